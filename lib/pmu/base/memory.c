@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <numa.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+void *
+pmu_local_alloc(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED) {
+		pmu_error_copy(NULL);
+		return NULL;
+	}
+	/* The process may have a policy, such as interleaving, that would put it elsewhere. */
+	if (numa_available() >= 0)
+		numa_setlocal_memory(memory, size);
+	return memset(memory, 0, size);
+}
+
+void
+pmu_local_free(void *memory, size_t size)
+{
+	if (memory != NULL)
+		munmap(memory, size);
+}

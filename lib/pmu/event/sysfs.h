@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef PMU_SYSFS_H
+#define PMU_SYSFS_H
+
+/*
+ * The kernel's descriptions of PMUs and tracepoints. Directories are listed once and kept;
+ * files are read each time. Callers hold pmu_sysfs_lock() for as long as they use a listing.
+ */
+
+#include <dirent.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct pmu_dir {
+	struct dirent **entries;
+	int count;
+	bool listed;
+};
+
+enum pmu_subdir {
+	PMU_EVENTS,
+	PMU_FORMAT
+};
+
+struct pmu_desc {
+	const char *name;
+	bool core;
+	struct pmu_dir dirs[2];
+};
+
+/* The lock is recursive. */
+void pmu_sysfs_lock(void);
+void pmu_sysfs_unlock(void);
+void pmu_sysfs_after_fork(void);
+
+/* Drop the listings at the next outermost lock, so that a PMU loaded since can be found. */
+void pmu_sysfs_expire(void);
+
+const char *pmu_sysfs_root(void);
+
+/* Whether RTE_PMU_SYSFS has put another machine's tree in place of ours. */
+bool pmu_sysfs_is_foreign(void);
+
+/* Every PMU, in order of name. Returns how many. */
+int pmu_sysfs_pmus(struct pmu_desc **pmus);
+
+/* The core PMU that covers a CPU, or the main one for RTE_PMU_CPU_ANY. NULL if there are none. */
+int pmu_sysfs_core(int cpu, struct pmu_desc **core);
+int pmu_sysfs_nb_cores(void);
+
+/* A PMU's events or format fields. Files such as NAME.scale are left out. */
+int pmu_sysfs_list(struct pmu_desc *pmu, enum pmu_subdir subdir, const struct pmu_dir **dir);
+
+/* Find the real spelling of an event or a field. *found is NULL if there is none. */
+int pmu_sysfs_find(struct pmu_desc *pmu, enum pmu_subdir subdir, const char *name,
+		   const char **found);
+
+/*
+ * Read a file, without trailing blanks. Its path is kept for pmu_sysfs_damaged().
+ * An absent file gives -ENOENT, which is the caller's to report if it matters.
+ */
+struct pmu_file {
+	char path[1024];
+	char text[4097];
+};
+
+int pmu_sysfs_read(struct pmu_file *file, const char *pmu, const char *fmt, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* Fail with -EIO because the file does not hold what it should. */
+int pmu_sysfs_damaged(const struct pmu_file *file, const char *expected);
+
+int pmu_sysfs_number(const char *pmu, const char *name, uint64_t *value);
+int pmu_sysfs_cpus(const char *pmu, const char *name, cpu_set_t *cpus);
+
+/* A number from /sys/devices/system/cpu/cpuN/NAME. */
+int pmu_sysfs_cpu_number(int cpu, const char *name, uint64_t *value);
+
+/* The first value of a key in a file of "key: value" lines, such as /proc/cpuinfo, or "". */
+const char *pmu_proc_field(const char *path, const char *key, char *value, size_t size);
+
+/* Called with each name. Anything but 0 ends the walk and becomes its result. */
+typedef int (*pmu_name_cb)(const char *name, void *arg);
+
+/* The id of "system:name", which is rewritten to its real spelling. -ENOENT if there is none. */
+int pmu_tracefs_id(char *name, uint64_t *id);
+int pmu_tracefs_names(pmu_name_cb cb, void *arg);
+
+#endif /* PMU_SYSFS_H */

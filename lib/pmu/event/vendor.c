@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The names in vendors' manuals, through libpfm4. The sysfs lock covers libpfm4's state too. */
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <perfmon/pfmlib.h>
+#include <rte_string_fns.h>
+
+#include "base/error.h"
+#include "event/event.h"
+
+/*
+ * libpfm4's pfm_perf_encode_arg_t. Its own header for that defines perf_event_attr anew, and so
+ * cannot be included beside the kernel's.
+ */
+struct encode_arg {
+	union pmu_attr *attr;
+	char **fstr;
+	size_t size;
+	int idx;
+	int cpu;
+	int flags;
+	int pad0;
+};
+
+/*
+ * libpfm4 detects one model, that of the CPU it runs on. Another machine's tree, or one kind of
+ * core among several, is matched to its tables by what the kernel calls the core.
+ */
+static const struct {
+	const char *kernel;
+	const char *pfm;
+} models[] = {
+	{ "nehalem", "nhm" },	      { "westmere", "wsm" },	    { "sandybridge", "snb" },
+	{ "ivybridge", "ivb" },	      { "haswell", "hsw" },	    { "broadwell", "bdw" },
+	{ "skylake", "skl" },	      { "icelake", "icl" },	    { "sapphire_rapids", "spr" },
+	{ "granite_rapids", "gnr" },  { "silvermont", "slm" },	    { "goldmont", "glm" },
+	{ "tremont", "tmt" },	      { "cpu_core", "adl_glc" },    { "cpu_atom", "adl_grt" },
+	{ "cortex_a53", "arm_ac53" }, { "cortex_a55", "arm_ac55" }, { "cortex_a57", "arm_ac57" },
+	{ "cortex_a72", "arm_ac72" }, { "cortex_a76", "arm_ac76" }, { "neoverse_n1", "arm_n1" },
+	{ "neoverse_n2", "arm_n2" },  { "neoverse_v1", "arm_v1" },  { "neoverse_v2", "arm_v2" },
+	{ "POWER9", "power9" },	      { "POWER10", "power10" },
+};
+
+/* Intel's names for its fixed counters, which libpfm4 lacks on most models. */
+static const struct {
+	const char *name;
+	uint64_t config;
+} intel_fixed[] = {
+	{ "INST_RETIRED.ANY", 0xc0 },
+	{ "CPU_CLK_UNHALTED.THREAD", 0x3c },
+	{ "CPU_CLK_UNHALTED.CORE", 0x3c },
+	{ "CPU_CLK_UNHALTED.REF_TSC", 0x300 },
+};
+
+static const char *
+model_by_kernel_name(const struct pmu_desc *core)
+{
+	struct pmu_file file;
+
+	if (pmu_sysfs_read(&file, core->name, "caps/pmu_name") < 0)
+		file.text[0] = '\0';
+	for (size_t i = 0; i < RTE_DIM(models); i++)
+		if (strstr(core->name, models[i].kernel) != NULL ||
+		    pmu_name_equal(file.text, models[i].kernel))
+			return models[i].pfm;
+	return NULL;
+}
+
+/* libpfm4's table for a core. False if it has none that is sure to be the right one. */
+static bool
+table_for(const struct pmu_desc *core, pfm_pmu_info_t *table)
+{
+	bool one_kind = pmu_sysfs_nb_cores() <= 1, foreign = pmu_sysfs_is_foreign(), found = false;
+	bool detect = one_kind && (!foreign || secure_getenv("LIBPFM_FORCE_PMU") != NULL);
+	const char *model = !detect && core != NULL ? model_by_kernel_name(core) : NULL;
+
+	if (pfm_initialize() != PFM_SUCCESS)
+		return false;
+	for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX + 256; id++) {
+		pfm_pmu_info_t info = { .size = sizeof(info) };
+
+		if (pfm_get_pmu_info(id, &info) != PFM_SUCCESS || info.type != PFM_PMU_TYPE_CORE)
+			continue;
+		if (!detect && (model == NULL || strcmp(info.name, model) != 0))
+			continue;
+		/* Intel's few architectural events are detected beside the model's own. */
+		if ((info.is_present || (foreign && !detect)) &&
+		    (!found || info.nevents > table->nevents)) {
+			*table = info;
+			found = true;
+		}
+	}
+	return found;
+}
+
+const char *
+pmu_vendor_caveat(struct pmu_desc *core)
+{
+	pfm_pmu_info_t table;
+
+	if (table_for(core, &table) && pfm_get_event_next(table.first_event) >= 0)
+		return "";
+	if (pmu_sysfs_is_foreign())
+		return " For a vendor's name, set LIBPFM_FORCE_PMU to that machine's model.";
+	return " The installed libpfm4 has no vendor names for this CPU; use the event's code.";
+}
+
+/* libpfm4 spells "A.B" as "A:B" and has no '-'. */
+static void
+respell(char *text, const char *from, const char *to)
+{
+	for (; (text = strpbrk(text, from)) != NULL; text++)
+		*text = to[strchr(from, *text) - from];
+}
+
+static void
+describe(const char *query, int idx, struct pmu_event *event)
+{
+	pfm_event_info_t info = { .size = sizeof(info) };
+	const char *umask = strchr(strstr(query, "::") + 2, ':');
+
+	if (pfm_get_event_info(idx, PFM_OS_NONE, &info) != PFM_SUCCESS)
+		return;
+	event->pub.description = info.desc;
+	for (int i = 0; umask != NULL && i < info.nattrs; i++) {
+		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
+
+		if (pfm_get_event_attr_info(idx, i, PFM_OS_NONE, &attr) == PFM_SUCCESS &&
+		    attr.type == PFM_ATTR_UMASK && pmu_name_equal(attr.name, umask + 1))
+			event->pub.description = attr.desc;
+	}
+}
+
+/* The usual spelling: capitals, with a dot before the first unit mask. */
+static void
+set_name(struct pmu_event *event, const char *name)
+{
+	char *colon;
+
+	rte_strscpy(event->name, name, sizeof(event->name));
+	respell(event->name, "abcdefghijklmnopqrstuvwxyz.-", "ABCDEFGHIJKLMNOPQRSTUVWXYZ:_");
+	colon = strchr(event->name, ':');
+	if (colon != NULL && colon[1 + strcspn(colon + 1, ":=")] != '=')
+		*colon = '.';
+}
+
+static bool
+is_intel_fixed(const pfm_pmu_info_t *table, struct pmu_event *event)
+{
+	for (size_t i = 0; table->num_fixed_cntrs >= 3 && i < RTE_DIM(intel_fixed); i++) {
+		if (strcmp(event->name, intel_fixed[i].name) == 0) {
+			event->pub.config[0] = intel_fixed[i].config;
+			return true;
+		}
+	}
+	return false;
+}
+
+int
+pmu_vendor_resolve(const char *name, struct pmu_desc *core, struct pmu_event *event)
+{
+	union pmu_attr attr = { .perf.size = PERF_ATTR_SIZE_VER1 };
+	struct encode_arg arg = { .attr = &attr, .size = sizeof(arg) };
+	const char *prefix = strstr(name, "::"), *bare = prefix != NULL ? prefix + 2 : name;
+	char query[RTE_PMU_EVENT_MAX_LEN + 64];
+	pfm_pmu_info_t table;
+	int ret;
+
+	if (!table_for(core, &table))
+		return -ENOENT;
+	if (prefix != NULL && pmu_name_after(name, table.name) != prefix)
+		return pmu_fail(-ENODEV, "%s: this CPU's model in libpfm4 is %s.", name,
+				table.name);
+	snprintf(query, sizeof(query), "%s::%s", table.name, bare);
+	respell(query, ".-", ":_");
+	set_name(event, bare);
+
+	ret = pfm_get_os_event_encoding(query, PFM_PLM3, PFM_OS_PERF_EVENT, &arg);
+	if (ret == PFM_SUCCESS) {
+		event->pub.config[0] = attr.perf.config;
+		event->pub.config[1] = attr.perf.config1;
+		describe(query, arg.idx, event);
+		/* libpfm4 has modifiers of its own for the level, such as ":k=1". */
+		if (!attr.perf.exclude_kernel || attr.perf.exclude_user)
+			return pmu_fail(-EINVAL, "%s: give the level last, as :u, :k or :uk.",
+					name);
+	} else if (!is_intel_fixed(&table, event)) {
+		if (ret == PFM_ERR_NOTFOUND || ret == PFM_ERR_ATTR || ret == PFM_ERR_UMASK)
+			return -ENOENT;
+		if (ret == PFM_ERR_NOMEM)
+			return pmu_fail_nomem();
+		return pmu_fail(-EINVAL, "%s: %s (libpfm4).", name, pfm_strerror(ret));
+	}
+	if (core != NULL)
+		return pmu_event_set_pmu(event, core);
+	strcpy(event->pmu, "cpu");
+	event->pub.type = PERF_TYPE_RAW;
+	event->pub.flags |= RTE_PMU_EVENT_F_CORE;
+	return 0;
+}
+
+static int
+event_names(int idx, pmu_name_cb cb, void *arg)
+{
+	pfm_event_info_t info = { .size = sizeof(info) };
+	char name[PMU_NAME_MAX];
+	bool bare = true;
+	int ret = 0;
+
+	if (pfm_get_event_info(idx, PFM_OS_NONE, &info) != PFM_SUCCESS)
+		return 0;
+	for (int i = 0; ret == 0 && i < info.nattrs; i++) {
+		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
+
+		if (pfm_get_event_attr_info(idx, i, PFM_OS_NONE, &attr) != PFM_SUCCESS ||
+		    attr.type != PFM_ATTR_UMASK)
+			continue;
+		snprintf(name, sizeof(name), "%s.%s", info.name, attr.name);
+		ret = cb(name, arg);
+		bare = false;
+	}
+	return bare ? cb(info.name, arg) : ret;
+}
+
+int
+pmu_vendor_names(struct pmu_desc *core, pmu_name_cb cb, void *arg)
+{
+	pfm_pmu_info_t table;
+	int ret = 0;
+
+	if (!table_for(core, &table))
+		return 0;
+	for (int idx = table.first_event; ret == 0 && idx >= 0; idx = pfm_get_event_next(idx))
+		ret = event_names(idx, cb, arg);
+	return ret;
+}

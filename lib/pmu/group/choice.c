@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <rte_lcore.h>
+#include <rte_string_fns.h>
+
+#include "base/error.h"
+#include "group/choice.h"
+
+static struct pmu_choice *
+choice_alloc(unsigned int count)
+{
+	return calloc(1, sizeof(struct pmu_choice) + count * sizeof(struct pmu_variant));
+}
+
+static void
+variant_fail(struct pmu_variant *variant, int error)
+{
+	variant->error = error;
+	variant->reason = strdup(rte_pmu_last_error());
+}
+
+static int
+resolve_each_kind(struct pmu_spec *spec, struct pmu_choice *choice)
+{
+	struct pmu_desc *pmus;
+	int count = pmu_sysfs_pmus(&pmus), ret;
+
+	for (int i = 0; i < count; i++) {
+		struct pmu_variant *variant = &choice->variants[choice->count];
+
+		if (!pmus[i].core)
+			continue;
+		choice->count++;
+		ret = pmu_sysfs_cpus(pmus[i].name, "cpus", &variant->cpus);
+		if (ret < 0)
+			return ret == -ENOENT ? -EIO : ret;
+		ret = pmu_event_resolve_spec(spec, &pmus[i], &variant->event);
+		if (ret < 0) {
+			variant_fail(variant, ret);
+			rte_strscpy(variant->event.pmu, pmus[i].name, sizeof(variant->event.pmu));
+		} else if (choice->event == NULL) {
+			choice->event = &variant->event;
+		}
+	}
+	return choice->event != NULL ? 0 : -ENOMEM;
+}
+
+int
+pmu_choice_create(const char *item, struct pmu_choice **result)
+{
+	struct pmu_choice *choice = NULL;
+	struct pmu_event event;
+	struct pmu_spec spec;
+	int kinds, ret;
+
+	pmu_sysfs_lock();
+	ret = pmu_event_resolve(item, RTE_PMU_CPU_ANY, &event);
+	kinds = ret == 0 && event.hybrid ? pmu_sysfs_nb_cores() : 1;
+	if (ret == 0 && (choice = choice_alloc(kinds)) == NULL)
+		ret = pmu_fail_nomem();
+	if (ret == 0 && kinds > 1) {
+		pmu_parse_event(item, &spec);
+		ret = resolve_each_kind(&spec, choice);
+	} else if (ret == 0) {
+		choice->variants[choice->count++].event = event;
+		choice->event = &choice->variants[0].event;
+	}
+	pmu_sysfs_unlock();
+	if (ret < 0) {
+		pmu_choice_free(choice);
+		return ret;
+	}
+	*result = choice;
+	return 0;
+}
+
+struct pmu_choice *
+pmu_choice_create_failed(const char *name, int error)
+{
+	struct pmu_choice *choice = choice_alloc(1);
+	struct pmu_variant *variant;
+
+	if (choice == NULL)
+		return NULL;
+	variant = &choice->variants[choice->count++];
+	variant_fail(variant, error);
+	rte_strscpy(variant->event.name, name, sizeof(variant->event.name));
+	variant->event.pub.scale = 1;
+	choice->event = &variant->event;
+	return choice;
+}
+
+void
+pmu_choice_free(struct pmu_choice *choice)
+{
+	for (unsigned int i = 0; choice != NULL && i < choice->count; i++)
+		free(choice->variants[i].reason);
+	free(choice);
+}
+
+bool
+pmu_choice_same(const struct pmu_choice *a, const struct pmu_choice *b)
+{
+	bool same = a->count == b->count;
+
+	for (unsigned int i = 0; same && i < a->count; i++) {
+		const struct pmu_variant *x = &a->variants[i], *y = &b->variants[i];
+
+		same = x->error == y->error &&
+		       (x->error < 0 ? strcmp(a->event->name, b->event->name) == 0 :
+				       pmu_event_same(&x->event, &y->event));
+	}
+	return same;
+}
+
+static int
+pick_by_affinity(const struct pmu_choice *choice, const struct pmu_variant **picked)
+{
+	cpu_set_t allowed, both;
+	char who[32] = "this thread";
+
+	*picked = NULL;
+	if (rte_lcore_id() != LCORE_ID_ANY)
+		snprintf(who, sizeof(who), "lcore %u", rte_lcore_id());
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) < 0)
+		CPU_ZERO(&allowed);
+	for (unsigned int i = 0; i < choice->count; i++) {
+		CPU_AND(&both, &allowed, &choice->variants[i].cpus);
+		if (CPU_COUNT(&both) > 0 && *picked != NULL)
+			return pmu_fail(
+				-EXDEV,
+				"%s: %s may run on both %s and %s, and would count on only one. "
+				"Give it CPUs of one kind with --lcores or taskset.",
+				choice->event->name, who, (*picked)->event.pmu,
+				choice->variants[i].event.pmu);
+		if (CPU_COUNT(&both) > 0)
+			*picked = &choice->variants[i];
+	}
+	if (*picked == NULL)
+		return pmu_fail(-ENODEV, "%s: no core PMU lists the CPUs of %s.",
+				choice->event->name, who);
+	return 0;
+}
+
+int
+pmu_choice_pick(const struct pmu_choice *choice, const struct pmu_event **event)
+{
+	const struct pmu_variant *variant = &choice->variants[0];
+	int ret = choice->count > 1 ? pick_by_affinity(choice, &variant) : 0;
+
+	if (ret < 0)
+		return ret;
+	if (variant->error < 0)
+		pmu_error_copy(variant->reason);
+	*event = &variant->event;
+	return variant->error;
+}

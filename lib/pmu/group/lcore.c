@@ -1,0 +1,350 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The life of each lcore's group, and the reads that the inline code leaves to the library. */
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <rte_branch_prediction.h>
+#include <rte_lcore.h>
+
+#include "base/eal.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "group/lcore.h"
+#include "library.h"
+
+#define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+
+const struct pmu_lcore pmu_no_lcore = { .slots = { FOUR(FOUR(PMU_NO_SLOT)) } };
+
+__thread const struct __rte_pmu_slot *__rte_pmu_slots = pmu_no_lcore.slots;
+
+static struct pmu_lcore *lcores[RTE_MAX_LCORE];
+static pthread_key_t exit_key;
+
+struct pmu_lcore *
+pmu_lcore_at(unsigned int id)
+{
+	return lcores[id];
+}
+
+static void
+lcore_close(struct pmu_lcore *lcore, bool forked)
+{
+	/* After a fork, only the calling thread's pointer is still there. */
+	if (!forked || lcore == pmu_lcore_self())
+		*lcore->owner = pmu_no_lcore.slots;
+	if (forked) {
+		pmu_group_abandon(&lcore->group);
+	} else {
+		PMU_STAGES_CALL(lcore_close, lcore);
+		pmu_group_close(&lcore->group);
+	}
+	for (unsigned int i = 0; i < PMU_MAX_EVENTS; i++)
+		free(lcore->reasons[i]);
+	lcores[lcore->id] = NULL;
+	pmu_local_free(lcore, sizeof(*lcore));
+}
+
+void
+pmu_lcores_close(bool forked)
+{
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
+		if (lcores[id] != NULL)
+			lcore_close(lcores[id], forked);
+}
+
+static void
+thread_leaves(void *arg __rte_unused)
+{
+	pmu_lock();
+	if (pmu_lcore_self() != &pmu_no_lcore)
+		lcore_close(pmu_lcore_self(), false);
+	pmu_unlock();
+}
+
+/* EAL calls this on the thread that leaves, from rte_thread_unregister(). */
+static void
+lcore_leaves(unsigned int id, void *arg)
+{
+	if (id == rte_lcore_id())
+		thread_leaves(arg);
+}
+
+RTE_INIT(lcore_hooks_init)
+{
+	pthread_key_create(&exit_key, thread_leaves);
+	rte_lcore_callback_register("pmu", NULL, lcore_leaves, NULL);
+}
+
+static int
+lcore_create(void)
+{
+	unsigned int id = rte_lcore_id();
+	struct pmu_lcore *lcore = NULL;
+	int ret = pmu_library_check();
+
+	if (ret < 0)
+		return ret;
+	if (id >= RTE_MAX_LCORE)
+		return pmu_fail_deferred(
+			-EINVAL, "this thread is not an lcore. Call rte_thread_register() on it.",
+			0);
+	ret = pmu_library_lock();
+	if (ret < 0)
+		return ret;
+	if (lcores[id] != NULL)
+		ret = pmu_fail_deferred(-EINVAL, "another thread is already lcore %u.", id);
+	else if (pthread_setspecific(exit_key, lcores) != 0 ||
+		 (lcore = pmu_local_alloc(sizeof(*lcore))) == NULL)
+		ret = pmu_fail_nomem();
+	if (ret == 0) {
+		memcpy(lcore->slots, pmu_no_lcore.slots, sizeof(lcore->slots));
+		lcore->id = id;
+		lcore->owner = &__rte_pmu_slots;
+		lcores[id] = lcore;
+		__rte_pmu_slots = lcore->slots;
+		PMU_STAGES_CALL(lcore_open, lcore);
+	}
+	pmu_unlock();
+	return ret;
+}
+
+static void
+remember_failure(struct pmu_lcore *lcore, unsigned int index, int error)
+{
+	if (lcore->reasons[index] == NULL)
+		__atomic_store_n(&lcore->reasons[index], strdup(rte_pmu_last_error()),
+				 __ATOMIC_RELEASE);
+	__atomic_store_n(&lcore->errors[index], error, __ATOMIC_RELAXED);
+}
+
+/* After the group has changed, perhaps into a new one with new pages. */
+static void
+lcore_settle(struct pmu_lcore *lcore)
+{
+	static bool hinted;
+
+	memcpy(lcore->slots, pmu_no_lcore.slots, sizeof(lcore->slots));
+	lcore->nb_direct = 0;
+	for (unsigned int i = 0; i < PMU_MAX_EVENTS; i++) {
+		const char *hint = pmu_group_hint(&lcore->group, i);
+
+		__atomic_store_n(&lcore->paths[i], pmu_group_path(&lcore->group, i),
+				 __ATOMIC_RELAXED);
+		if (hint != NULL && !__atomic_exchange_n(&hinted, true, __ATOMIC_RELAXED))
+			PMU_LOG(NOTICE, "counts are true, but each read costs a system call. %s",
+				hint);
+	}
+}
+
+/* Open a set of events. One that fails is remembered, unless the whole group is off the PMU. */
+static int
+lcore_open(struct pmu_lcore *lcore, uint32_t wanted)
+{
+	bool first = lcore->group.open == 0;
+	int ret = 0;
+
+	PMU_FOREACH(i, wanted) {
+		const struct pmu_event *event;
+
+		ret = pmu_choice_pick(pmu_events[i], &event);
+		if (ret == 0)
+			ret = pmu_group_add(&lcore->group, i, event);
+		if (ret == -EBUSY)
+			break;
+		lcore->nb_seen = RTE_MAX(lcore->nb_seen, i + 1);
+		if (ret == 0)
+			continue;
+		/* Events that failed for the whole process have been logged already. */
+		if (pmu_events[i]->count > 1 || pmu_events[i]->variants[0].error == 0)
+			PMU_LOG(ERR, "lcore %u: %s", lcore->id, rte_pmu_last_error());
+		remember_failure(lcore, i, ret);
+		/* Half a group would only keep the last descriptors from the application. */
+		if (ret == -EMFILE && first) {
+			pmu_group_close(&lcore->group);
+			PMU_FOREACH(j, wanted) {
+				remember_failure(lcore, j, ret);
+				lcore->nb_seen = RTE_MAX(lcore->nb_seen, j + 1);
+			}
+			break;
+		}
+	}
+	lcore_settle(lcore);
+	return ret;
+}
+
+static int
+lcore_catch_up(struct pmu_lcore *lcore)
+{
+	unsigned int count = pmu_nb_events();
+
+	if (lcore->nb_seen >= count)
+		return 0;
+	return lcore_open(lcore, PMU_FIRST(count) & ~PMU_FIRST(lcore->nb_seen)) == -EBUSY ? -EBUSY :
+											    0;
+}
+
+int
+pmu_lcore_get(struct pmu_lcore **lcore)
+{
+	int ret = pmu_lcore_self() == &pmu_no_lcore ? lcore_create() : pmu_eal_check();
+
+	*lcore = pmu_lcore_self();
+	if (likely(ret == 0) && unlikely((*lcore)->nb_seen != pmu_nb_events()))
+		lcore_catch_up(*lcore);
+	return ret;
+}
+
+int
+pmu_lcore_try(struct pmu_lcore *lcore, unsigned int index, const struct pmu_event *event)
+{
+	int ret = lcore_catch_up(lcore);
+
+	if (ret == 0)
+		ret = pmu_group_add(&lcore->group, index, event);
+	if (ret == 0) {
+		lcore->nb_seen = index + 1;
+		lcore_settle(lcore);
+	}
+	return ret == -EBUSY ? -ENOSPC : ret;
+}
+
+static int __rte_cold
+not_open(struct pmu_lcore *lcore, unsigned int index)
+{
+	if (index >= pmu_nb_events())
+		return pmu_fail_deferred(-EINVAL,
+					 "there is no event at index %u. Add events with "
+					 "rte_pmu_add_event() or RTE_PMU_EVENTS.",
+					 index);
+	if (index >= lcore->nb_seen)
+		return pmu_fail_deferred(
+			-EBUSY, "event %u cannot open while the group is off the PMU.", index);
+	pmu_error_copy(lcore->reasons[index]);
+	return lcore->errors[index];
+}
+
+/* Each event's reader must see one failure, or its next difference would be silently short. */
+static int __rte_cold
+report_break(struct pmu_lcore *lcore, uint32_t wanted, int error)
+{
+	if (lcore->breaks != lcore->group.breaks) {
+		lcore->breaks = lcore->group.breaks;
+		lcore->unreported = lcore->group.open & ~lcore->group.tsc;
+		memcpy(lcore->slots, pmu_no_lcore.slots, sizeof(lcore->slots));
+		lcore->nb_direct = 0;
+	}
+	if (error == 0 && (lcore->unreported & wanted))
+		error = pmu_fail_deferred(
+			-EBUSY,
+			"the lcore's group was off the PMU for a time, and has missed events.", 0);
+	lcore->unreported &= ~wanted;
+	return error;
+}
+
+int
+pmu_lcore_read(struct pmu_lcore *lcore, uint32_t wanted, uint64_t *values)
+{
+	int ret;
+
+	if (unlikely(wanted & ~lcore->group.open))
+		return not_open(lcore, __builtin_ctz(wanted & ~lcore->group.open));
+	ret = pmu_group_read(&lcore->group, wanted, values, lcore->slots);
+	if (unlikely(lcore->breaks != lcore->group.breaks || lcore->unreported != 0))
+		ret = report_break(lcore, wanted, ret);
+	return ret;
+}
+
+struct __rte_pmu_result
+__rte_pmu_read_slow(unsigned int index)
+{
+	uint64_t values[PMU_MAX_EVENTS];
+	struct pmu_lcore *lcore;
+	int ret = pmu_lcore_get(&lcore);
+
+	if (likely(ret == 0))
+		ret = index < PMU_MAX_EVENTS ? pmu_lcore_read(lcore, PMU_BIT(index), values) :
+					       not_open(lcore, index);
+	return (struct __rte_pmu_result){ ret == 0 ? values[index] : 0, ret };
+}
+
+static __rte_noinline int
+read_group_slow(uint64_t *values, unsigned int n)
+{
+	uint64_t counts[PMU_MAX_EVENTS];
+	struct pmu_lcore *lcore;
+	int ret = pmu_lcore_get(&lcore);
+
+	if (unlikely(ret < 0))
+		return ret;
+	if (unlikely(n > PMU_MAX_EVENTS))
+		return not_open(lcore, n - 1);
+	if (unlikely(values == NULL || n == 0))
+		return pmu_fail_deferred(-EINVAL, "rte_pmu_read_group() needs room for a value.",
+					 0);
+	ret = pmu_lcore_read(lcore, PMU_FIRST(n), counts);
+	if (unlikely(ret < 0))
+		return ret;
+	for (unsigned int i = 0; i < n; i++)
+		values[i] = counts[i];
+	lcore->first_tag = lcore->slots[0].tag;
+	lcore->nb_direct = 0;
+	while (lcore->nb_direct < n && __rte_pmu_slot_holds(&lcore->slots[lcore->nb_direct],
+							    lcore->slots[lcore->nb_direct].tag))
+		lcore->nb_direct++;
+	return 0;
+}
+
+int
+rte_pmu_read_group(uint64_t *values, unsigned int n)
+{
+	const struct pmu_lcore *lcore = pmu_lcore_self();
+	const struct __rte_pmu_slot *slot = lcore->slots, *end = slot + n;
+	uint64_t *out = values;
+
+	/*
+	 * The slots were all good at one time, and the group leaves the PMU as a whole. So while
+	 * the first holds, the others' registers are safe to touch, and need checking only after.
+	 */
+	if (unlikely(n - 1 >= lcore->nb_direct || values == NULL ||
+		     !__rte_pmu_slot_holds(slot, lcore->first_tag)))
+		return read_group_slow(values, n);
+	do {
+		const struct __rte_pmu_slot copy = *slot;
+		uint64_t count = __rte_pmu_slot_count(&copy, copy.tag);
+
+		if (!__rte_pmu_slot_holds(&copy, copy.tag))
+			return read_group_slow(values, n);
+		*out++ = count;
+	} while (++slot != end);
+	return 0;
+}
+
+int
+rte_pmu_lcore_enable(void)
+{
+	struct pmu_lcore *lcore = pmu_lcore_self();
+	uint32_t failed = PMU_FIRST(lcore->nb_seen) & ~lcore->group.open;
+	int ret = pmu_lcore_get(&lcore);
+
+	if (ret < 0)
+		return ret;
+	if (failed != 0) {
+		pmu_lock();
+		PMU_FOREACH(i, failed) {
+			free(lcore->reasons[i]);
+			lcore->reasons[i] = NULL;
+		}
+		lcore_open(lcore, failed);
+		PMU_STAGES_CALL(event_added);
+		pmu_unlock();
+	}
+	failed = PMU_FIRST(pmu_nb_events()) & ~lcore->group.open;
+	return failed != 0 ? not_open(lcore, __builtin_ctz(failed)) : 0;
+}

@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Trying events in a group like an lcore's, on any thread and with no EAL. */
+
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+#include <rte_string_fns.h>
+
+#include "base/error.h"
+#include "event/metric.h"
+#include "group/choice.h"
+#include "group/group.h"
+
+#define READS 200
+#define ROUNDS 5
+
+struct attempt {
+	struct pmu_group group;
+	struct pmu_choice *choices[PMU_MAX_EVENTS];
+	unsigned int count;
+	rte_pmu_trial_cb cb;
+	void *arg;
+	int error;
+	char reason[PMU_ERROR_MAX];
+};
+
+static double
+now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+/* The best of a few rounds, so that a preemption does not count. */
+static int
+measure(struct pmu_group *group, unsigned int index, double *cost)
+{
+	struct __rte_pmu_slot slots[PMU_MAX_EVENTS];
+	uint64_t values[PMU_MAX_EVENTS];
+	int ret = 0;
+
+	slots[index] = (struct __rte_pmu_slot)PMU_NO_SLOT;
+	for (unsigned int round = 0; round < ROUNDS; round++) {
+		double start = now_ns(), each;
+
+		for (unsigned int i = 0; ret == 0 && i < READS; i++)
+			ret = pmu_group_read(group, PMU_BIT(index), values, slots);
+		each = (now_ns() - start) / READS;
+		*cost = round == 0 ? each : RTE_MIN(*cost, each);
+	}
+	return ret;
+}
+
+static int
+report_failure(const char *item, int error, void *arg)
+{
+	struct attempt *attempt = arg;
+	struct rte_pmu_trial trial = {
+		item, "", rte_pmu_last_error(), error, RTE_PMU_PATH_NONE, 0
+	};
+
+	if (attempt->error == 0) {
+		attempt->error = error;
+		rte_strscpy(attempt->reason, trial.note, sizeof(attempt->reason));
+	}
+	if (attempt->cb != NULL)
+		attempt->cb(&trial, attempt->arg);
+	return 0;
+}
+
+static int
+try_choice(struct attempt *attempt, const struct pmu_choice *choice)
+{
+	unsigned int index = attempt->count;
+	struct rte_pmu_trial trial = { 0 };
+	const struct pmu_event *event;
+	int ret = pmu_choice_pick(choice, &event);
+
+	if (ret == 0 && index == PMU_MAX_EVENTS)
+		ret = pmu_fail(-ENOSPC, "%s: the group is full, with %u events.", event->name,
+			       index);
+	if (ret == 0)
+		ret = pmu_group_add(&attempt->group, index, event);
+	if (ret < 0 || attempt->cb == NULL)
+		return ret;
+	trial.status = measure(&attempt->group, index, &trial.cost_ns);
+	trial.name = event->name;
+	trial.pmu = event->pmu;
+	trial.path = pmu_group_path(&attempt->group, index);
+	trial.note =
+		trial.status < 0 ? rte_pmu_last_error() : pmu_group_hint(&attempt->group, index);
+	trial.note = trial.note != NULL ? trial.note : "";
+	attempt->cb(&trial, attempt->arg);
+	return 0;
+}
+
+static int
+try_item(const char *item, void *arg)
+{
+	struct attempt *attempt = arg;
+	struct pmu_choice *choice;
+	int ret = pmu_choice_create(item, &choice);
+	bool known = false;
+
+	if (ret < 0)
+		return ret;
+	for (unsigned int i = 0; i < attempt->count; i++)
+		known |= pmu_choice_same(attempt->choices[i], choice);
+	if (!known)
+		ret = try_choice(attempt, choice);
+	if (known || ret < 0)
+		pmu_choice_free(choice);
+	else
+		attempt->choices[attempt->count++] = choice;
+	return ret;
+}
+
+int
+rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg)
+{
+	struct attempt attempt = { .cb = cb, .arg = arg };
+	int ret = pmu_event_each(list, try_item, report_failure, &attempt);
+
+	pmu_group_close(&attempt.group);
+	while (attempt.count > 0)
+		pmu_choice_free(attempt.choices[--attempt.count]);
+	if (ret < 0 || attempt.error == 0)
+		return ret;
+	pmu_error_copy(attempt.reason);
+	return attempt.error;
+}
+
+static int
+copies_that_fit(const char *name)
+{
+	struct pmu_group group = { 0 };
+	struct pmu_event event;
+	int ret = pmu_event_resolve(name, sched_getcpu(), &event), count = 0;
+
+	while (ret == 0 && count < PMU_MAX_EVENTS &&
+	       (ret = pmu_group_add(&group, count, &event)) == 0)
+		count++;
+	pmu_group_close(&group);
+	return count > 0 || ret == -ENOSPC ? count : ret;
+}
+
+int
+rte_pmu_event_free_counters(void)
+{
+	/* No core has a fixed counter for this, but POWER ties it to one, and some cores lack it.
+	 */
+	int count = copies_that_fit("branch-misses");
+
+	return count > 1 ? count : RTE_MAX(count, copies_that_fit("instructions"));
+}

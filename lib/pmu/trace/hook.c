@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <errno.h>
+
+#include <rte_branch_prediction.h>
+#include <rte_cycles.h>
+
+#include "base/error.h"
+#include "rte_pmu_trace.h"
+#include "trace/trace.h"
+
+static uint64_t
+read_point(void)
+{
+	return __atomic_load_n(&__rte_pmu_point_read, __ATOMIC_RELAXED);
+}
+
+static void
+record_error(struct pmu_lcore *lcore, unsigned int index, int error)
+{
+	static bool logged;
+	struct pmu_record_error *record;
+	uint64_t tsc;
+
+	record = pmu_trace_reserve(lcore, read_point(), sizeof(*record), &tsc);
+	if (record == NULL)
+		return;
+	*record = (struct pmu_record_error){ pmu_trace_header(__pmu_point_error, tsc), index,
+					     -error };
+	/* The hooks return nothing, so this is the only place for the cause. */
+	if (!__atomic_load_n(&logged, __ATOMIC_RELAXED) &&
+	    !__atomic_exchange_n(&logged, true, __ATOMIC_RELAXED))
+		PMU_LOG(WARNING, "the trace has lib.pmu.error in place of a count: %s",
+			rte_pmu_last_error());
+}
+
+static void
+record_values(struct pmu_lcore *lcore, uint32_t events, const uint64_t *values)
+{
+	uint64_t point = read_point(), tsc;
+	struct pmu_record_read *record;
+
+	record =
+		pmu_trace_reserve(lcore, point, __builtin_popcount(events) * sizeof(*record), &tsc);
+	PMU_FOREACH(i, record != NULL ? events : 0)
+		*record++ = (struct pmu_record_read){ pmu_trace_header(point, tsc), i, values[i] };
+}
+
+static __rte_noinline void
+trace_read_slow(unsigned int index)
+{
+	struct __rte_pmu_result result = __rte_pmu_read_slow(index);
+	uint64_t values[PMU_MAX_EVENTS];
+
+	if (result.error < 0) {
+		record_error(pmu_lcore_self(), index, result.error);
+		return;
+	}
+	values[index] = result.value;
+	record_values(pmu_lcore_self(), PMU_BIT(index), values);
+}
+
+/* Room for records in the usual case: EAL was there a moment ago, and the buffer does not wrap. */
+static __rte_always_inline struct pmu_record_read *
+reserve_fast(struct pmu_lcore *lcore, unsigned int count, uint64_t tsc)
+{
+	struct __rte_trace_header *buffer;
+	uint32_t start, end;
+
+	if (unlikely(tsc - lcore->trace.last >= lcore->trace.patience))
+		return NULL;
+	buffer = *lcore->trace.buffer;
+	start = RTE_ALIGN_CEIL(buffer->offset, 8);
+	end = start + count * sizeof(struct pmu_record_read);
+	if (unlikely(end >= buffer->len))
+		return NULL;
+	buffer->offset = end;
+	lcore->trace.last = tsc;
+	return (struct pmu_record_read *)(uintptr_t)&buffer->mem[start];
+}
+
+void
+__rte_pmu_trace_read(unsigned int index)
+{
+	struct pmu_lcore *lcore = pmu_lcore_self();
+
+	if (likely(index < lcore->trace.described)) {
+		const struct __rte_pmu_slot slot = lcore->slots[index];
+
+		if (__rte_pmu_slot_holds(&slot, slot.tag)) {
+			uint64_t count = __rte_pmu_slot_count(&slot, slot.tag);
+			uint64_t tsc = rte_get_tsc_cycles();
+			struct pmu_record_read *record;
+
+			if (__rte_pmu_slot_holds(&slot, slot.tag) &&
+			    likely((record = reserve_fast(lcore, 1, tsc)) != NULL)) {
+				record->header = pmu_trace_header(read_point(), tsc);
+				record->index = index;
+				record->val = count;
+				return;
+			}
+		}
+	}
+	trace_read_slow(index);
+}
+
+/* An event that this lcore lacks does not keep the others out of the trace. */
+static __rte_noinline void
+trace_group_slow(void)
+{
+	uint64_t values[PMU_MAX_EVENTS];
+	struct pmu_lcore *lcore;
+	int ret = pmu_lcore_get(&lcore);
+	uint32_t all = PMU_FIRST(RTE_MAX(pmu_nb_events(), 1u)), open = all & lcore->group.open;
+
+	if (ret == 0 && open != 0)
+		ret = pmu_lcore_read(lcore, open, values);
+	if (ret == 0 && open != 0)
+		record_values(lcore, open, values);
+	PMU_FOREACH(i, ret < 0 ? all : all & ~open)
+		record_error(lcore, i, ret < 0 ? ret : pmu_lcore_read(lcore, PMU_BIT(i), values));
+}
+
+void
+__rte_pmu_trace_group(void)
+{
+	struct pmu_lcore *lcore = pmu_lcore_self();
+	unsigned int count = lcore->trace.described;
+	uint64_t values[PMU_MAX_EVENTS], tsc, header;
+	struct pmu_record_read *record;
+	int ret;
+
+	if (unlikely(count == 0 || count != pmu_nb_events() ||
+		     (PMU_FIRST(count) & ~lcore->group.open))) {
+		trace_group_slow();
+		return;
+	}
+	ret = rte_pmu_read_group(values, count);
+	if (unlikely(ret < 0)) {
+		for (unsigned int i = 0; i < count; i++)
+			record_error(lcore, i, ret);
+		return;
+	}
+	tsc = rte_get_tsc_cycles();
+	record = reserve_fast(lcore, count, tsc);
+	if (unlikely(record == NULL)) {
+		record_values(lcore, PMU_FIRST(count), values);
+		return;
+	}
+	header = pmu_trace_header(read_point(), tsc);
+	for (unsigned int i = 0; i < count; i++)
+		record[i] = (struct pmu_record_read){ header, i, values[i] };
+}

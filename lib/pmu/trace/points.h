@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef PMU_POINTS_H
+#define PMU_POINTS_H
+
+/*
+ * The records that the library puts into DPDK's trace. The points give DPDK their fields for the
+ * metadata; the structures, which must match, are how the library writes them. Every size is a
+ * multiple of 8. Stored traces are read by these names, so a change needs a new version.
+ */
+
+#include <rte_trace_point.h>
+
+#define PMU_TRACE_VERSION 1
+#define PMU_TRACE_TEXT 32
+
+/* clang-format off */
+RTE_TRACE_POINT(rte_pmu_point_read,
+	RTE_TRACE_POINT_ARGS(uint64_t index, uint64_t val),
+	rte_trace_point_emit_u64(index);
+	rte_trace_point_emit_u64(val);
+)
+
+struct pmu_record_read {
+	uint64_t header;
+	uint64_t index;
+	uint64_t val;
+};
+
+RTE_TRACE_POINT(pmu_point_error,
+	RTE_TRACE_POINT_ARGS(uint32_t index, uint32_t errnum),
+	rte_trace_point_emit_u32(index);
+	rte_trace_point_emit_u32(errnum);
+)
+
+struct pmu_record_error {
+	uint64_t header;
+	uint32_t index;
+	uint32_t errnum;
+};
+
+RTE_TRACE_POINT(pmu_point_start,
+	RTE_TRACE_POINT_ARGS(uint16_t version, uint16_t epoch, uint32_t lcore, uint64_t tsc,
+		uint64_t time_ns),
+	rte_trace_point_emit_u16(version);
+	rte_trace_point_emit_u16(epoch);
+	rte_trace_point_emit_u32(lcore);
+	rte_trace_point_emit_u64(tsc);
+	rte_trace_point_emit_u64(time_ns);
+)
+
+struct pmu_record_start {
+	uint64_t header;
+	uint16_t version;
+	uint16_t epoch;
+	uint32_t lcore;
+	uint64_t tsc;
+	uint64_t time_ns;
+};
+
+RTE_TRACE_POINT(pmu_point_full,
+	RTE_TRACE_POINT_ARGS(uint64_t lcore),
+	rte_trace_point_emit_u64(lcore);
+)
+
+struct pmu_record_full {
+	uint64_t header;
+	uint64_t lcore;
+};
+
+RTE_TRACE_POINT(pmu_point_event,
+	RTE_TRACE_POINT_ARGS(uint16_t version, uint16_t epoch, uint16_t index, uint16_t part,
+		double scale, const char *name, const char *unit),
+	rte_trace_point_emit_u16(version);
+	rte_trace_point_emit_u16(epoch);
+	rte_trace_point_emit_u16(index);
+	rte_trace_point_emit_u16(part);
+	rte_trace_point_emit_double(scale);
+	rte_trace_point_emit_string(name);
+	rte_trace_point_emit_string(unit);
+)
+
+/* Also the form of the other records that give a name. */
+struct pmu_record_name {
+	uint64_t header;
+	uint16_t version;
+	uint16_t epoch;
+	uint16_t index;
+	uint16_t part;
+	double scale;
+	char name[PMU_TRACE_TEXT];
+	char unit[PMU_TRACE_TEXT];
+};
+/* clang-format on */
+
+#endif /* PMU_POINTS_H */

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+project('dpdk-pmu', 'c',
+        version: '1.0.0',
+        license: 'BSD-3-Clause',
+        meson_version: '>= 0.61',
+        default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-DALLOW_EXPERIMENTAL_API',
+        '-DPMU_VERSION="@0@"'.format(meson.project_version()),
+        cc.get_supported_arguments('-Wcast-qual', '-Wformat-nonliteral', '-Wformat-security',
+            '-Wmissing-declarations', '-Wmissing-prototypes', '-Wold-style-definition',
+            '-Wpointer-arith', '-Wstrict-prototypes', '-Wundef', '-Wwrite-strings',
+            '-Wno-format-truncation', '-Wno-missing-field-initializers'),
+        language: 'c')
+
+dpdk_dep = dependency('libdpdk', version: '>= 22.11')
+numa_dep = dependency('numa')
+jansson_dep = dependency('jansson')
+pfm_dep = cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h')
+threads_dep = dependency('threads')
+math_dep = cc.find_library('m')
+
+subdir('lib/pmu')
+subdir('app/test')
