@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+test_eal_args = ['--no-huge', '-m', '64', '--no-pci', '--no-shconf']
+
+# Suites that need only the public interface and the real kernel.
+test_suites = {
+    'pmu_autotest': 'test_pmu.c',
+}
+
+test_sources = files('test.c')
+foreach name, source : test_suites
+    test_sources += files(source)
+endforeach
+dpdk_test = executable('dpdk-test', test_sources, dependencies: [pmu_dep, threads_dep])
+foreach name, source : test_suites
+    test(name, dpdk_test, args: test_eal_args, env: {'DPDK_TEST': name}, timeout: 120)
+endforeach
