@@ -24,4 +24,5 @@ threads_dep = dependency('threads')
 math_dep = cc.find_library('m')
 
 subdir('lib/pmu')
+subdir('app/pmu')
 subdir('app/test')

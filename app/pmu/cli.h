@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef CLI_H
+#define CLI_H
+
+/* What every subcommand shares: options, errors and exit statuses. */
+
+#include <getopt.h>
+#include <stdint.h>
+
+#include <jansson.h>
+#include <rte_common.h>
+
+#define EXIT_PROBLEM 1 /* check or diff found one. */
+#define EXIT_USAGE 2 /* Bad usage or bad input. */
+
+struct command {
+	const char *name;
+	const char *summary;
+	const char *help;
+	int (*run)(int argc, char **argv);
+};
+
+/* The subcommand that is running. */
+extern const struct command *cli_command;
+
+/* Messages on stderr, made safe for a terminal. cli_fail() and cli_usage() exit with EXIT_USAGE. */
+void cli_note(const char *fmt, ...) __rte_format_printf(1, 2);
+__rte_noreturn void cli_fail(const char *fmt, ...) __rte_format_printf(1, 2);
+__rte_noreturn void cli_usage(const char *fmt, ...) __rte_format_printf(1, 2);
+
+/* getopt_long() that deals with -h, --help and mistakes itself. -1 at the end. */
+int cli_option(int argc, char **argv, const char *letters, const struct option *options);
+
+/* The place of the value in a list of choices that ends with NULL. */
+unsigned int cli_choice(const char *option, const char *value, const char *const *choices);
+
+/* Whether the value of --format, which is text or json, is json. */
+int cli_is_json(const char *value);
+
+uint64_t cli_integer(const char *option, const char *value, uint64_t max);
+
+/* Add the value of a repeated option to a list with commas, which starts as NULL. */
+void cli_append(char **list, const char *value);
+
+/* Its argument. Exits if that is NULL, as from an allocation that failed. */
+void *cli_need(void *pointer);
+
+/* A JSON string. Bytes that are not UTF-8 become '?'. */
+json_t *cli_json_string(const char *text);
+
+/* Print a document on stdout, and drop it. */
+void cli_json_print(json_t *document);
+
+#endif /* CLI_H */

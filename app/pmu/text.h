@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef TEXT_H
+#define TEXT_H
+
+/* Users' text on a terminal, where it must stay text. Needs a UTF-8 LC_CTYPE, which main() sets. */
+
+#include <stdio.h>
+
+#define TEXT_COLUMNS 100
+
+/* Write text with its control characters, and bytes that are not UTF-8, as \xNN or \uNNNN. */
+void text_put(FILE *f, const char *text);
+
+/* The columns that text_put() takes. */
+unsigned int text_width(const char *text);
+
+/* The same in exactly so many columns: padded on the right, or cut with "..." at its end. */
+void text_put_padded(FILE *f, const char *text, unsigned int columns);
+
+/* The same after the cursor at column indent, folded at blanks, and with a newline. */
+void text_put_wrapped(FILE *f, const char *text, unsigned int indent);
+
+/* Replace bytes that are not UTF-8 with '?'. */
+void text_mend(char *text);
+
+#endif /* TEXT_H */
