@@ -8,7 +8,7 @@ test_suites = {
     'pmu_autotest': 'test_pmu.c',
 }
 
-test_sources = files('test.c')
+test_sources = files('test.c', 'test_pmu_common.c')
 foreach name, source : test_suites
     test_sources += files(source)
 endforeach
