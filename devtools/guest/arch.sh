@@ -4,7 +4,11 @@
 #
 # What differs between the guests, and where their files are cached.
 
-cache=${DPDK_PMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dpdk-pmu}
+# shellcheck source=devtools/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
+
+# shellcheck disable=SC2034 # The callers read this.
+guests=(arm64 riscv64 ppc64le)
 
 # shellcheck disable=SC2034,SC2054 # The callers read these; the commas are QEMU's.
 select_guest() {
@@ -42,4 +46,24 @@ select_guest() {
 	host_packages+=(qemu-system-data mmdebstrap debian-archive-keyring cpio)
 	# A change to the package list makes a new root.
 	sysroot=$cache/$guest-$(cksum <<<"$suite $packages" | cut -d' ' -f1)
+	guest_build=$sysroot-build-$(cksum <<<"$top" | cut -d' ' -f1)
+	libdir=/usr/lib/$triplet
+	# The cross compiler brings a C library of its own, which may be older than the guest's.
+	guest_cc=("$triplet-gcc" "--sysroot=$sysroot" "-B$sysroot$libdir")
+	guest_libdirs=("$sysroot$libdir" "$sysroot/lib/$triplet" "/usr/$triplet/lib")
+	guest_ldflags=("-L$sysroot$libdir" "${guest_libdirs[@]/#/-Wl,-rpath-link,}")
+}
+
+guest_pkg_config() {
+	PKG_CONFIG_PATH='' PKG_CONFIG_SYSROOT_DIR=$sysroot \
+		PKG_CONFIG_LIBDIR=$sysroot$libdir/pkgconfig:$sysroot/usr/share/pkgconfig pkg-config "$@"
+}
+
+# guest_compile SOURCE PROGRAM [FLAG...]: against the shared library that build.sh has built.
+guest_compile() {
+	local dpdk
+
+	read -ra dpdk < <(guest_pkg_config --cflags --libs libdpdk)
+	"${guest_cc[@]}" -O3 -Wall -pthread -I"$top/lib/pmu" -I"$guest_build/include" "$1" -o "$2" \
+		"${guest_ldflags[@]}" -L"$guest_build/lib/pmu" -ldpdk_pmu "${@:3}" "${dpdk[@]}" -lm
 }

@@ -1,0 +1,45 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+"""usage: suites.py BUILD [SUITE...]
+
+Print a shell script that runs a cross build's suites in its guest. A suite is any meson test
+that sets DPDK_TEST, and keeps the arguments and variables that meson would give it.
+"""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+RUNNER = """\
+failed=0
+suite() {
+    name=$1
+    shift
+    env "$@"
+    status=$?
+    echo "EXIT: $name $status"
+    [ $status = 0 ] || [ $status = 77 ] || failed=1
+}"""
+
+
+def main(build: str, *wanted: str) -> None:
+    tests = json.loads(Path(build, "meson-info/intro-tests.json").read_text())
+    suites = [test for test in tests if "DPDK_TEST" in test["env"]]
+    names = [suite["name"] for suite in suites]
+    for name in wanted:
+        if name not in names:
+            sys.exit(f"There is no suite {name!r}. There are: {', '.join(names)}")
+    print(RUNNER)
+    for suite in suites:
+        if not wanted or suite["name"] in wanted:
+            words = [f"{k}={v}" for k, v in suite["env"].items() if k != "LD_LIBRARY_PATH"]
+            words = [word.replace(build, "/build") for word in words + suite["cmd"]]
+            print("suite", shlex.join([suite["name"], *words]))
+    print("exit $failed")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
