@@ -16,3 +16,6 @@ dpdk_test = executable('dpdk-test', test_sources, dependencies: [pmu_dep, thread
 foreach name, source : test_suites
     test(name, dpdk_test, args: test_eal_args, env: {'DPDK_TEST': name}, timeout: 120)
 endforeach
+
+subdir('unit')
+subdir('fuzz')

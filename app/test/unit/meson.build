@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+# Suites that reach inside the library, and so link it statically.
+unit_suites = {
+    'event_property_autotest': 'test_event_property.c',
+    'metric_autotest': 'test_metric.c',
+}
+
+unit_sources = files('../test.c')
+foreach name, source : unit_suites
+    unit_sources += files(source)
+endforeach
+dpdk_test_unit = executable('dpdk-test-unit', unit_sources,
+        include_directories: [pmu_inc, '..'],
+        link_with: pmu_static_lib,
+        dependencies: [dpdk_dep, pmu_private_deps])
+foreach name, source : unit_suites
+    test(name, dpdk_test_unit, args: test_eal_args, env: {'DPDK_TEST': name}, timeout: 120)
+endforeach
