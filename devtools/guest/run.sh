@@ -28,7 +28,7 @@
 # In the guest, the project's programs and plugins are on PATH, and in their places under
 # $DPDK_PMU_BUILD. $EAL_ARGS starts EAL with two lcores and no hugepages. $GUEST and
 # $GUEST_USER_ACCESS (1 or 0) tell the configuration. "su user -c COMMAND" runs as an ordinary
-# user. kernel.perf_event_paranoid is 2.
+# user. kernel.perf_event_paranoid is 2, and DPDK_PMU_GUEST=1 tells a test that it may change it.
 set -euo pipefail
 # shellcheck source=devtools/guest/arch.sh
 . "$(dirname "$0")/arch.sh"
@@ -111,7 +111,7 @@ write_settings() {
 
 	[[ ${qemu[*]} = *"-smp 1"* ]] || lcores=0@0,1@1
 	echo "hugepages_mb=$hugepages_mb"
-	echo "export $(quote "GUEST=$guest" "GUEST_USER_ACCESS=$access" \
+	echo "export $(quote "DPDK_PMU_GUEST=1" "GUEST=$guest" "GUEST_USER_ACCESS=$access" \
 		"EAL_ARGS=${eal_args[*]} --lcores $lcores" "${variables[@]}")"
 }
 
@@ -155,9 +155,10 @@ chmod -R a+rX,go-w "$root"
 
 # -icount makes instruction counts exact, and the guest's clock independent of the host's load.
 status=0
-timeout --foreground -k 5 "$limit" "${qemu[@]}" -m $((1024 + hugepages_mb))M -nographic -nic none \
-	-monitor none -no-reboot -icount shift=0,sleep=off -kernel "$sysroot"/boot/vmlinu[xz]-* \
-	-initrd "$work/initramfs" -append "console=$console panic=-1 loglevel=1 cryptomgr.notests" \
+timeout --foreground -k 5 "$limit" "${qemu[@]}" -m $((1 + (hugepages_mb + 1023) / 1024))G \
+	-nographic -nic none -monitor none -no-reboot -icount shift=0,sleep=off \
+	-kernel "$sysroot"/boot/vmlinu[xz]-* -initrd "$work/initramfs" \
+	-append "console=$console panic=-1 loglevel=1 cryptomgr.notests" \
 	</dev/null 2>"$work/qemu" | split_console || status=$?
 
 if ! grep -qa '^@@guest end' "$work/console"; then

@@ -20,8 +20,11 @@ suite() {
     shift
     env "$@"
     status=$?
-    echo "EXIT: $name $status"
-    [ $status = 0 ] || [ $status = 77 ] || failed=1
+    case $status in
+    0 | 77) ;;
+    1) failed=1 ;;
+    *) failed=1 && echo "FAIL: $name ended with status $status" ;;
+    esac
 }"""
 
 
