@@ -25,4 +25,5 @@ math_dep = cc.find_library('m')
 
 subdir('lib/pmu')
 subdir('app/pmu')
+subdir('examples')
 subdir('app/test')

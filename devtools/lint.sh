@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+#
+# usage: lint.sh [FILE...]
+#
+# Check the C, shell and Python of the whole checkout, or of the FILEs, installing the Debian
+# packages that are missing. Any finding is an error.
+set -euo pipefail
+# shellcheck source=devtools/common.sh
+. "$(dirname "$0")/common.sh"
+[[ ! ${1:-} =~ ^(-h|--help)$ ]] || { usage && exit; }
+
+install_packages "${build_packages[@]}" "${lint_packages[@]}" python3-pytest git
+build_native
+if [ $# -gt 0 ]; then
+	files=$(realpath -e --relative-to="$top" -- "$@")
+else
+	files=$(git -C "$top" ls-files --cached --others --exclude-standard)
+fi
+cd "$top"
+failed=()
+
+# check PATTERN COMMAND...: run it on the files whose names match.
+check() {
+	local chosen
+
+	mapfile -t chosen < <(grep -E "$1" <<<"$files")
+	[ ${#chosen[@]} = 0 ] || "${@:2}" "${chosen[@]}" || failed+=("$2")
+}
+
+# shellcheck disable=SC2317,SC2329 # check calls it.
+tidy() {
+	printf '%s\0' "$@" | xargs -0 -n 2 -P "$(nproc)" clang-tidy -p "$build" --quiet \
+		--extra-arg=-Wno-unknown-warning-option --extra-arg=-I"$top/lib/pmu" 2>&1 |
+		sed '/^[0-9]* warnings\? .*generated\.$/d'
+}
+
+check '\.[ch]$' clang-format --dry-run --Werror
+check '\.sh$|^\.ci/run$|/init$' shellcheck --external-sources
+check '\.py$' flake8
+check '\.py$' mypy --cache-dir "$build/mypy" --no-error-summary
+check '\.c$' tidy
+
+if [ ${#failed[@]} -gt 0 ]; then
+	echo "lint.sh: findings from ${failed[*]}" >&2
+	exit 1
+fi
+echo "lint.sh: no findings"
