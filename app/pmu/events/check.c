@@ -128,8 +128,9 @@ check_limits(struct findings *findings)
 		add_obstacle(findings, message);
 	}
 	free_kb = cpus * json_integer_value(json_object_get(limits, "perf_event_mlock_kb"));
-	if (geteuid() != 0 && locked_kb > free_kb &&
-	    memlock.rlim_cur / 1024 < (rlim_t)(locked_kb - free_kb)) {
+	if (geteuid() != 0 &&
+	    json_integer_value(json_object_get(limits, "perf_event_paranoid")) >= 0 &&
+	    locked_kb > free_kb && memlock.rlim_cur / 1024 < (rlim_t)(locked_kb - free_kb)) {
 		snprintf(message, sizeof(message),
 			 "An lcore on each of %lld CPUs needs %lld KiB of locked memory, and "
 			 "RLIMIT_MEMLOCK "
@@ -167,7 +168,10 @@ print_messages(const char *title, const json_t *messages)
 	json_array_foreach(messages, i, message) {
 		if (i == 0)
 			printf("\n%s\n", title);
-		text_put_wrapped(stdout, json_string_value(message), printf("  - "));
+		/* Not folded, so that a command in it can be copied. */
+		fputs("  - ", stdout);
+		text_put(stdout, json_string_value(message));
+		putchar('\n');
 	}
 }
 

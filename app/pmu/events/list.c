@@ -117,8 +117,12 @@ print_text(const json_t *events, const json_t *sets)
 	print_rows(sets, reasons);
 	if (json_object_size(reasons) > 0)
 		putchar('\n');
-	json_object_foreach(reasons, reason, number)
-		text_put_wrapped(stdout, reason, printf("[%d] ", (int)json_integer_value(number)));
+	/* Not folded, so that a command in one can be copied. */
+	json_object_foreach(reasons, reason, number) {
+		printf("[%d] ", (int)json_integer_value(number));
+		text_put(stdout, reason);
+		putchar('\n');
+	}
 	json_decref(reasons);
 }
 

@@ -56,6 +56,9 @@ bool pmu_is_instance(const char *pmu, const char *stem);
 int pmu_generic_resolve(const char *name, struct pmu_desc *core, struct pmu_event *event);
 int pmu_generic_names(bool aliases, pmu_name_cb cb, void *arg);
 
+/* A generic event's second name, such as "cs", or else the name itself. */
+const char *pmu_generic_synonym(const char *name);
+
 /* terms.c */
 
 struct pmu_field {

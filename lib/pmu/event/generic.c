@@ -139,6 +139,14 @@ generic_find(const char *name)
 	return NULL;
 }
 
+const char *
+pmu_generic_synonym(const char *name)
+{
+	const struct generic *generic = generic_find(name);
+
+	return generic != NULL && generic->names[1] != NULL ? generic->names[1] : name;
+}
+
 /* Where cores differ, a generic event must say which PMU it is for. */
 static int
 aim_at_core(const struct generic *generic, struct pmu_desc *core, struct pmu_event *event)

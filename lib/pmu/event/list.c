@@ -99,13 +99,18 @@ pmu_event_unknown(const struct pmu_spec *spec, struct pmu_desc *core)
 	struct pmu_nearest nearest = { .wanted = spec->name };
 	struct walk walk = { .visit = offer, .aliases = true, .arg = &nearest };
 	bool hybrid = core != NULL && pmu_sysfs_nb_cores() > 1;
+	bool vendor_like = strchr(spec->name, '.') != NULL || spec->name[0] < 'a';
 
 	walk_core(&walk, core);
 	walk_others(&walk, strchr(spec->name, ':') != NULL);
 	pmu_sysfs_expire();
-	return pmu_fail(-ENODEV, "%s: %s has no such event.%s%s", spec->text,
+	return pmu_fail(-ENODEV, "%s: %s has no such event.%s%s%s", spec->text,
 			hybrid ? core->name : "this machine", pmu_nearest_text(&nearest),
-			nearest.count > 0 ? "" : pmu_vendor_caveat(core));
+			nearest.count == 0 || vendor_like ? pmu_vendor_caveat(core) : "",
+			nearest.count == 0 ?
+				" If perf knows the name, \"perf list --details\" gives "
+				"its terms, which can be used here." :
+				"");
 }
 
 struct listing {
@@ -179,7 +184,8 @@ list_one(const char *name, void *arg)
 	if (status == 0)
 		status = pmu_event_resolve_spec(&spec, walk->core, &event);
 	if (walk->source == GENERIC &&
-	    (!matches(listing->pattern, name, event.pmu) ||
+	    (!(matches(listing->pattern, name, event.pmu) ||
+	       matches(listing->pattern, pmu_generic_synonym(name), event.pmu)) ||
 	     (listing->later_core && !(event.pub.flags & RTE_PMU_EVENT_F_CORE))))
 		return 0;
 	/* Some of libpfm4's unit masks work only beside others, and sysfs shadows some names. */

@@ -18,8 +18,8 @@
 struct formula {
 	const char *name;
 	bool is_share;
-	const char
-		*text; /* Events' names, integers, W, + - * / and brackets, all parted by blanks. */
+	/* Events' names, integers, W, + - * / and brackets, all parted by blanks. */
+	const char *text;
 };
 
 struct row {

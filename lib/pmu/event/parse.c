@@ -155,7 +155,7 @@ list_walk(const char *list, pmu_item_cb cb, void *arg)
 		}
 		if (list[at] == ',')
 			at += 1 + blanks(list + at + 1);
-		else if (list[at] != '\0' && memchr(list + end, '\n', at - end) == NULL)
+		else if (list[at] != '\0' && strcspn(list + end, "\r\n") >= at - end)
 			return unexpected(list, at, "a comma");
 	} while (list[at] != '\0');
 	return suffix != NULL ? unexpected(list, at, "a closing '}'") : 0;
@@ -243,7 +243,9 @@ parse_terms(struct pmu_spec *spec, size_t *at, char stop)
 		}
 		if (term.value != NULL && pmu_name_equal(term.name, "name"))
 			spec->label = term.value;
-		else
+		/* "perf list --details" prints a period for sampling, which a count has no use for.
+		 */
+		else if (term.value == NULL || !pmu_name_equal(term.name, "period"))
 			spec->terms[spec->nb_terms++] = term;
 		if (text[i] == ',')
 			i += 1 + blanks(text + i + 1);
@@ -251,7 +253,7 @@ parse_terms(struct pmu_spec *spec, size_t *at, char stop)
 			return unexpected(text, i, "a comma or a closing '/'");
 	} while (text[i] != stop);
 	*at = i;
-	return spec->nb_terms > 0 ? 0 : unexpected(text, i, "a term that selects an event");
+	return 0;
 }
 
 static int
@@ -275,7 +277,9 @@ pmu_parse_terms(const char *text, struct pmu_spec *spec)
 {
 	size_t at = 0;
 
-	return spec_init(spec, text) < 0 ? -EINVAL : parse_terms(spec, &at, '\0');
+	if (spec_init(spec, text) < 0 || parse_terms(spec, &at, '\0') < 0)
+		return -EINVAL;
+	return spec->nb_terms > 0 ? 0 : unexpected(text, at, "a term that selects an event");
 }
 
 /* "/u", "/:u" and, from a group's modifier, "/u:k". */

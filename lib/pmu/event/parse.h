@@ -33,7 +33,10 @@ struct pmu_term {
 	unsigned int position; /* Of the value if there is one, counted from 1. */
 };
 
-/* One event: NAME[:MODIFIERS] or PMU/TERMS/[MODIFIERS]. Strings point into buffer. */
+/*
+ * One event: NAME[:MODIFIERS] or PMU/TERMS/[MODIFIERS]. Strings point into buffer.
+ * A label and a period are not kept as terms, so "cycles/name=c/" is a plain name.
+ */
 struct pmu_spec {
 	const char *text;
 	char *name; /* Or the PMU, when there are terms. */

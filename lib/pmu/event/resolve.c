@@ -25,6 +25,18 @@ pmu_is_instance(const char *pmu, const char *stem)
 	return rest != NULL && (*rest == '\0' || rest == pmu + pmu_name_stem(pmu));
 }
 
+static struct pmu_desc *
+pmu_named(const char *name)
+{
+	struct pmu_desc *pmus;
+	int count = pmu_sysfs_pmus(&pmus);
+
+	for (int i = 0; i < count; i++)
+		if (pmu_name_equal(pmus[i].name, name))
+			return &pmus[i];
+	return NULL;
+}
+
 /* perf lets "uncore_" be left out. "cpu" stands for the core PMU, whatever that is called. */
 static int
 find_pmu(const struct pmu_spec *spec, struct pmu_desc *core, struct pmu_desc **pmu)
@@ -70,13 +82,23 @@ name_by_terms(const struct pmu_spec *spec, struct pmu_event *event)
 }
 
 static void
-name_by_alias(struct pmu_event *event)
+name_by_alias(const char *pmu, struct pmu_event *event)
 {
-	int len = (int)(event->all_instances ? pmu_name_stem(event->pmu) : strlen(event->pmu));
-	char alias[PMU_NAME_MAX];
+	int len = (int)(event->all_instances ? pmu_name_stem(pmu) : strlen(pmu));
+	char alias[RTE_PMU_EVENT_MAX_LEN + 1];
 
 	rte_strscpy(alias, event->name, sizeof(alias));
-	snprintf(event->name, sizeof(event->name), "%.*s/%s/", len, event->pmu, alias);
+	snprintf(event->name, sizeof(event->name), "%.*s/%s/", len, pmu, alias);
+}
+
+/* Whether a generic event has this one's name, but another encoding. */
+static bool
+is_shadowed(const struct pmu_event *event, struct pmu_desc *core)
+{
+	struct pmu_event generic = { .pub.scale = 1 };
+
+	return pmu_generic_resolve(event->name, core, &generic) == 0 &&
+	       !(pmu_event_same(&generic, event) && strcmp(generic.name, event->name) == 0);
 }
 
 static int
@@ -110,8 +132,10 @@ resolve_terms(const struct pmu_spec *spec, struct pmu_desc *core, struct pmu_eve
 	}
 	if (!one_word || event->name[0] == '\0')
 		name_by_terms(spec, event);
-	else if (!pmu->core || event->hybrid)
-		name_by_alias(event);
+	else if (!pmu->core || (event->hybrid && pmu_name_equal(spec->name, pmu->name)))
+		name_by_alias(pmu->name, event);
+	else if (ret == 0 && is_shadowed(event, core))
+		name_by_alias("cpu", event);
 	return ret;
 }
 
@@ -153,7 +177,7 @@ resolve_elsewhere(const struct pmu_spec *spec, struct pmu_event *event)
 		return count < 0 ? count : -ENOENT;
 	event->all_instances = strcmp(stem, owner->name) != 0;
 	ret = resolve_alias(spec, owner, event);
-	name_by_alias(event);
+	name_by_alias(owner->name, event);
 	return ret;
 }
 
@@ -175,6 +199,19 @@ resolve_raw(uint64_t code, struct pmu_desc *core, struct pmu_event *event)
 }
 
 static int
+no_tracefs(const struct pmu_spec *spec, struct pmu_desc *core, int err)
+{
+	char reason[PMU_ERROR_MAX];
+
+	rte_strscpy(reason, rte_pmu_last_error(), sizeof(reason));
+	/* Tracepoints are mostly written in small letters, and vendors' names in capitals. */
+	if (spec->name[0] < 'A' || spec->name[0] > 'Z')
+		return pmu_fail(err, "%s: cannot look for this tracepoint: %s", spec->text, reason);
+	err = pmu_event_unknown(spec, core);
+	return pmu_fail(err, "%s If it is a tracepoint: %s", rte_pmu_last_error(), reason);
+}
+
+static int
 resolve_with_colon(struct pmu_spec *spec, struct pmu_desc *core, struct pmu_event *event)
 {
 	char *colon = strchr(spec->name, ':');
@@ -191,12 +228,8 @@ resolve_with_colon(struct pmu_spec *spec, struct pmu_desc *core, struct pmu_even
 		return ret;
 
 	ret = pmu_tracefs_id(spec->name, &event->pub.config[0]);
-	/* Tracepoints are in small letters, and vendors' names are in capitals. */
-	if (ret == -ENOENT || (ret < 0 && spec->name[0] >= 'A' && spec->name[0] <= 'Z'))
-		return -ENOENT;
 	if (ret < 0)
-		return pmu_fail(ret, "%s: cannot look for this tracepoint: %s", spec->text,
-				rte_pmu_last_error());
+		return ret == -ENOENT ? ret : no_tracefs(spec, core, ret);
 	rte_strscpy(event->name, spec->name, sizeof(event->name));
 	strcpy(event->pmu, "tracepoint");
 	event->pub.type = PERF_TYPE_TRACEPOINT;
@@ -222,7 +255,12 @@ resolve_name(struct pmu_spec *spec, struct pmu_desc *core, struct pmu_event *eve
 	if (pmu_raw_code(spec->name, &code))
 		return resolve_raw(code, core, event);
 	ret = pmu_vendor_resolve(spec->name, core, event);
-	return ret != -ENOENT ? ret : resolve_elsewhere(spec, event);
+	if (ret == -ENOENT)
+		ret = resolve_elsewhere(spec, event);
+	if (ret == -ENOENT && (pmu_name_equal(spec->name, "cpu") || pmu_named(spec->name) != NULL))
+		return pmu_fail(-EINVAL, "%s: this is a PMU. Name an event of it, as in %s/EVENT/.",
+				spec->text, spec->name);
+	return ret;
 }
 
 /* Such an event opens with the kernel excluded, and then counts nothing. */
@@ -231,8 +269,9 @@ occurs_in_kernel(const struct pmu_event *event)
 {
 	uint64_t config = event->pub.config[0];
 
+	/* A system call's tracepoints are raised with the caller's registers. */
 	if (event->pub.type == PERF_TYPE_TRACEPOINT)
-		return true;
+		return pmu_name_after(event->name, "syscalls:") == NULL;
 	return event->pub.type == PERF_TYPE_SOFTWARE &&
 	       (config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
 		config == PERF_COUNT_SW_CPU_MIGRATIONS || config == PMU_SW_CGROUP_SWITCHES);
@@ -255,6 +294,8 @@ set_levels(const struct pmu_spec *spec, struct pmu_event *event)
 					"count 0. Leave the modifier out.",
 					spec->text);
 		levels = usual;
+	} else if (event->pub.type == PERF_TYPE_TRACEPOINT) {
+		levels = levels == RTE_PMU_EVENT_F_USER ? levels : usual;
 	} else if (!filters && levels != usual) {
 		return pmu_fail(
 			-EINVAL,
@@ -307,10 +348,32 @@ pmu_event_resolve_spec(struct pmu_spec *spec, struct pmu_desc *core, struct pmu_
 	return ret;
 }
 
+/* Try each kind of core. If none has the event, the main one's refusal says the most. */
+static int
+resolve_on_any_core(struct pmu_spec *spec, struct pmu_desc *main_core, struct pmu_event *event)
+{
+	struct pmu_desc *pmus, *named = spec->nb_terms > 0 ? pmu_named(spec->name) : NULL;
+	int count = pmu_sysfs_pmus(&pmus), ret;
+	char reason[PMU_ERROR_MAX];
+
+	if (named != NULL && named->core)
+		return pmu_event_resolve_spec(spec, named, event);
+	ret = pmu_event_resolve_spec(spec, main_core, event);
+	if (ret != -ENODEV)
+		return ret;
+	rte_strscpy(reason, rte_pmu_last_error(), sizeof(reason));
+	for (int i = 0; ret == -ENODEV && i < count; i++)
+		if (pmus[i].core && &pmus[i] != main_core)
+			ret = pmu_event_resolve_spec(spec, &pmus[i], event);
+	if (ret == -ENODEV)
+		pmu_error_copy(reason);
+	return ret;
+}
+
 int
 pmu_event_resolve(const char *item, int cpu, struct pmu_event *event)
 {
-	struct pmu_desc *core, *pmus;
+	struct pmu_desc *core;
 	struct pmu_spec spec;
 	int ret = pmu_parse_event(item, &spec);
 
@@ -318,15 +381,10 @@ pmu_event_resolve(const char *item, int cpu, struct pmu_event *event)
 		return ret;
 	pmu_sysfs_lock();
 	ret = pmu_sysfs_core(cpu, &core);
-	if (ret == 0)
+	if (ret == 0 && cpu == RTE_PMU_CPU_ANY)
+		ret = resolve_on_any_core(&spec, core, event);
+	else if (ret == 0)
 		ret = pmu_event_resolve_spec(&spec, core, event);
-	if (ret == -ENODEV && cpu == RTE_PMU_CPU_ANY && pmu_sysfs_nb_cores() > 1) {
-		int count = pmu_sysfs_pmus(&pmus);
-
-		for (int i = 0; ret == -ENODEV && i < count; i++)
-			if (pmus[i].core && &pmus[i] != core)
-				ret = pmu_event_resolve_spec(&spec, &pmus[i], event);
-	}
 	pmu_sysfs_unlock();
 	return ret;
 }

@@ -368,23 +368,27 @@ pmu_proc_field(const char *path, const char *key, char *value, size_t size)
 	return value;
 }
 
+static const char *const tracefs_roots[] = { "/sys/kernel/tracing/events",
+					     "/sys/kernel/debug/tracing/events" };
+
+static int
+tracefs_forbidden(const char *root)
+{
+	return pmu_fail(-EACCES,
+			"this user may not read %s. As root, run \"chmod o+rx %.*s\" and "
+			"\"chmod -R o+rX %s\".",
+			root, (int)(strrchr(root, '/') - root), root, root);
+}
+
 static int
 tracefs_root(const char **root)
 {
-	static const char *const roots[] = { "/sys/kernel/tracing/events",
-					     "/sys/kernel/debug/tracing/events" };
-
-	for (size_t i = 0; i < RTE_DIM(roots); i++) {
-		*root = roots[i];
+	for (size_t i = 0; i < RTE_DIM(tracefs_roots); i++) {
+		*root = tracefs_roots[i];
 		if (faccessat(AT_FDCWD, *root, R_OK, AT_EACCESS) == 0)
 			return 0;
 		if (errno == EACCES && i == 0)
-			return pmu_fail(
-				-EACCES,
-				"this user may not read %s. As root, run \"mount -o "
-				"remount,mode=755 /sys/kernel/tracing\" and \"chmod -R o+rX "
-				"%s\".",
-				*root, *root);
+			return tracefs_forbidden(*root);
 	}
 	return pmu_fail(-ENODEV, "tracefs is not mounted. As root, run "
 				 "\"mount -t tracefs nodev /sys/kernel/tracing\".");
@@ -420,8 +424,14 @@ pmu_tracefs_id(char *name, uint64_t *id)
 	char *colon = strchr(name, ':'), leaf[] = "id";
 	struct pmu_file file;
 	const char *root;
-	int ret = tracefs_root(&root);
+	int ret;
 
+	/* A name that is spelt right needs no search, and a listing has thousands. */
+	snprintf(file.path, sizeof(file.path), "%s/%.*s/%s/id", tracefs_roots[0],
+		 (int)(colon - name), name, colon + 1);
+	if (file_read(&file) == 0)
+		return file_number(&file, id);
+	ret = tracefs_root(&root);
 	if (ret < 0)
 		return ret;
 	rte_strscpy(file.path, root, sizeof(file.path));
@@ -434,6 +444,8 @@ pmu_tracefs_id(char *name, uint64_t *id)
 		ret = path_descend(file.path, sizeof(file.path), leaf);
 	if (ret == 0)
 		ret = file_read(&file);
+	if (ret == -EACCES)
+		return tracefs_forbidden(root);
 	return ret < 0 ? ret : file_number(&file, id);
 }
 

@@ -138,15 +138,18 @@ settings_put(struct settings *settings, const struct setting *setting)
 {
 	struct setting *old = settings->all;
 
-	while (old < settings->all + settings->count && strcmp(old->name, setting->name) != 0)
+	/* By bits and not by name: hv_24x7's core, chip and vcpu are one field. */
+	while (old < settings->all + settings->count &&
+	       (old->field.word != setting->field.word || old->field.mask != setting->field.mask))
 		old++;
 	if (old == settings->all + settings->count)
 		settings->count++;
 	else if (old->by_user && !setting->by_user)
 		return 0;
 	else if (old->by_user && old->value != setting->value)
-		return pmu_fail(-EINVAL, "%s: %s is given twice, with different values.",
-				settings->spec->text, setting->name);
+		return pmu_fail(-EINVAL,
+				"%s: the bits of %s are given twice, with different values.",
+				settings->spec->text, old->name);
 	*old = *setting;
 	return 0;
 }
@@ -160,9 +163,6 @@ settings_add(struct settings *settings, const struct pmu_spec *from, const struc
 	uint64_t scratch[4] = { 0 };
 	const char *end;
 
-	/* "perf list --details" prints a period for sampling, which a count has no use for. */
-	if (ret == -ENOENT && term->value != NULL && pmu_name_equal(term->name, "period"))
-		return 0;
 	if (ret < 0)
 		return ret;
 	if (term->value != NULL && strcmp(term->value, "?") == 0) {
@@ -182,30 +182,46 @@ settings_add(struct settings *settings, const struct pmu_spec *from, const struc
 	return settings_put(settings, &setting);
 }
 
-/* Where fields overlap, the narrower is the more specific, and goes in last. */
 static int
-settings_pack(const struct settings *settings, struct pmu_event *event)
+check_parameters(const struct settings *settings)
 {
 	char missing[256] = "";
+
+	for (unsigned int i = 0; i < settings->count; i++) {
+		size_t len = strlen(missing);
+
+		if (settings->all[i].open)
+			snprintf(missing + len, sizeof(missing) - len, ",%s=N",
+				 settings->all[i].name);
+	}
+	if (missing[0] == '\0')
+		return 0;
+	return pmu_fail(-EINVAL, "%s: parameters are missing. Put %s among the terms of %s/.../.",
+			settings->spec->text, missing + 1, settings->pmu->name);
+}
+
+/*
+ * Where fields overlap, the narrower is the more specific, and goes in last. But a named event's
+ * field gives way to bits that the user has set through a wider one.
+ */
+static void
+settings_pack(const struct settings *settings, struct pmu_event *event)
+{
+	uint64_t users[4] = { 0 };
 
 	for (int width = 64; width > 0; width--) {
 		for (unsigned int i = 0; i < settings->count; i++) {
 			const struct setting *setting = &settings->all[i];
-			size_t len = strlen(missing);
+			const struct pmu_field *field = &setting->field;
 
-			if (__builtin_popcountll(setting->field.mask) != width)
+			if (__builtin_popcountll(field->mask) != width)
 				continue;
-			if (setting->open)
-				snprintf(missing + len, sizeof(missing) - len, ",%s=N",
-					 setting->name);
-			pmu_field_pack(&setting->field, setting->value, event->pub.config);
+			if (setting->by_user)
+				pmu_field_pack(field, setting->value, users);
+			if (setting->by_user || !(users[field->word] & field->mask))
+				pmu_field_pack(field, setting->value, event->pub.config);
 		}
 	}
-	if (missing[0] != '\0')
-		return pmu_fail(-EINVAL, "%s: parameters are missing. Write %s/%s%s/.",
-				settings->spec->text, settings->pmu->name,
-				settings->spec->terms[0].name, missing);
-	return 0;
 }
 
 static int
@@ -272,6 +288,10 @@ add_word(struct settings *settings, const char *word, struct pmu_event *event)
 	uint64_t code;
 	int ret = pmu_sysfs_find(settings->pmu, PMU_EVENTS, word, &alias);
 
+	/* A generic event has no fields to set, so cpu/cycles,cmask=1/ needs the PMU's cpu-cycles.
+	 */
+	if (ret == 0 && alias == NULL && settings->spec->nb_terms > 1)
+		ret = pmu_sysfs_find(settings->pmu, PMU_EVENTS, pmu_generic_synonym(word), &alias);
 	if (ret < 0)
 		return ret;
 	if (alias != NULL)
@@ -320,5 +340,8 @@ pmu_terms_resolve(const struct pmu_spec *spec, struct pmu_desc *pmu, struct pmu_
 		if (ret == -ENOENT)
 			ret = unknown_term(&settings, term);
 	}
-	return ret < 0 ? ret : settings_pack(&settings, event);
+	if (ret < 0)
+		return ret;
+	settings_pack(&settings, event);
+	return check_parameters(&settings);
 }

@@ -47,7 +47,10 @@ static const struct {
 	{ "POWER9", "power9" },	      { "POWER10", "power10" },
 };
 
-/* Intel's names for its fixed counters, which libpfm4 lacks on most models. */
+/*
+ * Intel's names for its fixed counters. libpfm4 lacks them on most models, and on others has codes
+ * that the kernel does not put on those counters.
+ */
 static const struct {
 	const char *name;
 	uint64_t config;
@@ -72,31 +75,54 @@ model_by_kernel_name(const struct pmu_desc *core)
 	return NULL;
 }
 
-/* libpfm4's table for a core. False if it has none that is sure to be the right one. */
+/* The table of a model, or of the detected one for NULL. */
 static bool
-table_for(const struct pmu_desc *core, pfm_pmu_info_t *table)
+table_search(const char *model, bool foreign, pfm_pmu_info_t *table)
 {
-	bool one_kind = pmu_sysfs_nb_cores() <= 1, foreign = pmu_sysfs_is_foreign(), found = false;
-	bool detect = one_kind && (!foreign || secure_getenv("LIBPFM_FORCE_PMU") != NULL);
-	const char *model = !detect && core != NULL ? model_by_kernel_name(core) : NULL;
+	bool found = false;
 
-	if (pfm_initialize() != PFM_SUCCESS)
-		return false;
 	for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX + 256; id++) {
 		pfm_pmu_info_t info = { .size = sizeof(info) };
 
 		if (pfm_get_pmu_info(id, &info) != PFM_SUCCESS || info.type != PFM_PMU_TYPE_CORE)
 			continue;
-		if (!detect && (model == NULL || strcmp(info.name, model) != 0))
+		if (model != NULL && strcmp(info.name, model) != 0)
 			continue;
 		/* Intel's few architectural events are detected beside the model's own. */
-		if ((info.is_present || (foreign && !detect)) &&
+		if ((info.is_present || (foreign && model != NULL)) &&
 		    (!found || info.nevents > table->nevents)) {
 			*table = info;
 			found = true;
 		}
 	}
 	return found;
+}
+
+/* libpfm4's table for a core. False if it has none that is sure to be the right one. */
+static bool
+table_for(const struct pmu_desc *core, pfm_pmu_info_t *table)
+{
+	/* A search costs more than an encoding, and a listing asks for one table again and again.
+	 */
+	static struct {
+		const char *model;
+		bool foreign;
+		bool found;
+		pfm_pmu_info_t table;
+	} last;
+	bool one_kind = pmu_sysfs_nb_cores() <= 1, foreign = pmu_sysfs_is_foreign();
+	bool detect = one_kind && (!foreign || secure_getenv("LIBPFM_FORCE_PMU") != NULL);
+	const char *model = !detect && core != NULL ? model_by_kernel_name(core) : NULL;
+
+	if ((!detect && model == NULL) || pfm_initialize() != PFM_SUCCESS)
+		return false;
+	if (!last.found || last.model != model || last.foreign != foreign) {
+		last.found = table_search(model, foreign, &last.table);
+		last.model = model;
+		last.foreign = foreign;
+	}
+	*table = last.table;
+	return last.found;
 }
 
 const char *
@@ -106,9 +132,10 @@ pmu_vendor_caveat(struct pmu_desc *core)
 
 	if (table_for(core, &table) && pfm_get_event_next(table.first_event) >= 0)
 		return "";
-	if (pmu_sysfs_is_foreign())
+	if (pmu_sysfs_is_foreign() && pmu_sysfs_nb_cores() <= 1 &&
+	    secure_getenv("LIBPFM_FORCE_PMU") == NULL)
 		return " For a vendor's name, set LIBPFM_FORCE_PMU to that machine's model.";
-	return " The installed libpfm4 has no vendor names for this CPU; use the event's code.";
+	return " The installed libpfm4 has no vendor names for this CPU.";
 }
 
 /* libpfm4 spells "A.B" as "A:B" and has no '-'. */
@@ -122,6 +149,8 @@ respell(char *text, const char *from, const char *to)
 static void
 describe(const char *query, int idx, struct pmu_event *event)
 {
+	/* Each look costs libpfm4 a pass over all the unit masks, and a listing asks in order. */
+	static int next;
 	pfm_event_info_t info = { .size = sizeof(info) };
 	const char *umask = strchr(strstr(query, "::") + 2, ':');
 
@@ -130,10 +159,14 @@ describe(const char *query, int idx, struct pmu_event *event)
 	event->pub.description = info.desc;
 	for (int i = 0; umask != NULL && i < info.nattrs; i++) {
 		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
+		int at = (next + i) % info.nattrs;
 
-		if (pfm_get_event_attr_info(idx, i, PFM_OS_NONE, &attr) == PFM_SUCCESS &&
-		    attr.type == PFM_ATTR_UMASK && pmu_name_equal(attr.name, umask + 1))
+		if (pfm_get_event_attr_info(idx, at, PFM_OS_NONE, &attr) == PFM_SUCCESS &&
+		    attr.type == PFM_ATTR_UMASK && pmu_name_equal(attr.name, umask + 1)) {
 			event->pub.description = attr.desc;
+			next = at + 1;
+			return;
+		}
 	}
 }
 
@@ -190,7 +223,8 @@ pmu_vendor_resolve(const char *name, struct pmu_desc *core, struct pmu_event *ev
 		if (!attr.perf.exclude_kernel || attr.perf.exclude_user)
 			return pmu_fail(-EINVAL, "%s: give the level last, as :u, :k or :uk.",
 					name);
-	} else if (!is_intel_fixed(&table, event)) {
+	}
+	if (!is_intel_fixed(&table, event) && ret != PFM_SUCCESS) {
 		if (ret == PFM_ERR_NOTFOUND || ret == PFM_ERR_ATTR || ret == PFM_ERR_UMASK)
 			return -ENOENT;
 		if (ret == PFM_ERR_NOMEM)
