@@ -38,6 +38,6 @@ for target in "${targets[@]}"; do
 	args=("$work/corpus")
 	[[ -d $sources/$target.seeds ]] && args+=("$sources/$target.seeds")
 	[[ -f $sources/$target.dict ]] && args+=("-dict=$sources/$target.dict")
-	"$build/$sources/$target" -max_total_time="$seconds" -timeout=10 -print_final_stats=1 \
-		-artifact_prefix="$work/" "${args[@]}"
+	"$build/$sources/$target" -max_total_time="$seconds" -timeout=10 -len_control=10 \
+		-print_final_stats=1 -artifact_prefix="$work/" "${args[@]}"
 done

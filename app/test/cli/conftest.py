@@ -6,6 +6,7 @@ import os
 import pathlib
 import subprocess
 
+import machines
 import pytest
 
 
@@ -36,3 +37,12 @@ class Command:
 @pytest.fixture(scope="session")
 def pmu(build):
     return Command(build / "app/pmu/dpdk-pmu")
+
+
+@pytest.fixture(scope="session")
+def trees(tmp_path_factory):
+    """A folder with the sysfs tree of each of machines.MACHINES, for RTE_PMU_SYSFS."""
+    root = tmp_path_factory.mktemp("trees")
+    for name in machines.MACHINES:
+        machines.write(name, root / name)
+    return root

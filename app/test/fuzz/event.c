@@ -14,6 +14,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include <rte_common.h>
+
 #include "event/event.h"
 #include "event/metric.h"
 
