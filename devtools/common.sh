@@ -12,7 +12,7 @@ build_packages=(build-essential meson ninja-build pkgconf libdpdk-dev libnuma-de
 	libjansson-dev libdw-dev libelf-dev libncurses-dev python3-pyelftools)
 # shellcheck disable=SC2034 # The callers read these.
 {
-	test_packages=(python3-pytest babeltrace2 dpdk-dev strace)
+	test_packages=(python3-pytest babeltrace2 dpdk-dev strace linux-perf)
 	lint_packages=(clang-format clang-tidy shellcheck flake8 mypy libpapi-dev)
 	eal_args=(--no-huge -m 64 --no-pci --no-shconf)
 }

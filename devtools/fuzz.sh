@@ -11,7 +11,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 sources=app/test/fuzz
-build=build-fuzz
+build='build-fuzz'
 target=all
 if [[ $# -gt 0 && ! $1 =~ ^[0-9]+$ ]]; then
 	target=$1
@@ -26,8 +26,9 @@ if [[ $# -gt 1 || ! $seconds =~ ^[1-9][0-9]*$ ]] ||
 fi
 [[ $target == all ]] || targets=("$target")
 
+again=
 [[ -f $build/build.ninja ]] && again=--reconfigure
-CC=clang meson setup ${again:-} "$build" --buildtype=debugoptimized -Doptimization=1 \
+CC=clang meson setup ${again:+"$again"} "$build" --buildtype=debugoptimized -Doptimization=1 \
 	-Db_sanitize=address,undefined -Db_lundef=false \
 	-Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all' >/dev/null
 

@@ -110,6 +110,7 @@ refused(const char *item, int error, void *arg __rte_unused)
 {
 	if (error != -EINVAL && error != -ENODEV && error != -EIO && error != -EACCES)
 		fail(item, "an errno that is not documented");
+	/* Finding the nearest names is slow, so do it once for each input. */
 	return error == -ENODEV ? -ENODEV : 0;
 }
 

@@ -56,8 +56,10 @@ find_pmu(const struct pmu_spec *spec, struct pmu_desc *core, struct pmu_desc **p
 	if (*pmu != NULL || count < 0)
 		return RTE_MIN(count, 0);
 	pmu_sysfs_expire();
-	if (core == NULL && pmu_name_after(spec->name, "cpu") != NULL)
-		return pmu_event_no_pmu(spec->text);
+	if (core == NULL && pmu_name_after(spec->name, "cpu") != NULL) {
+		pmu_event_no_pmu(spec->text);
+		return -ENODEV;
+	}
 	for (int i = 0; i < count; i++)
 		pmu_nearest_offer(&nearest, pmus[i].name);
 	return pmu_fail(-ENODEV, "%s: there is no PMU \"%s\" under %s.%s", spec->text, spec->name,
@@ -446,7 +448,7 @@ rte_pmu_event_resolve(const char *name, int cpu, struct rte_pmu_event **event)
 	ret = pmu_event_single(name, item);
 	if (ret < 0)
 		return ret;
-	resolved = malloc(sizeof(*resolved));
+	resolved = calloc(1, sizeof(*resolved));
 	if (resolved == NULL)
 		return pmu_fail_nomem();
 	ret = pmu_event_resolve(item, cpu, resolved);
