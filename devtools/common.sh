@@ -5,15 +5,17 @@
 # What the scripts share: the checkout, the cache, Debian packages and the native build.
 
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-cache=${DPDK_PMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dpdk-pmu}
 build=${DPDK_PMU_BUILD:-$top/build}
 
 build_packages=(build-essential meson ninja-build pkgconf libdpdk-dev libnuma-dev libpfm4-dev
 	libjansson-dev libdw-dev libelf-dev libncurses-dev python3-pyelftools)
 # shellcheck disable=SC2034 # The callers read these.
 {
+	cache=${DPDK_PMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dpdk-pmu}
 	test_packages=(python3-pytest babeltrace2 dpdk-dev strace linux-perf)
-	lint_packages=(clang-format clang-tidy shellcheck flake8 mypy libpapi-dev)
+	# Versions format differently, and this one is in both Debian 12 and 13.
+	clang_format=clang-format-19
+	lint_packages=("$clang_format" clang-tidy shellcheck flake8 mypy libpapi-dev)
 	eal_args=(--no-huge -m 64 --no-pci --no-shconf)
 }
 
@@ -53,9 +55,8 @@ quietly() {
 	}
 }
 
-# build_native [NINJA ARGUMENT...]
 build_native() {
 	install_packages "${build_packages[@]}" || return
 	[ -f "$build/build.ninja" ] || quietly meson setup "$build" "$top" -Dwerror=true || return
-	quietly ninja -C "$build" "$@"
+	quietly ninja -C "$build"
 }

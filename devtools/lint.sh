@@ -2,17 +2,18 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 #
-# usage: lint.sh [FILE...]
+# usage: lint.sh [--format] [FILE...]
 #
 # Check the C, shell and Python of the whole checkout, or of the FILEs, installing the Debian
-# packages that are missing. Any finding is an error.
+# packages that are missing. Any finding is an error. --format only formats the C, in place.
 set -euo pipefail
 # shellcheck source=devtools/common.sh
 . "$(dirname "$0")/common.sh"
 [[ ! ${1:-} =~ ^(-h|--help)$ ]] || { usage && exit; }
+format=0
+[ "${1:-}" != --format ] || { format=1 && shift; }
 
 install_packages "${build_packages[@]}" "${lint_packages[@]}" python3-pytest git
-build_native
 if [ $# -gt 0 ]; then
 	files=$(realpath -e --relative-to="$top" -- "$@")
 else
@@ -32,11 +33,16 @@ check() {
 # shellcheck disable=SC2317,SC2329 # check calls it.
 tidy() {
 	printf '%s\0' "$@" | xargs -0 -n 2 -P "$(nproc)" clang-tidy -p "$build" --quiet \
-		--extra-arg=-Wno-unknown-warning-option --extra-arg=-I"$top/lib/pmu" 2>&1 |
+		--extra-arg=-Wno-error --extra-arg=-I"$top/lib/pmu" 2>&1 |
 		sed '/^[0-9]* warnings\? .*generated\.$/d'
 }
 
-check '\.[ch]$' clang-format --dry-run --Werror
+if ((format)); then
+	check '\.[ch]$' "$clang_format" -i
+	exit ${#failed[@]}
+fi
+build_native
+check '\.[ch]$' "$clang_format" --dry-run --Werror
 check '\.sh$|^\.ci/run$|/init$' shellcheck --external-sources
 check '\.py$' flake8
 check '\.py$' mypy --cache-dir "$build/mypy" --no-error-summary

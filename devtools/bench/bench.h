@@ -71,12 +71,13 @@ bench_per_round(int fd, void (*loop)(unsigned int rounds))
 	return (double)(bench_count(fd) - start) / BENCH_ROUNDS;
 }
 
+/* It compiles as a loop with a constant count does: two instructions a round. */
 #define BENCH_LOOP(name, body) \
 	static __attribute__((noinline)) void name(unsigned int rounds) \
 	{ \
-		while (rounds-- > 0) { \
+		do { \
 			body; \
-		} \
+		} while (--rounds > 0); \
 	}
 
 /* One line of a table. A target of 0 is none. */

@@ -153,7 +153,7 @@ struct __rte_pmu_result __rte_pmu_read_slow(unsigned int index);
 static inline __attribute__((always_inline)) int
 __rte_pmu_slot_holds(const struct __rte_pmu_slot *slot, uint64_t tag)
 {
-	return __builtin_expect(*slot->lock == tag >> 32, 1);
+	return __builtin_expect(*slot->lock == (uint32_t)(tag >> 32), 1);
 }
 
 /**
@@ -166,8 +166,27 @@ __rte_pmu_slot_count(const struct __rte_pmu_slot *slot, uint64_t tag)
 {
 	uint64_t offset = slot->offset;
 	uint64_t raw = __rte_pmu_pmc_read(slot->pmc);
+	uint32_t shift = (uint32_t)tag;
 
-	return offset + (uint64_t)((int64_t)(raw << (tag & 63)) >> (tag & 63));
+	return offset + (uint64_t)((int64_t)(raw << shift) >> shift);
+}
+
+/** @internal Read through a slot. Zero if it did not hold throughout, and the count is no good. */
+static inline __attribute__((always_inline)) int
+__rte_pmu_slot_read(const struct __rte_pmu_slot *slot, uint64_t *count)
+{
+	struct __rte_pmu_slot first;
+
+	/* One register for the address lets the fields load in pairs. */
+	__asm__("" : "+r"(slot));
+	first.lock = slot->lock;
+	first.tag = slot->tag;
+	if (!__rte_pmu_slot_holds(&first, first.tag))
+		return 0;
+	/* A signal handler may renew the slot, so the rest must not be older than the tag. */
+	__asm__ volatile("" : "+m"(*(struct __rte_pmu_slot *)(uintptr_t)slot));
+	*count = __rte_pmu_slot_count(slot, first.tag);
+	return __rte_pmu_slot_holds(&first, first.tag);
 }
 
 /**
@@ -188,19 +207,12 @@ static inline __attribute__((always_inline)) int
 rte_pmu_try_read(unsigned int index, uint64_t *value)
 {
 	struct __rte_pmu_result slow;
+	uint64_t count;
 
-	if (__builtin_expect(index < RTE_MAX_NUM_GROUP_EVENTS, 1)) {
-		const struct __rte_pmu_slot *slot = &__rte_pmu_slots[index];
-		const struct __rte_pmu_slot copy = *slot;
-
-		if (__rte_pmu_slot_holds(&copy, copy.tag)) {
-			uint64_t count = __rte_pmu_slot_count(&copy, copy.tag);
-
-			if (__rte_pmu_slot_holds(&copy, copy.tag)) {
-				*value = count;
-				return 0;
-			}
-		}
+	if (__builtin_expect(index < RTE_MAX_NUM_GROUP_EVENTS, 1) &&
+	    __rte_pmu_slot_read(&__rte_pmu_slots[index], &count)) {
+		*value = count;
+		return 0;
 	}
 	slow = __rte_pmu_read_slow(index);
 	if (slow.error == 0)

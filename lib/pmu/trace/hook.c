@@ -49,17 +49,14 @@ record_values(struct pmu_lcore *lcore, uint32_t events, const uint64_t *values)
 }
 
 static __rte_noinline void
-trace_read_slow(unsigned int index)
+record_value(unsigned int index, uint64_t value)
 {
-	struct __rte_pmu_result result = __rte_pmu_read_slow(index);
-	uint64_t values[PMU_MAX_EVENTS];
+	uint64_t point = read_point(), tsc;
+	struct pmu_record_read *record;
 
-	if (result.error < 0) {
-		record_error(pmu_lcore_self(), index, result.error);
-		return;
-	}
-	values[index] = result.value;
-	record_values(pmu_lcore_self(), PMU_BIT(index), values);
+	record = pmu_trace_reserve(pmu_lcore_self(), point, sizeof(*record), &tsc);
+	if (record != NULL)
+		*record = (struct pmu_record_read){ pmu_trace_header(point, tsc), index, value };
 }
 
 /* Room for records in the usual case: EAL was there a moment ago, and the buffer does not wrap. */
@@ -81,29 +78,45 @@ reserve_fast(struct pmu_lcore *lcore, unsigned int count, uint64_t tsc)
 	return (struct pmu_record_read *)(uintptr_t)&buffer->mem[start];
 }
 
+/* The event has been described. */
+static __rte_always_inline void
+record_value_fast(struct pmu_lcore *lcore, unsigned int index, uint64_t value)
+{
+	uint64_t tsc = rte_get_tsc_cycles();
+	struct pmu_record_read *record = reserve_fast(lcore, 1, tsc);
+
+	if (unlikely(record == NULL))
+		record_value(index, value);
+	else
+		*record = (struct pmu_record_read){ pmu_trace_header(read_point(), tsc), index,
+						    value };
+}
+
+static __rte_noinline void
+trace_read_slow(unsigned int index)
+{
+	struct __rte_pmu_result result = __rte_pmu_read_slow(index);
+	struct pmu_lcore *lcore = pmu_lcore_self();
+
+	if (result.error < 0)
+		record_error(lcore, index, result.error);
+	else if (index < lcore->trace.described)
+		record_value_fast(lcore, index, result.value);
+	else
+		record_value(index, result.value);
+}
+
 void
 __rte_pmu_trace_read(unsigned int index)
 {
 	struct pmu_lcore *lcore = pmu_lcore_self();
+	uint64_t count;
 
-	if (likely(index < lcore->trace.described)) {
-		const struct __rte_pmu_slot slot = lcore->slots[index];
-
-		if (__rte_pmu_slot_holds(&slot, slot.tag)) {
-			uint64_t count = __rte_pmu_slot_count(&slot, slot.tag);
-			uint64_t tsc = rte_get_tsc_cycles();
-			struct pmu_record_read *record;
-
-			if (__rte_pmu_slot_holds(&slot, slot.tag) &&
-			    likely((record = reserve_fast(lcore, 1, tsc)) != NULL)) {
-				record->header = pmu_trace_header(read_point(), tsc);
-				record->index = index;
-				record->val = count;
-				return;
-			}
-		}
-	}
-	trace_read_slow(index);
+	if (likely(index < lcore->trace.described) &&
+	    __rte_pmu_slot_read(&lcore->slots[index], &count))
+		record_value_fast(lcore, index, count);
+	else
+		trace_read_slow(index);
 }
 
 /* An event that this lcore lacks does not keep the others out of the trace. */
