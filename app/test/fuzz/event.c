@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static const char *const files[][2] = {
 	{ "cpu_core/type", "4" },
 	{ "cpu_core/cpus", "0-1" },
-	{ "cpu_core/caps/pmu_name", "icelake" },
+	{ "cpu_core/caps/pmu_name", "tremont" }, /* libpfm4 has few names to search for it. */
 	{ "cpu_core/format/event", "config:0-7,32-35" },
 	{ "cpu_core/format/umask", "config:8-15" },
 	{ "cpu_core/format/inv", "config:23" },

@@ -52,9 +52,9 @@ alike(char a, char b)
 	return pmu_name_fold(a) == pmu_name_fold(b) || (a == ':' && b == '.');
 }
 
-/* Edits from a to b, where swapping two neighbours is one edit. */
+/* Edits from a to b, where swapping two neighbours is one edit. Gives up past the limit. */
 static unsigned int
-distance(const char *a, size_t len_a, const char *b, size_t len_b)
+distance(const char *a, size_t len_a, const char *b, size_t len_b, unsigned int limit)
 {
 	unsigned int rows[3][PMU_NAME_MAX] = { { 0 } };
 
@@ -62,6 +62,7 @@ distance(const char *a, size_t len_a, const char *b, size_t len_b)
 		rows[0][j] = j;
 	for (size_t i = 1; i <= len_a; i++) {
 		unsigned int *row = rows[i % 3], *up = rows[(i + 2) % 3], *up2 = rows[(i + 1) % 3];
+		unsigned int least = i;
 
 		row[0] = i;
 		for (size_t j = 1; j <= len_b; j++) {
@@ -72,7 +73,10 @@ distance(const char *a, size_t len_a, const char *b, size_t len_b)
 			    alike(a[i - 2], b[j - 1]))
 				best = RTE_MIN(best, up2[j - 2] + 1);
 			row[j] = best;
+			least = RTE_MIN(least, best);
 		}
+		if (least > limit)
+			return least;
 	}
 	return rows[len_a % 3][len_b];
 }
@@ -85,7 +89,7 @@ pmu_nearest_offer(struct pmu_nearest *nearest, const char *name)
 
 	if (len_wanted >= PMU_NAME_MAX || len >= PMU_NAME_MAX || len + limit < len_wanted)
 		return;
-	d = len <= len_wanted + limit ? distance(nearest->wanted, len_wanted, name, len) :
+	d = len <= len_wanted + limit ? distance(nearest->wanted, len_wanted, name, len, limit) :
 					limit + 1;
 	/* A name cut short ranks after the real misspellings. */
 	if (d > limit && (len_wanted < 3 || pmu_name_after(name, nearest->wanted) == NULL))
