@@ -6,6 +6,9 @@ test_eal_args = ['--no-huge', '-m', '64', '--no-pci', '--no-shconf']
 # Suites that need only the public interface and the real kernel.
 test_suites = {
     'pmu_autotest': 'test_pmu.c',
+    'pmu_hardware_autotest': 'test_pmu_hardware.c',
+    'pmu_lifecycle_autotest': 'test_pmu_lifecycle.c',
+    'pmu_perf_autotest': 'test_pmu_perf.c',
 }
 
 test_sources = files('test.c', 'test_pmu_common.c')

@@ -2,40 +2,277 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-#include <errno.h>
-#include <inttypes.h>
-#include <sys/mman.h>
+/* Reads of software events, which every machine has. */
+
+#include <pthread.h>
+#include <time.h>
 #include <unistd.h>
 
-#include <rte_pmu.h>
+#include <rte_cycles.h>
+#include <rte_lcore.h>
 
-#include "test.h"
+#include "test_pmu_common.h"
+
+#define NS_PER_MS 1000000
 
 static int
 fresh_pages_are_counted_as_faults(void)
 {
-	size_t page = getpagesize(), pages = 1000;
-	int index = rte_pmu_add_event("page-faults");
-	uint64_t before, after;
-	char *memory;
+	uint64_t before = 0;
 
-	TEST_ASSERT(index >= 0, "%s", rte_pmu_last_error());
-	memory = mmap(NULL, pages * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	TEST_ASSERT(memory != MAP_FAILED, "no memory");
-	madvise(memory, pages * page, MADV_NOHUGEPAGE);
-	TEST_ASSERT_SUCCESS(rte_pmu_try_read(index, &before), "%s", rte_pmu_last_error());
-	for (size_t i = 0; i < pages; i++)
-		((volatile char *)memory)[i * page] = 1;
-	TEST_ASSERT_SUCCESS(rte_pmu_try_read(index, &after), "%s", rte_pmu_last_error());
-	munmap(memory, pages * page);
-	TEST_ASSERT(after - before >= 1000 && after - before <= 1010, "%" PRIu64, after - before);
+	PMU_TEST_NEEDS_PERF();
+	TEST_ASSERT_EQUAL(rte_pmu_add_event("page-faults"), 0, "%s", rte_pmu_last_error());
+	PMU_TEST_OK(rte_pmu_try_read(0, &before));
+	pmu_test_touch(1000);
+	PMU_TEST_WITHIN(rte_pmu_read(0) - before, 1000, 1010);
+	return TEST_SUCCESS;
+}
+
+static int
+an_ordinary_user_counts_faults_too(void)
+{
+	return pmu_test_as_user(fresh_pages_are_counted_as_faults);
+}
+
+static int
+touch_and_count(void *pages)
+{
+	uint64_t before = 0;
+
+	PMU_TEST_OK(rte_pmu_try_read(0, &before));
+	pmu_test_touch((uintptr_t)pages);
+	PMU_TEST_WITHIN(rte_pmu_read(0) - before, (uintptr_t)pages, (uintptr_t)pages + 10);
+	return TEST_SUCCESS;
+}
+
+static int
+each_lcore_has_its_own_count(void)
+{
+	uint64_t before = 0;
+
+	PMU_TEST_OK(rte_pmu_add_event("page-faults"));
+	PMU_TEST_OK(rte_pmu_try_read(0, &before));
+	PMU_TEST_STEP(pmu_test_on_lcore(touch_and_count, (void *)2000));
+	pmu_test_touch(300);
+	PMU_TEST_WITHIN(rte_pmu_read(0) - before, 300, 400);
+	return TEST_SUCCESS;
+}
+
+static int
+the_same_event_keeps_its_index(void)
+{
+	static const struct {
+		const char *name;
+		int index;
+	} adds[] = { { "page-faults", 0 }, { "task-clock", 1 }, { "page-faults", 0 },
+		     { "faults", 0 },	   { "tsc", 2 },	{ "task-clock", 1 } };
+
+	for (size_t i = 0; i < RTE_DIM(adds); i++)
+		TEST_ASSERT_EQUAL(rte_pmu_add_event(adds[i].name), adds[i].index, "%s",
+				  adds[i].name);
+	return TEST_SUCCESS;
+}
+
+static int
+a_group_is_read_with_one_system_call(void)
+{
+	uint64_t before[4], after[4], tsc;
+	long calls;
+
+	PMU_TEST_OK(rte_pmu_add_events("major-faults,tsc,page-faults,minor-faults"));
+	PMU_TEST_OK(rte_pmu_read_group(before, 4));
+	pmu_test_touch(500);
+	calls = pmu_test_read_calls();
+	tsc = rte_get_tsc_cycles();
+	PMU_TEST_OK(rte_pmu_read_group(after, 4));
+	PMU_TEST_WITHIN(after[1], tsc, rte_get_tsc_cycles());
+	PMU_TEST_WITHIN(after[0] - before[0], 0, 10);
+	PMU_TEST_WITHIN(after[2] - before[2], 500, 530);
+	PMU_TEST_WITHIN(after[3] - before[3], 500, 530);
+	PMU_TEST_SKIP_UNLESS(calls >= 0, "the kernel does not count system calls");
+	PMU_TEST_WITHIN(pmu_test_read_calls() - calls, 1, 1);
+	return TEST_SUCCESS;
+}
+
+static int
+sleep_and_count_switches(void)
+{
+	uint64_t before = 0, after = 0;
+	long calls;
+
+	PMU_TEST_OK(rte_pmu_try_read(0, &before));
+	calls = pmu_test_read_calls();
+	for (unsigned int i = 0; i < 10; i++)
+		usleep(1000);
+	PMU_TEST_OK(rte_pmu_try_read(0, &after));
+	PMU_TEST_WITHIN(after - before, 10, 1000);
+	PMU_TEST_SKIP_UNLESS(calls >= 0, "the kernel does not count system calls");
+	PMU_TEST_WITHIN(pmu_test_read_calls() - calls, 0, 0);
+	return TEST_SUCCESS;
+}
+
+static int
+context_switches_need_no_system_call(void)
+{
+	int index = rte_pmu_add_event("context-switches");
+
+	PMU_TEST_SKIP_UNLESS(index != -EACCES, rte_pmu_last_error());
+	return sleep_and_count_switches();
+}
+
+static int
+switches_are_counted_or_refused(void)
+{
+	int index = rte_pmu_add_event("context-switches");
+
+	PMU_TEST_FAILS(rte_pmu_add_event("context-switches:u"), -EINVAL, "always count 0");
+	if (index == 0)
+		return sleep_and_count_switches();
+	PMU_TEST_FAILS(rte_pmu_add_event("context-switches"), -EACCES, "perf_event_paranoid");
+	return TEST_SUCCESS;
+}
+
+static int
+context_switches_never_read_a_false_zero(void)
+{
+	return pmu_test_as_user(switches_are_counted_or_refused);
+}
+
+static uint64_t
+thread_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+static int
+a_late_event_counts_at_once_and_the_leader_carries_on(void)
+{
+	uint64_t before[2], after[2], start;
+
+	PMU_TEST_OK(rte_pmu_add_event("page-faults"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	pmu_test_touch(1000);
+	PMU_TEST_OK(rte_pmu_add_event("task-clock"));
+	PMU_TEST_OK(rte_pmu_read_group(before, 2));
+	for (start = thread_ns(); thread_ns() - start < NS_PER_MS;)
+		;
+	pmu_test_touch(100);
+	PMU_TEST_OK(rte_pmu_read_group(after, 2));
+	PMU_TEST_WITHIN(before[0], 1000, 1200);
+	PMU_TEST_WITHIN(after[0] - before[0], 100, 110);
+	PMU_TEST_WITHIN(after[1] - before[1], NS_PER_MS * 9 / 10, UINT64_C(10000) * NS_PER_MS);
+	return TEST_SUCCESS;
+}
+
+static unsigned int nb_added, nb_taken;
+
+static int
+read_while_events_are_added(void *arg __rte_unused)
+{
+	uint64_t last[RTE_MAX_NUM_GROUP_EVENTS], now[RTE_MAX_NUM_GROUP_EVENTS] = { 0 };
+
+	for (unsigned int count = 0; count < RTE_MAX_NUM_GROUP_EVENTS; usleep(10)) {
+		count = __atomic_load_n(&nb_added, __ATOMIC_ACQUIRE);
+		PMU_TEST_OK(rte_pmu_read_group(last, count));
+		TEST_ASSERT(last[0] >= now[0], "the leader went back");
+		pmu_test_touch(5);
+		PMU_TEST_OK(rte_pmu_read_group(now, count));
+		for (unsigned int i = 0; i < count; i++)
+			PMU_TEST_WITHIN(now[i] - last[i], 5, 200);
+		__atomic_store_n(&nb_taken, count, __ATOMIC_RELEASE);
+	}
+	return TEST_SUCCESS;
+}
+
+static int
+add_labelled_faults(unsigned int label)
+{
+	char name[64];
+
+	snprintf(name, sizeof(name), "software/config=2,name=faults%u/u", label);
+	return rte_pmu_add_event(name);
+}
+
+static int
+reader_runs(void *arg)
+{
+	int result = read_while_events_are_added(arg);
+
+	__atomic_store_n(&nb_taken, RTE_MAX_NUM_GROUP_EVENTS, __ATOMIC_RELEASE);
+	return result;
+}
+
+static void *
+adder_runs(void *result)
+{
+	for (unsigned int i = 1; i < RTE_MAX_NUM_GROUP_EVENTS; i++) {
+		while (__atomic_load_n(&nb_taken, __ATOMIC_ACQUIRE) < i)
+			usleep(100);
+		if (add_labelled_faults(i) != (int)i)
+			*(int *)result = TEST_FAILED;
+		__atomic_store_n(&nb_added, i + 1, __ATOMIC_RELEASE);
+	}
+	return NULL;
+}
+
+static int
+events_can_be_added_while_an_lcore_reads(void)
+{
+	int added = TEST_SUCCESS, read;
+	pthread_t adder;
+
+	PMU_TEST_OK(add_labelled_faults(0));
+	nb_added = 1;
+	nb_taken = 0;
+	TEST_ASSERT_SUCCESS(pthread_create(&adder, NULL, adder_runs, &added), "no thread");
+	read = pmu_test_on_lcore(reader_runs, NULL);
+	pthread_join(adder, NULL);
+	TEST_ASSERT(added == TEST_SUCCESS && read == TEST_SUCCESS, "see above");
+	PMU_TEST_FAILS(rte_pmu_add_event("task-clock"), -ENOSPC, "full");
+	TEST_ASSERT_EQUAL(add_labelled_faults(7), 7, "a full group still knows its events");
+	return TEST_SUCCESS;
+}
+
+static int
+without_a_pmu_hardware_is_refused_and_the_rest_works(void)
+{
+	PMU_TEST_SKIP_UNLESS(!pmu_test_has_pmu(), "this machine has a PMU");
+	PMU_TEST_FAILS(rte_pmu_add_event("cycles"), -ENODEV, "no hardware PMU");
+	PMU_TEST_FAILS(rte_pmu_add_event("r412e"), -ENODEV, "no hardware PMU");
+	PMU_TEST_STEP(fresh_pages_are_counted_as_faults());
+	PMU_TEST_FAILS(rte_pmu_add_event("instructions"), -ENODEV, "no hardware PMU");
+	return touch_and_count((void *)100);
+}
+
+static int
+the_dump_says_how_each_event_is_read(void)
+{
+	PMU_TEST_OK(rte_pmu_add_events("page-faults,tsc"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	TEST_ASSERT(pmu_test_dump_has(" 0  page-faults") && pmu_test_dump_has(" 0  read(2)") &&
+			    pmu_test_dump_has(" 1  direct"),
+		    "%d", rte_pmu_dump(stdout));
 	return TEST_SUCCESS;
 }
 
 static struct unit_test_suite suite = {
 	.suite_name = "PMU reads",
+	.setup = pmu_test_needs_perf,
 	.unit_test_cases = {
-		TEST_CASE_ST(rte_pmu_init, rte_pmu_fini, fresh_pages_are_counted_as_faults),
+		PMU_TEST_CASE(fresh_pages_are_counted_as_faults),
+		TEST_CASE(an_ordinary_user_counts_faults_too),
+		PMU_TEST_CASE(each_lcore_has_its_own_count),
+		PMU_TEST_CASE(the_same_event_keeps_its_index),
+		PMU_TEST_CASE(a_group_is_read_with_one_system_call),
+		PMU_TEST_CASE(context_switches_need_no_system_call),
+		TEST_CASE(context_switches_never_read_a_false_zero),
+		PMU_TEST_CASE(a_late_event_counts_at_once_and_the_leader_carries_on),
+		PMU_TEST_CASE(events_can_be_added_while_an_lcore_reads),
+		PMU_TEST_CASE(without_a_pmu_hardware_is_refused_and_the_rest_works),
+		PMU_TEST_CASE(the_dump_says_how_each_event_is_read),
 		TEST_CASES_END(),
 	},
 };

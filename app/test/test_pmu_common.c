@@ -62,12 +62,31 @@ pmu_test_count(int fd)
 	return count;
 }
 
+static bool
+opens(uint32_t type, uint64_t config)
+{
+	int fd = pmu_test_open(type, config);
+
+	return fd >= 0 && close(fd) == 0;
+}
+
+bool
+pmu_test_has_perf(void)
+{
+	return opens(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+}
+
 bool
 pmu_test_has_pmu(void)
 {
-	int fd = pmu_test_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+	return opens(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+}
 
-	return fd >= 0 && close(fd) == 0;
+int
+pmu_test_needs_perf(void)
+{
+	PMU_TEST_NEEDS_PERF();
+	return TEST_SUCCESS;
 }
 
 bool

@@ -29,6 +29,8 @@
 
 #define PMU_TEST_NEEDS_PMU() \
 	PMU_TEST_SKIP_UNLESS(pmu_test_has_pmu(), "no hardware PMU that this user may open")
+#define PMU_TEST_NEEDS_PERF() \
+	PMU_TEST_SKIP_UNLESS(pmu_test_has_perf(), "this user may not open perf events")
 #define PMU_TEST_NEEDS_GUEST() \
 	PMU_TEST_SKIP_UNLESS(pmu_test_in_guest(), "it changes a sysctl, so it runs only in a " \
 						  "guest")
@@ -92,7 +94,11 @@ void pmu_test_touch(unsigned int pages);
 int pmu_test_open(uint32_t type, uint64_t config);
 uint64_t pmu_test_count(int fd);
 
+bool pmu_test_has_perf(void);
 bool pmu_test_has_pmu(void);
+
+/* A set-up that skips a suite where no event can be opened. */
+int pmu_test_needs_perf(void);
 
 /* Whether DPDK_PMU_GUEST=1 says that the machine is ours to change. */
 bool pmu_test_in_guest(void);

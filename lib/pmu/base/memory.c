@@ -2,7 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-#include <numa.h>
+#include <numaif.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -18,9 +18,11 @@ pmu_local_alloc(size_t size)
 		pmu_error_copy(NULL);
 		return NULL;
 	}
-	/* The process may have a policy, such as interleaving, that would put it elsewhere. */
-	if (numa_available() >= 0)
-		numa_setlocal_memory(memory, size);
+	/*
+	 * The process may have a policy, such as interleaving, that would put it elsewhere.
+	 * Containers refuse this call, which numa_setlocal_memory() would print to stderr.
+	 */
+	mbind(memory, size, MPOL_PREFERRED, NULL, 0, 0);
 	return memset(memory, 0, size);
 }
 

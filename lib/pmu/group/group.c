@@ -225,7 +225,7 @@ pmu_group_add(struct pmu_group *group, unsigned int index, const struct pmu_even
 		return 0;
 	}
 	/* Restarting the group would hide that it had been pushed off. */
-	if (group->nb_members > 0 && pmu_group_read_kernel(group, 0, NULL) < 0 && group->evicted)
+	if (!pmu_group_is_counting(group))
 		return -EBUSY;
 	if (adopt_leader(group, index, event))
 		return 0;

@@ -83,6 +83,9 @@ int pmu_group_read(struct pmu_group *group, uint32_t wanted, uint64_t *values,
 /* The same through read(2). */
 int pmu_group_read_kernel(struct pmu_group *group, uint32_t wanted, uint64_t *values);
 
+/* Put the group back if it was pushed off the PMU. False, with the error set, if that fails. */
+bool pmu_group_is_counting(struct pmu_group *group);
+
 /* Whether the kernel has the group on the PMU. */
 bool pmu_group_is_scheduled(const struct pmu_group *group);
 

@@ -115,13 +115,15 @@ lcore_create(void)
 	return ret;
 }
 
+/* Other threads read a reason under the lock, so only a retry, which holds it, may replace one. */
 static void
-remember_failure(struct pmu_lcore *lcore, unsigned int index, int error)
+remember(struct pmu_lcore *lcore, unsigned int index, int error)
 {
-	if (lcore->reasons[index] == NULL)
-		__atomic_store_n(&lcore->reasons[index], strdup(rte_pmu_last_error()),
-				 __ATOMIC_RELEASE);
+	char *reason = error < 0 ? strdup(rte_pmu_last_error()) : NULL;
+
+	free(__atomic_exchange_n(&lcore->reasons[index], reason, __ATOMIC_RELEASE));
 	__atomic_store_n(&lcore->errors[index], error, __ATOMIC_RELAXED);
+	lcore->nb_seen = RTE_MAX(lcore->nb_seen, index + 1);
 }
 
 /* After the group has changed, perhaps into a new one with new pages. */
@@ -158,20 +160,17 @@ lcore_open(struct pmu_lcore *lcore, uint32_t wanted)
 			ret = pmu_group_add(&lcore->group, i, event);
 		if (ret == -EBUSY)
 			break;
-		lcore->nb_seen = RTE_MAX(lcore->nb_seen, i + 1);
+		remember(lcore, i, ret);
 		if (ret == 0)
 			continue;
 		/* Events that failed for the whole process have been logged already. */
 		if (pmu_events[i]->count > 1 || pmu_events[i]->variants[0].error == 0)
 			PMU_LOG(ERR, "lcore %u: %s", lcore->id, rte_pmu_last_error());
-		remember_failure(lcore, i, ret);
 		/* Half a group would only keep the last descriptors from the application. */
 		if (ret == -EMFILE && first) {
+			PMU_FOREACH(j, lcore->group.open | (wanted & ~PMU_FIRST(i + 1)))
+				remember(lcore, j, ret);
 			pmu_group_close(&lcore->group);
-			PMU_FOREACH(j, wanted) {
-				remember_failure(lcore, j, ret);
-				lcore->nb_seen = RTE_MAX(lcore->nb_seen, j + 1);
-			}
 			break;
 		}
 	}
@@ -337,14 +336,12 @@ rte_pmu_lcore_enable(void)
 		return ret;
 	if (failed != 0) {
 		pmu_lock();
-		PMU_FOREACH(i, failed) {
-			free(lcore->reasons[i]);
-			lcore->reasons[i] = NULL;
-		}
 		lcore_open(lcore, failed);
 		PMU_STAGES_CALL(event_added);
 		pmu_unlock();
 	}
+	if (!pmu_group_is_counting(&lcore->group))
+		return -EBUSY;
 	failed = PMU_FIRST(pmu_nb_events()) & ~lcore->group.open;
 	return failed != 0 ? not_open(lcore, __builtin_ctz(failed)) : 0;
 }

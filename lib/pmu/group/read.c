@@ -128,6 +128,13 @@ pmu_group_read_kernel(struct pmu_group *group, uint32_t wanted, uint64_t *values
 	return 0;
 }
 
+bool
+pmu_group_is_counting(struct pmu_group *group)
+{
+	return group->nb_members == 0 || pmu_group_read_kernel(group, 0, NULL) == 0 ||
+	       !group->evicted;
+}
+
 static bool
 read_register(const struct pmu_group *group, unsigned int index, struct __rte_pmu_slot *slot,
 	      uint64_t *value)
