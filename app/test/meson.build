@@ -20,5 +20,10 @@ foreach name, source : test_suites
     test(name, dpdk_test, args: test_eal_args, env: {'DPDK_TEST': name}, timeout: 120)
 endforeach
 
+# Driven by cli/test_trace_hook.py.
+executable('dpdk-test-trace', 'trace_steps.c', 'test_pmu_common.c',
+        dependencies: [pmu_dep, threads_dep])
+
 subdir('unit')
 subdir('fuzz')
+subdir('scripted')

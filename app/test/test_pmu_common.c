@@ -238,7 +238,8 @@ pmu_test_as_user(int (*fn)(void))
 long
 pmu_test_read_calls(void)
 {
-	static __thread long own;
+	/* The kernel's count starts again in a child, and this one does not. */
+	static __thread long own = -(1L << 30);
 	int fd = open("/proc/thread-self/io", O_RDONLY);
 	char text[512] = "";
 	const char *field;

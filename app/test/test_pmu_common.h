@@ -122,7 +122,7 @@ int pmu_test_drop_privileges(void);
 /* Run a case as an ordinary user, in a child with the library in use. */
 int pmu_test_as_user(int (*fn)(void));
 
-/* How many read(2) calls the thread has made, these ones apart. -1 if the kernel does not say. */
+/* Goes up by one for each read(2) of the thread, its own apart. -1 if the kernel does not say. */
 long pmu_test_read_calls(void);
 
 /* What the process holds now. */

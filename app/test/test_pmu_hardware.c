@@ -16,7 +16,6 @@
 
 #define LOOP 100000
 #define TRIES 10
-#define MAX_HOGS 40
 
 /* The sysctls that cases change, and what they were. */
 static struct {
@@ -24,8 +23,7 @@ static struct {
 	int value;
 } sysctls[] = { { "perf_user_access" }, { "perf_event_mlock_kb" } };
 
-static int hogs[MAX_HOGS];
-static unsigned int nb_hogs;
+static int hog = -1;
 
 static bool
 has_user_access_switch(void)
@@ -34,10 +32,11 @@ has_user_access_switch(void)
 }
 
 static void
-hogs_release(void)
+hog_release(void)
 {
-	while (nb_hogs > 0)
-		close(hogs[--nb_hogs]);
+	if (hog >= 0)
+		close(hog);
+	hog = -1;
 }
 
 static int
@@ -53,7 +52,7 @@ static void
 case_teardown(void)
 {
 	rte_pmu_fini();
-	hogs_release();
+	hog_release();
 	for (size_t i = 0; i < RTE_DIM(sysctls); i++)
 		if (pmu_test_in_guest() && pmu_test_sysctl(sysctls[i].name) != sysctls[i].value)
 			pmu_test_sysctl_set(sysctls[i].name, sysctls[i].value);
@@ -228,25 +227,15 @@ an_event_too_many_is_refused_and_the_others_count_on(void)
 	return TEST_SUCCESS;
 }
 
-/* Events pinned to a CPU outrank those pinned to a thread. */
-static void
-hogs_take_every_counter(void)
+/* An event pinned to a CPU outranks those pinned to a thread, and this one shares with none. */
+static int
+hog_take_the_pmu(void)
 {
-	struct perf_event_attr attr = { .size = sizeof(attr), .pinned = 1 };
-	uint64_t count = 0;
+	struct perf_event_attr attr = { .size = sizeof(attr), .pinned = 1, .exclusive = 1 };
 
-	for (attr.config = PERF_COUNT_HW_CPU_CYCLES; attr.config <= PERF_COUNT_HW_INSTRUCTIONS;
-	     attr.config++) {
-		while (nb_hogs < MAX_HOGS) {
-			int fd = syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1, 0);
-
-			if (fd < 0 || read(fd, &count, sizeof(count)) <= 0) {
-				close(fd);
-				break;
-			}
-			hogs[nb_hogs++] = fd;
-		}
-	}
+	hog = syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1, 0);
+	TEST_ASSERT(hog >= 0, "%s", strerror(errno));
+	return TEST_SUCCESS;
 }
 
 static int
@@ -258,12 +247,12 @@ a_group_that_loses_the_pmu_fails_and_recovers(void)
 	PMU_TEST_OK(rte_pmu_add_events("page-faults,instructions,context-switches"));
 	PMU_TEST_OK(rte_pmu_read_group(before, 3));
 	PMU_TEST_OK(rte_pmu_try_read(1, &before[1]));
-	hogs_take_every_counter();
+	PMU_TEST_STEP(hog_take_the_pmu());
 	for (unsigned int i = 0; i < 6; i++)
 		PMU_TEST_FAILS(rte_pmu_try_read(2 - i % 3, after), -EBUSY, "off the PMU");
 	PMU_TEST_FAILS(rte_pmu_read_group(after, 3), -EBUSY, "off the PMU");
 	PMU_TEST_FAILS(rte_pmu_lcore_enable(), -EBUSY, "off the PMU");
-	hogs_release();
+	hog_release();
 	PMU_TEST_OK(rte_pmu_read_group(after, 3));
 	for (unsigned int i = 0; i < 3; i++)
 		PMU_TEST_WITHIN(after[i], before[i], before[i] + 1000 * LOOP);

@@ -41,9 +41,9 @@ static int
 test_pmu_perf(void)
 {
 	static const char *const lists[] = {
-		"instructions",	    "instructions,cycles",
-		"tsc",		    "context-switches",
-		"page-faults",	    "page-faults,minor-faults,major-faults,task-clock",
+		"instructions", "instructions,cycles",
+		"tsc",		"context-switches",
+		"page-faults",	"page-faults,minor-faults,major-faults,task-clock",
 	};
 	int result = TEST_SUCCESS;
 

@@ -12,6 +12,8 @@
 #include "base/eal.h"
 #include "base/error.h"
 
+#define PATIENCE_US 10
+
 static FILE *refuses_writes;
 
 RTE_INIT(eal_probe_init)
@@ -50,4 +52,10 @@ pmu_eal_check(void)
 		return pmu_fail_deferred(-ENODEV, "EAL has not started. Call rte_eal_init() first.",
 					 0);
 	return pmu_fail_deferred(-ENODEV, "EAL has been shut down by rte_eal_cleanup().", 0);
+}
+
+uint64_t
+pmu_eal_patience(void)
+{
+	return rte_get_tsc_hz() * PATIENCE_US / US_PER_S;
 }

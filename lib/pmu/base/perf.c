@@ -33,7 +33,8 @@ pmu_perf_close(int fd)
 ssize_t
 pmu_perf_read(int fd, void *buf, size_t size)
 {
-	ssize_t len = read(fd, buf, size);
+	/* read() is a cancellation point, which costs more than the rest of our side of it. */
+	ssize_t len = syscall(SYS_read, fd, buf, size);
 
 	return len < 0 ? -errno : len;
 }

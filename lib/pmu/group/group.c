@@ -140,6 +140,7 @@ member_add(struct pmu_group *group, unsigned int index, const struct pmu_event *
 
 	group->nb_members++;
 	group->nb_core += is_core(event);
+	group->core |= is_core(event) ? PMU_BIT(index) : 0;
 	group->hybrid |= event->hybrid;
 	group->open |= PMU_BIT(index);
 	if (member->page != NULL && is_paged(event))
@@ -160,7 +161,9 @@ member_add(struct pmu_group *group, unsigned int index, const struct pmu_event *
 static int
 group_repack(struct pmu_group *group, unsigned int index, const struct pmu_event *event)
 {
-	struct pmu_group packed = { .packed = true, .breaks = group->breaks };
+	struct pmu_group packed = { .packed = true,
+				    .breaks = group->breaks,
+				    .broken = group->broken };
 	uint32_t carried = group->open & ~group->tsc;
 	uint64_t counts[PMU_MAX_EVENTS];
 	int ret = 0;
@@ -207,6 +210,7 @@ adopt_leader(struct pmu_group *group, unsigned int index, const struct pmu_event
 	group->members[index] = *leader;
 	group->members[index].event = event;
 	group->open ^= PMU_BIT(PMU_UNLISTED) | PMU_BIT(index);
+	group->core ^= PMU_BIT(PMU_UNLISTED) | PMU_BIT(index);
 	return true;
 }
 

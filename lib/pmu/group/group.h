@@ -32,9 +32,11 @@ struct pmu_member {
 struct pmu_group {
 	uint32_t open; /* Events that count. */
 	uint32_t tsc; /* Those that are DPDK's cycle counter. */
+	uint32_t core; /* Those that take a hardware counter. */
 	uint32_t direct; /* Those that may have a register to read. */
 	uint32_t paged; /* Those whose page holds the whole count. */
 	uint32_t breaks; /* How often it has missed events by being off the PMU. */
+	uint32_t broken; /* The events that it had at the latest of those times. */
 	uint32_t nb_members;
 	uint32_t nb_core;
 	uint32_t sentinel_seq; /* The sentinel's sequence number when last known to be counting. */

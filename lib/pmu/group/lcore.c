@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include <rte_branch_prediction.h>
+#include <rte_cycles.h>
 #include <rte_lcore.h>
 
 #include "base/eal.h"
@@ -106,6 +107,7 @@ lcore_create(void)
 	if (ret == 0) {
 		memcpy(lcore->slots, pmu_no_lcore.slots, sizeof(lcore->slots));
 		lcore->id = id;
+		lcore->eal_patience = pmu_eal_patience();
 		lcore->owner = &__rte_pmu_slots;
 		lcores[id] = lcore;
 		__rte_pmu_slots = lcore->slots;
@@ -189,10 +191,26 @@ lcore_catch_up(struct pmu_lcore *lcore)
 											    0;
 }
 
+/* The check writes to memory that every lcore shares, so a busy lcore makes it seldom. */
+static int
+lcore_check_eal(struct pmu_lcore *lcore)
+{
+	uint64_t now = rte_get_tsc_cycles();
+	int ret;
+
+	if (likely(now - lcore->eal_checked < lcore->eal_patience))
+		return 0;
+	ret = pmu_eal_check();
+	if (ret == 0)
+		lcore->eal_checked = now;
+	return ret;
+}
+
 int
 pmu_lcore_get(struct pmu_lcore **lcore)
 {
-	int ret = pmu_lcore_self() == &pmu_no_lcore ? lcore_create() : pmu_eal_check();
+	int ret = pmu_lcore_self() == &pmu_no_lcore ? lcore_create() :
+						      lcore_check_eal(pmu_lcore_self());
 
 	*lcore = pmu_lcore_self();
 	if (likely(ret == 0) && unlikely((*lcore)->nb_seen != pmu_nb_events()))
@@ -235,7 +253,7 @@ report_break(struct pmu_lcore *lcore, uint32_t wanted, int error)
 {
 	if (lcore->breaks != lcore->group.breaks) {
 		lcore->breaks = lcore->group.breaks;
-		lcore->unreported = lcore->group.open & ~lcore->group.tsc;
+		lcore->unreported = lcore->group.broken;
 		memcpy(lcore->slots, pmu_no_lcore.slots, sizeof(lcore->slots));
 		lcore->nb_direct = 0;
 	}
@@ -247,8 +265,8 @@ report_break(struct pmu_lcore *lcore, uint32_t wanted, int error)
 	return error;
 }
 
-int
-pmu_lcore_read(struct pmu_lcore *lcore, uint32_t wanted, uint64_t *values)
+static __rte_always_inline int
+lcore_read(struct pmu_lcore *lcore, uint32_t wanted, uint64_t *values)
 {
 	int ret;
 
@@ -260,15 +278,32 @@ pmu_lcore_read(struct pmu_lcore *lcore, uint32_t wanted, uint64_t *values)
 	return ret;
 }
 
+int
+pmu_lcore_read(struct pmu_lcore *lcore, uint32_t wanted, uint64_t *values)
+{
+	return lcore_read(lcore, wanted, values);
+}
+
+/*
+ * Hardware counters would count the checks, and so measure more by read(2) than by register.
+ * Once open they need none, and go on giving true counts after rte_eal_cleanup().
+ */
+static __rte_always_inline int
+lcore_get_for(uint32_t wanted, struct pmu_lcore **lcore)
+{
+	*lcore = pmu_lcore_self();
+	return (wanted & ~(*lcore)->group.core) == 0 ? 0 : pmu_lcore_get(lcore);
+}
+
 struct __rte_pmu_result
 __rte_pmu_read_slow(unsigned int index)
 {
 	uint64_t values[PMU_MAX_EVENTS];
 	struct pmu_lcore *lcore;
-	int ret = pmu_lcore_get(&lcore);
+	int ret = lcore_get_for(index < PMU_MAX_EVENTS ? PMU_BIT(index) : UINT32_MAX, &lcore);
 
 	if (likely(ret == 0))
-		ret = index < PMU_MAX_EVENTS ? pmu_lcore_read(lcore, PMU_BIT(index), values) :
+		ret = index < PMU_MAX_EVENTS ? lcore_read(lcore, PMU_BIT(index), values) :
 					       not_open(lcore, index);
 	return (struct __rte_pmu_result){ ret == 0 ? values[index] : 0, ret };
 }
@@ -278,7 +313,7 @@ read_group_slow(uint64_t *values, unsigned int n)
 {
 	uint64_t counts[PMU_MAX_EVENTS];
 	struct pmu_lcore *lcore;
-	int ret = pmu_lcore_get(&lcore);
+	int ret = lcore_get_for(n - 1 < PMU_MAX_EVENTS ? PMU_FIRST(n) : UINT32_MAX, &lcore);
 
 	if (unlikely(ret < 0))
 		return ret;
@@ -287,7 +322,7 @@ read_group_slow(uint64_t *values, unsigned int n)
 	if (unlikely(values == NULL || n == 0))
 		return pmu_fail_deferred(-EINVAL, "rte_pmu_read_group() needs room for a value.",
 					 0);
-	ret = pmu_lcore_read(lcore, PMU_FIRST(n), counts);
+	ret = lcore_read(lcore, PMU_FIRST(n), counts);
 	if (unlikely(ret < 0))
 		return ret;
 	for (unsigned int i = 0; i < n; i++)

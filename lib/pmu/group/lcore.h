@@ -44,6 +44,8 @@ struct pmu_lcore {
 	unsigned int nb_seen; /* Events that it has tried to open. */
 	unsigned int nb_direct; /* So many slots, from the first, held while it had first_tag. */
 	uint64_t first_tag;
+	uint64_t eal_checked; /* When EAL was last found running. */
+	uint64_t eal_patience;
 	uint32_t unreported; /* Events whose reader has yet to hear of the latest break. */
 	uint32_t breaks;
 	struct pmu_group group;

@@ -64,6 +64,13 @@ pmu_group_is_scheduled(const struct pmu_group *group)
 	return pmu_perf_read(group->leader_fd, &reply, sizeof(reply)) > 0;
 }
 
+static void
+count_break(struct pmu_group *group)
+{
+	group->breaks++;
+	group->broken = group->open & ~group->tsc & PMU_FIRST(PMU_MAX_EVENTS);
+}
+
 /* The kernel never tries a pinned group again by itself. */
 static int __rte_cold
 off_the_pmu(struct pmu_group *group, struct reply *reply, ssize_t len)
@@ -75,7 +82,8 @@ off_the_pmu(struct pmu_group *group, struct reply *reply, ssize_t len)
 					 "cannot read the lcore's group (errno %u). "
 					 "Has the application closed its descriptors?",
 					 len < 0 ? -len : EIO);
-	group->breaks += !known;
+	if (!known)
+		count_break(group);
 	pmu_perf_ioctl(group->leader_fd, PERF_EVENT_IOC_ENABLE, 0);
 	group->evicted = pmu_perf_read(group->leader_fd, reply, sizeof(*reply)) <= 0;
 	if (!group->evicted)
@@ -99,7 +107,7 @@ check_lag(struct pmu_group *group, const struct reply *reply)
 	if (lag <= before + LAG_NOISE_NS &&
 	    (group->sentinel == NULL || group->sentinel->index != 0 || lag == before))
 		return 0;
-	group->breaks++;
+	count_break(group);
 	return pmu_fail_deferred(
 		-EBUSY,
 		"the lcore has run on another kind of core, where its group does not "
@@ -107,8 +115,8 @@ check_lag(struct pmu_group *group, const struct reply *reply)
 		0);
 }
 
-int
-pmu_group_read_kernel(struct pmu_group *group, uint32_t wanted, uint64_t *values)
+static __rte_always_inline int
+read_kernel(struct pmu_group *group, uint32_t wanted, uint64_t *values)
 {
 	const volatile struct perf_event_mmap_page *sentinel = group->sentinel;
 	uint32_t seq = sentinel != NULL ? sentinel->lock : 0;
@@ -126,6 +134,12 @@ pmu_group_read_kernel(struct pmu_group *group, uint32_t wanted, uint64_t *values
 	PMU_FOREACH(i, wanted)
 		values[i] = group->members[i].base + reply.values[group->members[i].place];
 	return 0;
+}
+
+int
+pmu_group_read_kernel(struct pmu_group *group, uint32_t wanted, uint64_t *values)
+{
+	return read_kernel(group, wanted, values);
 }
 
 bool
@@ -163,7 +177,18 @@ is_known_live(struct pmu_group *group)
 	return sentinel->lock == group->sentinel_seq || (!group->hybrid && sentinel->index != 0);
 }
 
-static bool
+/* Told apart early and cheaply, because with user access off every read fails this test. */
+static __rte_always_inline bool
+may_be_in_place(const struct pmu_group *group, uint32_t wanted)
+{
+	uint32_t direct = wanted & group->direct;
+
+	if (direct != 0 && group->members[__builtin_ctz(direct)].page->index == 0)
+		return false;
+	return (wanted & ~(direct | group->paged)) == 0 && !group->evicted;
+}
+
+static __rte_noinline bool
 read_in_place(struct pmu_group *group, uint32_t wanted, uint64_t *values,
 	      struct __rte_pmu_slot *slots)
 {
@@ -184,9 +209,9 @@ pmu_group_read(struct pmu_group *group, uint32_t wanted, uint64_t *values,
 {
 	uint32_t counted = wanted & ~group->tsc;
 
-	if (counted != 0 && ((counted & ~(group->direct | group->paged)) != 0 || group->evicted ||
-			     !read_in_place(group, counted, values, slots))) {
-		int ret = pmu_group_read_kernel(group, counted, values);
+	if (counted != 0 &&
+	    !(may_be_in_place(group, counted) && read_in_place(group, counted, values, slots))) {
+		int ret = read_kernel(group, counted, values);
 
 		if (unlikely(ret < 0))
 			return ret;

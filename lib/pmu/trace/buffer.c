@@ -18,9 +18,6 @@
 #include "base/eal.h"
 #include "trace/trace.h"
 
-/* rte_eal_cleanup() takes longer than this, so a hook that was called more recently is safe. */
-#define PATIENCE_US 10
-
 static struct __rte_trace_header *names;
 static uint64_t names_tsc;
 static unsigned int nb_described;
@@ -140,7 +137,7 @@ pmu_trace_reserve(struct pmu_lcore *lcore, uint64_t point, size_t size, uint64_t
 		lcore->trace.full = true;
 	}
 	lcore->trace.buffer = &RTE_PER_LCORE(trace_mem);
-	lcore->trace.patience = room != NULL ? rte_get_tsc_hz() * PATIENCE_US / 1000000 : 0;
+	lcore->trace.patience = room != NULL ? pmu_eal_patience() : 0;
 	lcore->trace.last = *tsc;
 	return room;
 }

@@ -1,0 +1,400 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <rte_common.h>
+
+#include "base/perf.h"
+#include "kernel.h"
+
+#define FIRST_FD 10000
+#define SLOTS 0x0400
+#define SLOTS_REGISTER (1u << 30 | 3)
+#define METRICS_REGISTER (1u << 29)
+#define GARBAGE UINT64_C(0x3f1f0f4177)
+#define NS_PER_UNIT 1000
+
+struct event {
+	struct perf_event_attr attr;
+	struct event *leader, *next; /* The group, in the order of opening. */
+	struct perf_event_mmap_page *page;
+	const void *thread;
+	bool enabled, active, error;
+	uint32_t reg;
+	uint64_t count, count_at_start, time_enabled, time_running;
+	int64_t start;
+};
+
+struct kernel kernel;
+
+static struct event events[1100];
+static unsigned int nb_events, switches;
+static __thread struct {
+	unsigned int first, last;
+} cpus;
+
+#define FOREACH_MEMBER(member, leader) \
+	for (struct event *member = (leader); member != NULL; member = member->next)
+#define FOREACH_OWN(own) \
+	for (struct event *own = events; own < events + nb_events; own++) \
+		if (own->thread == &cpus)
+
+static void __rte_noreturn
+misuse(const char *what)
+{
+	fprintf(stderr, "the scripted kernel: %s\n", what);
+	abort();
+}
+
+static struct event *
+event_of(int fd)
+{
+	if ((unsigned int)(fd - FIRST_FD) >= nb_events || events[fd - FIRST_FD].thread == NULL)
+		misuse("a descriptor that is not open was used");
+	return &events[fd - FIRST_FD];
+}
+
+static bool
+is_hardware(const struct event *event)
+{
+	return event->attr.type != PERF_TYPE_SOFTWARE;
+}
+
+static bool
+is_atom(const struct event *event)
+{
+	return event->attr.type == KERNEL_TYPE_ATOM || event->attr.config >> 32 == KERNEL_TYPE_ATOM;
+}
+
+static bool
+is_slots(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_RAW && event->attr.config == SLOTS;
+}
+
+static bool
+is_metric(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_RAW && (event->attr.config & ~0x700ull) == 0x8000;
+}
+
+static bool
+needs_counter(const struct event *event)
+{
+	return is_hardware(event) && !is_slots(event) && !is_metric(event);
+}
+
+static void
+page_update(const struct event *event)
+{
+	struct perf_event_mmap_page *page = event->page;
+
+	if (page == NULL)
+		return;
+	page->lock += 2;
+	page->pmc_width = kernel.width;
+	page->cap_user_rdpmc = is_hardware(event) && !kernel.no_rdpmc;
+	page->index =
+		event->active && page->cap_user_rdpmc && !kernel.hide_index ? event->reg + 1 : 0;
+	page->offset = page->index != 0 ? event->count_at_start - event->start : event->count;
+}
+
+static void
+group_out(struct event *leader)
+{
+	FOREACH_MEMBER(member, leader)
+	{
+		bool was_active = member->active;
+
+		member->active = false;
+		if (was_active && is_hardware(member))
+			page_update(member);
+	}
+}
+
+static void
+group_in(struct event *leader)
+{
+	unsigned int used = kernel.taken + kernel.watchdog, wanted = 0;
+
+	if (!leader->enabled || leader->error || leader->active)
+		return;
+	FOREACH_OWN(other)
+	used += other->active && needs_counter(other);
+	FOREACH_MEMBER(member, leader)
+	{
+		if (is_hardware(member) && is_atom(member) != (cpus.first >= KERNEL_FIRST_ATOM_CPU))
+			return;
+		wanted += member->enabled && needs_counter(member);
+	}
+	if (wanted > 0 && used + wanted > kernel.counters) {
+		leader->error = leader->attr.pinned;
+		return;
+	}
+	FOREACH_MEMBER(member, leader)
+	{
+		if (!member->enabled)
+			continue;
+		member->active = true;
+		member->count_at_start = member->count;
+		member->start = kernel.reload;
+		member->reg = is_slots(member) ? SLOTS_REGISTER : METRICS_REGISTER;
+		if (needs_counter(member))
+			member->reg = kernel.first_register + (switches + used++) % kernel.counters;
+		page_update(member);
+	}
+}
+
+void
+kernel_switch(void)
+{
+	switches++;
+	FOREACH_OWN(event)
+	event->count += event->active && !is_hardware(event) &&
+			event->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES;
+	FOREACH_OWN(event)
+	if (event->leader == event)
+		group_out(event);
+	FOREACH_OWN(event)
+	if (event->leader == event)
+		group_in(event);
+}
+
+uint64_t
+kernel_rate(uint64_t config, bool on_atom)
+{
+	return (config & 0xffff) + 100 * on_atom;
+}
+
+void
+kernel_work(uint64_t units)
+{
+	FOREACH_OWN(event)
+	{
+		event->time_enabled += event->enabled && !event->error ? units * NS_PER_UNIT : 0;
+		event->time_running += event->active ? units * NS_PER_UNIT : 0;
+		if (event->active &&
+		    (is_hardware(event) || event->attr.config != PERF_COUNT_SW_CONTEXT_SWITCHES))
+			event->count += units * kernel_rate(event->attr.config, is_atom(event));
+	}
+}
+
+void
+kernel_set_cpus(unsigned int first, unsigned int last)
+{
+	cpus.first = first;
+	cpus.last = last;
+	kernel_switch();
+}
+
+int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set);
+
+int
+__wrap_sched_getaffinity(pid_t pid __rte_unused, size_t size, cpu_set_t *set)
+{
+	CPU_ZERO_S(size, set);
+	for (unsigned int cpu = cpus.first; cpu <= cpus.last; cpu++)
+		CPU_SET_S(cpu, size, set);
+	return 0;
+}
+
+/* The upper half of a 32-bit counter is left dirty, as it is on Arm. */
+static uint64_t
+register_value(uint32_t reg)
+{
+	uint64_t mask = UINT64_MAX >> (64 - kernel.width), value = GARBAGE;
+
+	FOREACH_OWN(event)
+	if (event->active && needs_counter(event) && event->reg == reg)
+		value = event->start + event->count - event->count_at_start;
+	return (value & mask) | (kernel.width == 32 ? GARBAGE << 32 : 0);
+}
+
+static void
+complete_rdpmc(int number, siginfo_t *info, void *context)
+{
+	greg_t *regs = ((ucontext_t *)context)->uc_mcontext.gregs;
+
+	if (info->si_code != SI_KERNEL || memcmp((void *)regs[REG_RIP], "\x0f\x33", 2) != 0) {
+		signal(number, SIG_DFL);
+		return;
+	}
+	if (kernel.no_rdpmc)
+		misuse("rdpmc is not allowed");
+	kernel.rdpmcs++;
+	kernel.last_register = register_value(regs[REG_RCX]);
+	regs[REG_RAX] = (uint32_t)kernel.last_register;
+	regs[REG_RDX] = kernel.last_register >> 32;
+	regs[REG_RIP] += 2;
+}
+
+bool
+kernel_reset(void)
+{
+	const struct sigaction action = { .sa_sigaction = complete_rdpmc, .sa_flags = SA_SIGINFO };
+	const struct kernel usual = { .counters = 4,
+				      .width = 48,
+				      .reload = -(INT64_C(1) << 31),
+				      .max_descriptors = RTE_DIM(events) };
+	bool faults;
+
+	kernel = usual;
+	nb_events = switches = cpus.first = cpus.last = 0;
+	sigaction(SIGSEGV, &action, NULL);
+	__asm__ volatile("rdpmc" : : "c"(0) : "rax", "rdx", "memory");
+	faults = kernel.rdpmcs == 1;
+	kernel = usual;
+	return faults;
+}
+
+/* As x86 does, against a PMU that nobody else uses. */
+static bool
+may_join(struct event *leader, const struct event *event)
+{
+	unsigned int wanted = needs_counter(event);
+
+	if (is_metric(event) && (leader == NULL || !is_slots(leader)))
+		return false;
+	FOREACH_MEMBER(member, leader)
+	{
+		if (event->attr.pinned || (is_slots(event) && is_slots(member)) ||
+		    (is_hardware(event) && is_hardware(member) &&
+		     is_atom(event) != is_atom(member)))
+			return false;
+		wanted += needs_counter(member);
+	}
+	return wanted <= kernel.counters;
+}
+
+int
+pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
+{
+	struct event *leader = group_fd < 0 ? NULL : event_of(group_fd), *event = events;
+	const struct event wanted = { .attr = attr->perf, .thread = &cpus };
+
+	if (pid != 0 || cpu != -1 || !attr->perf.disabled)
+		misuse("only disabled events of the calling thread are scripted");
+	kernel.opens++;
+	if (kernel.descriptors >= kernel.max_descriptors)
+		return -EMFILE;
+	if (!may_join(leader, &wanted))
+		return -EINVAL;
+	while (event < events + nb_events && event->thread != NULL)
+		event++;
+	nb_events += event == events + nb_events;
+	*event = wanted;
+	event->leader = leader != NULL ? leader : event;
+	while (leader != NULL && leader->next != NULL)
+		leader = leader->next;
+	if (leader != NULL)
+		leader->next = event;
+	kernel.descriptors++;
+	return FIRST_FD + (int)(event - events);
+}
+
+void
+pmu_perf_close(int fd)
+{
+	struct event *event = fd < 0 ? NULL : event_of(fd);
+
+	if (event == NULL)
+		return;
+	if (event->leader != event) {
+		FOREACH_MEMBER(member, event->leader)
+		if (member->next == event)
+			member->next = event->next;
+	}
+	/* A leader's siblings become events of their own. */
+	while (event->leader == event && event->next != NULL) {
+		struct event *sibling = event->next;
+
+		event->next = sibling->next;
+		sibling->leader = sibling;
+		sibling->next = NULL;
+	}
+	*event = (struct event){ 0 };
+	kernel.descriptors--;
+}
+
+ssize_t
+pmu_perf_read(int fd, void *buf, size_t size)
+{
+	struct event *event = event_of(fd);
+	uint64_t *words = buf;
+	size_t len = 3;
+
+	kernel.reads++;
+	if (event->error)
+		return 0;
+	FOREACH_MEMBER(member, event->leader)
+	{
+		if (size < (len + 1) * sizeof(*words))
+			return -ENOSPC;
+		words[len++] = member->count;
+	}
+	words[0] = len - 3;
+	words[1] = event->leader->time_enabled;
+	words[2] = event->leader->time_running;
+	return len * sizeof(*words);
+}
+
+/* A sibling that is enabled under a running leader waits for the group's next turn. */
+int
+pmu_perf_ioctl(int fd, unsigned long request, uintptr_t arg)
+{
+	struct event *event = event_of(fd);
+
+	if (arg != 0 || (request != PERF_EVENT_IOC_ENABLE && request != PERF_EVENT_IOC_DISABLE))
+		misuse("this ioctl is not scripted");
+	event->enabled = request == PERF_EVENT_IOC_ENABLE;
+	event->error &= !event->enabled;
+	if (event->leader == event)
+		(event->enabled ? group_in : group_out)(event);
+	return 0;
+}
+
+struct perf_event_mmap_page *
+pmu_perf_map(int fd, unsigned int data_pages)
+{
+	struct event *event = event_of(fd);
+
+	if (event->active || data_pages != 0)
+		misuse("a running event or a ring was mapped");
+	if (kernel.no_locked_memory) {
+		errno = EPERM;
+		return NULL;
+	}
+	event->page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			   -1, 0);
+	page_update(event);
+	kernel.mappings++;
+	return event->page;
+}
+
+void
+pmu_perf_unmap(struct perf_event_mmap_page *page, unsigned int data_pages __rte_unused)
+{
+	if (page == NULL)
+		return;
+	for (unsigned int i = 0; i < nb_events; i++)
+		if (events[i].page == page)
+			events[i].page = NULL;
+	/* The address is never used again, so that a pointer left behind faults. */
+	mprotect(page, getpagesize(), PROT_NONE);
+	kernel.mappings--;
+}
+
+int
+pmu_perf_sysctl(const char *name, int fallback)
+{
+	return strcmp(name, "nmi_watchdog") == 0 ? kernel.watchdog : fallback;
+}

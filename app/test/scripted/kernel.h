@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef SCRIPTED_KERNEL_H
+#define SCRIPTED_KERNEL_H
+
+/*
+ * An x86 kernel and PMU in place of base/perf.c. The library's real rdpmc faults, and a signal
+ * handler completes it. Time stands still except in kernel_work(), so every count is exact.
+ * Only one thread may be in it at a time.
+ */
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define KERNEL_TYPE_ATOM 10
+#define KERNEL_FIRST_ATOM_CPU 16
+
+/* What a case may change, and what it may look at. */
+extern struct kernel {
+	unsigned int counters; /* General-purpose ones on each CPU. */
+	unsigned int taken; /* So many are held by events that outrank a thread's. */
+	unsigned int width;
+	uint32_t first_register; /* What rdpmc calls the first counter. */
+	int64_t reload; /* What a counter starts from. */
+	unsigned int max_descriptors;
+	bool watchdog;
+	bool no_rdpmc;
+	bool no_locked_memory;
+	bool hide_index; /* Events count, but their pages show no register. */
+
+	unsigned int opens, reads, rdpmcs, descriptors, mappings;
+	uint64_t last_register; /* What rdpmc last gave. */
+} kernel;
+
+/* Start afresh with four 48-bit counters. False where rdpmc does not fault. */
+bool kernel_reset(void);
+
+/* The calling thread runs. An event counts its rate, from kernel_rate(), for each unit. */
+void kernel_work(uint64_t units);
+uint64_t kernel_rate(uint64_t config, bool on_atom);
+
+/* Switch the calling thread out and in. Its events come back on other counters, if they fit. */
+void kernel_switch(void);
+
+/* Give the calling thread these CPUs, and move it to the first. */
+void kernel_set_cpus(unsigned int first, unsigned int last);
+
+#endif /* SCRIPTED_KERNEL_H */

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <ftw.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include <rte_log.h>
+
+#include "machine.h"
+
+struct file {
+	const char *path, *text;
+};
+
+/* clang-format off */
+#define CORE_PMU(name, type) \
+	{ name }, { name "/type", type }, { name "/events" }, { name "/format" }, \
+	{ name "/format/event", "config:0-7" }, { name "/format/umask", "config:8-15" }
+#define TOPDOWN(name) \
+	{ name "/events/slots", "event=0x00,umask=0x4" }, \
+	{ name "/events/topdown-retiring", "event=0x00,umask=0x80" }, \
+	{ name "/events/topdown-bad-spec", "event=0x00,umask=0x81" }
+
+static const struct file icelake[] = { CORE_PMU("cpu", "4"), TOPDOWN("cpu"), { NULL } };
+static const struct file hybrid[] = {
+	CORE_PMU("cpu_core", "4"), TOPDOWN("cpu_core"), { "cpu_core/cpus", "0-15" },
+	CORE_PMU("cpu_atom", RTE_STR(KERNEL_TYPE_ATOM)), { "cpu_atom/cpus", "16-23" },
+	{ NULL },
+};
+/* clang-format on */
+
+static char root[PATH_MAX];
+static char *log_text;
+static size_t log_size;
+
+static int
+machine_start(const struct file *file)
+{
+	PMU_TEST_SKIP_UNLESS(kernel_reset(), "rdpmc does not fault here, so it cannot be scripted");
+	snprintf(root, sizeof(root), "%s/pmu-sysfs-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	TEST_ASSERT_NOT_NULL(mkdtemp(root), "%s", root);
+	for (; file->path != NULL; file++) {
+		char path[2 * PATH_MAX];
+		FILE *f;
+
+		snprintf(path, sizeof(path), "%s/%s", root, file->path);
+		if (file->text == NULL) {
+			TEST_ASSERT_SUCCESS(mkdir(path, 0700), "%s", path);
+			continue;
+		}
+		f = fopen(path, "w");
+		TEST_ASSERT(f != NULL && fprintf(f, "%s\n", file->text) > 0 && fclose(f) == 0, "%s",
+			    path);
+	}
+	setenv("RTE_PMU_SYSFS", root, 1);
+	if (log_text == NULL)
+		rte_openlog_stream(open_memstream(&log_text, &log_size));
+	fflush(rte_log_get_stream());
+	return rte_pmu_init();
+}
+
+int
+machine_icelake(void)
+{
+	return machine_start(icelake);
+}
+
+int
+machine_hybrid(void)
+{
+	return machine_start(hybrid);
+}
+
+static int
+remove_one(const char *path, const struct stat *info __rte_unused, int type __rte_unused,
+	   struct FTW *walk __rte_unused)
+{
+	return remove(path);
+}
+
+void
+machine_stop(void)
+{
+	rte_pmu_fini();
+	nftw(root, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+	if (kernel.descriptors != 0 || kernel.mappings != 0) {
+		printf("FAIL: %u descriptors and %u mappings leaked\n", kernel.descriptors,
+		       kernel.mappings);
+		exit(EXIT_FAILURE);
+	}
+}
+
+unsigned int
+machine_log_count(const char *words)
+{
+	unsigned int count = 0;
+
+	for (const char *at = log_text; (at = strstr(at, words)) != NULL; at++)
+		count++;
+	return count;
+}

@@ -1,0 +1,344 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Groups on PMUs that are shared, of two kinds, or have top-down events. */
+
+#include <pthread.h>
+#include <semaphore.h>
+
+#include <rte_lcore.h>
+
+#include "machine.h"
+
+#define RETIRING 0x8000
+#define BAD_SPEC 0x8100
+#define SLOTS 0x0400
+
+static int
+an_event_that_the_watchdog_leaves_no_room_for_names_it(void)
+{
+	kernel.watchdog = true;
+	PMU_TEST_FAILS(rte_pmu_add_events("r1,r2,r3,r4,r5"), -ENOSPC, "nmi_watchdog=0");
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(10);
+	/* The same from a running group. */
+	PMU_TEST_FAILS(rte_pmu_add_event("r4"), -ENOSPC, "nmi_watchdog=0");
+	kernel_work(10);
+	READS(2, 60);
+	kernel.watchdog = false;
+	TEST_ASSERT_EQUAL(rte_pmu_add_event("r4"), 3, "%s", rte_pmu_last_error());
+	PMU_TEST_FAILS(rte_pmu_add_event("r5"), -ENOSPC, "4 hardware events");
+	TEST_ASSERT_NULL(strstr(rte_pmu_last_error(), "watchdog"), "it is off");
+	return TEST_SUCCESS;
+}
+
+static void
+set_taken(unsigned int counters)
+{
+	kernel.taken = counters;
+	kernel_switch();
+}
+
+static int
+a_group_off_the_pmu_fails_then_recovers_and_never_goes_back(void)
+{
+	uint64_t values[4];
+
+	PMU_TEST_OK(rte_pmu_add_events("context-switches,r1,page-faults,tsc"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(100);
+	READS(1, 100);
+	set_taken(4);
+	kernel_work(5000);
+	for (unsigned int i = 0; i < 6; i++)
+		PMU_TEST_FAILS(rte_pmu_try_read(i % 3, values), -EBUSY, "pushed off the PMU");
+	PMU_TEST_FAILS(rte_pmu_read_group(values, 4), -EBUSY, "pushed off the PMU");
+	PMU_TEST_FAILS(rte_pmu_lcore_enable(), -EBUSY, "pushed off the PMU");
+	PMU_TEST_OK(rte_pmu_try_read(3, values));
+	set_taken(0);
+	READS(1, 100);
+	kernel_work(7);
+	kernel.reads = 0;
+	READS(1, 107);
+	READS(0, 1);
+	PMU_TEST_WITHIN(kernel.reads, 0, 0);
+	return TEST_SUCCESS;
+}
+
+static int
+add_r3(void *arg __rte_unused)
+{
+	return rte_pmu_add_event("r3");
+}
+
+static int
+a_gap_between_two_reads_is_reported_once_for_each_event(void)
+{
+	uint64_t value;
+
+	PMU_TEST_OK(rte_pmu_add_events("r1,r2"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	/* Nor may the calls that restart the group hide it. */
+	for (unsigned int way = 0; way < 3; way++) {
+		set_taken(4);
+		kernel_work(5000);
+		set_taken(0);
+		if (way == 1)
+			PMU_TEST_OK(rte_pmu_lcore_enable());
+		if (way == 2)
+			PMU_TEST_OK(add_r3(NULL));
+		for (unsigned int i = 0; i < 2; i++) {
+			PMU_TEST_FAILS(rte_pmu_try_read(i, &value), -EBUSY, "missed events");
+			READS(i, 0);
+		}
+	}
+	/* An event that opened after the gap has missed nothing. */
+	READS(2, 0);
+	return TEST_SUCCESS;
+}
+
+static int
+add_r3_with_room(void *arg)
+{
+	unsigned int taken = kernel.taken;
+	int index;
+
+	kernel.taken = 0;
+	index = add_r3(arg);
+	kernel.taken = taken;
+	return index;
+}
+
+static int
+a_late_event_that_does_not_fit_fails_alone_and_is_not_retried(void)
+{
+	uint64_t values[4];
+
+	kernel.taken = 2;
+	PMU_TEST_OK(rte_pmu_add_events("r1,r2"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(10);
+	TEST_ASSERT_EQUAL(pmu_test_on_thread(add_r3_with_room, NULL), 2, "not added");
+	PMU_TEST_FAILS(rte_pmu_try_read(2, values), -ENOSPC, "r3: no counter");
+	PMU_TEST_OK(rte_pmu_add_event("page-faults"));
+	kernel_work(10);
+	kernel.opens = 0;
+	PMU_TEST_FAILS(rte_pmu_read_group(values, 4), -ENOSPC, "r3: no counter");
+	READS(1, 40);
+	READS(3, 20);
+	PMU_TEST_WITHIN(kernel.opens, 0, 0);
+
+	/* A retry that finds the whole group off the PMU keeps the reason. */
+	set_taken(4);
+	PMU_TEST_FAILS(rte_pmu_lcore_enable(), -EBUSY, "off the PMU");
+	PMU_TEST_FAILS(rte_pmu_try_read(2, values), -ENOSPC, "r3: no counter");
+	set_taken(0);
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(10);
+	READS(2, 30);
+	return TEST_SUCCESS;
+}
+
+static sem_t opened, may_leave;
+static unsigned int nb_counting, nb_refused;
+
+static void *
+open_and_stay(void *arg __rte_unused)
+{
+	int ret = rte_thread_register() == 0 ? rte_pmu_lcore_enable() : -1;
+
+	nb_counting += ret == 0;
+	nb_refused += ret == -EMFILE && strstr(rte_pmu_last_error(), "RLIMIT_NOFILE") != NULL;
+	sem_post(&opened);
+	sem_wait(&may_leave);
+	rte_thread_unregister();
+	return NULL;
+}
+
+static int
+lcores_past_the_descriptor_limit_are_told_and_hold_nothing(void)
+{
+	unsigned int count = RTE_MIN(RTE_MAX_LCORE - rte_lcore_count(), 128u), held;
+	pthread_t threads[128];
+
+	kernel.counters = 8;
+	kernel.max_descriptors = 8 * (count - 3) + 5;
+	PMU_TEST_OK(rte_pmu_add_events("r1,r2,r3,r4,r5,r6,r7,r8"));
+	sem_init(&opened, 0, 0);
+	sem_init(&may_leave, 0, 0);
+	for (unsigned int i = 0; i < count; i++) {
+		TEST_ASSERT_SUCCESS(pthread_create(&threads[i], NULL, open_and_stay, NULL), "");
+		sem_wait(&opened);
+	}
+	held = kernel.descriptors;
+	for (unsigned int i = 0; i < count; i++)
+		sem_post(&may_leave);
+	for (unsigned int i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
+	TEST_ASSERT(nb_counting == count - 3 && nb_refused == 3 && held == 8 * nb_counting,
+		    "%u count, %u were refused, %u descriptors", nb_counting, nb_refused, held);
+	PMU_TEST_WITHIN(kernel.descriptors, 0, 0);
+	return TEST_SUCCESS;
+}
+
+static int
+count_on_cpu_23(void *arg __rte_unused)
+{
+	uint64_t value;
+
+	kernel_set_cpus(23, 23);
+	PMU_TEST_FAILS(rte_pmu_try_read(2, &value), -ENODEV, "slots");
+	kernel_work(10);
+	READS(0, 10 * kernel_rate(1, true));
+	READS(1, 10 * kernel_rate(5, true));
+	return TEST_SUCCESS;
+}
+
+static int
+each_lcore_uses_the_pmu_of_its_own_cpu(void)
+{
+	PMU_TEST_OK(rte_pmu_add_events("instructions,r5,slots"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	PMU_TEST_STEP(pmu_test_on_lcore(count_on_cpu_23, NULL));
+	kernel_work(10);
+	READS(0, 10);
+	READS(1, 50);
+	READS(2, 10 * SLOTS);
+	return TEST_SUCCESS;
+}
+
+static int
+an_lcore_that_spans_both_kinds_is_refused_by_name(void)
+{
+	uint64_t value;
+
+	kernel_set_cpus(14, 17);
+	PMU_TEST_OK(rte_pmu_add_events("instructions,page-faults"));
+	PMU_TEST_FAILS(rte_pmu_try_read(0, &value), -EXDEV, "both cpu_atom and cpu_core");
+	TEST_ASSERT_NOT_NULL(strstr(rte_pmu_last_error(), "lcore "), "%s", rte_pmu_last_error());
+	kernel_work(10);
+	READS(1, 20);
+	kernel_set_cpus(16, 17);
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(10);
+	READS(0, 10 * kernel_rate(1, true));
+	return TEST_SUCCESS;
+}
+
+static int
+time_on_the_other_kind_of_core_is_an_error(void)
+{
+	uint64_t value;
+
+	PMU_TEST_OK(rte_pmu_add_event("instructions"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(10);
+	READS(0, 10);
+	kernel_set_cpus(20, 20);
+	for (unsigned int i = 0; i < 3; i++) {
+		kernel_work(1);
+		PMU_TEST_FAILS(rte_pmu_try_read(0, &value), -EBUSY, "another kind of core");
+	}
+	kernel_set_cpus(0, 0);
+	READS(0, 10);
+
+	/* There and back between two reads. */
+	kernel_set_cpus(20, 20);
+	kernel_work(1000);
+	kernel_set_cpus(0, 0);
+	PMU_TEST_FAILS(rte_pmu_try_read(0, &value), -EBUSY, "another kind of core");
+	kernel_work(10);
+	READS(0, 20);
+	return TEST_SUCCESS;
+}
+
+static int
+top_down_events_count_in_any_order_and_never_by_rdpmc(void)
+{
+	static const struct {
+		const char *list;
+		uint64_t rates[3];
+	} orders[] = {
+		{ "slots,topdown-retiring,r1", { SLOTS, RETIRING, 1 } },
+		{ "topdown-retiring,r1,slots", { RETIRING, 1, SLOTS } },
+		{ "r1,topdown-bad-spec,topdown-retiring", { 1, BAD_SPEC, RETIRING } },
+		{ "page-faults,slots,r8000", { 2, SLOTS, RETIRING } },
+	};
+	uint64_t values[3];
+
+	for (size_t i = 0; i < RTE_DIM(orders); i++) {
+		rte_pmu_fini();
+		PMU_TEST_OK(rte_pmu_init());
+		PMU_TEST_OK(rte_pmu_add_events(orders[i].list));
+		PMU_TEST_OK(rte_pmu_lcore_enable());
+		kernel_work(10);
+		kernel.rdpmcs = kernel.reads = 0;
+		PMU_TEST_OK(rte_pmu_read_group(values, 3));
+		PMU_TEST_WITHIN(kernel.reads, 1, 1);
+		for (unsigned int j = 0; j < 3; j++) {
+			TEST_ASSERT_EQUAL(values[j], 10 * orders[i].rates[j], "%s", orders[i].list);
+			READS(j, values[j]);
+		}
+		PMU_TEST_WITHIN(kernel.rdpmcs, 0, 0);
+	}
+	return TEST_SUCCESS;
+}
+
+static int
+top_down_events_join_a_running_group_whose_counts_carry_on(void)
+{
+	uint64_t values[2];
+
+	PMU_TEST_OK(rte_pmu_add_events("r1,r2,r3,r4,context-switches,tsc"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(100);
+	kernel_switch();
+	PMU_TEST_OK(rte_pmu_read_group(values, 2));
+
+	/* With no room for the second group, the first stays as it is. */
+	kernel.max_descriptors = kernel.descriptors + 3;
+	PMU_TEST_FAILS(rte_pmu_add_event("topdown-retiring"), -EMFILE, "RLIMIT_NOFILE");
+	kernel_work(100);
+	READS(0, 200);
+	kernel.max_descriptors = 100;
+
+	TEST_ASSERT_EQUAL(rte_pmu_add_event("topdown-retiring"), 6, "%s", rte_pmu_last_error());
+	kernel_work(10);
+	kernel_switch();
+	PMU_TEST_OK(rte_pmu_read_group(values, 2));
+	TEST_ASSERT(values[0] == 210 && values[1] == 420, "the counts did not carry on");
+	READS(4, 2);
+	READS(6, 10 * RETIRING);
+	PMU_TEST_OK(rte_pmu_try_read(5, values));
+	TEST_ASSERT_EQUAL(rte_pmu_add_event("slots"), 7, "%s", rte_pmu_last_error());
+	values[0] = rte_pmu_read(7);
+	kernel_work(10);
+	READS(7, values[0] + 10 * SLOTS);
+	return TEST_SUCCESS;
+}
+
+static struct unit_test_suite suite = {
+	.suite_name = "PMU groups, scripted",
+	.unit_test_cases = {
+		ICELAKE_CASE(an_event_that_the_watchdog_leaves_no_room_for_names_it),
+		ICELAKE_CASE(a_group_off_the_pmu_fails_then_recovers_and_never_goes_back),
+		ICELAKE_CASE(a_gap_between_two_reads_is_reported_once_for_each_event),
+		ICELAKE_CASE(a_late_event_that_does_not_fit_fails_alone_and_is_not_retried),
+		ICELAKE_CASE(lcores_past_the_descriptor_limit_are_told_and_hold_nothing),
+		HYBRID_CASE(each_lcore_uses_the_pmu_of_its_own_cpu),
+		HYBRID_CASE(an_lcore_that_spans_both_kinds_is_refused_by_name),
+		HYBRID_CASE(time_on_the_other_kind_of_core_is_an_error),
+		ICELAKE_CASE(top_down_events_count_in_any_order_and_never_by_rdpmc),
+		ICELAKE_CASE(top_down_events_join_a_running_group_whose_counts_carry_on),
+		TEST_CASES_END(),
+	},
+};
+
+static int
+test_group(void)
+{
+	return unit_test_suite_runner(&suite);
+}
+
+REGISTER_TEST_COMMAND(pmu_scripted_group_autotest, test_group);
