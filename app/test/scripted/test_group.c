@@ -137,6 +137,7 @@ a_late_event_that_does_not_fit_fails_alone_and_is_not_retried(void)
 	PMU_TEST_OK(rte_pmu_lcore_enable());
 	kernel_work(10);
 	READS(2, 30);
+	PMU_TEST_WITHIN(machine_log_count("/rdpmc"), 0, 0);
 	return TEST_SUCCESS;
 }
 

@@ -275,7 +275,8 @@ pmu_group_hint(const struct pmu_group *group, unsigned int index)
 {
 	const struct pmu_member *member = &group->members[index];
 
-	if (pmu_group_path(group, index) != RTE_PMU_PATH_SYSCALL ||
+	/* Off the PMU no event has a register, and no setting would give it one. */
+	if (group->evicted || pmu_group_path(group, index) != RTE_PMU_PATH_SYSCALL ||
 	    !(is_core(member->event) || is_paged(member->event)))
 		return NULL;
 	if (member->page == NULL || is_paged(member->event)) {

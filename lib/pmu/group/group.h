@@ -53,10 +53,7 @@ struct pmu_group {
 extern const uint32_t pmu_no_lock;
 
 /* A slot that never holds. */
-#define PMU_NO_SLOT \
-	{ \
-		.lock = &pmu_no_lock, .tag = UINT64_C(1) << 32 \
-	}
+#define PMU_NO_SLOT { .lock = &pmu_no_lock, .tag = UINT64_C(1) << 32 }
 
 /* group.c. A zeroed group is an empty one. The event must outlast its place in the group. */
 int pmu_group_add(struct pmu_group *group, unsigned int index, const struct pmu_event *event);

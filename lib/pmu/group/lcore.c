@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <rte_atomic.h>
 #include <rte_branch_prediction.h>
 #include <rte_cycles.h>
 #include <rte_lcore.h>
@@ -128,14 +129,24 @@ remember(struct pmu_lcore *lcore, unsigned int index, int error)
 	lcore->nb_seen = RTE_MAX(lcore->nb_seen, index + 1);
 }
 
+/* The registers stay: this may be a signal handler, over a read that is about to use one. */
+static void
+void_slots(struct pmu_lcore *lcore)
+{
+	lcore->nb_direct = 0;
+	for (unsigned int i = 0; i < PMU_MAX_EVENTS; i++) {
+		lcore->slots[i].lock = pmu_no_lcore.slots[i].lock;
+		lcore->slots[i].tag = pmu_no_lcore.slots[i].tag;
+	}
+}
+
 /* After the group has changed, perhaps into a new one with new pages. */
 static void
 lcore_settle(struct pmu_lcore *lcore)
 {
 	static bool hinted;
 
-	memcpy(lcore->slots, pmu_no_lcore.slots, sizeof(lcore->slots));
-	lcore->nb_direct = 0;
+	void_slots(lcore);
 	for (unsigned int i = 0; i < PMU_MAX_EVENTS; i++) {
 		const char *hint = pmu_group_hint(&lcore->group, i);
 
@@ -254,8 +265,7 @@ report_break(struct pmu_lcore *lcore, uint32_t wanted, int error)
 	if (lcore->breaks != lcore->group.breaks) {
 		lcore->breaks = lcore->group.breaks;
 		lcore->unreported = lcore->group.broken;
-		memcpy(lcore->slots, pmu_no_lcore.slots, sizeof(lcore->slots));
-		lcore->nb_direct = 0;
+		void_slots(lcore);
 	}
 	if (error == 0 && (lcore->unreported & wanted))
 		error = pmu_fail_deferred(
@@ -350,10 +360,14 @@ rte_pmu_read_group(uint64_t *values, unsigned int n)
 		     !__rte_pmu_slot_holds(slot, lcore->first_tag)))
 		return read_group_slow(values, n);
 	do {
-		const struct __rte_pmu_slot copy = *slot;
-		uint64_t count = __rte_pmu_slot_count(&copy, copy.tag);
+		const struct __rte_pmu_slot first = { .lock = slot->lock, .tag = slot->tag };
+		uint64_t count;
 
-		if (!__rte_pmu_slot_holds(&copy, copy.tag))
+		/* A signal handler may renew the slot, so take the tag first and check it last. */
+		rte_compiler_barrier();
+		count = __rte_pmu_slot_count(slot, first.tag);
+		rte_compiler_barrier();
+		if (!__rte_pmu_slot_holds(&first, first.tag))
 			return read_group_slow(values, n);
 		*out++ = count;
 	} while (++slot != end);

@@ -153,17 +153,10 @@ static bool
 read_register(const struct pmu_group *group, unsigned int index, struct __rte_pmu_slot *slot,
 	      uint64_t *value)
 {
-	for (;;) {
-		uint64_t tag = slot->tag;
-
-		if (__rte_pmu_slot_holds(slot, tag)) {
-			*value = __rte_pmu_slot_count(slot, tag);
-			if (__rte_pmu_slot_holds(slot, tag))
-				return true;
-		}
+	while (!__rte_pmu_slot_read(slot, value))
 		if (!pmu_group_load_slot(group, index, slot))
 			return false;
-	}
+	return true;
 }
 
 /* Software events freeze with the hardware events of their group, and their pages do not say so. */
