@@ -1,0 +1,27 @@
+#!/bin/sh
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+#
+# guest: arm64
+#
+# The hook with a hardware event and the guest's newer DPDK, whose clean-up must be noticed too.
+# shellcheck disable=SC2086 # EAL_ARGS is a list of words.
+
+export RTE_PMU_EVENTS=page-faults,instructions
+
+steps() {
+	rm -rf /tmp/trace
+	dpdk-test-trace $EAL_ARGS --trace=lib.pmu.read --trace-dir=/tmp/trace -- "$@" >/tmp/results
+}
+
+verdict=FAIL
+steps read=1 read=1 cleanup read=1 group results thread read=1 end &&
+	[ "$(grep -c ' -19$' /tmp/results)" = 6 ] && verdict=PASS
+echo "$verdict: calls_after_eal_cleanup_fail_cleanly"
+
+# Three visits leave a start of 32 bytes and 100 records of 24 each, after a header of 56.
+verdict=FAIL
+steps visitor flood=100 end &&
+	[ -n "$(find /tmp/trace -name 'channel*' -size $((56 + 3 * (32 + 100 * 24)))c)" ] &&
+	verdict=PASS
+echo "$verdict: a_thread_that_leaves_and_registers_again_keeps_its_records"
