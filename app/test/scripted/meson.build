@@ -14,5 +14,6 @@ dpdk_test_scripted = executable('dpdk-test-scripted',
         link_args: '-Wl,--wrap=sched_getaffinity',
         dependencies: [dpdk_dep, pmu_private_deps])
 foreach name : ['pmu_scripted_group_autotest', 'pmu_scripted_register_autotest']
-    test(name, dpdk_test_scripted, args: test_eal_args, env: {'DPDK_TEST': name}, timeout: 120)
+    test(name, dpdk_test_scripted, env: {'DPDK_TEST': name}, timeout: 120,
+            args: test_eal_args + ['--trace-dir=' + meson.current_build_dir()])
 endforeach

@@ -8,8 +8,11 @@
 #include <semaphore.h>
 
 #include <rte_lcore.h>
+#include <rte_trace.h>
 
 #include "machine.h"
+#include "rte_pmu_trace.h"
+#include "trace/points.h"
 
 #define RETIRING 0x8000
 #define BAD_SPEC 0x8100
@@ -95,6 +98,32 @@ a_gap_between_two_reads_is_reported_once_for_each_event(void)
 	}
 	/* An event that opened after the gap has missed nothing. */
 	READS(2, 0);
+	return TEST_SUCCESS;
+}
+
+static int
+the_trace_shows_a_gap_that_another_reader_heard_of_first(void)
+{
+	const struct __rte_trace_header *buffer;
+	struct {
+		struct pmu_record_error error;
+		struct pmu_record_read read;
+	} last;
+
+	PMU_TEST_OK(rte_pmu_add_event("r1"));
+	PMU_TEST_OK(rte_trace_pattern("lib.pmu.read", true));
+	rte_pmu_trace_read(0);
+	kernel_work(10);
+	set_taken(4);
+	set_taken(0);
+	PMU_TEST_FAILS(rte_pmu_try_read(0, &last.read.val), -EBUSY, "missed events");
+	READS(0, 10);
+	rte_pmu_trace_read(0);
+	PMU_TEST_OK(rte_trace_pattern("lib.pmu.read", false));
+	buffer = RTE_PER_LCORE(trace_mem);
+	memcpy(&last, &buffer->mem[buffer->offset - sizeof(last)], sizeof(last));
+	TEST_ASSERT(last.error.index == 0 && last.error.errnum == EBUSY && last.read.val == 10,
+		    "no error before the count");
 	return TEST_SUCCESS;
 }
 
@@ -325,6 +354,7 @@ static struct unit_test_suite suite = {
 		ICELAKE_CASE(an_event_that_the_watchdog_leaves_no_room_for_names_it),
 		ICELAKE_CASE(a_group_off_the_pmu_fails_then_recovers_and_never_goes_back),
 		ICELAKE_CASE(a_gap_between_two_reads_is_reported_once_for_each_event),
+		ICELAKE_CASE(the_trace_shows_a_gap_that_another_reader_heard_of_first),
 		ICELAKE_CASE(a_late_event_that_does_not_fit_fails_alone_and_is_not_retried),
 		ICELAKE_CASE(lcores_past_the_descriptor_limit_are_told_and_hold_nothing),
 		HYBRID_CASE(each_lcore_uses_the_pmu_of_its_own_cpu),

@@ -265,6 +265,9 @@ report_break(struct pmu_lcore *lcore, uint32_t wanted, int error)
 	if (lcore->breaks != lcore->group.breaks) {
 		lcore->breaks = lcore->group.breaks;
 		lcore->unreported = lcore->group.broken;
+		/* The trace must hear of it too, even if another reader takes the failure. */
+		lcore->trace.unreported = lcore->group.broken;
+		lcore->trace.patience = 0;
 		void_slots(lcore);
 	}
 	if (error == 0 && (lcore->unreported & wanted))

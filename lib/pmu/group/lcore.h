@@ -37,6 +37,7 @@ struct pmu_lcore {
 		uint64_t last;
 		uint64_t patience;
 		unsigned int described;
+		uint32_t unreported; /* Events with a break that the trace does not show yet. */
 		bool started;
 		bool full;
 	} trace;

@@ -8,6 +8,7 @@
  * in one and not in the other tells a reader that records are missing.
  */
 
+#include <errno.h>
 #include <string.h>
 #include <time.h>
 
@@ -113,6 +114,20 @@ describe(struct pmu_lcore *lcore, uint64_t point)
 	pmu_unlock();
 }
 
+static void
+mark_break(struct pmu_lcore *lcore, uint64_t point)
+{
+	PMU_FOREACH(i, lcore->trace.unreported) {
+		struct pmu_record_error *record = take(point, sizeof(*record));
+
+		if (record != NULL)
+			*record = (struct pmu_record_error){
+				pmu_trace_header(__pmu_point_error, rte_get_tsc_cycles()), i, EBUSY
+			};
+	}
+	lcore->trace.unreported = 0;
+}
+
 void *
 pmu_trace_reserve(struct pmu_lcore *lcore, uint64_t point, size_t size, uint64_t *tsc)
 {
@@ -123,6 +138,8 @@ pmu_trace_reserve(struct pmu_lcore *lcore, uint64_t point, size_t size, uint64_t
 		return NULL;
 	if (is_lcore && (!lcore->trace.started || lcore->trace.described != pmu_nb_events()))
 		describe(lcore, point);
+	if (lcore->trace.unreported != 0)
+		mark_break(lcore, point);
 	room = take(point, size);
 	*tsc = rte_get_tsc_cycles();
 	if (!is_lcore)
