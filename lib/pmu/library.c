@@ -8,10 +8,20 @@
 #include "base/eal.h"
 #include "base/error.h"
 #include "group/lcore.h"
+#include "keeper.h"
 #include "library.h"
+#include "live/snapshot.h"
+#include "record/sampler.h"
+#include "region/meter.h"
 #include "trace/trace.h"
 
+/* The later stages come first, since they must stop while the earlier ones are still there. */
 const struct pmu_stage *const pmu_stages[] = {
+	&pmu_keeper_stage,
+	&pmu_record_stage,
+	&pmu_sampler_stage,
+	&pmu_region_stage,
+	&pmu_telemetry_stage,
 	&pmu_trace_stage,
 	NULL,
 };

@@ -17,6 +17,7 @@ struct pmu_stage {
 	bool (*configure)(void);
 	void (*event_added)(void);
 	void (*lcore_open)(struct pmu_lcore *lcore); /* On the lcore's thread. */
+	void (*lcore_changed)(struct pmu_lcore *lcore); /* On its thread, and with no lock. */
 	void (*lcore_close)(struct pmu_lcore *lcore); /* On any thread. */
 	void (*stop)(void); /* At the last rte_pmu_fini(), after every lcore_close. */
 	void (*forked)(void); /* In the child, in place of lcore_close and stop. */

@@ -14,8 +14,12 @@ pmu_sources = files(
         'arch/' + pmu_arch + '.c',
         'base/eal.c',
         'base/error.c',
+        'base/json.c',
         'base/memory.c',
-        'dump.c',
+        'counter/counter.c',
+        'counter/open.c',
+        'counter/signal.c',
+        'counter/target.c',
         'event/generic.c',
         'event/list.c',
         'event/metric.c',
@@ -33,14 +37,38 @@ pmu_sources = files(
         'group/lcore.c',
         'group/read.c',
         'group/try.c',
+        'keeper.c',
         'library.c',
+        'live/dump.c',
+        'live/snapshot.c',
+        'live/telemetry.c',
+        'record/file.c',
+        'record/lines.c',
+        'record/modules.c',
+        'record/record.c',
+        'record/sampler.c',
+        'region/block.c',
+        'region/emit.c',
+        'region/fast.c',
+        'region/general.c',
+        'region/hist.c',
+        'region/meter.c',
+        'region/names.c',
+        'region/store.c',
+        'region/tally.c',
         'settings.c',
         'trace/buffer.c',
         'trace/hook.c',
         'trace/points.c',
 )
+if pmu_arch == 'ppc64' and host_machine.endian() == 'little'
+    pmu_sources += files('arch/ebb_ppc64.c', 'arch/ebb_ppc64_entry.S')
+else
+    pmu_sources += files('arch/ebb_none.c')
+endif
 pmu_headers = files(
         'rte_pmu.h',
+        'rte_pmu_counter.h',
         'rte_pmu_event.h',
         'rte_pmu_metric.h',
         'rte_pmu_pmc_arm64.h',
@@ -48,6 +76,8 @@ pmu_headers = files(
         'rte_pmu_pmc_ppc64.h',
         'rte_pmu_pmc_riscv64.h',
         'rte_pmu_pmc_x86_64.h',
+        'rte_pmu_record.h',
+        'rte_pmu_region.h',
         'rte_pmu_trace.h',
 )
 

@@ -108,6 +108,9 @@ int pmu_event_no_room(const struct pmu_event *event, unsigned int in_use);
 /* Fail because a page or ring cannot be mapped. */
 int pmu_event_map_refused(const struct pmu_event *event, int err);
 
+/* Refuse a period that is out of range, or an event that plainly cannot have one. */
+int pmu_event_check_period(const struct pmu_event *event, uint64_t period);
+
 /* Open the event alone and close it again. */
 int pmu_event_probe(const struct pmu_event *event);
 

@@ -217,6 +217,21 @@ pmu_event_refused(const struct pmu_event *event, const union pmu_attr *attr, pid
 }
 
 int
+pmu_event_check_period(const struct pmu_event *event, uint64_t period)
+{
+	if (period == 0 || period > INT64_MAX)
+		return pmu_fail(-EINVAL, "%s: the period must be from 1 to 2^63 - 1.", event->name);
+	if (event->role != PMU_ROLE_PLAIN ||
+	    (event->pub.flags &
+	     (RTE_PMU_EVENT_F_TSC | RTE_PMU_EVENT_F_SYSTEM | RTE_PMU_EVENT_F_GAUGE)))
+		return pmu_fail(
+			-ENOTSUP,
+			"%s: it cannot interrupt on overflow. cpu-clock can, on any machine.",
+			event->name);
+	return 0;
+}
+
+int
 pmu_event_probe(const struct pmu_event *event)
 {
 	pid_t pid = event->pub.flags & RTE_PMU_EVENT_F_SYSTEM ? -1 : 0;

@@ -120,15 +120,17 @@ pmu_choice_same(const struct pmu_choice *a, const struct pmu_choice *b)
 }
 
 static int
-pick_by_affinity(const struct pmu_choice *choice, const struct pmu_variant **picked)
+pick_by_affinity(const struct pmu_choice *choice, pid_t tid, const struct pmu_variant **picked)
 {
 	cpu_set_t allowed, both;
 	char who[32] = "this thread";
 
 	*picked = NULL;
-	if (rte_lcore_id() != LCORE_ID_ANY)
+	if (tid != 0)
+		snprintf(who, sizeof(who), "thread %d", tid);
+	else if (rte_lcore_id() != LCORE_ID_ANY)
 		snprintf(who, sizeof(who), "lcore %u", rte_lcore_id());
-	if (sched_getaffinity(0, sizeof(allowed), &allowed) < 0)
+	if (sched_getaffinity(tid, sizeof(allowed), &allowed) < 0)
 		CPU_ZERO(&allowed);
 	for (unsigned int i = 0; i < choice->count; i++) {
 		CPU_AND(&both, &allowed, &choice->variants[i].cpus);
@@ -151,8 +153,14 @@ pick_by_affinity(const struct pmu_choice *choice, const struct pmu_variant **pic
 int
 pmu_choice_pick(const struct pmu_choice *choice, const struct pmu_event **event)
 {
+	return pmu_choice_pick_for(choice, 0, event);
+}
+
+int
+pmu_choice_pick_for(const struct pmu_choice *choice, pid_t tid, const struct pmu_event **event)
+{
 	const struct pmu_variant *variant = &choice->variants[0];
-	int ret = choice->count > 1 ? pick_by_affinity(choice, &variant) : 0;
+	int ret = choice->count > 1 ? pick_by_affinity(choice, tid, &variant) : 0;
 
 	if (ret < 0)
 		return ret;

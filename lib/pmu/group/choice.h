@@ -35,4 +35,7 @@ bool pmu_choice_same(const struct pmu_choice *a, const struct pmu_choice *b);
 /* The variant for the CPUs that the calling thread may run on. */
 int pmu_choice_pick(const struct pmu_choice *choice, const struct pmu_event **event);
 
+/* The same for any thread. 0 is the calling one. */
+int pmu_choice_pick_for(const struct pmu_choice *choice, pid_t tid, const struct pmu_event **event);
+
 #endif /* PMU_CHOICE_H */

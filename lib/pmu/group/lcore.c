@@ -156,6 +156,7 @@ lcore_settle(struct pmu_lcore *lcore)
 			PMU_LOG(NOTICE, "counts are true, but each read costs a system call. %s",
 				hint);
 	}
+	PMU_STAGES_CALL(lcore_changed, lcore);
 }
 
 /* Open a set of events. One that fails is remembered, unless the whole group is off the PMU. */

@@ -70,19 +70,23 @@ struct pmu_record_full {
 	uint64_t lcore;
 };
 
-RTE_TRACE_POINT(pmu_point_event,
-	RTE_TRACE_POINT_ARGS(uint16_t version, uint16_t epoch, uint16_t index, uint16_t part,
-		double scale, const char *name, const char *unit),
-	rte_trace_point_emit_u16(version);
-	rte_trace_point_emit_u16(epoch);
-	rte_trace_point_emit_u16(index);
-	rte_trace_point_emit_u16(part);
-	rte_trace_point_emit_double(scale);
-	rte_trace_point_emit_string(name);
-	rte_trace_point_emit_string(unit);
+#define PMU_NAME_POINT(point) \
+RTE_TRACE_POINT(point, \
+	RTE_TRACE_POINT_ARGS(uint16_t version, uint16_t epoch, uint16_t index, uint16_t part, \
+		double scale, const char *name, const char *unit), \
+	rte_trace_point_emit_u16(version); \
+	rte_trace_point_emit_u16(epoch); \
+	rte_trace_point_emit_u16(index); \
+	rte_trace_point_emit_u16(part); \
+	rte_trace_point_emit_double(scale); \
+	rte_trace_point_emit_string(name); \
+	rte_trace_point_emit_string(unit); \
 )
 
-/* Also the form of the other records that give a name. */
+PMU_NAME_POINT(pmu_point_event)
+PMU_NAME_POINT(pmu_point_name_region)
+PMU_NAME_POINT(pmu_point_name_model)
+
 struct pmu_record_name {
 	uint64_t header;
 	uint16_t version;
@@ -93,6 +97,38 @@ struct pmu_record_name {
 	char name[PMU_TRACE_TEXT];
 	char unit[PMU_TRACE_TEXT];
 };
+
+RTE_TRACE_POINT(pmu_point_region,
+	RTE_TRACE_POINT_ARGS(uint16_t region, uint16_t flags, uint32_t items, uint64_t tsc,
+		uint64_t self),
+	rte_trace_point_emit_u16(region);
+	rte_trace_point_emit_u16(flags);
+	rte_trace_point_emit_u32(items);
+	rte_trace_point_emit_u64(tsc);
+	rte_trace_point_emit_u64(self);
+)
+
+#define PMU_CALL_IDLE 0x1
+#define PMU_CALL_PREEMPTED 0x2
+#define PMU_CALL_UNREAD 0x4
+#define PMU_CALL_SPARSE 0x8
+#define PMU_CALL_UNWATCHED 0x10
+
+struct pmu_record_region {
+	uint64_t header;
+	uint16_t region;
+	uint16_t flags;
+	uint32_t items;
+	uint64_t tsc;
+	uint64_t self;
+};
+
+/* An event's change over the call before it. It has the form of struct pmu_record_read. */
+RTE_TRACE_POINT(pmu_point_cost,
+	RTE_TRACE_POINT_ARGS(uint64_t index, uint64_t val),
+	rte_trace_point_emit_u64(index);
+	rte_trace_point_emit_u64(val);
+)
 /* clang-format on */
 
 #endif /* PMU_POINTS_H */

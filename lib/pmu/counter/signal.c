@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Overflow by signal. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "counter/counter.h"
+
+#define MAX_WATCHES 1024
+
+/* Never freed, so a handler can look at one while another thread closes its counter. */
+static struct watch {
+	struct rte_pmu_counter *counter;
+	pid_t tid;
+	unsigned int handlers; /* Those that may be using the counter. */
+} watches[MAX_WATCHES];
+static unsigned int nb_watches;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct sigaction earlier[NSIG];
+
+static void
+pass_on(int signal, siginfo_t *info, void *context)
+{
+	const struct sigaction *action = &earlier[signal];
+
+	if (action->sa_handler == SIG_IGN)
+		return;
+	if (action->sa_handler != SIG_DFL) {
+		if (action->sa_flags & SA_SIGINFO)
+			action->sa_sigaction(signal, info, context);
+		else
+			action->sa_handler(signal);
+	} else if (signal != SIGCHLD && signal != SIGURG && signal != SIGWINCH &&
+		   signal != SIGCONT) {
+		/* It is blocked for now, and ends the process once this handler returns. */
+		sigaction(signal, action, NULL);
+		raise(signal);
+	}
+}
+
+/* A notice may come after its counter has closed, so it is ours unless it can be another's. */
+static bool
+is_foreign(int signal, const siginfo_t *info)
+{
+	/* This is what the kernel sends when the queue of real-time signals is full. */
+	if (signal == SIGIO && info->si_code == SI_KERNEL)
+		return earlier[SIGIO].sa_handler != SIG_DFL;
+	/* A signal with codes of its own, such as SIGCHLD, gets SI_SIGIO in place of POLL_IN. */
+	if (info->si_code != SI_SIGIO && (info->si_code != POLL_IN || signal == SIGCHLD))
+		return true;
+	return fcntl(info->si_fd, F_GETSIG) == signal &&
+	       pmu_perf_ioctl(info->si_fd, PERF_EVENT_IOC_ID, (uintptr_t) & (uint64_t){ 0 }) < 0;
+}
+
+/* Ordinary signals merge, so look at all of this thread's counters, whichever one sent it. */
+static void
+handle(int signal, siginfo_t *info, void *context)
+{
+	unsigned int count = __atomic_load_n(&nb_watches, __ATOMIC_ACQUIRE);
+	int saved = errno;
+	pid_t tid = gettid();
+
+	for (struct watch *watch = watches; watch < watches + count; watch++) {
+		struct rte_pmu_counter *counter;
+
+		if (__atomic_load_n(&watch->tid, __ATOMIC_RELAXED) != tid)
+			continue;
+		__atomic_fetch_add(&watch->handlers, 1, __ATOMIC_SEQ_CST);
+		counter = __atomic_load_n(&watch->counter, __ATOMIC_SEQ_CST);
+		if (counter != NULL && counter->conf.signal == signal &&
+		    __atomic_load_n(&watch->tid, __ATOMIC_RELAXED) == tid)
+			pmu_counter_notify(counter);
+		__atomic_fetch_sub(&watch->handlers, 1, __ATOMIC_SEQ_CST);
+	}
+	if (is_foreign(signal, info))
+		pass_on(signal, info, context);
+	errno = saved;
+}
+
+static int
+install(int signal)
+{
+	struct sigaction ours = { .sa_sigaction = handle }, now;
+
+	if (sigaction(signal, NULL, &now) < 0)
+		return -errno;
+	if (now.sa_sigaction == handle)
+		return 0;
+	earlier[signal] = now;
+	/* An application that wants its system calls interrupted by the signal keeps that. */
+	ours.sa_flags =
+		SA_SIGINFO | (now.sa_handler == SIG_DFL || now.sa_handler == SIG_IGN ?
+				      SA_RESTART :
+				      now.sa_flags & (SA_RESTART | SA_ONSTACK | SA_NOCLDSTOP));
+	ours.sa_mask = now.sa_mask;
+	return sigaction(signal, &ours, NULL) < 0 ? -errno : 0;
+}
+
+static int
+watch_add(struct rte_pmu_counter *counter, pid_t tid)
+{
+	int signal = counter->conf.signal;
+	struct watch *watch = watches;
+
+	while (watch < watches + MAX_WATCHES && watch->counter != NULL)
+		watch++;
+	if (watch == watches + MAX_WATCHES)
+		return pmu_fail(-ENOSPC, "%s: at most %u counters can signal.", counter->event.name,
+				MAX_WATCHES);
+	/* Returning from a fault's handler would run the faulting instruction again. */
+	if (signal <= 0 || signal >= NSIG || signal == SIGSEGV || signal == SIGBUS ||
+	    signal == SIGILL || signal == SIGFPE || signal == SIGTRAP || signal == SIGSYS ||
+	    install(signal) < 0 || (signal >= SIGRTMIN && install(SIGIO) < 0))
+		return pmu_fail(-EINVAL, "%s: signal %d cannot be used. Try SIGPROF or SIGRTMIN.",
+				counter->event.name, signal);
+	__atomic_store_n(&watch->tid, tid, __ATOMIC_RELAXED);
+	__atomic_store_n(&watch->counter, counter, __ATOMIC_SEQ_CST);
+	if (watch == watches + nb_watches)
+		__atomic_store_n(&nb_watches, nb_watches + 1, __ATOMIC_RELEASE);
+	return 0;
+}
+
+int
+pmu_signal_attach(struct rte_pmu_counter *counter, pid_t tid)
+{
+	struct f_owner_ex owner = { F_OWNER_TID, tid };
+	int fd = counter->parts[0].fd, ret;
+
+	if (tgkill(getpid(), tid, 0) < 0)
+		return pmu_fail(
+			-EINVAL,
+			"%s: thread %d is in another process, where the callback cannot run. Use "
+			"RTE_PMU_NOTIFY_FD.",
+			counter->event.name, tid);
+	pthread_mutex_lock(&lock);
+	ret = watch_add(counter, tid);
+	pthread_mutex_unlock(&lock);
+	if (ret == 0 &&
+	    (fcntl(fd, F_SETOWN_EX, &owner) < 0 || fcntl(fd, F_SETSIG, counter->conf.signal) < 0 ||
+	     fcntl(fd, F_SETFL, O_ASYNC) < 0))
+		ret = pmu_fail(-EIO, "%s: cannot ask for its signal: %s.", counter->event.name,
+			       strerror(errno));
+	return ret;
+}
+
+void
+pmu_signal_detach(const struct rte_pmu_counter *counter)
+{
+	pthread_mutex_lock(&lock);
+	for (struct watch *watch = watches; watch < watches + nb_watches; watch++) {
+		if (watch->counter != counter)
+			continue;
+		__atomic_store_n(&watch->counter, NULL, __ATOMIC_SEQ_CST);
+		/* A handler on this very thread cannot be waited for, and is done with the counter.
+		 */
+		while (watch->tid != gettid() && counter->opener == getpid() &&
+		       __atomic_load_n(&watch->handlers, __ATOMIC_SEQ_CST) != 0)
+			usleep(1);
+		__atomic_store_n(&watch->tid, 0, __ATOMIC_RELAXED);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+static void
+after_fork(void)
+{
+	lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+RTE_INIT(signal_init)
+{
+	pthread_atfork(NULL, NULL, after_fork);
+}

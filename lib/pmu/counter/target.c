@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The descriptors that it takes to count for a thread, a process, a CPU or a socket. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "counter/counter.h"
+#include "group/choice.h"
+
+/* In /proc/ID/stat, counted from the state. */
+#define STAT_THREADS_FIELD 17
+
+static int
+part_add(struct rte_pmu_counter *counter, int fd, bool same_target)
+{
+	struct pmu_part *parts = realloc(counter->parts, (counter->nb_parts + 1) * sizeof(*parts));
+
+	if (parts == NULL) {
+		pmu_perf_close(fd);
+		return pmu_fail_nomem();
+	}
+	parts[counter->nb_parts++] = (struct pmu_part){ .fd = fd, .same_target = same_target };
+	counter->parts = parts;
+	return 0;
+}
+
+static int
+part_open(struct rte_pmu_counter *counter, const struct pmu_event *event, pid_t pid, int cpu,
+	  bool same_target)
+{
+	union pmu_attr attr;
+	int ret = 0;
+
+	if (event->role == PMU_ROLE_TOPDOWN)
+		return pmu_fail(-EINVAL,
+				"%s: it counts only beside slots. Use rte_pmu_add_event().",
+				event->name);
+	pmu_event_attr(event, &attr);
+	attr.perf.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	attr.perf.inherit = counter->conf.target == RTE_PMU_TARGET_PROCESS;
+	if (counter->conf.notify == RTE_PMU_NOTIFY_EBB) {
+		ret = pmu_ebb_prepare(counter, &attr);
+	} else if (counter->conf.notify != RTE_PMU_NOTIFY_NONE) {
+		attr.perf.sample_period = counter->conf.period;
+		attr.perf.wakeup_events = 1;
+	}
+	if (ret < 0)
+		return ret;
+	ret = pmu_perf_open(&attr, pid, cpu, -1);
+	return ret < 0 ? pmu_event_refused(event, &attr, pid, ret) :
+			 part_add(counter, ret, same_target);
+}
+
+/* Where cores differ, a thread needs a descriptor on each kind. */
+static int
+open_thread(struct rte_pmu_counter *counter, const struct pmu_choice *choice, pid_t tid)
+{
+	const struct pmu_event *event;
+	unsigned int first = counter->nb_parts;
+	int ret = 0;
+
+	if (counter->conf.notify != RTE_PMU_NOTIFY_NONE) {
+		ret = pmu_choice_pick_for(choice, tid, &event);
+		return ret < 0 ? ret : part_open(counter, event, tid, -1, false);
+	}
+	for (unsigned int i = 0; ret == 0 && i < choice->count; i++)
+		if (choice->variants[i].error == 0)
+			ret = part_open(counter, &choice->variants[i].event, tid, -1,
+					counter->nb_parts > first);
+	return ret;
+}
+
+static int
+is_number(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+/* The list is taken first: a thread that starts later inherits, and must not be counted twice. */
+static int
+open_process(struct rte_pmu_counter *counter, const struct pmu_choice *choice)
+{
+	struct dirent **threads = NULL;
+	char path[32];
+	int count, ret = 0;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", counter->conf.id);
+	count = scandir(path, &threads, is_number, NULL);
+	if (count < 0 && errno != ENOENT)
+		return pmu_event_refused(choice->event, &(union pmu_attr){ 0 }, counter->conf.id,
+					 -errno);
+	for (int i = 0; i < count; i++) {
+		/* A thread that has just ended is no fault. */
+		if (ret == 0 || ret == -ESRCH)
+			ret = open_thread(counter, choice,
+					  (pid_t)strtol(threads[i]->d_name, NULL, 10));
+		free(threads[i]);
+	}
+	free(threads);
+	if (ret < 0 && ret != -ESRCH)
+		return ret;
+	return counter->nb_parts > 0 ? 0 :
+				       pmu_fail(-ESRCH, "%s: there is no process %d.",
+						choice->event->name, counter->conf.id);
+}
+
+static int
+open_task(struct rte_pmu_counter *counter, const char *item)
+{
+	const struct rte_pmu_counter_conf *conf = &counter->conf;
+	pid_t id = conf->target == RTE_PMU_TARGET_SELF ? gettid() : conf->id;
+	struct pmu_choice *choice;
+	char path[32];
+	int ret;
+
+	if (id <= 0)
+		return pmu_fail(-ESRCH, "%s: there is no process or thread %d.", item, id);
+	ret = pmu_choice_create(item, &choice);
+	if (ret < 0)
+		return ret;
+	ret = conf->target == RTE_PMU_TARGET_PROCESS ? open_process(counter, choice) :
+	      conf->target == RTE_PMU_TARGET_SELF    ? open_thread(counter, choice, 0) :
+						       open_thread(counter, choice, id);
+	pmu_choice_free(choice);
+	if (ret < 0)
+		return ret;
+	/* An open file stays with its task, even when the id is used again. */
+	snprintf(path, sizeof(path), "/proc/%d/stat", id);
+	counter->stat_fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (counter->stat_fd < 0 && errno != ENOENT)
+		return pmu_event_refused(&counter->event, &(union pmu_attr){ 0 }, id, -errno);
+	return 0;
+}
+
+bool
+pmu_target_is_gone(const struct rte_pmu_counter *counter)
+{
+	char text[512];
+	const char *at;
+	ssize_t len;
+
+	if (counter->stat_fd < 0)
+		return false;
+	len = pread(counter->stat_fd, text, sizeof(text) - 1, 0);
+	if (len <= 0)
+		return len < 0 && errno == ESRCH;
+	text[len] = '\0';
+	at = strrchr(text, ')');
+	if (at == NULL || (at[2] != 'Z' && at[2] != 'X'))
+		return false;
+	if (counter->conf.target != RTE_PMU_TARGET_PROCESS)
+		return true;
+	/* A process outlives its first thread. */
+	for (unsigned int field = 0; at != NULL && field <= STAT_THREADS_FIELD; field++)
+		at = strchr(at + 1, ' ');
+	return at == NULL || (at[1] <= '1' && at[2] == ' ');
+}
+
+/* In another machine's tree, the CPUs of a cpumask are taken to be one for each socket. */
+static int
+socket_of(int cpu, int place)
+{
+	uint64_t socket;
+
+	if (pmu_sysfs_is_foreign() && place >= 0)
+		return place;
+	return pmu_sysfs_cpu_number(cpu, "topology/physical_package_id", &socket) < 0 ? -1 :
+											(int)socket;
+}
+
+static int
+open_instance(struct rte_pmu_counter *counter, const struct pmu_desc *pmu, int socket)
+{
+	struct pmu_event event = counter->event;
+	int ret = pmu_event_set_pmu(&event, pmu), place = 0;
+	cpu_set_t cpus;
+
+	if (ret == 0)
+		ret = pmu_sysfs_cpus(pmu->name, "cpumask", &cpus);
+	/* A socket with several dies has a CPU here for each. */
+	for (int cpu = 0; ret == 0 && cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &cpus) && socket_of(cpu, place++) == socket)
+			ret = part_open(counter, &event, -1, cpu, false);
+	return ret == -ENOENT ? -EIO : ret;
+}
+
+static int
+open_socket(struct rte_pmu_counter *counter, int socket)
+{
+	const struct pmu_event *event = &counter->event;
+	char name[PMU_NAME_MAX];
+	struct pmu_desc *pmus;
+	int count, ret;
+
+	snprintf(name, sizeof(name), "%.*s",
+		 (int)(event->all_instances ? pmu_name_stem(event->pmu) : strlen(event->pmu)),
+		 event->pmu);
+	pmu_sysfs_lock();
+	count = pmu_sysfs_pmus(&pmus);
+	ret = RTE_MIN(count, 0);
+	for (int i = 0; ret == 0 && i < count; i++)
+		if (event->all_instances ? pmu_is_instance(pmus[i].name, name) :
+					   strcmp(pmus[i].name, name) == 0)
+			ret = open_instance(counter, &pmus[i], socket);
+	pmu_sysfs_unlock();
+	if (ret == 0 && counter->nb_parts == 0)
+		return pmu_fail(-ENODEV, "%s: the PMU %s has no CPU on socket %d.", event->name,
+				name, socket);
+	return ret;
+}
+
+int
+pmu_target_open(struct rte_pmu_counter *counter, const char *item)
+{
+	enum rte_pmu_target target = counter->conf.target;
+	const struct pmu_event *event = &counter->event;
+	int id = counter->conf.id;
+
+	if (target == RTE_PMU_TARGET_CPU && (id < 0 || id >= sysconf(_SC_NPROCESSORS_CONF)))
+		return pmu_fail(-ENODEV, "%s: there is no CPU %d.", event->name, id);
+	if (event->pub.flags & RTE_PMU_EVENT_F_TSC)
+		return part_add(counter, -1, false);
+	if (event->pub.flags & RTE_PMU_EVENT_F_SYSTEM) {
+		if (target != RTE_PMU_TARGET_CPU && target != RTE_PMU_TARGET_SOCKET)
+			return pmu_fail(
+				-EINVAL,
+				"%s: it counts for a whole socket. Use RTE_PMU_TARGET_SOCKET.",
+				event->name);
+		return open_socket(counter, target == RTE_PMU_TARGET_CPU ? socket_of(id, -1) : id);
+	}
+	if (target == RTE_PMU_TARGET_SOCKET)
+		return pmu_fail(-EINVAL, "%s: it counts for a thread or a CPU, not for a socket.",
+				event->name);
+	return target == RTE_PMU_TARGET_CPU ? part_open(counter, event, -1, id, false) :
+					      open_task(counter, item);
+}

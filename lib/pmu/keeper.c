@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <string.h>
+
+#include <rte_lcore.h>
+#include <rte_thread.h>
+#include <rte_version.h>
+
+#include "base/error.h"
+#include "keeper.h"
+#include "record/record.h"
+#include "region/store.h"
+
+/* No lcore makes 2^32 calls in this time. */
+#define COLLECT_NS (5 * PMU_NS_PER_S)
+
+static pthread_t thread;
+static sem_t wake;
+static bool running;
+static bool stopping;
+
+static void
+keep(void)
+{
+	uint64_t collect_at = pmu_now_ns(CLOCK_MONOTONIC) + COLLECT_NS;
+
+	/* It emits nothing, so give back the trace buffer that EAL has made for it. */
+	rte_thread_unregister();
+	while (!__atomic_load_n(&stopping, __ATOMIC_ACQUIRE)) {
+		uint64_t next = pmu_record_work();
+
+		if (pmu_now_ns(CLOCK_MONOTONIC) >= collect_at) {
+			pmu_store_lock();
+			pmu_store_collect_all();
+			pmu_store_unlock();
+			collect_at = pmu_now_ns(CLOCK_MONOTONIC) + COLLECT_NS;
+		}
+		next = RTE_MIN(next, collect_at);
+		sem_clockwait(&wake, CLOCK_MONOTONIC,
+			      &(struct timespec){ (time_t)(next / PMU_NS_PER_S),
+						  (long)(next % PMU_NS_PER_S) });
+	}
+}
+
+#if RTE_VERSION >= RTE_VERSION_NUM(23, 11, 0, 0)
+static uint32_t
+thread_main(void *arg __rte_unused)
+{
+	keep();
+	return 0;
+}
+
+static int
+thread_create(void)
+{
+	rte_thread_t created;
+	int ret = rte_thread_create_control(&created, "dpdk-pmu", thread_main, NULL);
+
+	thread = ret == 0 ? (pthread_t)created.opaque_id : thread;
+	return ret;
+}
+#else
+static void *
+thread_main(void *arg)
+{
+	keep();
+	return arg;
+}
+
+static int
+thread_create(void)
+{
+	return rte_ctrl_thread_create(&thread, "dpdk-pmu", NULL, thread_main, NULL);
+}
+#endif
+
+int
+pmu_keeper_start(void)
+{
+	sigset_t all, before;
+	int ret;
+
+	if (running) {
+		sem_post(&wake);
+		return 0;
+	}
+	stopping = false;
+	sem_init(&wake, 0, 0);
+	/* The application's handlers must not run on a thread that it does not know of. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	ret = thread_create();
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	running = ret == 0;
+	if (ret != 0)
+		return pmu_fail(-ENOMEM, "cannot start the library's control thread: %s.",
+				strerror(ret < 0 ? -ret : ret));
+	return 0;
+}
+
+static void
+stop(void)
+{
+	if (!running)
+		return;
+	__atomic_store_n(&stopping, true, __ATOMIC_RELEASE);
+	sem_post(&wake);
+	pthread_join(thread, NULL);
+	running = false;
+}
+
+static void
+forked(void)
+{
+	running = false;
+}
+
+const struct pmu_stage pmu_keeper_stage = {
+	.stop = stop,
+	.forked = forked,
+};

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Where each program and library is loaded, and its build id, so that samples can be named later.
+ */
+
+#include <inttypes.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <rte_common.h>
+
+#include "record/sampler.h"
+
+#define BUILD_ID_MAX 64
+
+struct listing {
+	json_t *lines;
+	unsigned long long known_loads;
+	unsigned long long loads;
+	int failed;
+};
+
+static void
+find_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * segment, char *hex)
+{
+	const unsigned char *at = (const unsigned char *)(info->dlpi_addr + segment->p_vaddr);
+	const unsigned char *end = at + segment->p_memsz;
+	size_t align = segment->p_align == 8 ? 8 : 4;
+
+	while (at + sizeof(ElfW(Nhdr)) <= end) {
+		const ElfW(Nhdr) *note = (const void *)at;
+		const unsigned char *data =
+			at + RTE_ALIGN_CEIL(sizeof(*note) + note->n_namesz, align);
+
+		at = data + RTE_ALIGN_CEIL((size_t)note->n_descsz, align);
+		if (at > end || note->n_type != NT_GNU_BUILD_ID || note->n_namesz != 4 ||
+		    memcmp(note + 1, "GNU", 4) != 0 || note->n_descsz > BUILD_ID_MAX)
+			continue;
+		for (size_t i = 0; i < note->n_descsz; i++)
+			snprintf(hex + 2 * i, 3, "%02x", data[i]);
+	}
+}
+
+static int
+list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
+{
+	const char *name = info->dlpi_name[0] != '\0' ? info->dlpi_name : "/proc/self/exe";
+	char path[PATH_MAX], build_id[2 * BUILD_ID_MAX + 1] = "";
+	uint64_t start = UINT64_MAX, end = 0;
+	struct listing *listing = arg;
+
+	listing->loads = info->dlpi_adds;
+	if (listing->loads == listing->known_loads)
+		return 1;
+	for (unsigned int i = 0; i < info->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+		uint64_t address = info->dlpi_addr + segment->p_vaddr;
+
+		if (segment->p_type == PT_NOTE)
+			find_build_id(info, segment, build_id);
+		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X)) {
+			start = RTE_MIN(start, address);
+			end = RTE_MAX(end, address + segment->p_memsz);
+		}
+	}
+	if (end == 0)
+		return 0;
+	listing->failed |= json_array_append_new(
+		listing->lines, json_pack("{ss so ss sI sI sI}", "type", "module", "path",
+					  pmu_json_text(realpath(name, path) != NULL ? path : name),
+					  "build_id", build_id, "start", (json_int_t)start, "end",
+					  (json_int_t)end, "bias", (json_int_t)info->dlpi_addr));
+	return 0;
+}
+
+int
+pmu_modules_lines(json_t *lines, struct pmu_modules *modules)
+{
+	struct listing listing = { .lines = lines, .known_loads = modules->loads };
+
+	if (!pmu_sampler_has_begun())
+		return 0;
+	dl_iterate_phdr(list_module, &listing);
+	modules->loads = listing.loads;
+	return listing.failed;
+}

@@ -1,0 +1,373 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Any call of a region: the first, a slow or preempted one, a mistaken one, or a costly one. */
+
+#include <sched.h>
+#include <string.h>
+
+#include <rte_cycles.h>
+
+#include "region/meter.h"
+#include "region/names.h"
+
+#define CALIBRATION_ROUNDS 32
+
+/* One call in each run of n, at a random place, so that no pattern in the traffic can line up. */
+static bool
+is_turn(struct pmu_meter *meter, uint32_t *countdown, uint32_t *remainder, unsigned int n)
+{
+	uint32_t place;
+
+	if (*countdown > 1) {
+		--*countdown;
+		return false;
+	}
+	meter->random = meter->random * UINT64_C(6364136223846793005) + 1;
+	place = (meter->random >> 32) * n >> 32;
+	*countdown = *remainder + place + 1;
+	*remainder = n - 1 - place;
+	return true;
+}
+
+static void
+frame_start(struct pmu_meter *meter, struct pmu_frame *frame, unsigned int id,
+	    const struct pmu_reading *now)
+{
+	frame->tag = id | PMU_TAG_FULL | PMU_TAG_NESTED;
+	frame->valid = now->valid;
+	frame->skipped = now->skipped;
+	frame->breaks = meter->breaks;
+	frame->preempted = false;
+	frame->inner_unknown = 0;
+	for (unsigned int c = 0; c < meter->layout.width; c++) {
+		frame->start[c] = now->values[c];
+		frame->inner[c] = 0;
+	}
+}
+
+static void
+frame_cost(const struct pmu_meter *meter, const struct pmu_frame *frame,
+	   const struct pmu_reading *now, struct pmu_reading *cost)
+{
+	cost->valid = frame->breaks == meter->breaks ? frame->valid & now->valid : PMU_BIT(0);
+	cost->skipped = frame->skipped;
+	for (unsigned int c = 0; c < meter->layout.width; c++)
+		cost->values[c] = cost->valid & PMU_BIT(c) ? now->values[c] - frame->start[c] : 0;
+	/* The clocks of two CPUs may be a little apart. */
+	if ((int64_t)cost->values[0] < 0)
+		cost->values[0] = 0;
+}
+
+static void
+add_idle(struct pmu_bank *bank, const struct pmu_reading *cost)
+{
+	bank->idle_calls++;
+	bank->general_idle_calls++;
+	PMU_FOREACH(c, cost->valid) {
+		bank->columns[c].idle_calls++;
+		bank->idle_total[c] += cost->values[c];
+	}
+	PMU_FOREACH(c, cost->skipped)
+		bank->columns[c].idle_skipped++;
+}
+
+static void
+add_busy(const struct pmu_block *block, struct pmu_bank *bank, const struct pmu_frame *frame,
+	 const struct pmu_slow_call *call, const struct pmu_reading *cost)
+{
+	bank->bursts[RTE_MIN(call->items, (uint32_t)PMU_BIG_BURST)]++;
+	bank->big_items += call->items >= PMU_BIG_BURST ? call->items : 0;
+	bank->general_calls++;
+	bank->general_items += call->items;
+	bank->unread_calls += (cost->valid | cost->skipped) != PMU_FIRST(block->layout.width);
+	PMU_FOREACH(c, cost->valid) {
+		struct pmu_column *column = &bank->columns[c];
+		uint64_t value = cost->values[c];
+
+		*(call->span != 0 ? &column->spans[call->span] : &bank->busy[c].total) += value;
+		column->calls++;
+		column->items += call->items;
+		column->hist[pmu_bucket(RTE_MIN(value, PMU_HIST_MAX))]++;
+		column->max = RTE_MAX(column->max, value);
+		column->inner += RTE_MIN(frame->inner[c], value);
+		column->inner_unknown += !!(frame->inner_unknown & PMU_BIT(c));
+		bank->busy[c].limit = RTE_MIN(column->max, PMU_HIST_MAX);
+	}
+	PMU_FOREACH(c, cost->skipped) {
+		bank->columns[c].skipped++;
+		bank->columns[c].items += call->items;
+	}
+}
+
+/* The call's items, span and idleness are set. A gap has no columns, and is only ever slow. */
+static void
+account(struct pmu_block *block, const struct pmu_frame *frame, struct pmu_slow_call *call,
+	const struct pmu_reading *cost)
+{
+	struct pmu_bank *bank = __atomic_load_n(&block->bank, __ATOMIC_ACQUIRE);
+	uint64_t step = bank->done + 1;
+
+	call->valid = cost->valid;
+	call->preempted = frame->preempted;
+	pmu_bank_enter(bank, step);
+	bank->preempted_calls += frame->preempted;
+	if (cost->values[0] > bank->slow_limit) {
+		call->cpu = sched_getcpu();
+		pmu_bank_keep_slow(block, bank, call, cost->values);
+	}
+	if (block->nb_columns > 0) {
+		if (call->idle)
+			add_idle(bank, cost);
+		else
+			add_busy(block, bank, frame, call, cost);
+		bank->busy[0].limit = RTE_MIN(bank->columns[0].max, bank->slow_limit);
+	}
+	pmu_bank_leave(bank, step);
+}
+
+/* The time last, so that a system call is not in it. */
+static void
+read_at_start(struct pmu_meter *meter, bool costly, struct pmu_reading *now)
+{
+	pmu_meter_read(meter, costly, now);
+	now->values[0] = pmu_meter_clock(meter);
+}
+
+/* The time first, so that a system call is not in it. */
+static void
+read_at_end(struct pmu_meter *meter, bool costly, struct pmu_reading *now)
+{
+	uint64_t time = pmu_meter_clock(meter);
+
+	pmu_meter_read(meter, costly, now);
+	now->values[0] = time;
+}
+
+static bool
+reads_costly(const struct pmu_meter *meter, const struct pmu_frame *frame)
+{
+	return (frame->valid & meter->layout.costly) != 0;
+}
+
+static void
+end_gap(struct pmu_meter *meter, const struct pmu_reading *now)
+{
+	const struct pmu_frame *gap = meter->frames;
+	struct pmu_slow_call call = { .end = now->values[0], .after = gap->tag & PMU_TAG_ID };
+	struct pmu_reading cost;
+
+	if (gap->valid == 0 || call.after == PMU_CALIBRATION)
+		return;
+	frame_cost(meter, gap, now, &cost);
+	if (gap->preempted ||
+	    cost.values[0] > __atomic_load_n(&meter->gaps->bank, __ATOMIC_ACQUIRE)->slow_limit)
+		account(meter->gaps, gap, &call, &cost);
+}
+
+static void
+calibrate_one_way(struct pmu_meter *meter, struct pmu_block *block, bool costly)
+{
+	uint64_t *least = meter->overhead[costly], pair = UINT64_MAX;
+
+	memset(least, 0xff, sizeof(meter->overhead[0]));
+	for (unsigned int round = 0; round < CALIBRATION_ROUNDS && meter->gaps == block; round++) {
+		uint64_t start;
+
+		block->countdown = costly ? 1 : UINT32_MAX;
+		start = rte_get_tsc_cycles();
+		rte_pmu_region_begin(PMU_CALIBRATION);
+		rte_pmu_region_end(PMU_CALIBRATION, 1);
+		pair = RTE_MIN(pair, rte_get_tsc_cycles() - start);
+		for (unsigned int c = 0; c < meter->layout.width; c++)
+			least[c] = RTE_MIN(least[c],
+					   meter->frames[0].start[c] - meter->frames[1].start[c]);
+	}
+	PMU_FOREACH(c, meter->layout.quiet | meter->layout.absent |
+			       (costly ? 0 : meter->layout.costly))
+		least[c] = 0;
+	if (!costly || pmu_region_sparse(RTE_PMU_REGION_ALL) == 1)
+		__atomic_store_n(&meter->store->pair_cost, pair, __ATOMIC_RELAXED);
+}
+
+/* Measure empty calls, made just as the application makes them. No region may be open. */
+static void
+calibrate(struct pmu_meter *meter)
+{
+	struct pmu_block *block = pmu_block_create(&meter->layout, false), *gaps = meter->gaps;
+	struct pmu_frame gap = meter->frames[0];
+
+	meter->calibrated = true;
+	if (block == NULL)
+		return;
+	meter->gaps = meter->blocks[PMU_CALIBRATION] = block;
+	block->bank->slow_limit = pmu_stall_ticks();
+	meter->calibrating = true;
+	calibrate_one_way(meter, block, false);
+	if (meter->layout.costly != 0)
+		calibrate_one_way(meter, block, true);
+	/* An event that was added meanwhile has brought a new layout, and new gaps. */
+	if (meter->gaps == block) {
+		meter->gaps = gaps;
+		meter->frames[0] = gap;
+	}
+	meter->blocks[PMU_CALIBRATION] = NULL;
+	meter->calibrating = false;
+	pmu_block_free(block);
+}
+
+static struct pmu_meter *
+enter_calibrated(void)
+{
+	struct pmu_meter *meter = pmu_meter_enter();
+
+	if (meter != NULL && !meter->calibrated && !meter->calibrating &&
+	    meter->top == meter->frames) {
+		calibrate(meter);
+		meter = pmu_meter_enter();
+	}
+	return meter;
+}
+
+void
+pmu_general_begin(int id, struct pmu_meter *meter)
+{
+	struct pmu_reading now;
+	struct pmu_block *block;
+	struct pmu_frame *outer;
+	bool costly;
+
+	meter = enter_calibrated();
+	block = meter != NULL ? pmu_meter_block(meter, id) : NULL;
+	if (block == NULL)
+		return;
+	outer = meter->top;
+	if (outer == &meter->frames[RTE_PMU_REGION_MAX_DEPTH]) {
+		meter->excess++;
+		pmu_meter_mistake(meter, PMU_TOO_DEEP);
+		return;
+	}
+	costly = is_turn(meter, &block->countdown, &block->remainder,
+			 id == PMU_CALIBRATION ? 1 : pmu_region_sparse(id));
+	/* In a call that was picked from among many, the nested ones are needed for its self cost.
+	 */
+	if (outer != meter->frames && reads_costly(meter, outer) &&
+	    pmu_region_sparse((int)(outer->tag & PMU_TAG_ID)) > 1)
+		costly = true;
+	pmu_meter_leave(meter);
+
+	read_at_start(meter, costly, &now);
+	if (outer == meter->frames) {
+		end_gap(meter, &now);
+		/* Keep that work out of the call, where that costs no system call. */
+		if (meter->layout.costly == 0 && *meter->watch == meter->watch_seq) {
+			pmu_meter_read(meter, false, &now);
+			now.values[0] = rte_get_tsc_cycles();
+		}
+	}
+	meter->top++;
+	meter->top->block = block;
+	frame_start(meter, meter->top, id, &now);
+	/* A frame that the fast path could have begun, it can also end. */
+	if (now.valid == pmu_layout_fast(&meter->layout))
+		meter->top->tag = id;
+}
+
+/* The frame that an end is for. Regions that were left open inside it are dropped. */
+static struct pmu_frame *
+find_frame(struct pmu_meter *meter, int id)
+{
+	struct pmu_frame *frame = meter->top;
+
+	if (!meter->calibrating && (id < 0 || (unsigned int)id >= pmu_nb_regions())) {
+		pmu_meter_mistake(meter, PMU_BAD_ID);
+		return NULL;
+	}
+	if (meter->excess > 0) {
+		meter->excess--;
+		return NULL;
+	}
+	while (frame != meter->frames && (frame->tag & PMU_TAG_ID) != (unsigned int)id)
+		frame--;
+	if (frame == meter->frames) {
+		pmu_meter_mistake(meter, PMU_UNMATCHED);
+		return NULL;
+	}
+	for (; meter->top != frame; meter->top--)
+		pmu_meter_mistake(meter, PMU_UNMATCHED);
+	return frame;
+}
+
+static void
+finish_call(struct pmu_meter *meter, int id, const struct pmu_frame *frame,
+	    struct pmu_slow_call *call, const struct pmu_reading *cost)
+{
+	struct pmu_block *block = pmu_meter_block(meter, id);
+
+	if (block == NULL)
+		return;
+	account(block, frame, call, cost);
+	if (pmu_region_is_traced() && id != PMU_CALIBRATION)
+		pmu_region_emit(meter, id, call, cost, frame->inner[0]);
+}
+
+void
+pmu_general_end(int id, unsigned int items, struct pmu_meter *meter)
+{
+	struct pmu_slow_call call = { .items = items, .idle = items == 0 };
+	struct pmu_reading now, cost;
+	struct pmu_frame *frame, *outer;
+
+	meter = pmu_meter_enter();
+	frame = meter != NULL ? find_frame(meter, id) : NULL;
+	if (frame == NULL)
+		return;
+	read_at_end(meter, reads_costly(meter, frame), &now);
+	frame_cost(meter, frame, &now, &cost);
+	call.end = now.values[0];
+	finish_call(meter, id, frame, &call, &cost);
+
+	outer = meter->top = frame - 1;
+	if (outer == meter->frames) {
+		frame_start(meter, outer, id, &now);
+	} else {
+		for (unsigned int c = 0; c < meter->layout.width; c++)
+			outer->inner[c] += cost.values[c];
+		outer->inner_unknown |= ~cost.valid;
+	}
+	pmu_meter_leave(meter);
+}
+
+uint64_t
+pmu_general_lap(int id, unsigned int span, unsigned int items, struct pmu_meter *meter)
+{
+	struct pmu_slow_call call = { .items = items, .span = span };
+	struct pmu_reading now, cost;
+	bool costly;
+
+	meter = enter_calibrated();
+	if (meter == NULL)
+		return rte_get_tsc_cycles();
+	costly = is_turn(meter, &meter->lap_countdown, &meter->lap_remainder,
+			 pmu_region_sparse(RTE_PMU_REGION_ALL));
+	read_at_end(meter, costly || reads_costly(meter, &meter->lap), &now);
+	call.end = now.values[0];
+	call.idle = span == RTE_PMU_SPAN_IDLE && items == 0;
+	if (span >= PMU_SPANS || id >= RTE_PMU_REGION_MAX) {
+		pmu_meter_mistake(meter, PMU_BAD_ID);
+	} else if (id >= 0 && meter->lap.valid != 0) {
+		frame_cost(meter, &meter->lap, &now, &cost);
+		finish_call(meter, id, &meter->lap, &call, &cost);
+	}
+
+	if (!costly) {
+		now.valid &= ~meter->layout.costly;
+		now.skipped = meter->layout.costly;
+	}
+	frame_start(meter, &meter->lap, 0, &now);
+	if (now.valid == pmu_layout_fast(&meter->layout))
+		meter->lap.tag = 0;
+	pmu_meter_leave(meter);
+	return now.values[0];
+}

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef PMU_METER_H
+#define PMU_METER_H
+
+/*
+ * An lcore's open regions. The fast path (fast.c) takes the calls in which nothing unusual
+ * happens, and changes nothing before it is sure of that. All others take the general path.
+ */
+
+#include "group/lcore.h"
+#include "library.h"
+#include "region/store.h"
+
+/* A frame's tag is its region's id, with these. */
+#define PMU_TAG_ID 0xffffu
+#define PMU_TAG_NESTED 0x10000u /* inner[] is in use. */
+#define PMU_TAG_FULL 0x20000u /* The fields after start[] are set. The fast path keeps off. */
+
+struct pmu_frame {
+	uint32_t tag;
+	struct pmu_block *block;
+	uint64_t start[PMU_COLUMNS];
+	uint64_t inner[PMU_COLUMNS];
+	uint32_t inner_unknown;
+	uint32_t valid; /* The columns of start[] that were read. */
+	uint32_t skipped; /* Those that were left out on purpose. */
+	uint32_t breaks;
+	bool preempted;
+};
+
+struct pmu_meter;
+
+struct pmu_paths {
+	void (*begin)(int id, struct pmu_meter *meter);
+	void (*end)(int id, unsigned int items, struct pmu_meter *meter);
+	uint64_t (*lap)(int id, unsigned int span, unsigned int items, struct pmu_meter *meter);
+};
+
+struct pmu_meter {
+	struct pmu_paths paths; /* Any thread may set these to the general ones. */
+	struct pmu_frame *top;
+	const volatile uint32_t *watch; /* Moves whenever the lcore is given its CPU. */
+	uint64_t watch_seq;
+	struct pmu_block *gaps;
+	uint32_t lap_countdown;
+	uint32_t lap_remainder;
+	struct pmu_layout layout;
+	struct __rte_pmu_slot slots[PMU_MAX_EVENTS]; /* Of columns 1 and up. */
+	/* The first is the gap since the last outermost end. */
+	struct pmu_frame frames[1 + RTE_PMU_REGION_MAX_DEPTH];
+	struct pmu_frame lap;
+	struct pmu_block *blocks[PMU_REGION_SLOTS]; /* Those with the present layout. */
+
+	/* The general path's. */
+	struct pmu_lcore *lcore;
+	struct pmu_store *store;
+	struct pmu_meter **owner; /* Its thread's pmu_meter_self. */
+	struct perf_event_mmap_page *watch_page;
+	int watch_fd;
+	bool outdated; /* The lcore's group has changed. */
+	bool calibrated;
+	bool calibrating;
+	unsigned int nb_events;
+	unsigned int excess; /* Begins that were too deep, and have yet to end. */
+	unsigned int nb_described; /* Regions that this lcore knows to be named in the trace. */
+	uint32_t breaks;
+	uint32_t quiet_valid;
+	uint64_t random;
+	uint64_t quiet[PMU_COLUMNS]; /* The quiet columns, as last read. */
+	uint64_t overhead[2][PMU_COLUMNS]; /* Without and with the costly events. */
+	struct __rte_pmu_slot event_slots[PMU_MAX_EVENTS];
+};
+
+/* Time and the events at one moment, or their change over a call. */
+struct pmu_reading {
+	uint64_t values[PMU_COLUMNS];
+	uint32_t valid;
+	uint32_t skipped;
+};
+
+/* fast.c */
+extern __thread struct pmu_meter *pmu_meter_self;
+extern const struct pmu_meter pmu_no_meter;
+const struct pmu_paths *pmu_fast_paths(const struct pmu_layout *layout);
+
+/* general.c */
+void pmu_general_begin(int id, struct pmu_meter *meter);
+void pmu_general_end(int id, unsigned int items, struct pmu_meter *meter);
+uint64_t pmu_general_lap(int id, unsigned int span, unsigned int items, struct pmu_meter *meter);
+
+/* meter.c */
+extern const struct pmu_stage pmu_region_stage;
+
+/* The calling lcore's meter, up to date and with its frames in full. NULL if it can have none. */
+struct pmu_meter *pmu_meter_enter(void);
+
+/* Let the fast path take over, if it can. */
+void pmu_meter_leave(struct pmu_meter *meter);
+
+/* A region's block, made on first use. NULL, with a mistake counted, if there can be none. */
+struct pmu_block *pmu_meter_block(struct pmu_meter *meter, int id);
+
+void pmu_meter_mistake(struct pmu_meter *meter, enum pmu_mistake kind);
+
+/* The time. Marks the open frames if the lcore has lost its CPU before then. */
+uint64_t pmu_meter_clock(struct pmu_meter *meter);
+
+/* The events, into every column but the first. */
+void pmu_meter_read(struct pmu_meter *meter, bool costly, struct pmu_reading *reading);
+
+/* The tsc of an lcore's latest finished call. For readers. */
+uint64_t pmu_meter_latest(const struct pmu_store *store);
+
+/* emit.c: the trace point lib.pmu.region. */
+extern uint64_t __pmu_point_region;
+
+static __rte_always_inline bool
+pmu_region_is_traced(void)
+{
+	return __atomic_load_n(&__pmu_point_region, __ATOMIC_RELAXED) >> 63;
+}
+
+void pmu_region_emit(struct pmu_meter *meter, unsigned int id, const struct pmu_slow_call *call,
+		     const struct pmu_reading *cost, uint64_t inner);
+void pmu_region_emit_forget(void);
+
+#endif /* PMU_METER_H */

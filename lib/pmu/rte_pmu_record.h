@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef RTE_PMU_RECORD_H
+#define RTE_PMU_RECORD_H
+
+/**
+ * @file
+ * The recording: a JSON Lines file with each interval's figures, slow calls and samples.
+ * A control thread writes it. It is finished by rte_pmu_record_stop(), by the last
+ * rte_pmu_fini() or at exit, and after a crash is whole up to the last interval.
+ */
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * Start a recording in a new file. RTE_PMU_RECORD does the same.
+ *
+ * @param dir
+ *   The folder, which is made if need be.
+ * @param interval_ms
+ *   From 10 ms to an hour, or 0 for RTE_PMU_INTERVAL, or else one second.
+ * @return
+ *   0, -ENODEV when the library is not in use, -EALREADY, -EINVAL, or the file system's error.
+ */
+int rte_pmu_record_start(const char *dir, unsigned int interval_ms);
+
+/**
+ * Write the last interval and close the recording.
+ *
+ * @return
+ *   0, -ENOENT if there is no recording, or the file system's error if some of it was lost.
+ */
+int rte_pmu_record_stop(void);
+
+/**
+ * Sample each lcore's instruction address into the recording. RTE_PMU_SAMPLE does the same.
+ * A thread that registers itself as an lcore is sampled from its first read or region.
+ *
+ * @param event
+ *   One event. "cpu-clock", whose period is in nanoseconds, needs no PMU.
+ * @param period
+ *   The events between samples.
+ * @return
+ *   0, -EALREADY, -ENOTSUP if the event cannot interrupt, or an error of rte_pmu_add_event().
+ */
+int rte_pmu_sample_start(const char *event, uint64_t period);
+
+/** Stop sampling. The samples so far still reach the recording. */
+void rte_pmu_sample_stop(void);
+
+/**
+ * Supplies part of each interval of a recording. It runs on a control thread, or on the thread
+ * that ends the recording, and must not call the library.
+ *
+ * @param arg
+ *   The caller's.
+ * @return
+ *   One JSON value in memory from malloc(), which the library frees, or NULL for none.
+ */
+typedef char *(*rte_pmu_record_source_cb)(void *arg);
+
+/**
+ * Add a source of figures to this process's recordings, for good. There can be 8.
+ *
+ * @param name
+ *   What its lines are called in the recording. The string must last.
+ * @param cb
+ *   Called once for each interval.
+ * @param arg
+ *   Passed to cb.
+ * @return
+ *   0, -EINVAL or -ENOSPC.
+ */
+int rte_pmu_record_add_source(const char *name, rte_pmu_record_source_cb cb, void *arg);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* RTE_PMU_RECORD_H */
