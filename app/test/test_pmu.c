@@ -5,6 +5,7 @@
 /* Reads of software events, which every machine has. */
 
 #include <pthread.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -94,6 +95,15 @@ a_group_is_read_with_one_system_call(void)
 	return TEST_SUCCESS;
 }
 
+static long
+sleeps(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw;
+}
+
 static int
 sleep_and_count_switches(void)
 {
@@ -102,7 +112,8 @@ sleep_and_count_switches(void)
 
 	PMU_TEST_OK(rte_pmu_try_read(0, &before));
 	calls = pmu_test_read_calls();
-	for (unsigned int i = 0; i < 10; i++)
+	/* On a busy host a sleep can be over before it has begun, and then it is no switch. */
+	for (long start = sleeps(); sleeps() - start < 10;)
 		usleep(1000);
 	PMU_TEST_OK(rte_pmu_try_read(0, &after));
 	PMU_TEST_WITHIN(after - before, 10, 1000);

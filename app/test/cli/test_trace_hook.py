@@ -22,7 +22,7 @@ FIELD = re.compile(r'(\w+) = ("(?:[^"\\]|\\.)*"|[^, ]+)')
 def babeltrace():
     if shutil.which("babeltrace2") is None:
         pytest.skip("babeltrace2 is not installed")
-    if not re.match(r"Babeltrace 2\.0\.", subprocess.check_output(["babeltrace2", "-V"], text=True)):
+    if not subprocess.check_output(["babeltrace2", "-V"]).startswith(b"Babeltrace 2.0."):
         pytest.skip("only babeltrace 2.0 reads DPDK's traces")
     return "babeltrace2"
 
