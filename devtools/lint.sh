@@ -34,7 +34,7 @@ check() {
 tidy() {
 	printf '%s\0' "$@" | xargs -0 -n 2 -P "$(nproc)" clang-tidy -p "$build" --quiet \
 		--extra-arg=-Wno-error --extra-arg=-I"$top/lib/pmu" 2>&1 |
-		sed '/^[0-9]* warnings\? .*generated\.$/d'
+		sed '/^[0-9]* warnings\? .*generated\.$/d; /^\[[0-9/]*\] Processing file /d'
 }
 
 if ((format)); then

@@ -48,8 +48,9 @@ select_guest() {
 	sysroot=$cache/$guest-$(cksum <<<"$suite $packages" | cut -d' ' -f1)
 	guest_build=$sysroot-build-$(cksum <<<"$top" | cut -d' ' -f1)
 	libdir=/usr/lib/$triplet
-	# The cross compiler brings a C library of its own, which may be older than the guest's.
-	guest_cc=("$triplet-gcc" "--sysroot=$sysroot" "-B$sysroot$libdir")
+	# The cross compiler brings a C library of its own, whose version is not the guest's.
+	guest_cc=("$triplet-gcc" "--sysroot=$sysroot" "-B$sysroot$libdir"
+		"-isystem$sysroot/usr/include/$triplet" "-isystem$sysroot/usr/include")
 	guest_libdirs=("$sysroot$libdir" "$sysroot/lib/$triplet" "/usr/$triplet/lib")
 	guest_ldflags=("-L$sysroot$libdir" "${guest_libdirs[@]/#/-Wl,-rpath-link,}")
 }
