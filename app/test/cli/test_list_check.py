@@ -25,6 +25,12 @@ def names(rows):
     return [row["name"] for row in rows]
 
 
+def events_of(pmu, tree, *pattern):
+    """Without tracepoints, which are the running kernel's wherever tracefs is mounted."""
+    rows = pmu.json("list", *pattern, env={"RTE_PMU_SYSFS": str(tree)})["events"]
+    return [row for row in rows if row["pmu"] != "tracepoint"]
+
+
 @pytest.fixture(scope="module")
 def as_user(pmu, build):
     """Runs a copy of the command as an ordinary user, who may be unable to reach the build."""
@@ -45,7 +51,7 @@ def as_user(pmu, build):
 
 @pytest.mark.parametrize("machine", machines.MACHINES)
 def test_every_event_in_sysfs_is_listed_once_for_its_pmu(pmu, trees, machine):
-    rows = pmu.json("list", env={"RTE_PMU_SYSFS": str(trees / machine)})["events"]
+    rows = events_of(pmu, trees / machine)
     listed = [(row["pmu"], row["name"].strip("/").split("/")[-1]) for row in rows]
     assert len(set(listed)) == len(listed)
     usual = {"cpu-cycles": "cycles", "cpu_cycles": "cycles", "branch-instructions": "branches"}
@@ -61,8 +67,7 @@ def test_every_event_in_sysfs_is_listed_once_for_its_pmu(pmu, trees, machine):
     ("m??or_faults", ["minor-faults", "major-faults"]), ("cpu_cycles", ["cycles"]),
     ("mem_load_retired:l3_miss", ["MEM_LOAD_RETIRED.L3_MISS"]), ("nothing-like-it", [])])
 def test_pattern_picks_events(pmu, trees, pattern, want):
-    listed = pmu.json("list", pattern, env={"RTE_PMU_SYSFS": str(trees / "sapphire")})
-    assert names(listed["events"]) == want
+    assert names(events_of(pmu, trees / "sapphire", pattern)) == want
 
 
 def test_list_shows_units_and_descriptions(pmu, trees):
@@ -75,7 +80,7 @@ def test_list_shows_units_and_descriptions(pmu, trees):
 def test_damaged_file_spoils_only_its_own_row(pmu, tmp_path):
     file = machines.write("vm", tmp_path) / "msr/events/smi"
     file.write_text("event=")
-    rows = pmu.json("list", "msr", env={"RTE_PMU_SYSFS": str(tmp_path)})["events"]
+    rows = events_of(pmu, tmp_path, "msr")
     assert len(rows) == 6
     assert names(row for row in rows if str(file) in row.get("reason", "")) == ["msr/smi/"]
 
