@@ -21,6 +21,7 @@
 #define COLLECT_NS (5 * PMU_NS_PER_S)
 
 static pthread_t thread;
+static sem_t started;
 static sem_t wake;
 static bool running;
 static bool stopping;
@@ -32,6 +33,7 @@ keep(void)
 
 	/* It emits nothing, so give back the trace buffer that EAL has made for it. */
 	rte_thread_unregister();
+	sem_post(&started);
 	while (!__atomic_load_n(&stopping, __ATOMIC_ACQUIRE)) {
 		uint64_t next = pmu_record_work();
 
@@ -91,11 +93,15 @@ pmu_keeper_start(void)
 		return 0;
 	}
 	stopping = false;
+	sem_init(&started, 0, 0);
 	sem_init(&wake, 0, 0);
 	/* The application's handlers must not run on a thread that it does not know of. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	ret = thread_create();
+	/* After that it has no more to do with EAL, which the caller may then clean up. */
+	while (ret == 0 && sem_wait(&started) < 0)
+		continue;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	running = ret == 0;
 	if (ret != 0)

@@ -27,6 +27,13 @@ extern "C" {
 #define RTE_PMU_REGION_NAME_MAX 127 /**< The longest name, in bytes. */
 #define RTE_PMU_REGION_MAX_SPANS 7 /**< The most kinds of span that a region can have. */
 
+/** @internal Call it with no PLT stub, which would be measured, nor a lookup at the first call. */
+#if __has_attribute(noplt)
+#define __RTE_PMU_HOT_CALL __attribute__((noplt))
+#else
+#define __RTE_PMU_HOT_CALL
+#endif
+
 /** Stands for every region in rte_pmu_region_set_sparse(). */
 #define RTE_PMU_REGION_ALL (-1)
 
@@ -50,7 +57,7 @@ int rte_pmu_region_register(const char *name);
  * @param id
  *   From rte_pmu_region_register().
  */
-void rte_pmu_region_begin(int id);
+void rte_pmu_region_begin(int id) __RTE_PMU_HOT_CALL;
 
 /**
  * End the call.
@@ -60,7 +67,7 @@ void rte_pmu_region_begin(int id);
  * @param items
  *   The packets that the call handled. 0 makes it an idle call.
  */
-void rte_pmu_region_end(int id, unsigned int items);
+void rte_pmu_region_end(int id, unsigned int items) __RTE_PMU_HOT_CALL;
 
 /**
  * Name a kind of span in a region, for rte_pmu_region_lap().
@@ -89,7 +96,7 @@ int rte_pmu_region_register_span(int id, const char *name);
  * @return
  *   The time of this lap, as rte_get_tsc_cycles() gives it.
  */
-uint64_t rte_pmu_region_lap(int id, unsigned int span, unsigned int items);
+uint64_t rte_pmu_region_lap(int id, unsigned int span, unsigned int items) __RTE_PMU_HOT_CALL;
 
 /**
  * Measure the events that cost a system call on only one call in n, chosen at random.
@@ -130,8 +137,7 @@ struct rte_pmu_region_stats {
 	uint64_t unread_calls; /**< Busy calls in which some event could not be read. */
 	uint64_t preempted_calls; /**< Calls, idle ones too, during which the lcore lost its CPU. */
 	uint64_t elapsed; /**< Ticks of tsc up to the lcore's latest call of any region. */
-	uint64_t
-		mistakes; /**< The lcore's bad ids, unmatched ends and begins that were too deep. */
+	uint64_t mistakes; /**< The lcore's bad ids, unmatched calls and too deep begins. */
 	int is_stale; /**< Non-zero if the lcore stopped in mid-update, so that these are older. */
 	unsigned int nb_figures; /**< 1 for time, and 1 for each event other than tsc. */
 	const struct rte_pmu_figure *const *figures; /**< Time first, then the events in order. */

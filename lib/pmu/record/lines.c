@@ -18,6 +18,8 @@
 #include "region/names.h"
 #include "rte_pmu_metric.h"
 
+#define LAST_WAIT_NS (2 * PMU_NS_PER_S)
+
 /* jansson takes null objects and values, and answers -1, so failures can be gathered with |. */
 static int
 put(json_t *object, const char *key, uint64_t value)
@@ -243,9 +245,22 @@ lcore_line(unsigned int lcore, struct pmu_store *store)
 	return unless_failed(line, failed);
 }
 
-int
-pmu_lines_figures(json_t *lines)
+/* An lcore that is off its CPU in mid-update can wait for the next interval, if there is one. */
+static int
+collect(struct pmu_entry *entry, bool last, uint64_t deadline)
 {
+	int ret;
+
+	do
+		ret = pmu_store_collect(entry);
+	while (ret == -EAGAIN && last && pmu_now_ns(CLOCK_MONOTONIC) < deadline);
+	return ret == 0 || (ret == -EAGAIN && !last) ? 0 : -1;
+}
+
+int
+pmu_lines_figures(json_t *lines, bool last)
+{
+	uint64_t deadline = pmu_now_ns(CLOCK_MONOTONIC) + LAST_WAIT_NS;
 	int failed = 0;
 
 	for (unsigned int lcore = 0; lcore < RTE_MAX_LCORE; lcore++) {
@@ -258,7 +273,7 @@ pmu_lines_figures(json_t *lines)
 		for (unsigned int id = 0; store != NULL && id <= PMU_GAPS; id++) {
 			struct pmu_tally **tally = &store->entries[id].tallies[PMU_RECORDING];
 
-			failed |= pmu_store_collect(&store->entries[id]) == -ENOMEM ? -1 : 0;
+			failed |= collect(&store->entries[id], last, deadline);
 			if (*tally != NULL)
 				failed |= json_array_append_new(lines,
 								figures_line(lcore, id, *tally));

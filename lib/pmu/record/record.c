@@ -74,7 +74,7 @@ write_interval(bool last)
 	json_t *lines = json_array(), *body = json_array();
 	struct pmu_modules modules = recording.modules;
 	struct pmu_named named = recording.named;
-	int partial = pmu_lines_figures(body), ret;
+	int partial = pmu_lines_figures(body, last), ret;
 
 	partial |= pmu_sampler_lines(body, last);
 	partial |= add_sources(body);

@@ -50,6 +50,6 @@ int pmu_lines_header(json_t *lines, unsigned int interval_ms);
 int pmu_lines_names(json_t *lines, struct pmu_named *named);
 
 /* All that the lcores have measured since the last call. */
-int pmu_lines_figures(json_t *lines);
+int pmu_lines_figures(json_t *lines, bool last);
 
 #endif /* PMU_RECORD_H */

@@ -13,51 +13,71 @@
 #include "region/meter.h"
 
 #define UNROLLED _Pragma("GCC unroll 8")
-/* Stands for "as many as the layout has, and perhaps costly ones". */
+/* A kind of path is its number of direct events, or one of these, which allow costly events. */
+#define NONE_DIRECT (UINT32_MAX - 1)
 #define ANY UINT32_MAX
+
+/* Vectors cost more in moves than they save on so few values. */
+#ifndef __clang__
+#pragma GCC optimize("no-tree-vectorize", "no-tree-slp-vectorize")
+#endif
 
 const struct pmu_meter pmu_no_meter = {
 	.paths = { pmu_general_begin, pmu_general_end, pmu_general_lap },
 };
 
-__thread struct pmu_meter *pmu_meter_self = (struct pmu_meter *)(uintptr_t)&pmu_no_meter;
+PMU_TLS struct pmu_meter *pmu_meter_self = (struct pmu_meter *)(uintptr_t)&pmu_no_meter;
 
 static __rte_always_inline unsigned int
 nb_direct(const struct pmu_meter *meter, unsigned int kind)
 {
-	return kind == ANY ? meter->layout.nb_direct : kind;
+	return kind == ANY ? meter->layout.nb_direct : kind == NONE_DIRECT ? 0 : kind;
 }
 
-/* The group leaves the PMU as a whole, so only the first slot need hold before the reads. */
 static __rte_always_inline bool
-read_events(const struct pmu_meter *meter, unsigned int n, uint64_t *values)
+is_sparse(const struct pmu_meter *meter, unsigned int kind)
 {
+	return kind == NONE_DIRECT || (kind == ANY && meter->layout.costly != 0);
+}
+
+static __rte_always_inline bool
+holds(const struct __rte_pmu_slot *slot)
+{
+	return likely(*slot->lock == slot->tag >> 32);
+}
+
+/*
+ * The group leaves the PMU as a whole, so only the first slot need hold before the reads.
+ * No slot outlasts a loss of the CPU, so the last one's check serves for the time too.
+ */
+static __rte_always_inline bool
+read_all(const struct pmu_meter *meter, unsigned int n, uint64_t *values)
+{
+	if (n == 0) {
+		values[0] = rte_get_tsc_cycles();
+		return likely(*meter->watch == meter->watch_seq);
+	}
 	UNROLLED
 	for (unsigned int i = 0; i < n; i++) {
 		const struct __rte_pmu_slot slot = meter->slots[i];
 
-		if (i == 0 && !__rte_pmu_slot_holds(&slot, slot.tag))
+		if (i == 0 && !holds(&slot))
 			return false;
 		values[1 + i] = __rte_pmu_slot_count(&slot, slot.tag);
-		if (!__rte_pmu_slot_holds(&slot, slot.tag))
+		if (i == n - 1)
+			values[0] = rte_get_tsc_cycles();
+		if (!holds(&slot))
 			return false;
 	}
 	return true;
 }
 
-static __rte_always_inline bool
-read_time(const struct pmu_meter *meter, uint64_t *values)
-{
-	values[0] = rte_get_tsc_cycles();
-	return likely(*meter->watch == meter->watch_seq);
-}
-
 static __rte_always_inline void
-keep(struct pmu_frame *frame, unsigned int n, const uint64_t *values)
+keep(uint64_t *to, unsigned int n, const uint64_t *values)
 {
 	UNROLLED
 	for (unsigned int c = 0; c <= n; c++)
-		frame->start[c] = values[c];
+		to[c] = values[c];
 }
 
 static __rte_always_inline struct pmu_bank *
@@ -87,17 +107,24 @@ static __rte_always_inline bool
 add_busy(struct pmu_bank *bank, unsigned int n, const uint64_t *cost, unsigned int items,
 	 bool is_lap, unsigned int span, const uint64_t *inner)
 {
-	uint64_t step = bank->done + 1;
+	uint64_t step = bank->done + 1, totals[PMU_COLUMNS];
 
 	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		if (unlikely(cost[c] > bank->busy[c].limit))
+	for (unsigned int c = 0; c <= n; c++) {
+		uint64_t limit = bank->busy[c].limit;
+
+		/* Before the test, so that the two load as a pair. */
+		totals[c] = is_lap ? bank->columns[c].spans[span] : bank->busy[c].total;
+		__asm__("" : "+r"(limit), "+r"(totals[c]));
+		if (unlikely(cost[c] > limit))
 			return false;
+	}
 	pmu_bank_enter(bank, step);
 	bank->bursts[items]++;
 	UNROLLED
 	for (unsigned int c = 0; c <= n; c++) {
-		*(is_lap ? &bank->columns[c].spans[span] : &bank->busy[c].total) += cost[c];
+		*(is_lap ? &bank->columns[c].spans[span] : &bank->busy[c].total) =
+			totals[c] + cost[c];
 		bank->columns[c].hist[pmu_bucket(cost[c])]++;
 		if (inner != NULL)
 			bank->columns[c].inner += inner[c];
@@ -110,29 +137,28 @@ static __rte_always_inline bool
 try_begin(struct pmu_meter *meter, unsigned int kind, unsigned int id)
 {
 	const unsigned int n = nb_direct(meter, kind);
-	const bool sparse = kind == ANY && meter->layout.costly != 0;
+	const bool sparse = is_sparse(meter, kind);
 	struct pmu_frame *outer = meter->top, *frame = outer + 1;
-	uint64_t values[PMU_COLUMNS];
+	uint64_t values[PMU_COLUMNS], slow = UINT64_MAX;
 	struct pmu_block *block;
 
 	if (unlikely(id >= PMU_REGION_SLOTS || (block = meter->blocks[id]) == NULL))
 		return false;
 	if (sparse && unlikely(block->countdown <= 1))
 		return false;
-	if (unlikely(outer != meter->frames) &&
-	    (outer == &meter->frames[RTE_PMU_REGION_MAX_DEPTH] ||
-	     (sparse && (outer->tag & PMU_TAG_FULL) && (outer->valid & meter->layout.costly))))
+	if (likely(outer == meter->frames))
+		slow = outer->start[0] + bank_of(meter->gaps)->slow_limit;
+	else if (outer == &meter->frames[RTE_PMU_REGION_MAX_DEPTH] ||
+		 (sparse && (outer->tag & PMU_TAG_FULL) && (outer->valid & meter->layout.costly)))
 		return false;
-	if (!read_events(meter, n, values) || !read_time(meter, values))
-		return false;
-	if (likely(outer == meter->frames) &&
-	    unlikely(values[0] - outer->start[0] > bank_of(meter->gaps)->slow_limit))
+	/* All that can be done before the reads is, since what follows them is measured. */
+	frame->tag = id;
+	frame->block = block;
+	if (!read_all(meter, n, values) || unlikely(values[0] > slow))
 		return false;
 	if (sparse)
 		block->countdown--;
-	frame->tag = id;
-	frame->block = block;
-	keep(frame, n, values);
+	keep(frame->start, n, values);
 	meter->top = frame;
 	return true;
 }
@@ -152,37 +178,44 @@ add_to_outer(struct pmu_meter *meter, struct pmu_frame *outer, unsigned int n, c
 }
 
 static __rte_always_inline bool
+add_call(const struct pmu_frame *frame, unsigned int n, const uint64_t *cost, uint64_t id,
+	 unsigned int items)
+{
+	bool plain = frame->tag == id;
+
+	if (unlikely((!plain && frame->tag != (id | PMU_TAG_NESTED)) || pmu_region_is_traced()))
+		return false;
+	if (unlikely(items - 1 >= PMU_BIG_BURST - 1))
+		return items == 0 && add_idle(bank_of(frame->block), n, cost);
+	if (likely(plain))
+		return add_busy(bank_of(frame->block), n, cost, items, false, 0, NULL);
+	return add_busy(bank_of(frame->block), n, cost, items, false, 0, frame->inner);
+}
+
+static __rte_always_inline bool
 try_end(struct pmu_meter *meter, unsigned int kind, unsigned int id, unsigned int items)
 {
 	const unsigned int n = nb_direct(meter, kind);
 	uint64_t values[PMU_COLUMNS], cost[PMU_COLUMNS];
 	struct pmu_frame *frame;
-	struct pmu_bank *bank;
-	bool added;
 
-	if (!read_events(meter, n, values) || !read_time(meter, values))
+	if (!read_all(meter, n, values))
 		return false;
 	frame = meter->top;
-	if (unlikely(frame == meter->frames || (frame->tag & ~PMU_TAG_NESTED) != id ||
-		     pmu_region_is_traced()))
-		return false;
 	UNROLLED
 	for (unsigned int c = 0; c <= n; c++)
 		cost[c] = values[c] - frame->start[c];
-	bank = bank_of(frame->block);
-	if (unlikely(items - 1 >= PMU_BIG_BURST - 1))
-		added = items == 0 && add_idle(bank, n, cost);
-	else if (likely(frame->tag == id))
-		added = add_busy(bank, n, cost, items, false, 0, NULL);
-	else
-		added = add_busy(bank, n, cost, items, false, 0, frame->inner);
-	if (unlikely(!added))
+	if (unlikely(!add_call(frame, n, cost, id, items))) {
+		/* Or every new maximum would have the way to the general path in it. */
+		keep(meter->early, n, values);
+		meter->has_early = true;
 		return false;
+	}
 
 	meter->top = --frame;
 	if (likely(frame == meter->frames)) {
-		frame->tag = id;
-		keep(frame, n, values);
+		frame->tag = id | PMU_TAG_GAP;
+		keep(frame->start, n, values);
 	} else {
 		add_to_outer(meter, frame, n, cost);
 	}
@@ -194,7 +227,7 @@ try_lap(struct pmu_meter *meter, unsigned int kind, unsigned int id, unsigned in
 	unsigned int items)
 {
 	const unsigned int n = nb_direct(meter, kind);
-	const bool sparse = kind == ANY && meter->layout.costly != 0;
+	const bool sparse = is_sparse(meter, kind);
 	uint64_t values[PMU_COLUMNS], cost[PMU_COLUMNS];
 	struct pmu_block *block;
 
@@ -202,7 +235,7 @@ try_lap(struct pmu_meter *meter, unsigned int kind, unsigned int id, unsigned in
 		     span >= PMU_SPANS || items >= PMU_BIG_BURST || meter->lap.tag != 0 ||
 		     (sparse && meter->lap_countdown <= 1) || pmu_region_is_traced()))
 		return false;
-	if (!read_events(meter, n, values) || !read_time(meter, values))
+	if (!read_all(meter, n, values))
 		return false;
 	UNROLLED
 	for (unsigned int c = 0; c <= n; c++)
@@ -212,8 +245,18 @@ try_lap(struct pmu_meter *meter, unsigned int kind, unsigned int id, unsigned in
 		return false;
 	if (sparse)
 		meter->lap_countdown--;
-	keep(&meter->lap, n, values);
+	keep(meter->lap.start, n, values);
 	return true;
+}
+
+void
+pmu_fast_restart(struct pmu_meter *meter)
+{
+	uint64_t values[PMU_COLUMNS], *start = meter->top->start, stall = pmu_stall_ticks();
+
+	/* A stall must stay in sight. */
+	if (read_all(meter, meter->layout.nb_direct, values) && values[0] - start[0] < stall)
+		keep(start, meter->layout.nb_direct, values);
 }
 
 #define DEFINE_PATHS(name, kind) \
@@ -240,19 +283,22 @@ DEFINE_PATHS(1, 1)
 DEFINE_PATHS(2, 2)
 DEFINE_PATHS(3, 3)
 DEFINE_PATHS(4, 4)
+DEFINE_PATHS(none, NONE_DIRECT)
 DEFINE_PATHS(any, ANY)
 
 const struct pmu_paths *
 pmu_fast_paths(const struct pmu_layout *layout)
 {
 	static const struct pmu_paths paths[] = {
-		{ begin_0, end_0, lap_0 }, { begin_1, end_1, lap_1 },
-		{ begin_2, end_2, lap_2 }, { begin_3, end_3, lap_3 },
-		{ begin_4, end_4, lap_4 }, { begin_any, end_any, lap_any },
+		{ begin_0, end_0, lap_0 }, { begin_1, end_1, lap_1 }, { begin_2, end_2, lap_2 },
+		{ begin_3, end_3, lap_3 }, { begin_4, end_4, lap_4 },
 	};
-	const size_t any = RTE_DIM(paths) - 1;
+	static const struct pmu_paths none = { begin_none, end_none, lap_none };
+	static const struct pmu_paths any = { begin_any, end_any, lap_any };
 
-	return &paths[layout->costly == 0 ? RTE_MIN((size_t)layout->nb_direct, any) : any];
+	if (layout->costly != 0)
+		return layout->nb_direct == 0 ? &none : &any;
+	return layout->nb_direct < RTE_DIM(paths) ? &paths[layout->nb_direct] : &any;
 }
 
 void

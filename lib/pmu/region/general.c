@@ -14,20 +14,31 @@
 
 #define CALIBRATION_ROUNDS 32
 
-/* One call in each run of n, at a random place, so that no pattern in the traffic can line up. */
-static bool
-is_turn(struct pmu_meter *meter, uint32_t *countdown, uint32_t *remainder, unsigned int n)
+static void
+draw_turn(struct pmu_meter *meter, uint32_t *countdown, uint32_t *remainder, unsigned int n)
 {
 	uint32_t place;
 
-	if (*countdown > 1) {
-		--*countdown;
-		return false;
-	}
 	meter->random = meter->random * UINT64_C(6364136223846793005) + 1;
 	place = (meter->random >> 32) * n >> 32;
 	*countdown = *remainder + place + 1;
 	*remainder = n - 1 - place;
+}
+
+/*
+ * One call in each run of n, at a random place, so that no pattern in the traffic can line up.
+ * That holds for the first run too: the first call is cold, and must not stand for n.
+ */
+static bool
+is_turn(struct pmu_meter *meter, uint32_t *countdown, uint32_t *remainder, unsigned int n)
+{
+	if (*countdown == 0) {
+		*remainder = 0;
+		draw_turn(meter, countdown, remainder, n);
+	}
+	if (--*countdown > 0)
+		return false;
+	draw_turn(meter, countdown, remainder, n);
 	return true;
 }
 
@@ -127,24 +138,6 @@ account(struct pmu_block *block, const struct pmu_frame *frame, struct pmu_slow_
 	pmu_bank_leave(bank, step);
 }
 
-/* The time last, so that a system call is not in it. */
-static void
-read_at_start(struct pmu_meter *meter, bool costly, struct pmu_reading *now)
-{
-	pmu_meter_read(meter, costly, now);
-	now->values[0] = pmu_meter_clock(meter);
-}
-
-/* The time first, so that a system call is not in it. */
-static void
-read_at_end(struct pmu_meter *meter, bool costly, struct pmu_reading *now)
-{
-	uint64_t time = pmu_meter_clock(meter);
-
-	pmu_meter_read(meter, costly, now);
-	now->values[0] = time;
-}
-
 static bool
 reads_costly(const struct pmu_meter *meter, const struct pmu_frame *frame)
 {
@@ -187,8 +180,7 @@ calibrate_one_way(struct pmu_meter *meter, struct pmu_block *block, bool costly)
 	PMU_FOREACH(c, meter->layout.quiet | meter->layout.absent |
 			       (costly ? 0 : meter->layout.costly))
 		least[c] = 0;
-	if (!costly || pmu_region_sparse(RTE_PMU_REGION_ALL) == 1)
-		__atomic_store_n(&meter->store->pair_cost, pair, __ATOMIC_RELAXED);
+	meter->pair_cost[costly] = pair;
 }
 
 /* Measure empty calls, made just as the application makes them. No region may be open. */
@@ -197,22 +189,25 @@ calibrate(struct pmu_meter *meter)
 {
 	struct pmu_block *block = pmu_block_create(&meter->layout, false), *gaps = meter->gaps;
 	struct pmu_frame gap = meter->frames[0];
+	uint64_t seq = meter->watch_seq;
 
-	meter->calibrated = true;
 	if (block == NULL)
 		return;
 	meter->gaps = meter->blocks[PMU_CALIBRATION] = block;
 	block->bank->slow_limit = pmu_stall_ticks();
 	meter->calibrating = true;
+	meter->pair_cost[1] = 0;
 	calibrate_one_way(meter, block, false);
 	if (meter->layout.costly != 0)
 		calibrate_one_way(meter, block, true);
 	/* An event that was added meanwhile has brought a new layout, and new gaps. */
-	if (meter->gaps == block) {
+	meter->calibrated = meter->gaps == block;
+	if (meter->calibrated) {
 		meter->gaps = gaps;
 		meter->frames[0] = gap;
+		meter->frames[0].preempted |= meter->watch_seq != seq;
 	}
-	meter->blocks[PMU_CALIBRATION] = NULL;
+	pmu_meter_refresh(meter);
 	meter->calibrating = false;
 	pmu_block_free(block);
 }
@@ -250,28 +245,22 @@ pmu_general_begin(int id, struct pmu_meter *meter)
 	}
 	costly = is_turn(meter, &block->countdown, &block->remainder,
 			 id == PMU_CALIBRATION ? 1 : pmu_region_sparse(id));
-	/* In a call that was picked from among many, the nested ones are needed for its self cost.
-	 */
+	/* A call that was picked from among many needs the nested ones for its self cost. */
 	if (outer != meter->frames && reads_costly(meter, outer) &&
 	    pmu_region_sparse((int)(outer->tag & PMU_TAG_ID)) > 1)
 		costly = true;
 	pmu_meter_leave(meter);
 
-	read_at_start(meter, costly, &now);
-	if (outer == meter->frames) {
+	pmu_meter_read(meter, costly ? PMU_COSTLY_FIRST : PMU_COSTLY_SKIP, &now);
+	if (outer == meter->frames)
 		end_gap(meter, &now);
-		/* Keep that work out of the call, where that costs no system call. */
-		if (meter->layout.costly == 0 && *meter->watch == meter->watch_seq) {
-			pmu_meter_read(meter, false, &now);
-			now.values[0] = rte_get_tsc_cycles();
-		}
-	}
 	meter->top++;
 	meter->top->block = block;
 	frame_start(meter, meter->top, id, &now);
 	/* A frame that the fast path could have begun, it can also end. */
 	if (now.valid == pmu_layout_fast(&meter->layout))
 		meter->top->tag = id;
+	pmu_fast_restart(meter);
 }
 
 /* The frame that an end is for. Regions that were left open inside it are dropped. */
@@ -312,18 +301,35 @@ finish_call(struct pmu_meter *meter, int id, const struct pmu_frame *frame,
 		pmu_region_emit(meter, id, call, cost, frame->inner[0]);
 }
 
+/* Go back to the fast path's reading, unless the lcore has lost its CPU since. */
+static void
+read_at_end(struct pmu_meter *meter, const struct pmu_frame *frame, bool early,
+	    struct pmu_reading *now)
+{
+	uint64_t seq = meter->watch_seq;
+
+	pmu_meter_read(meter, reads_costly(meter, frame) ? PMU_COSTLY_LAST : PMU_COSTLY_SKIP, now);
+	if (early && meter->watch_seq == seq)
+		memcpy(now->values, meter->early, (1 + meter->layout.nb_direct) * sizeof(uint64_t));
+}
+
 void
 pmu_general_end(int id, unsigned int items, struct pmu_meter *meter)
 {
 	struct pmu_slow_call call = { .items = items, .idle = items == 0 };
 	struct pmu_reading now, cost;
 	struct pmu_frame *frame, *outer;
+	bool early;
 
 	meter = pmu_meter_enter();
-	frame = meter != NULL ? find_frame(meter, id) : NULL;
+	if (meter == NULL)
+		return;
+	early = meter->has_early;
+	meter->has_early = false;
+	frame = find_frame(meter, id);
 	if (frame == NULL)
 		return;
-	read_at_end(meter, reads_costly(meter, frame), &now);
+	read_at_end(meter, frame, early, &now);
 	frame_cost(meter, frame, &now, &cost);
 	call.end = now.values[0];
 	finish_call(meter, id, frame, &call, &cost);
@@ -351,7 +357,10 @@ pmu_general_lap(int id, unsigned int span, unsigned int items, struct pmu_meter 
 		return rte_get_tsc_cycles();
 	costly = is_turn(meter, &meter->lap_countdown, &meter->lap_remainder,
 			 pmu_region_sparse(RTE_PMU_REGION_ALL));
-	read_at_end(meter, costly || reads_costly(meter, &meter->lap), &now);
+	pmu_meter_read(meter,
+		       costly || reads_costly(meter, &meter->lap) ? PMU_COSTLY_LAST :
+								    PMU_COSTLY_SKIP,
+		       &now);
 	call.end = now.values[0];
 	call.idle = span == RTE_PMU_SPAN_IDLE && items == 0;
 	if (span >= PMU_SPANS || id >= RTE_PMU_REGION_MAX) {

@@ -14,6 +14,8 @@
 #include "region/meter.h"
 #include "region/names.h"
 
+#define READ_TRIES 4
+
 /* The meter lies after its store, so that readers can look at it after its thread has gone. */
 #define METER_ROOM (sizeof(struct pmu_meter) + RTE_CACHE_LINE_SIZE)
 
@@ -188,15 +190,31 @@ block_get(struct pmu_meter *meter, unsigned int id)
 	struct pmu_block *block = entry->block;
 	bool all = id != PMU_GAPS && meter->layout.costly != 0 && pmu_region_sparse((int)id) == 1;
 
-	if (block != NULL && memcmp(&block->layout, &meter->layout, sizeof(meter->layout)) == 0)
-		return block;
-	block = pmu_block_create(&meter->layout, id == PMU_GAPS);
-	if (block == NULL)
-		return NULL;
+	if (block == NULL || memcmp(&block->layout, &meter->layout, sizeof(meter->layout)) != 0) {
+		block = pmu_block_create(&meter->layout, id == PMU_GAPS);
+		if (block == NULL)
+			return NULL;
+		pmu_store_publish(entry, block);
+	}
+	block->countdown = 0;
 	for (unsigned int c = 0; meter->calibrated && c < meter->layout.width; c++)
-		block->overhead[c] = meter->overhead[all || (meter->layout.costly & PMU_BIT(c))][c];
-	pmu_store_publish(entry, block);
+		__atomic_store_n(&block->overhead[c],
+				 meter->overhead[all || (meter->layout.costly & PMU_BIT(c))][c],
+				 __ATOMIC_RELAXED);
 	return block;
+}
+
+void
+pmu_meter_refresh(struct pmu_meter *meter)
+{
+	uint64_t n, extra = RTE_MAX(meter->pair_cost[1], meter->pair_cost[0]) - meter->pair_cost[0];
+
+	meter->sparse_changes = __atomic_load_n(&pmu_sparse_changes, __ATOMIC_ACQUIRE);
+	n = pmu_region_sparse(RTE_PMU_REGION_ALL);
+	__atomic_store_n(&meter->store->pair_cost, meter->pair_cost[0] + extra / n,
+			 __ATOMIC_RELAXED);
+	memset(meter->blocks, 0, sizeof(meter->blocks));
+	meter->lap_countdown = 0;
 }
 
 static bool
@@ -205,14 +223,16 @@ meter_update(struct pmu_meter *meter)
 	struct pmu_layout layout;
 
 	meter->nb_events = meter->lcore->nb_seen;
-	layout_make(meter->lcore, meter->nb_events, &layout);
+	/* An event that the lcore has yet to open is absent, and its calls unread. */
+	layout_make(meter->lcore, pmu_nb_events(), &layout);
 	for (struct pmu_frame *frame = meter->frames; frame <= meter->top; frame++)
 		frame_move(frame, &meter->layout, &layout);
 	frame_move(&meter->lap, &meter->layout, &layout);
 	meter->calibrated &= memcmp(&layout, &meter->layout, sizeof(layout)) == 0;
 	memcpy(&meter->layout, &layout, sizeof(layout));
 	meter->quiet_valid = 0;
-	memset(meter->blocks, 0, sizeof(meter->blocks));
+	meter->has_early = false;
+	pmu_meter_refresh(meter);
 	memcpy(meter->event_slots, pmu_no_lcore.slots, sizeof(meter->event_slots));
 	memcpy(meter->slots, pmu_no_lcore.slots, sizeof(meter->slots));
 	/* Enabling events moves the page too. */
@@ -240,6 +260,9 @@ pmu_meter_enter(void)
 		pmu_meter_mistake(meter, PMU_NO_MEMORY);
 		return NULL;
 	}
+	if (meter->sparse_changes != __atomic_load_n(&pmu_sparse_changes, __ATOMIC_RELAXED) &&
+	    !meter->calibrating)
+		pmu_meter_refresh(meter);
 	return meter;
 }
 
@@ -252,8 +275,9 @@ pmu_meter_leave(struct pmu_meter *meter)
 	    __atomic_load_n(&meter->paths.lap, __ATOMIC_RELAXED) == fast->lap)
 		return;
 	set_paths(meter, fast);
-	/* Either this sees a new event, or the thread that added it sets the paths after us. */
-	if (__atomic_load_n(&pmu_events_count, __ATOMIC_SEQ_CST) != meter->nb_events)
+	/* Either this sees a change, or the thread that made it sets the paths after us. */
+	if (__atomic_load_n(&pmu_events_count, __ATOMIC_SEQ_CST) != meter->nb_events ||
+	    __atomic_load_n(&pmu_sparse_changes, __ATOMIC_SEQ_CST) != meter->sparse_changes)
 		set_paths(meter, &pmu_no_meter.paths);
 }
 
@@ -289,55 +313,87 @@ pmu_meter_mistake(struct pmu_meter *meter, enum pmu_mistake kind)
 		PMU_LOG(WARNING, "lcore %u: %s", meter->lcore->id, messages[kind]);
 }
 
-uint64_t
-pmu_meter_clock(struct pmu_meter *meter)
+static bool
+read_columns(struct pmu_meter *meter, uint32_t columns, struct pmu_reading *reading)
 {
-	uint64_t time;
-	uint32_t seq;
+	const uint8_t *event = meter->layout.event;
+	uint64_t values[PMU_MAX_EVENTS];
+	uint32_t wanted = 0;
 
-	do {
+	if (columns == 0)
+		return true;
+	PMU_FOREACH(c, columns)
+		wanted |= PMU_BIT(event[c]);
+	if (pmu_group_read(&meter->lcore->group, wanted, values, meter->event_slots) < 0)
+		return false;
+	PMU_FOREACH(c, columns)
+		reading->values[c] = values[event[c]];
+	reading->valid |= columns;
+	return true;
+}
+
+static void
+load_slots(struct pmu_meter *meter)
+{
+	/* Last to first: while the first slot holds, the fast path trusts the others' registers. */
+	for (unsigned int c = meter->layout.nb_direct; c > 0; c--) {
+		meter->slots[c - 1] = meter->event_slots[meter->layout.event[c]];
+		if (!__rte_pmu_slot_holds(&meter->slots[c - 1], meter->slots[c - 1].tag)) {
+			meter->slots[0] = pmu_no_lcore.slots[0];
+			break;
+		}
+	}
+}
+
+/* All within one turn on the CPU, so that a call's time, its switches and its mark agree. */
+static bool
+read_cheap(struct pmu_meter *meter, struct pmu_reading *reading)
+{
+	uint32_t columns = pmu_layout_fast(&meter->layout) & ~PMU_BIT(0), seq;
+	bool good = true, steady = false;
+
+	/* A read that has come to need a system call loses the CPU each time under a debugger. */
+	for (unsigned int tries = 0; !steady && tries < READ_TRIES; tries++) {
 		seq = *meter->watch;
-		time = rte_get_tsc_cycles();
-	} while (*meter->watch != seq);
+		good &= read_columns(meter, columns, reading);
+		load_slots(meter);
+		reading->values[0] = rte_get_tsc_cycles();
+		steady = *meter->watch == seq;
+	}
+	if (!steady)
+		seq = *meter->watch;
 	if (seq != meter->watch_seq) {
 		for (struct pmu_frame *frame = meter->frames; frame <= meter->top; frame++)
 			frame->preempted = true;
 		meter->lap.preempted = true;
 		meter->watch_seq = seq;
 	}
-	return time;
+	return good;
 }
 
 void
-pmu_meter_read(struct pmu_meter *meter, bool costly, struct pmu_reading *reading)
+pmu_meter_read(struct pmu_meter *meter, enum pmu_costly costly, struct pmu_reading *reading)
 {
 	const struct pmu_layout *layout = &meter->layout;
-	uint32_t columns = (pmu_layout_fast(layout) | (costly ? layout->costly : 0)) & ~PMU_BIT(0);
-	struct pmu_group *group = &meter->lcore->group;
-	uint64_t values[PMU_MAX_EVENTS];
-	uint32_t wanted = 0;
+	bool good = true;
 
-	PMU_FOREACH(c, columns)
-		wanted |= PMU_BIT(layout->event[c]);
-	if (pmu_group_read(group, wanted, values, meter->event_slots) < 0) {
-		columns = 0;
+	memset(reading->values, 0, layout->width * sizeof(reading->values[0]));
+	reading->valid = PMU_BIT(0);
+	reading->skipped = costly == PMU_COSTLY_SKIP ? layout->costly : 0;
+	if (costly == PMU_COSTLY_FIRST)
+		good = read_columns(meter, layout->costly, reading);
+	good &= read_cheap(meter, reading);
+	if (costly == PMU_COSTLY_LAST)
+		good &= read_columns(meter, layout->costly, reading);
+	if (!good) {
+		reading->valid = PMU_BIT(0);
+		meter->slots[0] = pmu_no_lcore.slots[0];
 		set_paths(meter, &pmu_no_meter.paths);
 	}
-	meter->breaks = group->breaks;
-	memset(reading->values, 0, layout->width * sizeof(reading->values[0]));
-	PMU_FOREACH(c, columns)
-		meter->quiet[c] = reading->values[c] = values[layout->event[c]];
-	meter->quiet_valid = columns & layout->quiet;
-	reading->valid = PMU_BIT(0) | columns;
-	reading->skipped = costly ? 0 : layout->costly;
-	/* Last to first: while the first slot holds, the fast path trusts the others' registers. */
-	for (unsigned int c = layout->nb_direct; c > 0; c--) {
-		meter->slots[c - 1] = meter->event_slots[layout->event[c]];
-		if (!__rte_pmu_slot_holds(&meter->slots[c - 1], meter->slots[c - 1].tag)) {
-			meter->slots[0] = pmu_no_lcore.slots[0];
-			break;
-		}
-	}
+	meter->breaks = meter->lcore->group.breaks;
+	meter->quiet_valid = reading->valid & layout->quiet;
+	PMU_FOREACH(c, meter->quiet_valid)
+		meter->quiet[c] = reading->values[c];
 }
 
 static bool
@@ -347,8 +403,8 @@ configure(void)
 	return false;
 }
 
-static void
-event_added(void)
+void
+pmu_meters_recall(void)
 {
 	rte_smp_mb();
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
@@ -391,7 +447,7 @@ forked(void)
 
 const struct pmu_stage pmu_region_stage = {
 	.configure = configure,
-	.event_added = event_added,
+	.event_added = pmu_meters_recall,
 	.lcore_changed = lcore_changed,
 	.lcore_close = lcore_close,
 	.stop = stop,

@@ -10,17 +10,22 @@
  * happens, and changes nothing before it is sure of that. All others take the general path.
  */
 
+#include <rte_bitops.h>
+
 #include "group/lcore.h"
 #include "library.h"
 #include "region/store.h"
 
-/* A frame's tag is its region's id, with these. */
-#define PMU_TAG_ID 0xffffu
-#define PMU_TAG_NESTED 0x10000u /* inner[] is in use. */
-#define PMU_TAG_FULL 0x20000u /* The fields after start[] are set. The fast path keeps off. */
+/* A frame's tag is its region's id, with these. No int that a caller gives can have them. */
+#define PMU_TAG_ID UINT32_MAX
+#define PMU_TAG_NESTED RTE_BIT64(32) /* inner[] is in use. */
+#define PMU_TAG_FULL \
+	RTE_BIT64(33) /* The fields after start[] are set. The fast path keeps off. \
+		       */
+#define PMU_TAG_GAP RTE_BIT64(34) /* So that no end matches the gap. */
 
 struct pmu_frame {
-	uint32_t tag;
+	uint64_t tag;
 	struct pmu_block *block;
 	uint64_t start[PMU_COLUMNS];
 	uint64_t inner[PMU_COLUMNS];
@@ -63,6 +68,8 @@ struct pmu_meter {
 	bool outdated; /* The lcore's group has changed. */
 	bool calibrated;
 	bool calibrating;
+	bool has_early; /* The fast path read early[] for an end before it gave up. */
+	unsigned int sparse_changes; /* As last seen. */
 	unsigned int nb_events;
 	unsigned int excess; /* Begins that were too deep, and have yet to end. */
 	unsigned int nb_described; /* Regions that this lcore knows to be named in the trace. */
@@ -70,7 +77,9 @@ struct pmu_meter {
 	uint32_t quiet_valid;
 	uint64_t random;
 	uint64_t quiet[PMU_COLUMNS]; /* The quiet columns, as last read. */
+	uint64_t early[PMU_COLUMNS];
 	uint64_t overhead[2][PMU_COLUMNS]; /* Without and with the costly events. */
+	uint64_t pair_cost[2];
 	struct __rte_pmu_slot event_slots[PMU_MAX_EVENTS];
 };
 
@@ -82,9 +91,13 @@ struct pmu_reading {
 };
 
 /* fast.c */
-extern __thread struct pmu_meter *pmu_meter_self;
+#define PMU_TLS __thread __attribute__((tls_model("initial-exec")))
+extern PMU_TLS struct pmu_meter *pmu_meter_self;
 extern const struct pmu_meter pmu_no_meter;
 const struct pmu_paths *pmu_fast_paths(const struct pmu_layout *layout);
+
+/* Move the start of a call that has just begun to now, so that the general path is not in it. */
+void pmu_fast_restart(struct pmu_meter *meter);
 
 /* general.c */
 void pmu_general_begin(int id, struct pmu_meter *meter);
@@ -105,17 +118,27 @@ struct pmu_block *pmu_meter_block(struct pmu_meter *meter, int id);
 
 void pmu_meter_mistake(struct pmu_meter *meter, enum pmu_mistake kind);
 
-/* The time. Marks the open frames if the lcore has lost its CPU before then. */
-uint64_t pmu_meter_clock(struct pmu_meter *meter);
+/* Have every block's overhead and sparse measuring set afresh, at its next call. */
+void pmu_meter_refresh(struct pmu_meter *meter);
 
-/* The events, into every column but the first. */
-void pmu_meter_read(struct pmu_meter *meter, bool costly, struct pmu_reading *reading);
+/* Send every lcore down the general path once. Needs the library's lock. */
+void pmu_meters_recall(void);
+
+/* Whether the costly events are read, and on which side of the rest, to be outside the call. */
+enum pmu_costly {
+	PMU_COSTLY_SKIP,
+	PMU_COSTLY_FIRST,
+	PMU_COSTLY_LAST
+};
+
+/* Time and the events. Marks the open frames if the lcore has lost its CPU before that time. */
+void pmu_meter_read(struct pmu_meter *meter, enum pmu_costly costly, struct pmu_reading *reading);
 
 /* The tsc of an lcore's latest finished call. For readers. */
 uint64_t pmu_meter_latest(const struct pmu_store *store);
 
 /* emit.c: the trace point lib.pmu.region. */
-extern uint64_t __pmu_point_region;
+extern uint64_t __pmu_point_region __attribute__((visibility("hidden")));
 
 static __rte_always_inline bool
 pmu_region_is_traced(void)

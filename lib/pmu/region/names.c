@@ -10,9 +10,12 @@
 #include "base/json.h"
 #include "keeper.h"
 #include "library.h"
+#include "region/meter.h"
 #include "region/names.h"
 
 #define SPARSE_MAX (1u << 30)
+
+unsigned int pmu_sparse_changes;
 
 static struct pmu_region *regions[RTE_PMU_REGION_MAX];
 static unsigned int nb_regions;
@@ -135,9 +138,12 @@ rte_pmu_region_set_sparse(int id, unsigned int n)
 		ret = pmu_fail(-EINVAL, "one call in %u: the number must be from 1 to 2^30.", n);
 	else if (id != RTE_PMU_REGION_ALL)
 		ret = check_id(id);
-	if (ret == 0)
+	if (ret == 0) {
 		__atomic_store_n(id < 0 ? &default_sparse : &regions[id]->sparse, n,
 				 __ATOMIC_RELAXED);
+		__atomic_fetch_add(&pmu_sparse_changes, 1, __ATOMIC_SEQ_CST);
+		pmu_meters_recall();
+	}
 	pmu_unlock();
 	return ret;
 }

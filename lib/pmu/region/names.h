@@ -29,6 +29,9 @@ pmu_region_nb_spans(const struct pmu_region *region)
 /* The n of "one call in n", for a region or for RTE_PMU_REGION_ALL. */
 unsigned int pmu_region_sparse(int id);
 
+/* Goes up after each change of one. */
+extern unsigned int pmu_sparse_changes;
+
 void pmu_regions_configure(void);
 void pmu_regions_clear(void);
 

@@ -76,6 +76,7 @@ static int
 deliver(struct pmu_entry *entry, struct pmu_block *block, const struct pmu_bank *bank)
 {
 	struct pmu_tally *fresh;
+	bool wants[PMU_AUDIENCES];
 	int ret = 0;
 
 	if (bank->done == block->taken_steps)
@@ -85,13 +86,17 @@ deliver(struct pmu_entry *entry, struct pmu_block *block, const struct pmu_bank 
 		return -ENOMEM;
 	if (block->taken != NULL)
 		pmu_tally_subtract(fresh, block->taken);
+	for (unsigned int i = 0; i < PMU_AUDIENCES; i++)
+		wants[i] = listening[i] && !entry->restarted[i];
 	for (unsigned int i = 0; ret == 0 && i < PMU_AUDIENCES; i++)
-		ret = listening[i] ? pmu_tally_reserve(&entry->tallies[i], fresh) : 0;
+		ret = wants[i] ? pmu_tally_reserve(&entry->tallies[i], fresh) : 0;
 	for (unsigned int i = 0; ret == 0 && i < PMU_AUDIENCES; i++)
-		if (listening[i])
+		if (wants[i])
 			pmu_tally_add(entry->tallies[i], fresh);
-	if (ret == 0 && listening[PMU_RECORDING])
+	if (ret == 0 && wants[PMU_RECORDING])
 		pmu_tally_move_slow(entry->tallies[PMU_RECORDING], fresh);
+	if (ret == 0)
+		memset(entry->restarted, 0, sizeof(entry->restarted));
 	pmu_tally_free(fresh);
 	return ret;
 }
@@ -222,19 +227,21 @@ drop_tallies(struct pmu_store *store, enum pmu_audience audience)
 void
 pmu_store_restart(enum pmu_audience audience, bool listens)
 {
-	pmu_store_collect_all();
-	listening[audience] = listens;
 	for (unsigned int lcore = 0; lcore < RTE_MAX_LCORE; lcore++) {
 		struct pmu_store *store = pmu_store_at(lcore);
 
 		if (store == NULL)
 			continue;
+		for (unsigned int id = 0; id <= PMU_GAPS; id++)
+			store->entries[id].restarted[audience] =
+				pmu_store_collect(&store->entries[id]) < 0;
 		drop_tallies(store, audience);
 		store->since[audience] = pmu_meter_latest(store);
 		for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
 			store->mistakes_seen[audience][kind] +=
 				pmu_store_mistakes(store, audience, kind);
 	}
+	listening[audience] = listens;
 }
 
 uint64_t

@@ -32,6 +32,7 @@ enum pmu_audience {
 struct pmu_entry {
 	struct pmu_block *block; /* The lcore sets this. */
 	struct pmu_tally *tallies[PMU_AUDIENCES];
+	bool restarted[PMU_AUDIENCES]; /* What is next delivered came before its restart. */
 };
 
 struct pmu_store {

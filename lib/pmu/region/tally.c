@@ -88,7 +88,7 @@ take_column(const struct pmu_block *block, const struct pmu_bank *bank, unsigned
 		event->sums.total += column->spans[span];
 	}
 	event->max = column->max;
-	event->overhead = block->overhead[c];
+	event->overhead = __atomic_load_n(&block->overhead[c], __ATOMIC_RELAXED);
 
 	/* A quiet event was 0 in every call on the fast path. */
 	memcpy(hist, column->hist, sizeof(hist));
