@@ -122,11 +122,11 @@ void
 cli_append(char **list, const char *value)
 {
 	char *old = *list;
-	size_t len = old != NULL ? strlen(old) : 0;
+	int len = old != NULL ? (int)strlen(old) : 0;
 
-	if (asprintf(list, "%s%s%s", old != NULL ? old : "",
-		     len > 0 && old[len - 1] != ',' ? "," : "", value) < 0)
-		cli_need(NULL);
+	while (len > 0 && strchr(", \t\r\n", old[len - 1]) != NULL)
+		len--;
+	*list = cli_format("%.*s%s%s", len, old != NULL ? old : "", len > 0 ? "," : "", value);
 	free(old);
 }
 
@@ -136,6 +136,19 @@ cli_need(void *pointer)
 	if (pointer == NULL)
 		cli_fail("out of memory.");
 	return pointer;
+}
+
+char *
+cli_format(const char *fmt, ...)
+{
+	va_list args;
+	char *text;
+	int len;
+
+	va_start(args, fmt);
+	len = vasprintf(&text, fmt, args);
+	va_end(args);
+	return cli_need(len < 0 ? NULL : text);
 }
 
 json_t *

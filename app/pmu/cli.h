@@ -48,6 +48,9 @@ void cli_append(char **list, const char *value);
 /* Its argument. Exits if that is NULL, as from an allocation that failed. */
 void *cli_need(void *pointer);
 
+/* A new string. */
+char *cli_format(const char *fmt, ...) __rte_format_printf(1, 2);
+
 /* A JSON string. Bytes that are not UTF-8 become '?'. */
 json_t *cli_json_string(const char *text);
 

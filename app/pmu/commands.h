@@ -10,5 +10,6 @@
 extern const struct command list_command;
 extern const struct command encode_command;
 extern const struct command check_command;
+extern const struct command report_command;
 
 #endif /* COMMANDS_H */

@@ -14,6 +14,7 @@ static const struct command *const commands[] = {
 	&list_command,
 	&encode_command,
 	&check_command,
+	&report_command,
 };
 
 static void

@@ -7,8 +7,26 @@ cli_sources = files(
         'events/check.c',
         'events/encode.c',
         'events/list.c',
+        'model/figures.c',
+        'model/filter.c',
+        'model/model.c',
+        'model/spread.c',
+        'model/summary.c',
+        'model/symbols.c',
+        'read/input.c',
+        'read/lines.c',
+        'read/metadata.c',
+        'read/progress.c',
+        'read/recording.c',
+        'read/records.c',
+        'read/stream.c',
+        'read/trace.c',
+        'report/csv.c',
+        'report/report.c',
+        'report/terminal.c',
+        'report/units.c',
         'text.c',
 )
-cli_deps = [pmu_dep, jansson_dep, math_dep]
+cli_deps = [pmu_dep, jansson_dep, math_dep, dependency('libdw')]
 
 dpdk_pmu = executable('dpdk-pmu', 'main.c', cli_sources, dependencies: cli_deps, install: true)

@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "model/model.h"
+
+#define BLANKS " \t\r\n"
+
+static const char *
+parse_id(const char *text, unsigned long *id)
+{
+	char *end;
+
+	text += strspn(text, BLANKS);
+	if (*text < '0' || *text > '9')
+		return NULL;
+	*id = strtoul(text, &end, 10);
+	return end + strspn(end, BLANKS);
+}
+
+/* -1 if the list is bad. */
+static int
+list_has(const char *list, unsigned int id)
+{
+	unsigned long first, last;
+	int found = 0;
+
+	do {
+		list = parse_id(list, &first);
+		last = list != NULL ? first : 0;
+		if (list != NULL && *list == '-')
+			list = parse_id(list + 1, &last);
+		if (list == NULL || last < first || (*list != ',' && *list != '\0'))
+			return -1;
+		found |= id >= first && id <= last;
+		list += strspn(list, "," BLANKS);
+	} while (*list != '\0');
+	return found;
+}
+
+bool
+filter_has_lcore(const struct filter *filter, unsigned int id)
+{
+	return filter->lcores == NULL || list_has(filter->lcores, id) > 0;
+}
+
+bool
+filter_has_region(const struct filter *filter, const char *name)
+{
+	const json_t *wanted;
+	size_t i;
+
+	json_array_foreach(filter->regions, i, wanted)
+		if (strcmp(json_string_value(wanted), name) == 0 ||
+		    fnmatch(json_string_value(wanted), name, 0) == 0)
+			return true;
+	return filter->regions == NULL;
+}
+
+bool
+parse_duration(const char *text, int64_t *ns)
+{
+	static const struct {
+		const char *name;
+		double ns;
+	} units[] = {
+		{ "", 1e9 },   { "s", 1e9 }, { "sec", 1e9 }, { "ms", 1e6 },   { "us", 1e3 },
+		{ "µs", 1e3 }, { "ns", 1 },  { "m", 60e9 },  { "min", 60e9 }, { "h", 3600e9 }
+	};
+	char *end;
+	double value = strtod(text, &end);
+	size_t len;
+
+	if (end == text)
+		return false;
+	end += strspn(end, BLANKS);
+	len = strcspn(end, BLANKS);
+	for (size_t i = 0; i < RTE_DIM(units) && end[len + strspn(end + len, BLANKS)] == '\0';
+	     i++) {
+		if (strlen(units[i].name) != len || strncasecmp(end, units[i].name, len) != 0)
+			continue;
+		value *= units[i].ns;
+		*ns = value >= 0 && value < (double)TIME_MAX / 2 ? (int64_t)(value + 0.5) : -1;
+		return *ns >= 0;
+	}
+	return false;
+}
+
+/* A time of day is in the local zone, as reports show it, on the day that is nearest the run. */
+static bool
+parse_time(const char *text, int64_t start, int64_t *time)
+{
+	time_t seconds = (time_t)(start / NS_PER_SECOND);
+	const char *rest;
+	int64_t more = 0;
+	struct tm tm;
+
+	if (strchr(text, ':') == NULL) {
+		bool good = parse_duration(text, &more);
+
+		*time = start + more;
+		return good;
+	}
+	localtime_r(&seconds, &tm);
+	rest = strptime(text, " %H:%M", &tm);
+	if (rest == NULL ||
+	    (*rest == ':' ? !parse_duration(rest + 1, &more) || more >= 61 * NS_PER_SECOND :
+			    rest[strspn(rest, BLANKS)] != '\0'))
+		return false;
+	tm.tm_sec = 0;
+	tm.tm_isdst = -1;
+	if (mktime(&tm) < seconds - 12L * 3600) {
+		tm.tm_mday++;
+		tm.tm_isdst = -1;
+	}
+	*time = mktime(&tm) * NS_PER_SECOND + more;
+	return true;
+}
+
+bool
+filter_option(struct filter *filter, int option, const char *value)
+{
+	static char *lcores;
+	int64_t time;
+
+	if (option == 'L') {
+		if (list_has(value, 0) < 0)
+			cli_usage("--lcore takes a list such as 1,4-7, not \"%s\".", value);
+		cli_append(&lcores, value);
+		filter->lcores = lcores;
+	} else if (option == 'R') {
+		if (filter->regions == NULL)
+			filter->regions = cli_need(json_array());
+		json_array_append_new(filter->regions, cli_json_string(value));
+	} else if (option == 'F' || option == 'T') {
+		if (!parse_time(value, 0, &time))
+			cli_usage("--%s takes a time into the run, such as 2.5s or 300ms, or a "
+				  "time of "
+				  "day, such as 14:05:30, not \"%s\".",
+				  option == 'F' ? "from" : "to", value);
+		*(option == 'F' ? &filter->from : &filter->to) = value;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+int
+filter_apply(struct run *run)
+{
+	if (run->filter.from != NULL)
+		parse_time(run->filter.from, run->start, &run->from);
+	if (run->filter.to != NULL)
+		parse_time(run->filter.to, run->start, &run->to);
+	return run->from < run->to ? 0 : run_fail(run, "--from must be earlier than --to.");
+}

@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "read/input.h"
+
+/* DPDK makes a folder for each trace inside the one that it is given. */
+#define SEARCH_DEPTH 2
+
+FILE *
+input_open(struct run *run, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0) {
+		run_fail(run, "%s: %s.", path, strerror(errno));
+	} else if (!S_ISREG(status.st_mode)) {
+		run_fail(run, "%s: this is not a regular file.", path);
+	} else {
+		return cli_need(fdopen(fd, "r"));
+	}
+	if (fd >= 0)
+		close(fd);
+	return NULL;
+}
+
+static int
+is_recording(const struct dirent *entry)
+{
+	const char *dot = strrchr(entry->d_name, '.');
+
+	return entry->d_name[0] != '.' && dot != NULL && strcasecmp(dot, ".jsonl") == 0;
+}
+
+json_t *
+input_recordings(struct run *run, const char *folder)
+{
+	struct dirent **entries;
+	int count = scandir(folder, &entries, is_recording, versionsort);
+	json_t *paths;
+
+	if (count < 0) {
+		run_fail(run, "%s: %s.", folder, strerror(errno));
+		return NULL;
+	}
+	paths = cli_need(json_array());
+	for (int i = 0; i < count; i++) {
+		char *path = cli_format("%s/%s", folder, entries[i]->d_name);
+
+		json_array_append_new(paths, json_string_nocheck(path));
+		free(path);
+		free(entries[i]);
+	}
+	free(entries);
+	if (count <= INPUT_MAX_FILES)
+		return paths;
+	json_decref(paths);
+	run_fail(run, "%s: it has more than %u recordings.", folder, INPUT_MAX_FILES);
+	return NULL;
+}
+
+struct newest {
+	char *folder;
+	int64_t time;
+	unsigned int count;
+};
+
+/* By the time of the metadata, since the folders' names have a 12-hour clock. */
+static void
+find_trace(const char *folder, unsigned int depth, struct newest *newest)
+{
+	char *path = cli_format("%s/metadata", folder);
+	const struct dirent *entry;
+	struct stat status;
+	bool found = stat(path, &status) == 0;
+	DIR *dir;
+
+	free(path);
+	if (found) {
+		int64_t time = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+
+		newest->count++;
+		if (newest->folder != NULL &&
+		    (time < newest->time ||
+		     (time == newest->time && strcmp(folder, newest->folder) < 0)))
+			return;
+		free(newest->folder);
+		newest->folder = cli_need(strdup(folder));
+		newest->time = time;
+		return;
+	}
+	dir = depth > 0 ? opendir(folder) : NULL;
+	while (dir != NULL && (entry = readdir(dir)) != NULL) {
+		if (entry->d_name[0] == '.' || entry->d_type == DT_REG)
+			continue;
+		path = cli_format("%s/%s", folder, entry->d_name);
+		find_trace(path, depth - 1, newest);
+		free(path);
+	}
+	if (dir != NULL)
+		closedir(dir);
+}
+
+static int
+find_in_folder(struct run *run, json_t **paths)
+{
+	struct newest newest = { 0 };
+
+	*paths = input_recordings(run, run->folder);
+	if (*paths == NULL)
+		return -1;
+	find_trace(run->folder, SEARCH_DEPTH, &newest);
+	run->trace = newest.folder;
+	if (newest.count > 1)
+		cli_note("reading %s, the newest of %u traces.", run->trace, newest.count);
+	if (run->trace == NULL && json_array_size(*paths) == 0)
+		return run_fail(run, "%s: there is no recording (*.jsonl) and no DPDK trace in it.",
+				run->folder);
+	return 0;
+}
+
+static int
+find_files(struct run *run, const char *given, json_t **paths)
+{
+	char *path = cli_need(strdup(given));
+	size_t len = strlen(path);
+	struct stat status;
+	const char *name;
+	int ret = 0;
+
+	while (len > 1 && path[len - 1] == '/')
+		path[--len] = '\0';
+	name = strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
+	if (stat(path, &status) < 0) {
+		ret = run_fail(run, "%s: %s.", given, strerror(errno));
+	} else if (S_ISDIR(status.st_mode)) {
+		run->folder = cli_need(strdup(path));
+		ret = find_in_folder(run, paths);
+	} else {
+		bool of_trace = strcmp(name, "metadata") == 0 || strncmp(name, "channel0_", 9) == 0;
+
+		*paths = cli_need(json_array());
+		if (!of_trace)
+			json_array_append_new(*paths, json_string_nocheck(path));
+		run->folder = cli_need(strdup(dirname(path)));
+		run->trace = of_trace ? cli_need(strdup(run->folder)) : NULL;
+	}
+	free(path);
+	return ret;
+}
+
+/* A first look, for the time at which the run began. */
+static int
+open_recordings(struct run *run, const json_t *paths, struct recording **recordings)
+{
+	const json_t *path;
+	size_t i;
+
+	json_array_foreach(paths, i, path) {
+		FILE *f = input_open(run, json_string_value(path));
+		struct stat status;
+
+		if (f == NULL)
+			return -1;
+		if (fstat(fileno(f), &status) == 0)
+			progress_expect(status.st_size);
+		/* A process that died at once must not hide the others. */
+		if (status.st_size == 0 && (json_array_size(paths) > 1 || run->trace != NULL)) {
+			run_warn(run, "%s is empty.", json_string_value(path));
+			fclose(f);
+			continue;
+		}
+		recordings[i] = recording_open(run, f, json_string_value(path));
+		if (recordings[i] == NULL)
+			return -1;
+	}
+	return 0;
+}
+
+int
+run_load(struct run *run, const char *path)
+{
+	json_t *paths = NULL;
+	int ret = find_files(run, path, &paths);
+	size_t count = json_array_size(paths);
+	struct recording **recordings = cli_need(calloc(count + 1, sizeof(void *)));
+	struct trace *trace = NULL;
+
+	if (ret == 0)
+		ret = open_recordings(run, paths, recordings);
+	if (ret == 0 && run->trace != NULL && (trace = trace_open(run, run->trace)) == NULL)
+		ret = -1;
+	if (ret == 0 && run->processes.count == 0)
+		ret = run_fail(run, "%s: its recordings are all empty.", path);
+	if (ret == 0)
+		ret = filter_apply(run);
+	for (size_t i = 0; i < count; i++) {
+		if (ret == 0 && recordings[i] != NULL)
+			ret = recording_read(recordings[i], false);
+		recording_close(recordings[i]);
+	}
+	if (ret == 0 && trace != NULL)
+		ret = trace_read(trace);
+	trace_close(trace);
+	progress_end();
+	free(recordings);
+	json_decref(paths);
+	return ret;
+}

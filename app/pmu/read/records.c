@@ -1,0 +1,460 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* What the library's records in one lcore's stream add to the model. */
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "read/trace.h"
+
+#define NOT_AN_LCORE UINT32_MAX
+#define CALL_IDLE 0x1
+#define CALL_PREEMPTED 0x2
+#define CALL_UNREAD 0x4
+#define CALL_SPARSE 0x8
+#define CALL_UNWATCHED 0x10
+/* A stamp may be a little before the start that it goes by. */
+#define CLOCK_SLACK (UINT64_C(1) << 40)
+
+struct reader {
+	struct trace *trace;
+	struct run *run;
+	struct stream *stream;
+	struct lcore *lcore;
+	unsigned int epoch;
+	/* A stamp and its time. */
+	uint64_t anchor;
+	int64_t anchor_time;
+	double ns_per_tick;
+	int64_t last;
+	struct counter *counters[RTE_MAX_NUM_GROUP_EVENTS];
+	struct region *regions[RTE_PMU_REGION_MAX];
+	struct row *rows[RTE_PMU_REGION_MAX];
+	int events[RTE_MAX_NUM_GROUP_EVENTS]; /* Plus 1, or 0 until it has been looked up. */
+	/* A call waits here for the records of its events. */
+	struct call call;
+	struct row *call_row;
+	uint64_t call_stamp;
+	int64_t covered; /* Calls have been added to the lcore's elapsed time up to here. */
+	int64_t covered_from;
+};
+
+static int64_t
+clamp_time(double ns)
+{
+	return ns > 0 ? (int64_t)RTE_MIN(ns, (double)(TIME_MAX / 2)) :
+			(int64_t)RTE_MAX(ns, (double)(-TIME_MAX / 2));
+}
+
+int64_t
+trace_clock_time(const struct metadata *metadata, uint64_t stamp)
+{
+	return (int64_t)(metadata->offset_s % (TIME_MAX / NS_PER_SECOND / 2)) * NS_PER_SECOND +
+	       clamp_time(((double)metadata->offset + (double)stamp) * 1e9 /
+			  (double)metadata->freq);
+}
+
+static int64_t
+time_now(const struct reader *reader)
+{
+	return reader->anchor_time +
+	       clamp_time((double)(int64_t)(reader->stream->stamp - reader->anchor) *
+			  reader->ns_per_tick);
+}
+
+/* Counts start again with each thread, and indexes with each epoch. */
+static int
+begin_thread(struct reader *reader, uint32_t id, unsigned int epoch)
+{
+	reader->lcore = run_lcore(reader->run, reader->trace->process, id);
+	if (reader->lcore == NULL)
+		return -1;
+	reader->epoch = epoch;
+	reader->covered = 0;
+	memset(reader->counters, 0, sizeof(reader->counters));
+	memset(reader->regions, 0, sizeof(reader->regions));
+	memset(reader->events, 0, sizeof(reader->events));
+	for (unsigned int i = 0; i < RUN_MAX_EVENTS; i++)
+		if (reader->lcore->counters[i] != NULL)
+			reader->lcore->counters[i]->follows = false;
+	return 0;
+}
+
+static void
+set_anchor(struct reader *reader, uint64_t tsc, int64_t time)
+{
+	uint64_t stamp = reader->stream->stamp;
+
+	reader->anchor = stamp + CLOCK_SLACK - ((stamp + CLOCK_SLACK - tsc) & STAMP_MASK);
+	reader->anchor_time = time;
+}
+
+static int
+take_start(struct reader *reader)
+{
+	const struct stream *stream = reader->stream;
+	uint64_t tsc = stream_field(stream, FIELD_TSC), id = stream_field(stream, FIELD_LCORE);
+	const struct trace *trace = reader->trace;
+	size_t low = 0, high = trace->starts.count;
+
+	/* They were written under a lock, and so are in order of time. */
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (trace->starts.at[middle]->tsc < tsc)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < trace->starts.count && trace->starts.at[low]->tsc == tsc; low++)
+		trace->starts.at[low]->seen |= trace->starts.at[low]->lcore == id;
+	set_anchor(reader, tsc, (int64_t)(stream_field(stream, FIELD_TIME_NS) % TIME_MAX));
+	return begin_thread(reader, id, stream_field(stream, FIELD_EPOCH));
+}
+
+/* The stream's own start has been overwritten, so take the lcore's latest before this record. */
+static int
+infer_start(struct reader *reader)
+{
+	const struct stream *stream = reader->stream;
+	const struct start *best = NULL;
+	uint64_t least = UINT64_MAX;
+
+	for (size_t i = 0; i < reader->trace->starts.count; i++) {
+		const struct start *start = reader->trace->starts.at[i];
+		uint64_t age = (stream->stamp - start->tsc) & STAMP_MASK;
+
+		if ((start->lcore == stream->lcore || stream->lcore == NOT_AN_LCORE) &&
+		    age < least) {
+			best = start;
+			least = age;
+		}
+	}
+	if (best == NULL) {
+		reader->anchor = stream->stamp;
+		reader->anchor_time = trace_clock_time(stream->metadata, stream->stamp);
+		return begin_thread(reader, stream->lcore, 0);
+	}
+	set_anchor(reader, best->tsc, best->time);
+	return begin_thread(reader, best->lcore, best->epoch);
+}
+
+static int
+event_of(struct reader *reader, uint64_t index)
+{
+	const json_t *known;
+	char name[32];
+	int event;
+
+	if (index < RTE_DIM(reader->events) && reader->events[index] != 0)
+		return reader->events[index] - 1;
+	known = trace_name(reader->trace, POINT_EVENT_NAME, reader->epoch, index);
+	if (known != NULL) {
+		event = run_event(reader->run, json_string_value(json_array_get(known, 0)),
+				  json_string_value(json_array_get(known, 1)),
+				  json_real_value(json_array_get(known, 2)));
+	} else {
+		snprintf(name, sizeof(name), "event %" PRIu64, index);
+		run_warn(reader->run, "The trace has no name for %s.", name);
+		event = run_event(reader->run, name, "", 1);
+	}
+	if (event >= 0 && index < RTE_DIM(reader->events))
+		reader->events[index] = event + 1;
+	return event;
+}
+
+static bool
+is_wanted(struct reader *reader, int64_t time)
+{
+	reader->last = RTE_MAX(reader->last, time);
+	return reader->lcore->shown && time >= reader->run->from && time < reader->run->to;
+}
+
+static void
+add_value(struct run *run, struct counter *counter, int64_t time, uint64_t value)
+{
+	if (likely(counter->follows)) {
+		uint64_t step = value - counter->last;
+
+		/* Counts never go back, so the record is torn. */
+		if (unlikely(value < counter->last)) {
+			counter->backwards++;
+			return;
+		}
+		counter->delta += step;
+		counter->covered_ns += (double)(time - counter->last_time);
+		counter->timeline[run_slot(run, time)] += (double)step;
+		spread_add(&counter->steps, step);
+	} else if (counter->samples == 0) {
+		counter->first = value;
+	}
+	counter->samples++;
+	counter->last = value;
+	counter->last_time = time;
+	counter->follows = true;
+}
+
+static int
+take_value(struct reader *reader)
+{
+	const struct stream *stream = reader->stream;
+	uint64_t index = stream_field(stream, FIELD_INDEX), value = stream_field(stream, FIELD_VAL);
+	int errnum = stream->point == POINT_ERROR ?
+			     (int)(stream_field(stream, FIELD_ERRNUM) & 0xfff) :
+			     0;
+	int64_t time = time_now(reader);
+	struct run *run = reader->run;
+	struct counter *counter;
+
+	if (unlikely(!is_wanted(reader, time)))
+		return 0;
+	if (unlikely(index >= RTE_DIM(reader->counters))) {
+		run_warn(run, "Lcore %u asked the trace hook for an index that no event can have.",
+			 reader->lcore->id);
+		return 0;
+	}
+	if (unlikely(reader->counters[index] == NULL)) {
+		int event = event_of(reader, index);
+
+		if (event < 0)
+			return -1;
+		reader->counters[index] = run_counter(reader->lcore, event);
+	}
+	counter = reader->counters[index];
+	if (likely(stream->point == POINT_READ)) {
+		add_value(run, counter, time, value);
+	} else {
+		/* What was counted across a failure is not known. */
+		if (counter->errors++ == 0)
+			run_warn(run,
+				 "Lcore %u could not always read %s (%s), so its change leaves "
+				 "that time out.",
+				 reader->lcore->id, run->events.at[counter->event]->name,
+				 strerror(errnum));
+		counter->follows = false;
+	}
+	if (unlikely(run->observer != NULL) && run->observer->value != NULL)
+		run->observer->value(reader->lcore, run->events.at[counter->event], time,
+				     stream->stamp, value,
+				     stream->point == POINT_ERROR ? RTE_MAX(errnum, 1) : 0);
+	return 0;
+}
+
+static void
+add_to_figure(struct figure *figure, const struct call *call, uint64_t value)
+{
+	if (call->idle) {
+		figure->idle_calls++;
+		figure->idle_total += value;
+		return;
+	}
+	figure->calls++;
+	figure->items += call->items;
+	figure->total += value;
+	spread_add(&figure->spread, value);
+}
+
+static void
+add_to_row(struct row *row, const struct call *call)
+{
+	struct figure *time = row_figure(row, EVENT_TSC);
+
+	row->calls += !call->idle;
+	row->idle_calls += call->idle;
+	row->items += call->items;
+	row->unread_calls += call->unread && !call->idle;
+	row->preempted_calls += call->preempted;
+	if (row->bursts == NULL)
+		row->bursts = cli_need(calloc(BURST_SIZES, sizeof(uint64_t)));
+	row->bursts[RTE_MIN(call->items, BURST_SIZES - 1u)] += !call->idle;
+	add_to_figure(time, call, call->ticks);
+	time->inner += call->idle ? 0 : call->ticks - call->self;
+	for (unsigned int i = 0; i < call->nb_values; i++) {
+		struct figure *figure = row_figure(row, call->values[i].event);
+
+		add_to_figure(figure, call, call->values[i].value);
+		/* The trace has the self cost of time alone. */
+		figure->inner_unknown += !call->idle && call->self != call->ticks;
+	}
+}
+
+/* An event that is not in a sparse call, but is in others of its region, was skipped. */
+static void
+settle_skipped(struct row *row)
+{
+	for (unsigned int i = 1; row->sparse_calls > 0 && i < RUN_MAX_EVENTS; i++) {
+		struct figure *figure = row->figures[i];
+
+		if (figure == NULL || figure->calls + row->unread_calls >= row->calls)
+			continue;
+		figure->skipped = RTE_MIN(row->sparse_calls, row->calls - figure->calls);
+		figure->idle_skipped =
+			row->idle_calls - RTE_MIN(figure->idle_calls, row->idle_calls);
+		figure->items += row->sparse_items;
+	}
+	row->sparse_calls = row->sparse_items = 0;
+}
+
+static void
+finish_call(struct reader *reader)
+{
+	const struct call *call = &reader->call;
+	struct row *row = reader->call_row;
+	struct run *run = reader->run;
+
+	reader->call_row = NULL;
+	if (run->observer != NULL && run->observer->call != NULL)
+		run->observer->call(call, reader->call_stamp, true);
+	/* A recording of the same process has these calls already, and has lost none. */
+	if (reader->trace->process->recorded)
+		return;
+	add_to_row(row, call);
+	row->sparse_calls += call->sparse && !call->idle;
+	row->sparse_items += call->sparse ? call->items : 0;
+	run_add_slow(run, call);
+	lcore_slot(run, call->lcore, call->time)->busy += call->idle ? 0 : (double)call->self;
+}
+
+/* Add the time since the last call to the lcore's. */
+static void
+cover(struct reader *reader, int64_t end)
+{
+	const struct call *call = &reader->call;
+	int64_t added = 0;
+
+	if (reader->covered == 0)
+		reader->covered = reader->covered_from = call->time;
+	/* An outer call comes after its inner ones, and began before them. */
+	if (call->time < reader->covered_from) {
+		added = reader->covered_from - call->time;
+		reader->covered_from = call->time;
+	}
+	added += RTE_MAX(end - reader->covered, (int64_t)0);
+	reader->covered = end;
+	reader->lcore->elapsed += (uint64_t)clamp_time((double)added / reader->ns_per_tick + 0.5);
+	lcore_slot(reader->run, reader->lcore, call->time)->elapsed +=
+		(double)added / reader->ns_per_tick;
+}
+
+static void
+take_call(struct reader *reader)
+{
+	const struct stream *stream = reader->stream;
+	uint64_t id = stream_field(stream, FIELD_REGION) % RTE_PMU_REGION_MAX;
+	uint64_t flags = stream_field(stream, FIELD_FLAGS);
+	struct call *call = &reader->call;
+	int64_t end = time_now(reader);
+
+	if (!is_wanted(reader, end))
+		return;
+	if (reader->regions[id] == NULL) {
+		const json_t *known =
+			trace_name(reader->trace, POINT_REGION_NAME, reader->epoch, id);
+		char name[32];
+
+		snprintf(name, sizeof(name), "region %" PRIu64, id);
+		reader->regions[id] = run_region(
+			reader->run,
+			known != NULL ? json_string_value(json_array_get(known, 0)) : name);
+		reader->rows[id] = run_row(reader->run, reader->lcore, reader->regions[id]);
+	}
+	call->lcore = reader->lcore;
+	call->region = reader->regions[id];
+	call->ticks = stream_field(stream, FIELD_TSC) & STAMP_MASK;
+	call->self = RTE_MIN(stream_field(stream, FIELD_SELF), call->ticks);
+	call->time =
+		RTE_MAX(end - clamp_time((double)call->ticks * reader->ns_per_tick), (int64_t)1);
+	call->items = stream_field(stream, FIELD_ITEMS);
+	call->cpu = -1;
+	call->idle = flags & CALL_IDLE;
+	call->preempted = flags & CALL_PREEMPTED;
+	call->unread = flags & CALL_UNREAD;
+	call->sparse = flags & CALL_SPARSE;
+	call->nb_values = 0;
+	reader->lcore->unwatched |= !!(flags & CALL_UNWATCHED);
+	reader->call_row = reader->rows[id];
+	reader->call_stamp = stream->stamp;
+	if (!reader->trace->process->recorded)
+		cover(reader, end);
+}
+
+static int
+take_cost(struct reader *reader)
+{
+	uint64_t index = stream_field(reader->stream, FIELD_INDEX);
+	struct call *call = &reader->call;
+	int event;
+
+	if (reader->call_row == NULL || call->nb_values == RUN_VALUES ||
+	    index >= RTE_DIM(reader->events))
+		return 0;
+	event = event_of(reader, index);
+	if (event <= EVENT_TSC)
+		return event;
+	call->values[call->nb_values].event = event;
+	call->values[call->nb_values++].value = stream_field(reader->stream, FIELD_VAL);
+	return 0;
+}
+
+static int
+take_record(struct reader *reader)
+{
+	enum point point = reader->stream->point;
+
+	if (unlikely(reader->call_row != NULL) && point != POINT_COST)
+		finish_call(reader);
+	if (unlikely(point == POINT_START))
+		return take_start(reader);
+	if (unlikely(reader->lcore == NULL)) {
+		/* With no group, a thread writes nothing but errors, and no start. */
+		if (point == POINT_ERROR && reader->trace->starts.count == 0)
+			run_warn(reader->run, "The trace hook was called with no events set up. "
+					      "Set RTE_PMU_EVENTS, "
+					      "or call rte_pmu_init() and rte_pmu_add_event().");
+		if (point == POINT_ERROR && reader->stream->lcore == NOT_AN_LCORE) {
+			run_warn(reader->run,
+				 "A thread that is not an lcore called the trace hook. It needs "
+				 "rte_thread_register().");
+			return 0;
+		}
+		if (infer_start(reader) < 0)
+			return -1;
+	}
+	if (likely(point == POINT_READ) || point == POINT_ERROR)
+		return take_value(reader);
+	if (point == POINT_REGION)
+		take_call(reader);
+	return point == POINT_COST ? take_cost(reader) : 0;
+}
+
+int
+trace_read_records(struct trace *trace)
+{
+	struct reader *reader = cli_need(calloc(1, sizeof(*reader)));
+	struct stream *stream = &trace->stream;
+	uint64_t count = 0;
+	int ret = 0;
+
+	reader->trace = trace;
+	reader->run = trace->run;
+	reader->stream = stream;
+	reader->ns_per_tick = 1e9 / (double)trace->metadata.freq;
+	while (likely(ret == 0) && stream_next(stream)) {
+		if (stream->point == POINT_OTHER)
+			continue;
+		count++;
+		ret = take_record(reader);
+	}
+	if (reader->call_row != NULL)
+		finish_call(reader);
+	for (size_t l = 0; l < trace->process->lcores.count; l++)
+		for (size_t r = 0; r < trace->process->lcores.at[l]->rows.count; r++)
+			settle_skipped(trace->process->lcores.at[l]->rows.at[r]);
+	trace->nb_records += count;
+	trace->process->end = RTE_MAX(trace->process->end, reader->last);
+	trace->run->end = RTE_MAX(trace->run->end, reader->last);
+	free(reader);
+	return ret;
+}

@@ -1,0 +1,313 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "read/trace.h"
+
+#define VERSION 1
+#define NAMES_THREAD "pmu-names"
+#define NAME_MAX_BYTES 1100
+/* A recording that was killed lacks its last interval. */
+#define SAME_PROCESS_NS (2 * NS_PER_SECOND)
+
+static int
+read_metadata(struct trace *trace)
+{
+	char *path = cli_format("%s/metadata", trace->folder), *text = NULL;
+	FILE *f = input_open(trace->run, path);
+	struct stat status = { 0 };
+	int ret = -1;
+
+	if (f != NULL && (fstat(fileno(f), &status) < 0 || status.st_size > METADATA_MAX_BYTES)) {
+		run_fail(trace->run, "%s: it is larger than the limit of %u MiB.", path,
+			 METADATA_MAX_BYTES >> 20);
+	} else if (f != NULL) {
+		text = cli_need(malloc(status.st_size + 1));
+		ret = metadata_parse(&trace->metadata, text, fread(text, 1, status.st_size, f));
+		if (ret < 0)
+			run_fail(trace->run, "%s: %s", path, trace->metadata.error);
+	}
+	if (f != NULL)
+		fclose(f);
+	free(text);
+	free(path);
+	return ret;
+}
+
+static void
+name_key(char *key, size_t size, enum point point, unsigned int epoch, uint64_t index)
+{
+	snprintf(key, size, "%d %u %" PRIu64, point, epoch, index);
+}
+
+const json_t *
+trace_name(const struct trace *trace, enum point point, unsigned int epoch, uint64_t index)
+{
+	char key[48];
+
+	name_key(key, sizeof(key), point, epoch, index);
+	return json_object_get(trace->names, key);
+}
+
+static void
+take_name(struct trace *trace, const struct stream *stream)
+{
+	uint64_t bits = stream_field(stream, FIELD_SCALE);
+	char key[48], part[33], unit[33], name[NAME_MAX_BYTES];
+	const char *before = NULL;
+	double scale;
+
+	name_key(key, sizeof(key), stream->point, stream_field(stream, FIELD_EPOCH),
+		 stream_field(stream, FIELD_INDEX));
+	stream_text(stream, FIELD_NAME, part);
+	stream_text(stream, FIELD_UNIT, unit);
+	memcpy(&scale, &bits, sizeof(scale));
+	if (stream_field(stream, FIELD_PART) > 0)
+		before = json_string_value(json_array_get(json_object_get(trace->names, key), 0));
+	snprintf(name, sizeof(name), "%s%s", before != NULL ? before : "", part);
+	json_object_set_new(trace->names, key,
+			    json_pack("[oof]", json_string_nocheck(name), json_string_nocheck(unit),
+				      isfinite(scale) && scale > 0 ? scale : 1.0));
+}
+
+static int
+read_names(struct trace *trace, const char *path)
+{
+	struct stream *stream = &trace->stream;
+
+	while (stream_next(stream)) {
+		if (stream_field(stream, FIELD_VERSION) > VERSION && stream->point != POINT_OTHER)
+			return run_fail(trace->run,
+					"%s: this trace has version %" PRIu64 ", which needs a "
+					"newer dpdk-pmu.",
+					path, stream_field(stream, FIELD_VERSION));
+		if (stream->point >= POINT_EVENT_NAME)
+			take_name(trace, stream);
+		if (stream->point == POINT_FULL &&
+		    filter_has_lcore(&trace->run->filter, stream_field(stream, FIELD_LCORE)))
+			run_warn(trace->run,
+				 "Lcore %" PRIu64 "'s trace buffer was full, so its later records "
+				 "are missing. Use a larger --trace-bufsz.",
+				 stream_field(stream, FIELD_LCORE));
+		if (stream->point == POINT_START)
+			*(LIST_NEW(trace->starts)) = (struct start){
+				.lcore = stream_field(stream, FIELD_LCORE),
+				.epoch = stream_field(stream, FIELD_EPOCH),
+				.tsc = stream_field(stream, FIELD_TSC),
+				.time = (int64_t)(stream_field(stream, FIELD_TIME_NS) % TIME_MAX),
+			};
+	}
+	return 0;
+}
+
+static void
+warn_of_problem(const struct trace *trace, const char *path)
+{
+	const struct stream *stream = &trace->stream;
+
+	if (stream->problem != NULL)
+		run_warn(trace->run, "%s %s. What follows byte %" PRIu64 " is missing.", path,
+			 stream->problem, stream->consumed + stream->at);
+}
+
+/* Read it if it has the names, and keep it for later if it is an lcore's. */
+static int
+sort_stream(struct trace *trace, const char *path)
+{
+	FILE *f = input_open(trace->run, path);
+	struct stat status;
+	int ret = 0;
+
+	if (f == NULL)
+		return -1;
+	if (!stream_start(&trace->stream, &trace->metadata, f)) {
+		warn_of_problem(trace, path);
+	} else if (strcmp(trace->stream.thread, NAMES_THREAD) == 0) {
+		ret = read_names(trace, path);
+		warn_of_problem(trace, path);
+	} else {
+		json_array_append_new(trace->paths, json_string_nocheck(path));
+		if (fstat(fileno(f), &status) == 0)
+			progress_expect(status.st_size);
+	}
+	fclose(f);
+	return ret;
+}
+
+static int
+is_stream(const struct dirent *entry)
+{
+	const char *number = entry->d_name + 9;
+
+	/* Not a copy such as channel0_1.bak, whose records would count twice. */
+	return strncmp(entry->d_name, "channel0_", 9) == 0 &&
+	       number[strspn(number, "0123456789")] == '\0';
+}
+
+static int
+find_streams(struct trace *trace)
+{
+	struct dirent **entries;
+	int count = scandir(trace->folder, &entries, is_stream, versionsort), ret = 0;
+
+	if (count < 0)
+		return run_fail(trace->run, "%s: %s.", trace->folder, strerror(errno));
+	if (count > INPUT_MAX_FILES)
+		ret = run_fail(trace->run, "%s: it has more than the limit of %u streams.",
+			       trace->folder, INPUT_MAX_FILES);
+	for (int i = 0; i < count; i++) {
+		char *path = cli_format("%s/%s", trace->folder, entries[i]->d_name);
+
+		if (ret == 0)
+			ret = sort_stream(trace, path);
+		free(path);
+		free(entries[i]);
+	}
+	free(entries);
+	return ret;
+}
+
+/* A trace does not name its process. The last recording that began no later must be its. */
+static struct process *
+find_process(struct trace *trace, int64_t start)
+{
+	const struct metadata *metadata = &trace->metadata;
+	const json_t *model =
+		trace_name(trace, POINT_MODEL_NAME,
+			   trace->starts.count > 0 ? trace->starts.at[0]->epoch : 0, 0);
+	struct run *run = trace->run;
+	struct process *found = NULL;
+
+	for (size_t i = 0; i < run->processes.count; i++) {
+		struct process *process = run->processes.at[i];
+		const json_t *ids = json_object_get(process->info, "lcores");
+		bool has_lcore = trace->starts.count == 0 ||
+				 !json_is_true(json_object_get(process->info, "secondary"));
+
+		for (size_t j = 0; !has_lcore && j < json_array_size(ids); j++)
+			has_lcore = json_integer_value(json_array_get(ids, j)) ==
+				    trace->starts.at[0]->lcore;
+		if (has_lcore && (process->start <= start || trace->starts.count == 0) &&
+		    (found == NULL || process->start > found->start))
+			found = process;
+	}
+	if (found != NULL)
+		return found;
+	return run_process(
+		run, trace->folder,
+		json_pack("{so so}", "dpdk", cli_json_string(metadata->dpdk), "model",
+			  cli_json_string(model != NULL ?
+						  json_string_value(json_array_get(model, 0)) :
+						  "")),
+		(double)metadata->freq, start);
+}
+
+/* With no start record, go by the first record of any stream and the metadata's clock. */
+static int64_t
+first_time(struct trace *trace)
+{
+	int64_t first = TIME_MAX - 1;
+	const json_t *path;
+	size_t i;
+
+	for (i = 0; i < trace->starts.count; i++)
+		first = RTE_MIN(first, trace->starts.at[i]->time);
+	json_array_foreach(trace->paths, i, path) {
+		FILE *f = trace->starts.count == 0 ?
+				  input_open(trace->run, json_string_value(path)) :
+				  NULL;
+
+		if (f == NULL)
+			continue;
+		if (stream_start(&trace->stream, &trace->metadata, f) &&
+		    stream_next(&trace->stream))
+			first = RTE_MIN(first,
+					trace_clock_time(&trace->metadata, trace->stream.stamp));
+		fclose(f);
+	}
+	return first;
+}
+
+struct trace *
+trace_open(struct run *run, const char *folder)
+{
+	struct trace *trace = cli_need(calloc(1, sizeof(*trace)));
+
+	trace->run = run;
+	trace->folder = folder;
+	trace->paths = cli_need(json_array());
+	trace->names = cli_need(json_object());
+	if (read_metadata(trace) < 0 || find_streams(trace) < 0) {
+		trace_close(trace);
+		return NULL;
+	}
+	trace->process = find_process(trace, first_time(trace));
+	return trace;
+}
+
+int
+trace_read(struct trace *trace)
+{
+	struct run *run = trace->run;
+	const json_t *path;
+	size_t i;
+
+	/* Only now is the recording's end known. A trace from after it is another process's. */
+	if (trace->process->recorded && trace->starts.count > 0 &&
+	    trace->starts.at[0]->time > trace->process->end + SAME_PROCESS_NS)
+		trace->process =
+			run_process(run, trace->folder, json_object(), (double)trace->metadata.freq,
+				    trace->starts.at[0]->time);
+	json_array_foreach(trace->paths, i, path) {
+		FILE *f = input_open(run, json_string_value(path));
+		int ret = f != NULL ? 0 : -1;
+
+		if (f != NULL && stream_start(&trace->stream, &trace->metadata, f))
+			ret = trace_read_records(trace);
+		if (f != NULL)
+			fclose(f);
+		if (ret < 0)
+			return f != NULL ? run_fail(run, "%s: %s", json_string_value(path),
+						    run->error) :
+					   -1;
+		warn_of_problem(trace, json_string_value(path));
+	}
+	for (i = 0; i < trace->starts.count; i++)
+		if (!trace->starts.at[i]->seen &&
+		    filter_has_lcore(&run->filter, trace->starts.at[i]->lcore))
+			run_warn(run,
+				 "Lcore %u's trace buffer wrapped or had no room, so records are "
+				 "missing, "
+				 "and its figures cover only those that are left. Use a larger "
+				 "--trace-bufsz.",
+				 trace->starts.at[i]->lcore);
+	if (trace->nb_records > 0 || trace->starts.count > 0 || trace->process->recorded)
+		return 0;
+	return run_fail(
+		run,
+		"%s: this trace has no PMU records. Run the application with "
+		"--trace='lib.pmu.*' and RTE_PMU_EVENTS=cycles,instructions, and have it call "
+		"rte_pmu_trace_read() or use regions. Or use \"dpdk-pmu record\", which needs no "
+		"change to it.",
+		trace->folder);
+}
+
+void
+trace_close(struct trace *trace)
+{
+	if (trace == NULL)
+		return;
+	for (size_t i = 0; i < trace->starts.count; i++)
+		free(trace->starts.at[i]);
+	free(trace->starts.at);
+	json_decref(trace->paths);
+	json_decref(trace->names);
+	free(trace);
+}

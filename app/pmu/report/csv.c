@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* One table: a row for each event of each region, and for each counter. */
+
+#include <string.h>
+
+#include "report/formats.h"
+#include "text.h"
+
+void
+csv_text(const char *text)
+{
+	const char *first = text + strspn(text, " ");
+	bool quoted = text[strcspn(text, ",\"; \\")] != '\0';
+
+	if (quoted)
+		putchar('"');
+	if (*first != '\0' && strchr("=+-@", *first) != NULL)
+		putchar('\'');
+	/* Control characters become escapes, so that a row is one line, and safe on a terminal. */
+	while (*text != '\0') {
+		char piece[4096];
+		size_t len = strcspn(text, "\"");
+
+		snprintf(piece, sizeof(piece), "%.*s", (int)len, text);
+		text_put(stdout, piece);
+		text += strlen(piece);
+		if (*text == '"') {
+			fputs("\"\"", stdout);
+			text++;
+		}
+	}
+	if (quoted)
+		putchar('"');
+}
+
+void
+csv_value(const json_t *value)
+{
+	if (json_is_string(value))
+		csv_text(json_string_value(value));
+	else if (json_is_integer(value))
+		printf("%lld", json_integer_value(value));
+	else if (json_is_real(value))
+		printf("%.12g", json_real_value(value));
+	else if (json_is_boolean(value))
+		fputs(json_is_true(value) ? "true" : "false", stdout);
+}
+
+static const char *const columns[] = {
+	"kind",	      "pid",   "lcore",	     "name",	    "event",	"unit",	    "calls",
+	"idle_calls", "items", "busy_share", "ns_per_item", "total",	"per_item", "self_per_item",
+	"p50",	      "p99",   "p999",	     "max",	    "estimate", "samples",  "first",
+	"last",	      "delta", "per_second", "value",
+};
+
+/* Takes the row's own cells over. The rest come from the entries, the first that has each. */
+static void
+put_row(json_t *own, const json_t *entry, const json_t *figure)
+{
+	for (size_t i = 0; i < RTE_DIM(columns); i++) {
+		const json_t *value = json_object_get(own, columns[i]);
+
+		value = value != NULL ? value : json_object_get(entry, columns[i]);
+		value = value != NULL ? value : json_object_get(figure, columns[i]);
+		if (value == NULL && strcmp(columns[i], "lcore") == 0)
+			fputs("all", stdout);
+		csv_value(value);
+		putchar(i + 1 < RTE_DIM(columns) ? ',' : '\n');
+	}
+	json_decref(own);
+}
+
+static void
+put_regions(const json_t *regions)
+{
+	json_t *region, *value;
+	const char *name;
+	size_t i;
+
+	json_array_foreach(regions, i, region) {
+		json_object_foreach(json_object_get(region, "events"), name, value)
+			put_row(json_pack("{ss ss}", "kind", "region", "event", name), region,
+				value);
+		json_object_foreach(json_object_get(region, "metrics"), name, value)
+			put_row(json_pack("{ss ss sO}", "kind", "metric", "event", name, "value",
+					  value),
+				region, NULL);
+	}
+}
+
+static void
+put_counters(const json_t *counters)
+{
+	const json_t *counter;
+	size_t i;
+
+	json_array_foreach(counters, i, counter)
+		put_row(json_pack("{ss}", "kind", "counter"), counter, NULL);
+}
+
+void
+report_csv(const json_t *summary)
+{
+	const json_t *warning;
+	size_t i;
+
+	for (i = 0; i < RTE_DIM(columns); i++)
+		printf("%s%c", columns[i], i + 1 < RTE_DIM(columns) ? ',' : '\n');
+	put_regions(json_object_get(summary, "regions"));
+	put_regions(json_object_get(summary, "region_totals"));
+	put_counters(json_object_get(summary, "counters"));
+	put_counters(json_object_get(summary, "counter_totals"));
+	json_array_foreach(json_object_get(summary, "warnings"), i, warning)
+		cli_note("warning: %s", json_string_value(warning));
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef FORMATS_H
+#define FORMATS_H
+
+/* A summary, printed on stdout. */
+
+#include "model/summary.h"
+
+void report_text(const json_t *summary);
+void report_csv(const json_t *summary);
+
+/* Read a RUN and print its report as text. Returns -1, having said why, if it cannot be read. */
+int report_run(const char *path);
+
+/* csv.c: one cell. Text that a spreadsheet would take for a formula gets an apostrophe first. */
+void csv_text(const char *text);
+void csv_value(const json_t *value);
+
+#endif /* FORMATS_H */

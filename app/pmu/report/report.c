@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <stdlib.h>
+
+#include "commands.h"
+#include "read/input.h"
+#include "report/formats.h"
+
+static void
+report_json(const json_t *summary)
+{
+	cli_json_print(json_deep_copy(summary));
+}
+
+static const char *const format_names[] = { "text", "json", "csv", NULL };
+static const struct format {
+	void (*print)(const json_t *summary);
+	bool detail;
+} formats[] = { { report_text }, { report_json }, { report_csv } };
+
+/* Takes the run over. */
+static int
+print_run(struct run *run, const char *path, const struct format *format)
+{
+	int ret = run_load(run, path);
+
+	if (ret < 0) {
+		cli_note("%s", run->error);
+	} else {
+		json_t *summary = summary_create(run, format->detail);
+
+		format->print(summary);
+		json_decref(summary);
+	}
+	run_free(run);
+	return ret;
+}
+
+int
+report_run(const char *path)
+{
+	return print_run(run_create(NULL), path, &formats[0]);
+}
+
+static int
+report(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "format", required_argument, NULL, 'f' },
+		{ "symbols", required_argument, NULL, 's' },
+		FILTER_OPTIONS,
+		{ NULL },
+	};
+	const struct format *format = &formats[0];
+	static struct filter filter;
+	const char *symbols = NULL;
+	struct run *run;
+	int option;
+
+	while ((option = cli_option(argc, argv, "", options)) != -1) {
+		if (option == 'f')
+			format = &formats[cli_choice("--format", optarg, format_names)];
+		else if (!filter_option(&filter, option, optarg))
+			symbols = optarg;
+	}
+	if (argc - optind != 1)
+		cli_usage("report takes one RUN. Put it in quotes if it has blanks.");
+	run = run_create(&filter);
+	run->symbols = symbols;
+	return print_run(run, argv[optind], format) < 0 ? EXIT_USAGE : EXIT_SUCCESS;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "show a run's cost per packet, slow calls and hot functions",
+	.help = "Usage: dpdk-pmu report [OPTIONS] RUN\n\n"
+		"Show what each region costs per packet, each counter of the trace hook, the "
+		"slowest\n"
+		"calls, drops and the hottest functions. RUN is a folder with recordings, a DPDK "
+		"trace\n"
+		"or both, or one of their files.\n\n"
+		"  --format FORMAT   text (the default), json, csv or html\n" FILTER_HELP
+		"  --symbols DIR     look here too for the sampled programs and libraries\n",
+	.run = report,
+};

@@ -1,0 +1,430 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The report as text, within 100 columns. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/formats.h"
+#include "report/units.h"
+#include "text.h"
+
+#define MAX_SLOW 10
+#define MAX_DROPS 10
+#define MAX_FUNCTIONS 15
+#define MAX_FUNCTIONS_EACH 3
+
+#define COUNT(object, key) units_count(get_number(object, key)).text
+#define TIME(object, key) units_time(get_number(object, key)).text
+#define SHARE(object, key) units_share(get_number(object, key)).text
+#define TIME_OF_DAY(object, key) \
+	units_time_of_day(json_integer_value(json_object_get(object, key))).text
+
+static bool several_processes;
+
+static struct short_text
+place(const json_t *entry)
+{
+	struct short_text out = { "all" };
+	double lcore = get_number(entry, "lcore"), pid = get_number(entry, "pid");
+
+	if (!isnan(lcore) && several_processes && !isnan(pid))
+		snprintf(out.text, sizeof(out.text), "%.0f/%.0f", pid, lcore);
+	else if (!isnan(lcore))
+		snprintf(out.text, sizeof(out.text), "%.0f", lcore);
+	return out;
+}
+
+/* A name that is too long for its column gets lines of its own, and is never cut. */
+static void
+put_name(unsigned int indent, const char *name, unsigned int columns)
+{
+	printf("%*s", (int)indent, "");
+	if (text_width(name) + indent <= columns) {
+		text_put_padded(stdout, name, columns - indent);
+		return;
+	}
+	text_put_wrapped(stdout, name, indent);
+	printf("%*s", (int)columns, "");
+}
+
+static void __rte_format_printf(2, 3) put_line(unsigned int indent, const char *fmt, ...)
+{
+	char line[4096];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(line, sizeof(line), fmt, args);
+	va_end(args);
+	printf("%*s", (int)indent, "");
+	text_put_wrapped(stdout, line, indent);
+}
+
+static void
+put_heading(const json_t *summary)
+{
+	json_int_t start = json_integer_value(json_object_get(summary, "start_ns"));
+	const json_t *process;
+	size_t i;
+
+	json_array_foreach(json_object_get(summary, "processes"), i, process)
+		if (json_object_get(process, "pid") != NULL)
+			put_line(0, "%s (pid %.0f%s) on %s: %s, %s", get_text(process, "program"),
+				 get_number(process, "pid"),
+				 json_is_true(json_object_get(process, "secondary")) ?
+					 ", secondary" :
+					 "",
+				 get_text(process, "host"), get_text(process, "cpu"),
+				 get_text(process, "dpdk"));
+	if (json_object_get(summary, "trace") != NULL)
+		put_line(0, "Trace %s", get_text(summary, "trace"));
+	printf("%s from %s\n",
+	       units_time((double)(json_integer_value(json_object_get(summary, "end_ns")) - start))
+		       .text,
+	       units_date(start).text);
+}
+
+/* Time is shown as time, and a clock event's nanoseconds too. */
+static struct short_text
+amount(const json_t *figure, const char *key, double tsc_hz)
+{
+	double value = get_number(figure, key) * get_number(figure, "scale");
+
+	if (tsc_hz > 0)
+		return units_time(value * 1e9 / tsc_hz);
+	return strcmp(get_text(figure, "unit"), "ns") == 0 ? units_time(value) : units_count(value);
+}
+
+static char *
+with_unit(const char *name, const json_t *figure)
+{
+	const char *unit = get_text(figure, "unit");
+	bool plain = unit[0] == '\0' || strcmp(unit, "ns") == 0;
+
+	return cli_format("%s%s%s%s%s", name, plain ? "" : " (", plain ? "" : unit,
+			  plain ? "" : ")",
+			  json_is_true(json_object_get(figure, "estimate")) ? " (estimate)" : "");
+}
+
+static void
+put_figure(const char *name, const json_t *figure, double tsc_hz)
+{
+	static const char *const keys[] = { "per_item", "self_per_item", "p50",	    "p99",
+					    "p999",	"max",		 "overhead" };
+	char *label = tsc_hz > 0 ? cli_format("time") : with_unit(name, figure);
+
+	put_name(4, label, 30);
+	free(label);
+	/* A trace has no calibration. */
+	for (size_t i = 0; i < RTE_DIM(keys); i++)
+		printf(" %9s", i == 6 && get_number(figure, keys[i]) == 0 ?
+				       "-" :
+				       amount(figure, keys[i], tsc_hz).text);
+	putchar('\n');
+}
+
+static void
+put_metrics(const json_t *region)
+{
+	char line[2048] = "";
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(json_object_get(region, "metrics"), name, value) {
+		size_t len = strlen(line), i;
+		bool share = false;
+		const json_t *other;
+
+		json_array_foreach(json_object_get(region, "shares"), i, other)
+			share |= strcmp(json_string_value(other), name) == 0;
+		snprintf(line + len, sizeof(line) - len, "%s%s=%s", len > 0 ? ", " : "", name,
+			 (share ? units_share : units_count)(json_number_value(value)).text);
+	}
+	if (line[0] != '\0')
+		put_line(4, "%s", line);
+}
+
+static void
+put_spans(const json_t *region)
+{
+	json_t *span, *value;
+	const char *name;
+	size_t i;
+
+	json_array_foreach(json_object_get(region, "spans"), i, span) {
+		char events[1024] = "";
+
+		json_object_foreach(json_object_get(span, "per_item"), name, value) {
+			size_t len = strlen(events);
+
+			if (strcmp(name, "tsc") != 0 && json_number_value(value) >= 0.01)
+				snprintf(events + len, sizeof(events) - len, ", %s %s",
+					 units_count(json_number_value(value)).text, name);
+		}
+		put_line(4, "span %s: %s%s per packet", get_text(span, "name"),
+			 TIME(span, "ns_per_item"), events);
+	}
+}
+
+static void
+put_region(const json_t *region)
+{
+	const char *name;
+	json_t *figure;
+
+	put_line(2,
+		 "lcore %s: %.0f packets, %s/s, %s busy, burst %s, %s calls, %s idle, %s preempted",
+		 place(region).text, get_number(region, "items"), COUNT(region, "items_per_second"),
+		 SHARE(region, "busy_share"), COUNT(region, "mean_burst"), COUNT(region, "calls"),
+		 COUNT(region, "idle_calls"), COUNT(region, "preempted_calls"));
+	if (get_number(region, "calls") == 0)
+		return;
+	json_object_foreach(json_object_get(region, "events"), name, figure)
+		put_figure(name, figure,
+			   strcmp(name, "tsc") == 0 ? get_number(region, "tsc_hz") : 0);
+	put_metrics(region);
+	put_spans(region);
+}
+
+static void
+put_regions(const json_t *summary)
+{
+	const json_t *regions = json_object_get(summary, "regions"), *total;
+	size_t at = 0, i;
+
+	if (json_array_size(regions) > 0)
+		printf("\n%-30s %19s %39s\n%30s %9s %9s %9s %9s %9s %9s %9s\n", "REGIONS",
+		       "--- per packet ----", "------------- per busy call -----------", "", "all",
+		       "self", "p50", "p99", "p99.9", "max", "overhead");
+	json_array_foreach(json_object_get(summary, "region_totals"), i, total) {
+		size_t count = (size_t)get_number(total, "lcores");
+
+		put_line(0, "%s", get_text(total, "name"));
+		if (count > 1)
+			put_region(total);
+		for (; count > 0; count--)
+			put_region(json_array_get(regions, at++));
+	}
+}
+
+static void
+put_lcores(const json_t *summary)
+{
+	const json_t *lcore;
+	size_t i;
+
+	printf("\n%-14s %9s %12s %22s\n", "LCORES", "busy", "measured", "cost of a begin+end");
+	json_array_foreach(json_object_get(summary, "lcores"), i, lcore) {
+		if (json_is_true(json_object_get(lcore, "measured")))
+			printf("  %-12s %9s %12s %22s\n", place(lcore).text,
+			       SHARE(lcore, "busy_share"), TIME(lcore, "elapsed_ns"),
+			       TIME(lcore, "measuring_cost_ns"));
+		else
+			printf("  %-12s not measured (no region)\n", place(lcore).text);
+	}
+}
+
+static void
+put_counter(const json_t *counter)
+{
+	static const char *const keys[] = { "delta", "per_second", "p50", "p99", "p999", "max" };
+
+	printf("  lcore %-14s %9s", place(counter).text, COUNT(counter, "samples"));
+	for (size_t i = 0; i < RTE_DIM(keys); i++)
+		printf(" %10s", amount(counter, keys[i], 0).text);
+	putchar('\n');
+}
+
+static void
+put_counters(const json_t *summary)
+{
+	const json_t *counters = json_object_get(summary, "counters"), *total;
+	size_t at = 0, i;
+
+	if (json_array_size(counters) > 0)
+		printf("\n%-54s %43s\n%22s %9s %10s %10s %10s %10s %10s %10s\n", "COUNTERS",
+		       "--------- change between records ----------", "", "records", "change",
+		       "per second", "p50", "p99", "p99.9", "max");
+	json_array_foreach(json_object_get(summary, "counter_totals"), i, total) {
+		size_t count = (size_t)get_number(total, "lcores");
+		char *label = with_unit(get_text(total, "event"), total);
+
+		put_line(0, "%s", label);
+		free(label);
+		if (count > 1)
+			put_counter(total);
+		for (; count > 0; count--)
+			put_counter(json_array_get(counters, at++));
+	}
+}
+
+static void
+put_call(unsigned int indent, const json_t *call)
+{
+	const char *kind = get_text(call, "kind"), *span = get_text(call, "span");
+	char line[3072];
+	const json_t *standout;
+	size_t len, i;
+
+	len = snprintf(line, sizeof(line), "%s%s%s%s",
+		       strcmp(kind, "gap") == 0	 ? "gap after " :
+		       strcmp(kind, "idle") == 0 ? "idle poll of " :
+						   "",
+		       get_text(call, "region"), span[0] != '\0' ? " " : "", span);
+	if (get_number(call, "items") > 0 && len < sizeof(line))
+		len += snprintf(line + len, sizeof(line) - len, ", %s packets",
+				COUNT(call, "items"));
+	if (json_is_true(json_object_get(call, "preempted")) && len < sizeof(line))
+		len += snprintf(line + len, sizeof(line) - len, ", preempted");
+	json_array_foreach(json_object_get(call, "standouts"), i, standout) {
+		bool known = !isnan(get_number(standout, "usual"));
+
+		if (len < sizeof(line))
+			len += snprintf(line + len, sizeof(line) - len, ", %s %s%s%s%s",
+					COUNT(standout, "value"), get_text(standout, "event"),
+					known ? " (usually " : "",
+					known ? COUNT(standout, "usual") : "", known ? ")" : "");
+	}
+	text_put_wrapped(stdout, line,
+			 printf("%*s%s %9s  lcore %-3s ", (int)indent, "",
+				TIME_OF_DAY(call, "time_ns"), TIME(call, "duration_ns"),
+				place(call).text));
+}
+
+static void
+put_slow_calls(const json_t *summary)
+{
+	const json_t *calls = json_object_get(summary, "slow_calls");
+
+	for (size_t i = 0; i < RTE_MIN(json_array_size(calls), (size_t)MAX_SLOW); i++) {
+		if (i == 0)
+			puts("\nSLOWEST CALLS AND GAPS");
+		put_call(2, json_array_get(calls, i));
+	}
+}
+
+static void
+put_queues(const json_t *summary)
+{
+	const json_t *queue;
+	size_t i;
+
+	json_array_foreach(json_object_get(summary, "queues"), i, queue) {
+		char name[48];
+
+		if (i == 0)
+			printf("\n%-20s %10s %16s %10s %26s\n", "QUEUES", "lcore", "packets",
+			       "calls", "longest gap between calls");
+		snprintf(name, sizeof(name), "port%.0f.%.2s%.0f", get_number(queue, "port"),
+			 strcmp(get_text(queue, "direction"), "rx") == 0 ? "rx" : "tx",
+			 get_number(queue, "queue"));
+		printf("  %-18s %10s %16.0f %10s %26s\n", name, place(queue).text,
+		       get_number(queue, "packets"), COUNT(queue, "calls"),
+		       TIME(queue, "max_gap_ns"));
+	}
+}
+
+static struct short_text
+drop_count(const json_t *entry, unsigned int kind)
+{
+	return units_count(get_number(entry, drop_kinds[kind]));
+}
+
+static void
+put_drop_counts(const char *what, const json_t *entry)
+{
+	printf("  %s port %.0f:", what, get_number(entry, "port"));
+	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+		printf(" %s %s%s", drop_count(entry, kind).text, drop_kinds[kind],
+		       kind + 1 < DROP_KINDS ? "," : "\n");
+}
+
+static void
+put_drops(const json_t *summary)
+{
+	const json_t *drops = json_object_get(summary, "drops"), *entry, *call;
+	size_t i, j;
+
+	if (json_array_size(json_object_get(summary, "ports")) == 0)
+		return;
+	if (json_array_size(drops) == 0) {
+		puts("\nDROPS\n  None.");
+		return;
+	}
+	printf("\nDROPS in %s intervals, the worst first, with their slowest calls\n",
+	       COUNT(summary, "drop_intervals"));
+	json_array_foreach(json_object_get(summary, "ports"), i, entry)
+		put_drop_counts("In all,", entry);
+	for (i = 0; i < RTE_MIN(json_array_size(drops), (size_t)MAX_DROPS); i++) {
+		char what[64];
+
+		entry = json_array_get(drops, i);
+		snprintf(what, sizeof(what), "%.12s to %.12s", TIME_OF_DAY(entry, "start_ns"),
+			 TIME_OF_DAY(entry, "end_ns"));
+		put_drop_counts(what, entry);
+		json_array_foreach(json_object_get(entry, "slow_calls"), j, call)
+			put_call(4, call);
+	}
+}
+
+static void
+put_function(const json_t *function)
+{
+	char *label = cli_format("%s%s%s", get_text(function, "function"),
+				 get_text(function, "module")[0] != '\0' ? " in " : "",
+				 get_text(function, "module"));
+
+	text_put_wrapped(stdout, label,
+			 printf("  lcore %-10s %7s %8s  ", place(function).text,
+				SHARE(function, "share"), COUNT(function, "samples")));
+	free(label);
+}
+
+static void
+put_functions(const json_t *summary)
+{
+	const json_t *totals = json_object_get(summary, "function_totals"), *function;
+	const json_t *each = json_object_get(summary, "functions");
+	struct short_text previous = { "" };
+	size_t i, rank = 0;
+	bool one_lcore;
+
+	if (json_array_size(totals) == 0)
+		return;
+	printf("\n%-18s %7s %8s\n", "HOTTEST FUNCTIONS", "share", "samples");
+	one_lcore = strcmp(place(json_array_get(each, 0)).text,
+			   place(json_array_get(each, json_array_size(each) - 1)).text) == 0;
+	for (i = 0; !one_lcore && i < RTE_MIN(json_array_size(totals), (size_t)MAX_FUNCTIONS); i++)
+		put_function(json_array_get(totals, i));
+	json_array_foreach(each, i, function) {
+		rank = strcmp(place(function).text, previous.text) == 0 ? rank + 1 : 0;
+		previous = place(function);
+		if (rank < (one_lcore ? MAX_FUNCTIONS : MAX_FUNCTIONS_EACH))
+			put_function(function);
+	}
+}
+
+void
+report_text(const json_t *summary)
+{
+	const json_t *warning;
+	size_t i;
+
+	several_processes = json_array_size(json_object_get(summary, "processes")) > 1;
+	put_heading(summary);
+	put_regions(summary);
+	put_lcores(summary);
+	put_queues(summary);
+	put_counters(summary);
+	put_slow_calls(summary);
+	put_drops(summary);
+	put_functions(summary);
+	json_array_foreach(json_object_get(summary, "warnings"), i, warning) {
+		if (i == 0)
+			puts("\nWARNINGS");
+		text_put_wrapped(stdout, json_string_value(warning), printf("  - "));
+	}
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "report/units.h"
+
+/* Three significant digits, or all of a whole part. */
+static struct short_text
+digits(double value, const char *suffix)
+{
+	double size = fabs(value);
+	struct short_text out = { "-" };
+
+	if (isnan(value))
+		return out;
+	if (value == 0 || size >= 99.95)
+		snprintf(out.text, sizeof(out.text), size < 1e9 ? "%.0f%s" : "%.2g%s", value,
+			 suffix);
+	else
+		snprintf(out.text, sizeof(out.text), size >= 0.001 ? "%#.3g%s" : "%.1e%s", value,
+			 suffix);
+	return out;
+}
+
+struct short_text
+units_count(double value)
+{
+	static const char *const prefixes[] = { "k", "M", "G", "T", "P", "E" };
+	struct short_text out;
+	unsigned int i = 0;
+
+	if (!(fabs(value) >= 99999.5)) {
+		if (value != floor(value))
+			return digits(value, "");
+		snprintf(out.text, sizeof(out.text), "%.0f", value);
+		return out;
+	}
+	for (value /= 1000; fabs(value) >= 999.5 && i < 5; i++)
+		value /= 1000;
+	return digits(value, prefixes[i]);
+}
+
+struct short_text
+units_time(double ns)
+{
+	static const char *const names[] = { " ns", " us", " ms", " s" };
+	unsigned int i = 0;
+
+	for (; fabs(ns) >= 999.5 && i < 3; i++)
+		ns /= 1000;
+	return digits(ns, names[i]);
+}
+
+struct short_text
+units_share(double fraction)
+{
+	struct short_text out = { "-" };
+
+	if (!isnan(fraction))
+		snprintf(out.text, sizeof(out.text), "%.1f%%", 100 * fraction);
+	return out;
+}
+
+static struct short_text
+format_time(int64_t ns, int with_date)
+{
+	time_t seconds = (time_t)(ns / 1000000000);
+	struct short_text out;
+	struct tm tm = { 0 };
+	size_t len;
+
+	localtime_r(&seconds, &tm);
+	len = strftime(out.text, sizeof(out.text), with_date ? "%F %T %Z" : "%T", &tm);
+	snprintf(out.text + len, sizeof(out.text) - len, with_date ? "%.0d" : ".%06d",
+		 with_date ? 0 : (int)(ns % 1000000000 / 1000));
+	return out;
+}
+
+struct short_text
+units_time_of_day(int64_t ns)
+{
+	return format_time(ns, 0);
+}
+
+struct short_text
+units_date(int64_t ns)
+{
+	return format_time(ns, 1);
+}
