@@ -164,10 +164,13 @@ __rte_pmu_slot_holds(const struct __rte_pmu_slot *slot, uint64_t tag)
 static inline __attribute__((always_inline)) uint64_t
 __rte_pmu_slot_count(const struct __rte_pmu_slot *slot, uint64_t tag)
 {
-	uint64_t offset = slot->offset;
-	uint64_t raw = __rte_pmu_pmc_read(slot->pmc);
+	uint64_t offset = slot->offset, raw;
+	uintptr_t pmc = slot->pmc;
 	uint32_t shift = (uint32_t)tag;
 
+	/* Or the offset may load after the last check, from a slot that a signal has renewed. */
+	__asm__ volatile("" : : "r"(offset), "r"(pmc));
+	raw = __rte_pmu_pmc_read(pmc);
 	return offset + (uint64_t)((int64_t)(raw << shift) >> shift);
 }
 
@@ -215,9 +218,10 @@ rte_pmu_try_read(unsigned int index, uint64_t *value)
 		return 0;
 	}
 	slow = __rte_pmu_read_slow(index);
-	if (slow.error == 0)
-		*value = slow.value;
-	return slow.error;
+	if (slow.error < 0)
+		return slow.error;
+	*value = slow.value;
+	return 0;
 }
 
 /**
