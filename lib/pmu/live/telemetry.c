@@ -128,17 +128,43 @@ handle_info(struct reply *reply, const char *params __rte_unused)
 	return 0;
 }
 
-static void
-add_name(struct rte_tel_data *dict, const char *name)
+/*
+ * Telemetry drops control characters, and where char is signed turns the rest of Unicode into
+ * broken JSON. Each of those becomes a question mark. True if the text is the name itself.
+ */
+static bool
+to_ascii(const char *name, char text[RTE_TEL_MAX_STRING_LEN])
+{
+	size_t len = 0;
+
+	for (const unsigned char *c = (const unsigned char *)name;
+	     *c != '\0' && len < RTE_TEL_MAX_STRING_LEN - 1; c++)
+		if ((*c & 0xc0) != 0x80)
+			text[len++] = (char)(*c >= ' ' && *c < 0x7f ? *c : '?');
+	text[len] = '\0';
+	return strcmp(name, text) == 0;
+}
+
+static bool
+add_text(struct rte_tel_data *dict, const char *key, const char *value)
 {
 	char text[RTE_TEL_MAX_STRING_LEN];
-	size_t len = strnlen(name, sizeof(text) - 1);
+	bool exact = to_ascii(value, text);
 
-	/* Do not cut a UTF-8 character in two. */
-	while (len > 0 && (name[len] & 0xc0) == 0x80)
-		len--;
-	snprintf(text, sizeof(text), "%.*s", (int)len, name);
-	rte_tel_data_add_dict_string(dict, "name", pmu_is_utf8(text) ? text : "?");
+	rte_tel_data_add_dict_string(dict, key, text);
+	return exact;
+}
+
+static void
+add_region_name(struct reply *reply, const char *name)
+{
+	struct rte_tel_data *bytes;
+
+	if (add_text(reply->top, "name", name))
+		return;
+	bytes = child(reply, reply->top, "name_bytes", RTE_TEL_UINT_VAL);
+	while (*name != '\0')
+		rte_tel_data_add_array_uint(bytes, (unsigned char)*name++);
 }
 
 static int
@@ -149,9 +175,9 @@ handle_events(struct reply *reply, const char *params __rte_unused)
 		const struct pmu_event *event = pmu_events[i]->event;
 		struct rte_tel_data *dict = numbered_child(reply, reply->top, i);
 
-		add_name(dict, event->name);
-		rte_tel_data_add_dict_string(dict, "pmu", event->pmu);
-		rte_tel_data_add_dict_string(dict, "unit", event->unit);
+		add_text(dict, "name", event->name);
+		add_text(dict, "pmu", event->pmu);
+		add_text(dict, "unit", event->unit);
 		add_real(dict, "scale", event->pub.scale);
 	}
 	pmu_unlock();
@@ -169,8 +195,12 @@ handle_regions(struct reply *reply, const char *params)
 	rte_tel_data_add_dict_uint(reply->top, "first", first);
 	names = child(reply, reply->top, "names", RTE_TEL_STRING_VAL);
 	pmu_store_lock();
-	for (id = first; id < pmu_nb_regions() && id < first + NAMES_PER_PAGE; id++)
-		rte_tel_data_add_array_string(names, pmu_region_at(id)->name);
+	for (id = first; id < pmu_nb_regions() && id < first + NAMES_PER_PAGE; id++) {
+		char text[RTE_TEL_MAX_STRING_LEN];
+
+		to_ascii(pmu_region_at(id)->name, text);
+		rte_tel_data_add_array_string(names, text);
+	}
 	if (id < pmu_nb_regions())
 		rte_tel_data_add_dict_uint(reply->top, "next", id);
 	pmu_store_unlock();
@@ -182,7 +212,7 @@ add_figure(struct rte_tel_data *dict, const struct pmu_figure *figure)
 {
 	const struct rte_pmu_figure *pub = &figure->pub;
 
-	add_name(dict, pub->name);
+	add_text(dict, "name", pub->name);
 	rte_tel_data_add_dict_uint(dict, "calls", pub->calls);
 	if (pub->calls == 0)
 		return;
@@ -239,7 +269,7 @@ reply_region(struct reply *reply, int id, unsigned int lcore)
 	pmu_store_lock();
 	known = (unsigned int)id < pmu_nb_regions();
 	if (known) {
-		add_name(reply->top, pmu_region_at(id)->name);
+		add_region_name(reply, pmu_region_at(id)->name);
 		rte_tel_data_add_dict_uint(reply->top, "id", id);
 		lcores = child(reply, reply->top, "lcores", RTE_TEL_UINT_VAL);
 		for (unsigned int i = 0; i < RTE_MAX_LCORE; i++)

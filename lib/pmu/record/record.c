@@ -182,10 +182,10 @@ interval_from_setting(unsigned int *interval_ms)
 		for (scale = 100, at++; *at >= '0' && *at <= '9'; at++, scale /= 10)
 			thousandths += (*at - '0') * scale;
 	if (at != NULL && whole <= INTERVAL_MAX_MS) {
-		char unit[8] = "";
+		char unit[8] = "", more;
 
-		at += strspn(at, " \t");
-		snprintf(unit, sizeof(unit), "%.*s", (int)strcspn(at, " \t\r\n"), at);
+		if (sscanf(at, "%7s %c", unit, &more) != 1)
+			unit[0] = '\0';
 		scale = pmu_name_equal(unit, "ms") ? 1 : pmu_name_equal(unit, "s") ? 1000 : 0;
 		*interval_ms =
 			RTE_MIN((whole * 1000 + thousandths) * scale / 1000, (uint64_t)UINT32_MAX);
