@@ -2,3 +2,4 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 
 executable('dpdk-pmu-forward', 'forward.c', dependencies: dependency('libdpdk-pmu'))
+executable('dpdk-pmu-pipeline', 'pipeline.c', dependencies: dependency('libdpdk-pmu'))
