@@ -9,6 +9,9 @@ test_suites = {
     'pmu_hardware_autotest': 'test_pmu_hardware.c',
     'pmu_lifecycle_autotest': 'test_pmu_lifecycle.c',
     'pmu_perf_autotest': 'test_pmu_perf.c',
+    'pmu_region_autotest': 'test_pmu_region.c',
+    'pmu_region_direct_autotest': 'test_pmu_region_direct.c',
+    'pmu_snapshot_autotest': 'test_pmu_snapshot.c',
 }
 
 test_sources = files('test.c', 'test_pmu_common.c')
@@ -22,6 +25,10 @@ endforeach
 
 # Driven by cli/test_trace_hook.py.
 executable('dpdk-test-trace', 'trace_steps.c', 'test_pmu_common.c',
+        dependencies: [pmu_dep, threads_dep])
+
+# Driven by cli/regions.py.
+executable('dpdk-test-regions', 'region_steps.c', 'test_pmu_common.c',
         dependencies: [pmu_dep, threads_dep])
 
 subdir('unit')

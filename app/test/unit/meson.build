@@ -4,6 +4,7 @@
 # Suites that reach inside the library, and so link it statically.
 unit_suites = {
     'event_property_autotest': 'test_event_property.c',
+    'hist_autotest': 'test_hist.c',
     'metric_autotest': 'test_metric.c',
 }
 

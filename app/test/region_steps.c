@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* dpdk-test-regions EAL-OPTIONS -- STEP[=ARGUMENT]...: measures regions as it is told. */
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <rte_cycles.h>
+#include <rte_eal.h>
+#include <rte_launch.h>
+#include <rte_pmu_record.h>
+
+#include "test_pmu_region_common.h"
+
+#define EXIT_USAGE 2
+#define STALL_US 2000
+
+/* The latest to be named. */
+static int region;
+
+static uint64_t
+now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+/* In turn in a busy call, an empty poll and a gap. Every other one sleeps, and the rest spin. */
+static void
+plant_stall(unsigned int number)
+{
+	static const char *const places[] = { "busy", "idle", "gap" };
+	unsigned int place = number % 3, sleeps = number % 2;
+	uint64_t start, end;
+
+	empty_calls(region, 300, 1);
+	empty_calls(region, 300, 0);
+	if (place < 2)
+		rte_pmu_region_begin(region);
+	start = now_ns();
+	if (sleeps)
+		usleep(STALL_US);
+	else
+		rte_delay_us_block(STALL_US);
+	end = now_ns();
+	if (place < 2)
+		rte_pmu_region_end(region, place == 0 ? 7 : 0);
+	empty_calls(region, 1, 0);
+	printf("stall %s %u %" PRIu64 " %" PRIu64 "\n", places[place], sleeps, start, end);
+}
+
+/* As many calls as the lcore's id and one more, of two items each. */
+static int
+call_by_lcore(void *arg __rte_unused)
+{
+	empty_calls(region, rte_lcore_id() + 1, 2);
+	return 0;
+}
+
+static int
+visit(void *calls)
+{
+	TEST_ASSERT_SUCCESS(rte_thread_register(), "no lcore id");
+	empty_calls(region, *(unsigned long *)calls, 2);
+	return TEST_SUCCESS;
+}
+
+static int
+run_for_good(void *arg __rte_unused)
+{
+	for (int id = region;;)
+		empty_calls(id, 1, 2);
+	return 0;
+}
+
+/* The child uses the library for itself, and exits normally. */
+static int
+fork_and_measure(void)
+{
+	int status;
+
+	if (fork() == 0) {
+		empty_calls(region, 1000, 2);
+		rte_pmu_init();
+		empty_calls(rte_pmu_region_register("child"), 1000, 2);
+		exit(stats_of(0)->calls == 1000 ? EXIT_SUCCESS : EXIT_FAILURE);
+	}
+	return wait(&status) > 0 && status == 0 ? TEST_SUCCESS : TEST_FAILED;
+}
+
+static bool
+is(const char *step, const char *name)
+{
+	return strcspn(step, "=") == strlen(name) && strncmp(step, name, strlen(name)) == 0;
+}
+
+static int
+step_run(const char *step)
+{
+	const char *text = strchr(step, '=') != NULL ? strchr(step, '=') + 1 : "";
+	unsigned long number = strtoul(text, NULL, 10);
+
+	if (is(step, "region"))
+		PMU_TEST_OK(region = rte_pmu_region_register(text));
+	else if (is(step, "span"))
+		PMU_TEST_OK(rte_pmu_region_register_span(region, text));
+	else if (is(step, "calls"))
+		empty_calls(region, number, 2);
+	else if (is(step, "begin"))
+		rte_pmu_region_begin(region);
+	else if (is(step, "end"))
+		rte_pmu_region_end(region, number);
+	else if (is(step, "lap"))
+		rte_pmu_region_lap(region, number, number);
+	else if (is(step, "touch"))
+		pmu_test_touch(number);
+	else if (is(step, "sleep"))
+		usleep(number * 1000);
+	else if (is(step, "stalls"))
+		while (number-- > 0)
+			plant_stall(number);
+	else if (is(step, "everywhere"))
+		rte_eal_mp_remote_launch(call_by_lcore, NULL, CALL_MAIN), rte_eal_mp_wait_lcore();
+	else if (is(step, "visitor"))
+		PMU_TEST_STEP(pmu_test_on_thread(visit, &number));
+	else if (is(step, "background"))
+		rte_eal_remote_launch(run_for_good, NULL, number);
+	else if (is(step, "fork"))
+		PMU_TEST_STEP(fork_and_measure());
+	else if (is(step, "add"))
+		PMU_TEST_OK(rte_pmu_add_events(text));
+	else if (is(step, "reset"))
+		PMU_TEST_OK(rte_pmu_region_reset());
+	else if (is(step, "start"))
+		printf("start %d\n", rte_pmu_record_start(text, 0));
+	else if (is(step, "stop"))
+		printf("stop %d\n", rte_pmu_record_stop());
+	else if (is(step, "file_limit"))
+		setrlimit(RLIMIT_FSIZE,
+			  &(struct rlimit){ number > 0 ? number : RLIM_INFINITY, RLIM_INFINITY });
+	else if (is(step, "wait"))
+		puts("waiting"), getchar();
+	else if (is(step, "fini"))
+		rte_pmu_fini();
+	else if (is(step, "cleanup"))
+		rte_eal_cleanup();
+	else
+		exit(EXIT_USAGE);
+	return TEST_SUCCESS;
+}
+
+int
+main(int argc, char **argv)
+{
+	int used = rte_eal_init(argc, argv);
+
+	if (used < 0 || rte_pmu_init() < 0)
+		return EXIT_USAGE;
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	for (int i = used + 1; i < argc; i++)
+		if (step_run(argv[i]) != TEST_SUCCESS)
+			return EXIT_FAILURE;
+	return EXIT_SUCCESS;
+}

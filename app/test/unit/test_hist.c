@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Histograms against sorting the samples. */
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include <rte_random.h>
+
+#include "region/hist.h"
+#include "test.h"
+
+#define ROUNDS 200
+#define MAX_SAMPLES 2000
+#define PARTS 3
+
+static int
+compare(const void *a, const void *b)
+{
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* As an lcore counts them, and a reader then adds them to what it has. */
+static int
+add_samples(struct pmu_hist *to, const uint64_t *samples, size_t count, int sign)
+{
+	uint32_t counts[PMU_BUCKETS] = { 0 };
+	struct pmu_hist part = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		counts[pmu_bucket(RTE_MIN(samples[i], PMU_HIST_MAX))]++;
+	if (pmu_hist_pack(&part, counts, PMU_BUCKETS) < 0 || pmu_hist_reserve(to, &part) < 0)
+		return -1;
+	pmu_hist_add(to, &part, sign);
+	free(part.bins);
+	return 0;
+}
+
+static int
+percentiles_agree_with_sorting_the_samples(void)
+{
+	static const unsigned int permille[] = { 0, 1, 100, 500, 900, 990, 999, 1000 };
+	static uint64_t samples[MAX_SAMPLES];
+
+	rte_srand(1);
+	for (unsigned int round = 0; round < ROUNDS; round++) {
+		size_t count = round % 4 == 0 ? 1000 : 1 + rte_rand_max(MAX_SAMPLES);
+		size_t kept = round % 2 == 0 ? count : 1 + rte_rand_max(count);
+		unsigned int bits = 1 + rte_rand_max(36), spread = 1 + rte_rand_max(bits);
+		struct pmu_hist hist = { 0 };
+
+		for (size_t i = 0; i < count; i++)
+			samples[i] = rte_rand() >> (64 - bits + rte_rand_max(spread));
+		for (size_t part = 0; part < PARTS; part++)
+			TEST_ASSERT_SUCCESS(
+				add_samples(&hist, samples + count * part / PARTS,
+					    count * (part + 1) / PARTS - count * part / PARTS, 1),
+				"no memory");
+		TEST_ASSERT_SUCCESS(add_samples(&hist, samples + kept, count - kept, -1),
+				    "no memory");
+		qsort(samples, kept, sizeof(samples[0]), compare);
+		for (size_t i = 0; i < RTE_DIM(permille); i++) {
+			size_t rank = RTE_MAX((kept * permille[i] + 999) / 1000, (size_t)1);
+			uint64_t truth = samples[rank - 1], room = rank < kept ? truth / 64 : 0;
+			uint64_t got =
+				pmu_hist_percentile(&hist, permille[i] / 10.0, samples[kept - 1]);
+
+			TEST_ASSERT(got >= truth - room && got <= truth + room,
+				    "round %u, %u per mille: %" PRIu64 " for %" PRIu64, round,
+				    permille[i], got, truth);
+		}
+		free(hist.bins);
+	}
+	return TEST_SUCCESS;
+}
+
+static int
+a_percentile_past_the_last_bucket_is_the_maximum(void)
+{
+	const uint64_t samples[] = { 5, UINT64_C(1) << 40, UINT64_C(1) << 50 };
+	struct pmu_hist hist = { 0 };
+
+	TEST_ASSERT_SUCCESS(add_samples(&hist, samples, RTE_DIM(samples), 1), "no memory");
+	TEST_ASSERT_EQUAL(pmu_hist_percentile(&hist, 10, samples[2]), 5, "it is exact");
+	TEST_ASSERT_EQUAL(pmu_hist_percentile(&hist, 50, samples[2]), samples[2], "it is too low");
+	free(hist.bins);
+	return TEST_SUCCESS;
+}
+
+static struct unit_test_suite suite = {
+	.suite_name = "histograms",
+	.unit_test_cases = {
+		TEST_CASE(percentiles_agree_with_sorting_the_samples),
+		TEST_CASE(a_percentile_past_the_last_bucket_is_the_maximum),
+		TEST_CASES_END(),
+	},
+};
+
+static int
+test_hist(void)
+{
+	return unit_test_suite_runner(&suite);
+}
+
+REGISTER_TEST_COMMAND(hist_autotest, test_hist)
