@@ -35,6 +35,14 @@ struct pmu_event {
 	char unit[PMU_UNIT_MAX];
 };
 
+/* cpu-clock or task-clock, whose overflows come from a timer. */
+static inline bool
+pmu_event_is_clock(const struct pmu_event *event)
+{
+	return event->pub.type == PERF_TYPE_SOFTWARE &&
+	       event->pub.config[0] <= PERF_COUNT_SW_TASK_CLOCK;
+}
+
 /* resolve.c */
 
 /* Resolve a parsed event against a core PMU, which is NULL on a machine with none. */

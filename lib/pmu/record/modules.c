@@ -2,8 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* Where each program and library is loaded, and its build id, so that samples can be named later.
- */
+/* Where each object is loaded, and its build id, so that samples can be named later. */
 
 #include <inttypes.h>
 #include <limits.h>

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include <rte_lcore.h>
-#include <rte_string_fns.h>
 
 #include "base/error.h"
+#include "group/choice.h"
 #include "group/lcore.h"
 #include "keeper.h"
 #include "record/sampler.h"
@@ -22,12 +22,14 @@
 /* Room for 100,000 samples a second between drains, which is the kernel's usual ceiling. */
 #define RING_BYTES (128 * 1024)
 #define FORMAT_LOST (1u << 4) /* Linux 6.0 */
+#define CLOCK_PERIOD_MIN 10000 /* The kernel lengthens a shorter one, and does not say so. */
 
 struct sampler {
 	pid_t tid; /* The lcore's thread, whether it is sampled or not. */
 	struct perf_event_mmap_page *ring; /* NULL while it is not sampled. */
 	unsigned int pages;
 	int fd;
+	uint64_t lost_in_ring; /* The sum of the ring's own notes. */
 	uint64_t lost_so_far;
 	/* Since the last line: */
 	json_t *addresses; /* Counts by address, in hex. */
@@ -42,9 +44,9 @@ static struct sampler samplers[RTE_MAX_LCORE];
 static struct {
 	bool on;
 	bool begun;
+	json_t *earlier; /* Lines of an earlier event or period that are yet to be written. */
 	uint64_t period;
-	char item[RTE_PMU_EVENT_MAX_LEN + 1];
-	char name[RTE_PMU_EVENT_MAX_LEN + 1];
+	struct pmu_choice *choice;
 } sampling;
 
 static void
@@ -63,6 +65,16 @@ count_address(struct sampler *sampler, uint64_t address)
 		sampler->lost++;
 }
 
+/* The ring and read() both tell of a loss, and either may be first. */
+static void
+count_lost(struct sampler *sampler, uint64_t total)
+{
+	if (total <= sampler->lost_so_far)
+		return;
+	sampler->lost += total - sampler->lost_so_far;
+	sampler->lost_so_far = total;
+}
+
 static void
 drain(struct sampler *sampler)
 {
@@ -79,8 +91,8 @@ drain(struct sampler *sampler)
 		if (header.type == PERF_RECORD_SAMPLE) {
 			count_address(sampler, words[(at + 1) & mask]);
 		} else if (header.type == PERF_RECORD_LOST) {
-			sampler->lost += words[(at + 2) & mask];
-			sampler->lost_so_far += words[(at + 2) & mask];
+			sampler->lost_in_ring += words[(at + 2) & mask];
+			count_lost(sampler, sampler->lost_in_ring);
 		} else if (header.type == PERF_RECORD_THROTTLE) {
 			sampler->throttled++;
 		}
@@ -93,14 +105,17 @@ drain(struct sampler *sampler)
 static void
 drain_for_good(struct sampler *sampler)
 {
-	uint64_t reply[2];
+	struct {
+		uint64_t count, enabled, running, lost;
+	} reply = { 0 };
 
 	drain(sampler);
-	if (pmu_perf_read(sampler->fd, reply, sizeof(reply)) == sizeof(reply) &&
-	    reply[1] > sampler->lost_so_far) {
-		sampler->lost += reply[1] - sampler->lost_so_far;
-		sampler->lost_so_far = reply[1];
-	}
+	if (pmu_perf_read(sampler->fd, &reply, sizeof(reply)) <= 0)
+		return;
+	count_lost(sampler, reply.lost);
+	if (reply.enabled > 0 && reply.running == 0 && sampler->error == NULL)
+		sampler->error = strdup("no counter was ever free for the sample event. "
+					"Count fewer events, or sample cpu-clock.");
 }
 
 static void
@@ -115,31 +130,20 @@ sampler_close(struct sampler *sampler)
 	sampler->ring = NULL;
 }
 
-static int
-first_cpu_of(pid_t tid)
-{
-	cpu_set_t cpus;
-
-	for (int cpu = 0; sched_getaffinity(tid, sizeof(cpus), &cpus) == 0 && cpu < CPU_SETSIZE;
-	     cpu++)
-		if (CPU_ISSET(cpu, &cpus))
-			return cpu;
-	return RTE_PMU_CPU_ANY;
-}
-
 /* Outside the lcore's group, which a throttled sample event would stop. */
 static int
-sampler_open(struct sampler *sampler, const struct pmu_event *event)
+sampler_open(struct sampler *sampler, const struct pmu_event *event, uint64_t period)
 {
 	union pmu_attr attr;
 
 	pmu_event_attr(event, &attr);
-	attr.perf.sample_period = sampling.period;
+	attr.perf.sample_period = period;
 	attr.perf.sample_type = PERF_SAMPLE_IP;
-	attr.perf.read_format = FORMAT_LOST;
+	attr.perf.read_format =
+		PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | FORMAT_LOST;
 	sampler->fd = pmu_perf_open(&attr, sampler->tid, -1, -1);
 	if (sampler->fd == -EINVAL) {
-		attr.perf.read_format = 0;
+		attr.perf.read_format &= ~FORMAT_LOST;
 		sampler->fd = pmu_perf_open(&attr, sampler->tid, -1, -1);
 	}
 	if (sampler->fd < 0)
@@ -154,7 +158,7 @@ sampler_open(struct sampler *sampler, const struct pmu_event *event)
 			return pmu_event_map_refused(event, err);
 		}
 	}
-	sampler->lost_so_far = 0;
+	sampler->lost_so_far = sampler->lost_in_ring = 0;
 	if (pmu_perf_ioctl(sampler->fd, PERF_EVENT_IOC_ENABLE, 0) == 0)
 		return 0;
 	sampler_close(sampler);
@@ -164,10 +168,10 @@ sampler_open(struct sampler *sampler, const struct pmu_event *event)
 static int
 sampler_start(struct sampler *sampler)
 {
-	struct pmu_event event;
-	int ret = pmu_event_resolve(sampling.item, first_cpu_of(sampler->tid), &event);
+	const struct pmu_event *event;
+	int ret = pmu_choice_pick_for(sampling.choice, sampler->tid, &event);
 
-	return ret < 0 ? ret : sampler_open(sampler, &event);
+	return ret < 0 ? ret : sampler_open(sampler, event, sampling.period);
 }
 
 static void
@@ -187,6 +191,8 @@ static void
 find_workers(void)
 {
 	DIR *dir = opendir("/proc/self/task");
+	unsigned int main_id = rte_get_main_lcore();
+	rte_cpuset_t main_cpus = rte_lcore_cpuset(main_id), cpus;
 	const struct dirent *entry;
 
 	while (dir != NULL && (entry = readdir(dir)) != NULL) {
@@ -206,29 +212,90 @@ find_workers(void)
 		closedir(dir);
 	if (rte_lcore_id() < RTE_MAX_LCORE && rte_eal_lcore_role(rte_lcore_id()) != ROLE_NON_EAL)
 		samplers[rte_lcore_id()].tid = gettid();
+	/* The main lcore has no such name. It is the first thread, if EAL has pinned that. */
+	if (samplers[main_id].tid == 0 && sched_getaffinity(getpid(), sizeof(cpus), &cpus) == 0 &&
+	    CPU_EQUAL(&cpus, &main_cpus))
+		samplers[main_id].tid = getpid();
 }
 
-/* Try it on the calling thread first, so that a refusal is the caller's error and not a log's. */
+static void
+forget_samples(struct sampler *sampler)
+{
+	json_decref(sampler->addresses);
+	sampler->addresses = NULL;
+	sampler->lost = sampler->throttled = 0;
+}
+
+static int
+take_lines(json_t *lines)
+{
+	int failed = 0;
+
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
+		struct sampler *sampler = &samplers[id];
+
+		if (sampler->addresses == NULL && sampler->lost + sampler->throttled == 0 &&
+		    sampler->error == NULL)
+			continue;
+		failed |= json_array_append_new(
+			lines,
+			json_pack("{ss si so sI sI sI so* sO*}", "type", "samples", "lcore", id,
+				  "event", pmu_json_text(sampling.choice->event->name), "period",
+				  (json_int_t)sampling.period, "lost", (json_int_t)sampler->lost,
+				  "throttled", (json_int_t)sampler->throttled, "error",
+				  sampler->error != NULL ? pmu_json_text(sampler->error) : NULL,
+				  "addresses", sampler->addresses));
+		forget_samples(sampler);
+		free(sampler->error);
+		sampler->error = NULL;
+	}
+	return failed;
+}
+
+/* On the calling thread, so that a refusal is the caller's error and not a log's. */
+static int
+try_out(const struct pmu_choice *choice, uint64_t period)
+{
+	struct sampler trial = { .tid = gettid() };
+	int ret = pmu_event_check_period(choice->event, period);
+
+	if (ret == 0 && pmu_event_is_clock(choice->event) && period < CLOCK_PERIOD_MIN)
+		return pmu_fail(-EINVAL,
+				"%s: the period is in nanoseconds, and must be at least %u. "
+				"1000000 gives 1,000 samples a second.",
+				choice->event->name, CLOCK_PERIOD_MIN);
+	if (ret == 0)
+		ret = sampler_open(&trial, choice->event, period);
+	sampler_close(&trial);
+	json_decref(trial.addresses);
+	free(trial.error);
+	return ret;
+}
+
 static int
 sampling_begin(const char *name, uint64_t period)
 {
-	struct sampler trial = { .tid = gettid() };
-	struct pmu_event event;
-	int ret = pmu_event_single(name, sampling.item);
+	char item[RTE_PMU_EVENT_MAX_LEN + 1];
+	struct pmu_choice *choice = NULL;
+	int ret = pmu_event_single(name, item);
 
 	if (ret == 0)
-		ret = pmu_event_resolve(sampling.item, first_cpu_of(0), &event);
+		ret = pmu_choice_create(item, &choice);
 	if (ret == 0)
-		ret = pmu_event_check_period(&event, period);
-	if (ret < 0)
+		ret = try_out(choice, period);
+	if (ret == 0 && sampling.begun &&
+	    (period != sampling.period || !pmu_choice_same(choice, sampling.choice))) {
+		if (sampling.earlier == NULL)
+			sampling.earlier = json_array();
+		ret = take_lines(sampling.earlier) != 0 ? pmu_fail_nomem() : 0;
+	}
+	if (ret < 0) {
+		pmu_choice_free(choice);
 		return ret;
+	}
+	pmu_choice_free(sampling.choice);
+	sampling.choice = choice;
 	sampling.period = period;
-	ret = sampler_open(&trial, &event);
-	sampler_close(&trial);
-	json_decref(trial.addresses);
-	if (ret < 0)
-		return ret;
-	rte_strscpy(sampling.name, event.name, sizeof(sampling.name));
 	sampling.on = sampling.begun = true;
 	find_workers();
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
@@ -247,7 +314,8 @@ rte_pmu_sample_start(const char *event, uint64_t period)
 	if (rte_lcore_id() < RTE_MAX_LCORE)
 		pmu_lcore_get(&lcore);
 	pthread_mutex_lock(&lock);
-	ret = sampling.on ? pmu_fail(-EALREADY, "%s is already being sampled.", sampling.name) :
+	ret = sampling.on ? pmu_fail(-EALREADY, "%s is already being sampled.",
+				     sampling.choice->event->name) :
 			    pmu_keeper_start();
 	if (ret == 0)
 		ret = sampling_begin(event, period);
@@ -291,50 +359,32 @@ pmu_sampler_drain(void)
 	return on;
 }
 
-static void
-forget_samples(struct sampler *sampler)
-{
-	json_decref(sampler->addresses);
-	sampler->addresses = NULL;
-	sampler->lost = sampler->throttled = 0;
-}
-
 void
 pmu_sampler_restart(void)
 {
-	pmu_sampler_drain();
 	pthread_mutex_lock(&lock);
-	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
+		if (samplers[id].ring != NULL)
+			drain_for_good(&samplers[id]);
 		forget_samples(&samplers[id]);
+	}
+	json_decref(sampling.earlier);
+	sampling.earlier = NULL;
 	pthread_mutex_unlock(&lock);
 }
 
 int
 pmu_sampler_lines(json_t *lines, bool last)
 {
-	int failed = 0;
+	int failed;
 
 	pthread_mutex_lock(&lock);
-	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
-		struct sampler *sampler = &samplers[id];
-
-		if (sampler->ring != NULL)
-			(last ? drain_for_good : drain)(sampler);
-		if (sampler->addresses == NULL && sampler->lost + sampler->throttled == 0 &&
-		    sampler->error == NULL)
-			continue;
-		failed |= json_array_append_new(
-			lines,
-			json_pack("{ss si so sI sI sI so* sO*}", "type", "samples", "lcore", id,
-				  "event", pmu_json_text(sampling.name), "period",
-				  (json_int_t)sampling.period, "lost", (json_int_t)sampler->lost,
-				  "throttled", (json_int_t)sampler->throttled, "error",
-				  sampler->error != NULL ? pmu_json_text(sampler->error) : NULL,
-				  "addresses", sampler->addresses));
-		forget_samples(sampler);
-		free(sampler->error);
-		sampler->error = NULL;
-	}
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
+		if (samplers[id].ring != NULL)
+			(last ? drain_for_good : drain)(&samplers[id]);
+	failed = sampling.earlier != NULL ? json_array_extend(lines, sampling.earlier) : 0;
+	json_array_clear(sampling.earlier);
+	failed |= take_lines(lines);
 	pthread_mutex_unlock(&lock);
 	return failed;
 }
@@ -397,7 +447,8 @@ stop(void)
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
 		free(samplers[id].error);
 	memset(samplers, 0, sizeof(samplers));
-	sampling.begun = false;
+	pmu_choice_free(sampling.choice);
+	memset(&sampling, 0, sizeof(sampling));
 	pthread_mutex_unlock(&lock);
 }
 
@@ -409,7 +460,7 @@ forked(void)
 		if (samplers[id].ring != NULL)
 			pmu_perf_close(samplers[id].fd);
 	memset(samplers, 0, sizeof(samplers));
-	sampling.on = sampling.begun = false;
+	memset(&sampling, 0, sizeof(sampling));
 }
 
 const struct pmu_stage pmu_sampler_stage = {
