@@ -17,6 +17,7 @@ pmu_sources = files(
         'base/json.c',
         'base/memory.c',
         'counter/counter.c',
+        'counter/figures.c',
         'counter/open.c',
         'counter/signal.c',
         'counter/target.c',

@@ -75,13 +75,13 @@ enum rte_pmu_counter_state {
 	RTE_PMU_COUNTER_RUNNING, /**< It has counted all the time. */
 	RTE_PMU_COUNTER_MULTIPLEXED, /**< It takes turns on the PMU, or has had to. */
 	RTE_PMU_COUNTER_PUSHED_OFF, /**< Of late it has had no turn, or next to none. */
-	RTE_PMU_COUNTER_TARGET_GONE, /**< The thread or process has ended. The count is final. */
+	RTE_PMU_COUNTER_TARGET_GONE, /**< The thread or process has ended. */
 };
 
 /** A counter's figures since it was opened or reset. */
 struct rte_pmu_count {
 	uint64_t count; /**< The events that were seen. For a gauge, its level. */
-	uint64_t enabled_ns; /**< How long it was enabled while its target ran. */
+	uint64_t enabled_ns; /**< While its target ran, summed over threads or instances. */
 	uint64_t running_ns; /**< How much of that it spent on the PMU. */
 	double value; /**< The count, scaled up to the time enabled, in the event's unit. */
 	int is_estimate; /**< Non-zero if the value was scaled up. It is NaN if it never ran. */
@@ -100,7 +100,8 @@ struct rte_pmu_count {
  *   Receives the counter.
  * @return
  *   0, -ESRCH if the target does not exist, -ENOTSUP if the event cannot interrupt or the
- *   machine has no EBB, or an error of rte_pmu_add_event().
+ *   machine has no EBB, -EAGAIN if a process starts threads without pause, or an
+ *   error of rte_pmu_add_event().
  */
 int rte_pmu_counter_open(const char *event, const struct rte_pmu_counter_conf *conf,
 			 struct rte_pmu_counter **counter);

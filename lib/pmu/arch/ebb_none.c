@@ -2,8 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* Only POWER has event-based branches. No such counter opens here, so the rest has nothing to do.
- */
+/* Only POWER has event-based branches. None opens here, so the rest has nothing to do. */
 
 #include <errno.h>
 
@@ -31,7 +30,7 @@ pmu_ebb_is_mine(const struct rte_pmu_counter *counter __rte_unused)
 }
 
 void
-pmu_ebb_arm(struct rte_pmu_counter *counter __rte_unused, uint64_t events __rte_unused)
+pmu_ebb_arm(struct rte_pmu_counter *counter __rte_unused)
 {
 }
 

@@ -16,13 +16,13 @@
 #include "rte_pmu_pmc_ppc64.h"
 
 #define SPR_MMCR0 779
-#define SPR_BESCRS 800 /* Sets bits of BESCR. */
-#define SPR_BESCRR 802 /* Clears them. */
 #define SPR_EBBHR 804
+#define SPR_BESCR \
+	806 /* Always written whole: QEMU ignores the SPRs that set and clear its bits. \
+	     */
 
 #define BESCR_GE (UINT64_C(1) << 63)
 #define BESCR_PME (UINT64_C(1) << 32)
-#define BESCR_PMEO UINT64_C(1)
 #define MMCR0_FC UINT64_C(0x80000000)
 #define MMCR0_PMAE UINT64_C(0x04000000)
 #define MMCR0_PMAO UINT64_C(0x80)
@@ -84,14 +84,16 @@ pmu_ebb_release(const struct rte_pmu_counter *counter)
 {
 	if (counter != current)
 		return;
-	MTSPR(SPR_BESCRR, BESCR_GE | BESCR_PME | BESCR_PMEO);
+	pmu_ebb_hold();
 	current = NULL;
 }
 
+/* So that the PMC overflows at the end of the present period. */
 static void
-pmc_load(struct rte_pmu_counter *counter, uint64_t events)
+pmc_load(struct rte_pmu_counter *counter)
 {
-	uint64_t value = PMC_OVERFLOW - events;
+	uint64_t period = counter->conf.period;
+	uint64_t value = PMC_OVERFLOW - period + (counter->own.count - counter->origin) % period;
 
 	counter->own_start.count = value;
 	switch (counter->pmc) {
@@ -122,17 +124,19 @@ thaw(void)
 {
 	uint64_t mmcr0;
 
-	MTSPR(SPR_BESCRR, BESCR_PMEO);
 	__asm__ volatile("mfspr %0, %1" : "=r"(mmcr0) : "i"(SPR_MMCR0));
 	MTSPR(SPR_MMCR0, (mmcr0 & ~(MMCR0_FC | MMCR0_PMAO)) | MMCR0_PMAE);
 }
 
 void
-pmu_ebb_arm(struct rte_pmu_counter *counter, uint64_t events)
+pmu_ebb_arm(struct rte_pmu_counter *counter)
 {
+	/* Loading a PMC that is running would lose what it has counted since it was read. */
+	if (counter->armed)
+		return;
 	counter->armed = true;
 	MTSPR(SPR_EBBHR, (uintptr_t)pmu_ebb_entry);
-	pmc_load(counter, events);
+	pmc_load(counter);
 	if (!handling)
 		thaw();
 }
@@ -149,32 +153,23 @@ pmu_ebb_update(struct rte_pmu_counter *counter)
 	counter->own_start.count = value;
 }
 
-static uint64_t
-rest_of_period(const struct rte_pmu_counter *counter)
-{
-	return counter->conf.period - (counter->own.count - counter->origin) % counter->conf.period;
-}
-
 void
 pmu_ebb_hold(void)
 {
-	MTSPR(SPR_BESCRR, BESCR_GE);
+	MTSPR(SPR_BESCR, 0);
 }
 
 /* In the handler, it is the return that lets branches come again. */
 void
 pmu_ebb_resume(const struct rte_pmu_counter *counter)
 {
-	if (handling)
-		return;
-	if (counter->armed)
-		MTSPR(SPR_BESCRS, BESCR_GE | BESCR_PME);
-	/* Overflows that were found while branches were held back are still owed. */
-	if (counter->untold > 0 ||
-	    (counter->armed && __rte_pmu_pmc_read(counter->pmc) >= PMC_OVERFLOW)) {
-		pmu_ebb_hold();
+	while (!handling) {
+		MTSPR(SPR_BESCR, counter->armed ? BESCR_GE | BESCR_PME : 0);
+		/* Overflows that came while branches were held back are still owed. */
+		if (counter->untold == 0 &&
+		    (!counter->armed || __rte_pmu_pmc_read(counter->pmc) < PMC_OVERFLOW))
+			return;
 		pmu_ebb_handle();
-		MTSPR(SPR_BESCRS, BESCR_GE);
 	}
 }
 
@@ -183,6 +178,7 @@ pmu_ebb_handle(void)
 {
 	int saved = errno;
 
+	pmu_ebb_hold();
 	handling = true;
 	if (current != NULL) {
 		pmu_ebb_update(current);
@@ -191,11 +187,9 @@ pmu_ebb_handle(void)
 	/* The callback may have stopped or reset the counter. */
 	if (current != NULL && current->armed) {
 		pmu_ebb_update(current);
-		pmc_load(current, rest_of_period(current));
+		pmc_load(current);
 		thaw();
-		MTSPR(SPR_BESCRS, BESCR_PME);
-	} else {
-		MTSPR(SPR_BESCRR, BESCR_PME | BESCR_PMEO);
+		MTSPR(SPR_BESCR, BESCR_PME);
 	}
 	handling = false;
 	errno = saved;

@@ -11,10 +11,8 @@
  */
 
 #include <errno.h>
-#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include <rte_cycles.h>
@@ -22,10 +20,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "counter/counter.h"
-
-/* Taking turns gives any counter more than this share, over this much of its target's time. */
-#define FAIR_SHARE 32
-#define FAIR_WINDOW_NS 50000000
 
 static bool
 is_ebb(const struct rte_pmu_counter *counter)
@@ -68,10 +62,14 @@ counter_unlock(struct rte_pmu_counter *counter, const sigset_t *before, int resu
 {
 	if (is_ebb(counter)) {
 		pmu_ebb_resume(counter);
-	} else {
-		rte_spinlock_unlock(&counter->lock);
-		pthread_sigmask(SIG_SETMASK, before, NULL);
+		return result;
 	}
+	/* A counter that was stopped ahead of its interrupt will never send the signal. */
+	if (counter->untold > 0 && !counter->enabled &&
+	    counter->conf.notify == RTE_PMU_NOTIFY_SIGNAL)
+		pmu_signal_send(counter);
+	rte_spinlock_unlock(&counter->lock);
+	pthread_sigmask(SIG_SETMASK, before, NULL);
 	return result;
 }
 
@@ -104,12 +102,11 @@ update_ebb(struct rte_pmu_counter *counter)
 static int
 update(struct rte_pmu_counter *counter)
 {
-	if (is_tsc(counter))
-		update_tsc(counter);
-	else if (is_ebb(counter))
-		update_ebb(counter);
-	for (unsigned int i = 0; !is_tsc(counter) && !is_ebb(counter) && i < counter->nb_parts;
-	     i++) {
+	if (is_tsc(counter) || is_ebb(counter)) {
+		(is_tsc(counter) ? update_tsc : update_ebb)(counter);
+		return 0;
+	}
+	for (unsigned int i = 0; i < counter->nb_parts; i++) {
 		struct pmu_part *part = &counter->parts[i];
 		ssize_t len = pmu_perf_read(part->fd, &part->now, sizeof(part->now));
 
@@ -155,8 +152,7 @@ turn_on(struct rte_pmu_counter *counter)
 				"an EBB counter needs the whole PMU, and a pinned event, "
 				"such as an lcore group's, is on it.",
 				0);
-		pmu_ebb_arm(counter, counter->conf.period - (counter->own.count - counter->origin) %
-								    counter->conf.period);
+		pmu_ebb_arm(counter);
 	}
 	counter->enabled = ret == 0;
 	return ret;
@@ -167,11 +163,9 @@ static int
 settle(struct rte_pmu_counter *counter, bool on_notice)
 {
 	uint64_t period = counter->conf.period, count = counter->parts[0].now.count, passed;
-	bool is_clock = counter->event.pub.type == PERF_TYPE_SOFTWARE &&
-			counter->event.pub.config[0] <= PERF_COUNT_SW_TASK_CLOCK;
 
 	/* A clock event's timer and its count drift a little apart. */
-	count += is_clock && on_notice ? period / 8 : 0;
+	count += on_notice && pmu_event_is_clock(&counter->event) ? period / 8 : 0;
 	if (period == 0 || count < counter->origin + period)
 		return 0;
 	passed = (count - counter->origin) / period;
@@ -322,64 +316,6 @@ rte_pmu_counter_set_period(struct rte_pmu_counter *counter, uint64_t period)
 	return ret < 0 ? ret : counter_unlock(counter, &before, restart(counter, period, false));
 }
 
-/* Each target is scaled up by its own times. */
-static void
-add_up(const struct rte_pmu_counter *counter, struct rte_pmu_count *count)
-{
-	bool gauge = counter->event.pub.flags & RTE_PMU_EVENT_F_GAUGE;
-
-	for (unsigned int i = 0; i < counter->nb_parts;) {
-		struct pmu_totals sum = { 0 };
-		unsigned int kinds = 0;
-
-		do {
-			const struct pmu_part *part = &counter->parts[i];
-
-			sum.count += part->now.count - (gauge ? 0 : part->base.count);
-			sum.running += part->now.running - part->base.running;
-			sum.enabled = RTE_MAX(sum.enabled, part->now.enabled - part->base.enabled);
-			kinds++;
-		} while (++i < counter->nb_parts && counter->parts[i].same_target);
-		/* The kinds are enabled and read one after another, so their times do not quite add
-		 * up. */
-		if (sum.running > sum.enabled ||
-		    (kinds > 1 && sum.running > sum.enabled / 1000 * 999))
-			sum.running = sum.enabled;
-		count->count += sum.count;
-		count->enabled_ns += sum.enabled;
-		count->running_ns += sum.running;
-		if (gauge || sum.running == sum.enabled) {
-			count->value += (double)sum.count;
-			continue;
-		}
-		count->is_estimate = 1;
-		if (sum.running > 0)
-			count->value +=
-				(double)sum.count * (double)sum.enabled / (double)sum.running;
-	}
-	count->value = count->is_estimate && count->running_ns == 0 ?
-			       NAN :
-			       count->value * counter->event.pub.scale;
-}
-
-/* The kernel does not say why a counter is waiting, so go by how long it has had to. */
-static void
-judge(struct rte_pmu_counter *counter, const struct rte_pmu_count *count)
-{
-	uint64_t enabled = count->enabled_ns - counter->judged.enabled;
-	uint64_t running = count->running_ns - counter->judged.running;
-
-	if (is_ebb(counter) || enabled == 0)
-		return;
-	if (running >= enabled / FAIR_SHARE && running > 0)
-		counter->pushed_off = false;
-	else if (enabled >= FAIR_WINDOW_NS || count->running_ns == 0)
-		counter->pushed_off = true;
-	else
-		return;
-	counter->judged = (struct pmu_totals){ 0, count->enabled_ns, count->running_ns };
-}
-
 int
 rte_pmu_counter_read(struct rte_pmu_counter *counter, struct rte_pmu_count *count)
 {
@@ -393,16 +329,8 @@ rte_pmu_counter_read(struct rte_pmu_counter *counter, struct rte_pmu_count *coun
 	/* Asked first, so that a count that is called final is so. */
 	gone = pmu_target_is_gone(counter);
 	ret = catch_up(counter, false);
-	if (ret == 0) {
-		memset(count, 0, sizeof(*count));
-		add_up(counter, count);
-		judge(counter, count);
-		count->state = gone		   ? RTE_PMU_COUNTER_TARGET_GONE :
-			       !counter->enabled   ? RTE_PMU_COUNTER_DISABLED :
-			       counter->pushed_off ? RTE_PMU_COUNTER_PUSHED_OFF :
-			       count->is_estimate  ? RTE_PMU_COUNTER_MULTIPLEXED :
-						     RTE_PMU_COUNTER_RUNNING;
-	}
+	if (ret == 0)
+		pmu_counter_figures(counter, gone, count);
 	return counter_unlock(counter, &before, ret);
 }
 

@@ -21,8 +21,7 @@ struct pmu_totals {
 /* One descriptor: for a thread, an uncore instance, or one kind of core. */
 struct pmu_part {
 	int fd;
-	bool same_target; /* As the part before, whose time on another kind of core this makes up.
-			   */
+	bool same_target; /* As the part before, but on another kind of core. */
 	struct pmu_totals base; /* At the last reset. */
 	struct pmu_totals now;
 };
@@ -32,6 +31,7 @@ struct rte_pmu_counter {
 	struct rte_pmu_counter_conf conf;
 	rte_spinlock_t lock;
 	pid_t opener; /* The process. A child of a fork may only close the counter. */
+	pid_t tid; /* The thread that it signals. */
 	int stat_fd; /* The target's /proc/ID/stat, or -1. */
 	bool enabled;
 	unsigned int nb_parts;
@@ -59,12 +59,17 @@ struct rte_pmu_counter {
 /* Call back with any overflows that are due. For the handlers, on the counter's thread. */
 void pmu_counter_notify(struct rte_pmu_counter *counter);
 
-/* target.c: open the parts, and tell whether the target has ended. */
+/* figures.c: from parts that are up to date. */
+void pmu_counter_figures(struct rte_pmu_counter *counter, bool gone, struct rte_pmu_count *count);
+
+/* target.c: open and close the parts, and tell whether the target has ended. */
 int pmu_target_open(struct rte_pmu_counter *counter, const char *item);
+void pmu_target_close(struct rte_pmu_counter *counter);
 bool pmu_target_is_gone(const struct rte_pmu_counter *counter);
 
 /* signal.c */
-int pmu_signal_attach(struct rte_pmu_counter *counter, pid_t tid);
+int pmu_signal_attach(struct rte_pmu_counter *counter);
+void pmu_signal_send(const struct rte_pmu_counter *counter);
 void pmu_signal_detach(const struct rte_pmu_counter *counter);
 
 /* arch/ebb_ppc64.c, or arch/ebb_none.c. All but the first are for the counter's own thread. */
@@ -74,8 +79,8 @@ int pmu_ebb_prepare(struct rte_pmu_counter *counter, union pmu_attr *attr);
 void pmu_ebb_release(const struct rte_pmu_counter *counter);
 bool pmu_ebb_is_mine(const struct rte_pmu_counter *counter);
 
-/* With the event on the PMU: branch after so many more events. */
-void pmu_ebb_arm(struct rte_pmu_counter *counter, uint64_t events);
+/* With the event on the PMU: branch at the end of the present period. */
+void pmu_ebb_arm(struct rte_pmu_counter *counter);
 
 /* Bring own.count up to date. */
 void pmu_ebb_update(struct rte_pmu_counter *counter);

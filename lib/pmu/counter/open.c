@@ -46,13 +46,16 @@ attach(struct rte_pmu_counter *counter)
 	const struct rte_pmu_counter_conf *conf = &counter->conf;
 
 	if (conf->notify == RTE_PMU_NOTIFY_SIGNAL)
-		return pmu_signal_attach(counter, conf->target == RTE_PMU_TARGET_THREAD ? conf->id :
-											  gettid());
+		return pmu_signal_attach(counter);
 	if (conf->notify != RTE_PMU_NOTIFY_FD)
 		return 0;
 	/* With no ring, poll() only ever reports a hang-up. */
 	counter->ring = pmu_perf_map(counter->parts[0].fd, 1);
-	return counter->ring != NULL ? 0 : pmu_event_map_refused(&counter->event, -errno);
+	if (counter->ring == NULL)
+		return pmu_event_map_refused(&counter->event, -errno);
+	/* The first write faults. Take that now, or the counter might count it. */
+	__atomic_store_n(&counter->ring->data_tail, 0, __ATOMIC_RELAXED);
+	return 0;
 }
 
 int
@@ -74,6 +77,7 @@ rte_pmu_counter_open(const char *event, const struct rte_pmu_counter_conf *conf,
 	counter->stat_fd = -1;
 	counter->opener = getpid();
 	conf = &counter->conf;
+	counter->tid = conf->target == RTE_PMU_TARGET_THREAD ? conf->id : gettid();
 
 	ret = pmu_event_single(event, item);
 	if (ret == 0)
@@ -105,18 +109,22 @@ rte_pmu_counter_close(struct rte_pmu_counter *counter)
 	if (counter == NULL)
 		return;
 	ours = counter->opener == getpid();
-	/* A child that has the descriptor too would keep the event alive, and its signals coming.
-	 */
-	for (unsigned int i = 0;
-	     ours && counter->conf.notify == RTE_PMU_NOTIFY_SIGNAL && i < counter->nb_parts; i++)
+	/* Its thread's next branch would land on freed memory. */
+	if (ours && counter->conf.notify == RTE_PMU_NOTIFY_EBB && counter->tid != gettid() &&
+	    counter->nb_parts > 0 && !pmu_target_is_gone(counter)) {
+		PMU_LOG(ERR, "%s: an EBB counter can be closed only by its own thread.",
+			counter->event.name);
+		return;
+	}
+	if (counter->conf.notify == RTE_PMU_NOTIFY_EBB)
+		pmu_ebb_release(counter);
+	/* A child with the descriptor would keep the event on the PMU, and its signals coming. */
+	for (unsigned int i = 0; ours && i < counter->nb_parts && counter->parts[i].fd >= 0; i++)
 		pmu_perf_ioctl(counter->parts[i].fd, PERF_EVENT_IOC_DISABLE, 0);
 	if (counter->conf.notify == RTE_PMU_NOTIFY_SIGNAL)
 		pmu_signal_detach(counter);
-	if (counter->conf.notify == RTE_PMU_NOTIFY_EBB)
-		pmu_ebb_release(counter);
 	pmu_perf_unmap(ours ? counter->ring : NULL, 1);
-	for (unsigned int i = 0; i < counter->nb_parts; i++)
-		pmu_perf_close(counter->parts[i].fd);
+	pmu_target_close(counter);
 	if (counter->stat_fd >= 0)
 		close(counter->stat_fd);
 	free(counter->parts);

@@ -8,12 +8,16 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "counter/counter.h"
 
 #define MAX_WATCHES 1024
+
+/* O_APPEND means nothing to a perf event. It tells ours from the application's descriptors. */
+#define OUR_FLAGS (O_ASYNC | O_APPEND)
 
 /* Never freed, so a handler can look at one while another thread closes its counter. */
 static struct watch {
@@ -50,14 +54,17 @@ pass_on(int signal, siginfo_t *info, void *context)
 static bool
 is_foreign(int signal, const siginfo_t *info)
 {
+	int flags;
+
 	/* This is what the kernel sends when the queue of real-time signals is full. */
 	if (signal == SIGIO && info->si_code == SI_KERNEL)
 		return earlier[SIGIO].sa_handler != SIG_DFL;
 	/* A signal with codes of its own, such as SIGCHLD, gets SI_SIGIO in place of POLL_IN. */
 	if (info->si_code != SI_SIGIO && (info->si_code != POLL_IN || signal == SIGCHLD))
 		return true;
-	return fcntl(info->si_fd, F_GETSIG) == signal &&
-	       pmu_perf_ioctl(info->si_fd, PERF_EVENT_IOC_ID, (uintptr_t) & (uint64_t){ 0 }) < 0;
+	flags = fcntl(info->si_fd, F_GETFL);
+	return flags >= 0 && (flags & OUR_FLAGS) == O_ASYNC &&
+	       fcntl(info->si_fd, F_GETSIG) == signal;
 }
 
 /* Ordinary signals merge, so look at all of this thread's counters, whichever one sent it. */
@@ -129,8 +136,9 @@ watch_add(struct rte_pmu_counter *counter, pid_t tid)
 }
 
 int
-pmu_signal_attach(struct rte_pmu_counter *counter, pid_t tid)
+pmu_signal_attach(struct rte_pmu_counter *counter)
 {
+	pid_t tid = counter->tid;
 	struct f_owner_ex owner = { F_OWNER_TID, tid };
 	int fd = counter->parts[0].fd, ret;
 
@@ -145,10 +153,19 @@ pmu_signal_attach(struct rte_pmu_counter *counter, pid_t tid)
 	pthread_mutex_unlock(&lock);
 	if (ret == 0 &&
 	    (fcntl(fd, F_SETOWN_EX, &owner) < 0 || fcntl(fd, F_SETSIG, counter->conf.signal) < 0 ||
-	     fcntl(fd, F_SETFL, O_ASYNC) < 0))
+	     fcntl(fd, F_SETFL, OUR_FLAGS) < 0))
 		ret = pmu_fail(-EIO, "%s: cannot ask for its signal: %s.", counter->event.name,
 			       strerror(errno));
 	return ret;
+}
+
+void
+pmu_signal_send(const struct rte_pmu_counter *counter)
+{
+	siginfo_t info = { .si_signo = counter->conf.signal, .si_code = SI_SIGIO };
+
+	info.si_fd = -1;
+	syscall(SYS_rt_tgsigqueueinfo, counter->opener, counter->tid, info.si_signo, &info);
 }
 
 void
@@ -159,8 +176,7 @@ pmu_signal_detach(const struct rte_pmu_counter *counter)
 		if (watch->counter != counter)
 			continue;
 		__atomic_store_n(&watch->counter, NULL, __ATOMIC_SEQ_CST);
-		/* A handler on this very thread cannot be waited for, and is done with the counter.
-		 */
+		/* A handler on this very thread is done with the counter. */
 		while (watch->tid != gettid() && counter->opener == getpid() &&
 		       __atomic_load_n(&watch->handlers, __ATOMIC_SEQ_CST) != 0)
 			usleep(1);

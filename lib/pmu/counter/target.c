@@ -16,6 +16,7 @@
 
 /* In /proc/ID/stat, counted from the state. */
 #define STAT_THREADS_FIELD 17
+#define OPEN_TRIES 100
 
 static int
 part_add(struct rte_pmu_counter *counter, int fd, bool same_target)
@@ -83,32 +84,88 @@ is_number(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-/* The list is taken first: a thread that starts later inherits, and must not be counted twice. */
+void
+pmu_target_close(struct rte_pmu_counter *counter)
+{
+	while (counter->nb_parts > 0)
+		pmu_perf_close(counter->parts[--counter->nb_parts].fd);
+}
+
+struct threads {
+	struct dirent **entries;
+	int count;
+};
+
+static int
+threads_list(struct threads *threads, pid_t pid)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	*threads = (struct threads){ 0 };
+	threads->count = scandir(path, &threads->entries, is_number, alphasort);
+	return threads->count < 0 && errno != ENOENT ? -errno : 0;
+}
+
+static void
+threads_free(struct threads *threads)
+{
+	for (int i = 0; i < threads->count; i++)
+		free(threads->entries[i]);
+	free(threads->entries);
+}
+
+static bool
+threads_grew(const struct threads *before, const struct threads *after)
+{
+	int found = 0;
+
+	for (int i = 0; i < before->count && found < after->count; i++)
+		found += strcmp(before->entries[i]->d_name, after->entries[found]->d_name) == 0;
+	return found < after->count;
+}
+
+/* -EAGAIN if a thread has started meanwhile, since it may or may not have inherited the event. */
+static int
+open_threads(struct rte_pmu_counter *counter, const struct pmu_choice *choice)
+{
+	struct threads before, after = { 0 };
+	pid_t pid = counter->conf.id;
+	int unlisted = threads_list(&before, pid), ret = 0;
+
+	for (int i = 0; ret == 0 && i < before.count; i++) {
+		ret = open_thread(counter, choice,
+				  (pid_t)strtol(before.entries[i]->d_name, NULL, 10));
+		/* A thread that has just ended is no fault. */
+		ret = ret == -ESRCH ? 0 : ret;
+	}
+	if (ret == 0 && unlisted == 0)
+		unlisted = threads_list(&after, pid);
+	if (unlisted < 0)
+		ret = pmu_event_refused(choice->event, &(union pmu_attr){ 0 }, pid, unlisted);
+	else if (threads_grew(&before, &after))
+		ret = -EAGAIN;
+	threads_free(&before);
+	threads_free(&after);
+	return ret;
+}
+
 static int
 open_process(struct rte_pmu_counter *counter, const struct pmu_choice *choice)
 {
-	struct dirent **threads = NULL;
-	char path[32];
-	int count, ret = 0;
+	const char *name = choice->event->name;
+	int ret = -EAGAIN;
 
-	snprintf(path, sizeof(path), "/proc/%d/task", counter->conf.id);
-	count = scandir(path, &threads, is_number, NULL);
-	if (count < 0 && errno != ENOENT)
-		return pmu_event_refused(choice->event, &(union pmu_attr){ 0 }, counter->conf.id,
-					 -errno);
-	for (int i = 0; i < count; i++) {
-		/* A thread that has just ended is no fault. */
-		if (ret == 0 || ret == -ESRCH)
-			ret = open_thread(counter, choice,
-					  (pid_t)strtol(threads[i]->d_name, NULL, 10));
-		free(threads[i]);
+	for (unsigned int i = 0; ret == -EAGAIN && i < OPEN_TRIES; i++) {
+		pmu_target_close(counter);
+		ret = open_threads(counter, choice);
 	}
-	free(threads);
-	if (ret < 0 && ret != -ESRCH)
-		return ret;
-	return counter->nb_parts > 0 ? 0 :
-				       pmu_fail(-ESRCH, "%s: there is no process %d.",
-						choice->event->name, counter->conf.id);
+	if (ret == -EAGAIN)
+		return pmu_fail(ret, "%s: process %d keeps starting threads. Try again.", name,
+				counter->conf.id);
+	if (ret == 0 && counter->nb_parts == 0)
+		return pmu_fail(-ESRCH, "%s: there is no process %d.", name, counter->conf.id);
+	return ret;
 }
 
 static int
@@ -122,6 +179,11 @@ open_task(struct rte_pmu_counter *counter, const char *item)
 
 	if (id <= 0)
 		return pmu_fail(-ESRCH, "%s: there is no process or thread %d.", item, id);
+	/* An open file stays with its task, even when the id is used again. */
+	snprintf(path, sizeof(path), "/proc/%d/stat", id);
+	counter->stat_fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (counter->stat_fd < 0 && errno != ENOENT)
+		return pmu_event_refused(&counter->event, &(union pmu_attr){ 0 }, id, -errno);
 	ret = pmu_choice_create(item, &choice);
 	if (ret < 0)
 		return ret;
@@ -129,14 +191,7 @@ open_task(struct rte_pmu_counter *counter, const char *item)
 	      conf->target == RTE_PMU_TARGET_SELF    ? open_thread(counter, choice, 0) :
 						       open_thread(counter, choice, id);
 	pmu_choice_free(choice);
-	if (ret < 0)
-		return ret;
-	/* An open file stays with its task, even when the id is used again. */
-	snprintf(path, sizeof(path), "/proc/%d/stat", id);
-	counter->stat_fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (counter->stat_fd < 0 && errno != ENOENT)
-		return pmu_event_refused(&counter->event, &(union pmu_attr){ 0 }, id, -errno);
-	return 0;
+	return ret;
 }
 
 bool
@@ -225,6 +280,11 @@ pmu_target_open(struct rte_pmu_counter *counter, const char *item)
 
 	if (target == RTE_PMU_TARGET_CPU && (id < 0 || id >= sysconf(_SC_NPROCESSORS_CONF)))
 		return pmu_fail(-ENODEV, "%s: there is no CPU %d.", event->name, id);
+	if ((event->pub.flags & RTE_PMU_EVENT_F_TSC) &&
+	    (target == RTE_PMU_TARGET_THREAD || target == RTE_PMU_TARGET_PROCESS))
+		return pmu_fail(-EINVAL,
+				"%s: it is elapsed time, which follows no task. Use task-clock.",
+				event->name);
 	if (event->pub.flags & RTE_PMU_EVENT_F_TSC)
 		return part_add(counter, -1, false);
 	if (event->pub.flags & RTE_PMU_EVENT_F_SYSTEM) {
