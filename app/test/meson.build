@@ -6,19 +6,27 @@ test_eal_args = ['--no-huge', '-m', '64', '--no-pci', '--no-shconf']
 # Suites that need only the public interface and the real kernel.
 test_suites = {
     'pmu_autotest': 'test_pmu.c',
+    'pmu_counter_autotest': 'test_pmu_counter.c',
     'pmu_hardware_autotest': 'test_pmu_hardware.c',
     'pmu_lifecycle_autotest': 'test_pmu_lifecycle.c',
+    'pmu_overflow_autotest': 'test_pmu_overflow.c',
     'pmu_perf_autotest': 'test_pmu_perf.c',
     'pmu_region_autotest': 'test_pmu_region.c',
     'pmu_region_direct_autotest': 'test_pmu_region_direct.c',
+    'pmu_sample_autotest': 'test_pmu_sample.c',
     'pmu_snapshot_autotest': 'test_pmu_snapshot.c',
 }
 
 test_sources = files('test.c', 'test_pmu_common.c')
+if pmu_arch == 'ppc64' and host_machine.endian() == 'little'
+    test_suites += {'pmu_ebb_autotest': 'test_pmu_ebb.c'}
+    test_sources += files('test_pmu_ebb_registers.S')
+endif
 foreach name, source : test_suites
     test_sources += files(source)
 endforeach
-dpdk_test = executable('dpdk-test', test_sources, dependencies: [pmu_dep, threads_dep])
+dpdk_test = executable('dpdk-test', test_sources,
+        dependencies: [pmu_dep, threads_dep, jansson_dep])
 foreach name, source : test_suites
     test(name, dpdk_test, args: test_eal_args, env: {'DPDK_TEST': name}, timeout: 120)
 endforeach

@@ -29,6 +29,7 @@ struct event {
 	struct perf_event_mmap_page *page;
 	const void *thread;
 	bool enabled, active, error;
+	int cpu; /* -1 for a thread's event. */
 	uint32_t reg;
 	uint64_t count, count_at_start, time_enabled, time_running;
 	int64_t start;
@@ -66,7 +67,7 @@ event_of(int fd)
 static bool
 is_hardware(const struct event *event)
 {
-	return event->attr.type != PERF_TYPE_SOFTWARE;
+	return event->attr.type != PERF_TYPE_SOFTWARE && event->cpu < 0;
 }
 
 static bool
@@ -182,8 +183,10 @@ kernel_work(uint64_t units)
 	{
 		event->time_enabled += event->enabled && !event->error ? units * NS_PER_UNIT : 0;
 		event->time_running += event->active ? units * NS_PER_UNIT : 0;
-		if (event->active &&
-		    (is_hardware(event) || event->attr.config != PERF_COUNT_SW_CONTEXT_SWITCHES))
+		if (event->active && event->cpu >= 0)
+			event->count += units * KERNEL_SYSTEM_RATE(event->attr.type, event->cpu);
+		else if (event->active && (is_hardware(event) ||
+					   event->attr.config != PERF_COUNT_SW_CONTEXT_SWITCHES))
 			event->count += units * kernel_rate(event->attr.config, is_atom(event));
 	}
 }
@@ -279,13 +282,15 @@ int
 pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 {
 	struct event *leader = group_fd < 0 ? NULL : event_of(group_fd), *event = events;
-	const struct event wanted = { .attr = attr->perf, .thread = &cpus };
+	const struct event wanted = { .attr = attr->perf, .thread = &cpus, .cpu = cpu };
 
-	if (pid != 0 || cpu != -1 || !attr->perf.disabled)
-		misuse("only disabled events of the calling thread are scripted");
+	if (pid != (cpu < 0 ? 0 : -1) || !attr->perf.disabled)
+		misuse("only disabled events of the calling thread or a CPU are scripted");
 	kernel.opens++;
 	if (kernel.descriptors >= kernel.max_descriptors)
 		return -EMFILE;
+	if (attr->perf.sample_period != 0)
+		return -EOPNOTSUPP;
 	if (!may_join(leader, &wanted))
 		return -EINVAL;
 	while (event < events + nb_events && event->thread != NULL)
@@ -335,13 +340,13 @@ pmu_perf_read(int fd, void *buf, size_t size)
 	kernel.reads++;
 	if (event->error)
 		return 0;
-	FOREACH_MEMBER(member, event->leader)
+	FOREACH_MEMBER(member, event->attr.read_format & PERF_FORMAT_GROUP ? event->leader : NULL)
 	{
 		if (size < (len + 1) * sizeof(*words))
 			return -ENOSPC;
 		words[len++] = member->count;
 	}
-	words[0] = len - 3;
+	words[0] = len > 3 ? len - 3 : event->count;
 	words[1] = event->leader->time_enabled;
 	words[2] = event->leader->time_running;
 	return len * sizeof(*words);

@@ -17,6 +17,9 @@
 #define KERNEL_TYPE_ATOM 10
 #define KERNEL_FIRST_ATOM_CPU 16
 
+/* What an event of a whole CPU counts for each unit of kernel_work(). */
+#define KERNEL_SYSTEM_RATE(type, cpu) ((type) * 1000 + (cpu))
+
 /* What a case may change, and what it may look at. */
 extern struct kernel {
 	unsigned int counters; /* General-purpose ones on each CPU. */

@@ -30,6 +30,17 @@ static const struct file hybrid[] = {
 	CORE_PMU("cpu_atom", RTE_STR(KERNEL_TYPE_ATOM)), { "cpu_atom/cpus", "16-23" },
 	{ NULL },
 };
+#define SOCKET_PMU(name, type, event, scale, unit) \
+	CORE_PMU(name, type), { name "/cpumask", "0,28" }, { name "/events/" event, "event=0x02" }, \
+	{ name "/events/" event ".scale", scale }, { name "/events/" event ".unit", unit }
+#define IMC(name, type) SOCKET_PMU(name, type, "cas_count_read", "6.103515625e-5", "MiB")
+static const struct file server[] = {
+	CORE_PMU("cpu", "4"),
+	IMC("uncore_imc_0", "20"), IMC("uncore_imc_1", "21"), IMC("uncore_imc_10", "22"),
+	IMC("uncore_imc_free_running_0", "30"),
+	SOCKET_PMU("power", "40", "energy-pkg", "2.3283064365386962890625e-10", "Joules"),
+	{ NULL },
+};
 /* clang-format on */
 
 static char root[PATH_MAX];
@@ -72,6 +83,12 @@ int
 machine_hybrid(void)
 {
 	return machine_start(hybrid);
+}
+
+int
+machine_server(void)
+{
+	return machine_start(server);
 }
 
 static int

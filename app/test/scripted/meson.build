@@ -7,13 +7,14 @@ if host_machine.cpu_family() != 'x86_64'
 endif
 
 dpdk_test_scripted = executable('dpdk-test-scripted',
-        files('../test.c', '../test_pmu_common.c', 'kernel.c', 'machine.c', 'test_group.c',
-            'test_register.c'),
+        files('../test.c', '../test_pmu_common.c', 'kernel.c', 'machine.c', 'test_counter.c',
+            'test_group.c', 'test_register.c'),
         objects: pmu_lib.extract_objects(pmu_sources),
         include_directories: [pmu_inc, '..'],
         link_args: '-Wl,--wrap=sched_getaffinity',
         dependencies: [dpdk_dep, pmu_private_deps])
-foreach name : ['pmu_scripted_group_autotest', 'pmu_scripted_register_autotest']
+foreach name : ['pmu_scripted_counter_autotest', 'pmu_scripted_group_autotest',
+        'pmu_scripted_register_autotest']
     test(name, dpdk_test_scripted, env: {'DPDK_TEST': name}, timeout: 120,
             args: test_eal_args + ['--trace-dir=' + meson.current_build_dir()])
 endforeach
