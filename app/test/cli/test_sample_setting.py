@@ -22,8 +22,8 @@ def sampled(build, folder, setting):
 ])
 def test_each_lcore_is_sampled_inside_the_modules_that_are_listed(build, tmp_path, setting):
     lines, log = sampled(build, tmp_path, setting)
-    modules = [line for line in lines if line["type"] == "module"]
-    samples = [line for line in lines if line["type"] == "samples"]
+    modules = [line for line in lines if line.get("type") == "module"]
+    samples = [line for line in lines if line.get("type") == "samples"]
     assert {(line["lcore"], line["period"]) for line in samples} == {(0, 100000), (1, 100000)}, log
     hit = {module["path"] for line in samples for address in line.get("addresses", {})
            for module in modules if module["start"] <= int(address, 16) < module["end"]}
@@ -38,4 +38,4 @@ def test_each_lcore_is_sampled_inside_the_modules_that_are_listed(build, tmp_pat
 def test_a_bad_setting_is_explained_and_the_program_runs_on(build, tmp_path, setting, cause):
     lines, log = sampled(build, tmp_path, setting)
     assert "RTE_PMU_SAMPLE" in log and cause in log
-    assert not [line for line in lines if line["type"] == "samples"]
+    assert not [line for line in lines if line.get("type") == "samples"]
