@@ -114,7 +114,7 @@ drain_for_good(struct sampler *sampler)
 		return;
 	count_lost(sampler, reply.lost);
 	if (reply.enabled > 0 && reply.running == 0 && sampler->error == NULL)
-		sampler->error = strdup("no counter was ever free for the sample event. "
+		sampler->error = strdup("No counter was ever free for the sample event. "
 					"Count fewer events, or sample cpu-clock.");
 }
 
