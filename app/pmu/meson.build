@@ -4,9 +4,18 @@
 cli_inc = include_directories('.')
 cli_sources = files(
         'cli.c',
+        'diff/compare.c',
+        'diff/diff.c',
+        'diff/side.c',
+        'diff/table.c',
+        'diff/verdict.c',
         'events/check.c',
         'events/encode.c',
         'events/list.c',
+        'export/export.c',
+        'export/folded.c',
+        'export/perfetto.c',
+        'export/rows.c',
         'model/figures.c',
         'model/filter.c',
         'model/model.c',

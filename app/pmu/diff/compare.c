@@ -1,0 +1,344 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The two sides, region by region, as one document. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "diff/diff.h"
+
+#define DIFF_VERSION 1
+#define BURST_TOLERANCE 0.05
+/* Rounding must not turn a change of exactly the limit into a regression. */
+#define ROUNDING 1e-9
+
+static const char *const side_names[SIDES] = { "baseline", "candidate" };
+
+struct comparison {
+	const struct question *question;
+	json_t *all; /* The runs of both sides. */
+	json_t *warnings;
+	const char *metric;
+	enum verdict verdict;
+};
+
+static const json_t *
+region_in(const json_t *run, const char *name)
+{
+	return json_object_get(json_object_get(run, "regions"), name);
+}
+
+static void
+warn(const struct comparison *comparison, json_t *words)
+{
+	const json_t *known;
+	size_t i;
+
+	json_array_foreach(comparison->warnings, i, known) {
+		if (json_equal(known, words)) {
+			json_decref(words);
+			return;
+		}
+	}
+	json_array_append_new(comparison->warnings, words);
+}
+
+/* NaN unless every lcore with packets has the event. */
+static double
+per_packet(const json_t *region, const char *event)
+{
+	double items = get_number(region, "items");
+
+	return get_number(json_object_get(region, "covered"), event) == items ?
+		       get_number(json_object_get(region, "sums"), event) / items :
+		       NAN;
+}
+
+/* The name that the runs have for an event. One with a modifier will do, if none is exact. */
+static const char *
+find_event(const json_t *all, const char *wanted)
+{
+	const char *region_name, *name, *found = NULL;
+	size_t len = strlen(wanted), i;
+	json_t *run, *region, *sum;
+
+	json_array_foreach(all, i, run) {
+		json_object_foreach(json_object_get(run, "regions"), region_name, region) {
+			json_object_foreach(json_object_get(region, "sums"), name, sum) {
+				if (strcasecmp(name, wanted) == 0)
+					return name;
+				if (found == NULL && strncasecmp(name, wanted, len) == 0 &&
+				    name[len] == ':')
+					found = name;
+			}
+		}
+	}
+	return found;
+}
+
+/* If one run has instructions they all must, or a gate would quietly change what it guards. */
+static const char *
+choose_metric(const json_t *all, const char *wanted)
+{
+	const char *found = find_event(all, wanted != NULL ? wanted : "instructions");
+
+	if (found != NULL)
+		return found;
+	return wanted == NULL || strcasecmp(wanted, "tsc") == 0 || strcasecmp(wanted, "ns") == 0 ?
+		       TIME_METRIC :
+		       wanted;
+}
+
+static void
+need_region(const struct comparison *comparison, const json_t *run, const char *name)
+{
+	const json_t *region = region_in(run, name), *sum;
+	const char *path = get_text(run, "path"), *event;
+	char *events = NULL;
+
+	if (region == NULL)
+		cli_fail(
+			"%s has no region \"%s\", which another run has. To leave it out, name the "
+			"others with --region.",
+			path, name);
+	if (!(get_number(region, "items") > 0))
+		cli_fail("%s has no packets in region \"%s\", so it has no cost per packet.", path,
+			 name);
+	if (isfinite(per_packet(region, comparison->metric)))
+		return;
+	json_object_foreach(json_object_get(region, "sums"), event, sum)
+		if (isfinite(per_packet(region, event)))
+			cli_append(&events, event);
+	cli_fail("%s has no event \"%s\" in region \"%s\", or not on every lcore. --metric can be: "
+		 "%s.",
+		 path, comparison->metric, name, events != NULL ? events : "nothing");
+}
+
+static json_t *
+relative(double change, double base)
+{
+	return summary_real(change == 0 ? 0 : change / base);
+}
+
+/* NULL if some run lacks the event. */
+static json_t *
+compare_event(struct comparison *comparison, const char *name, const char *event)
+{
+	struct sample sides[SIDES] = { 0 };
+	json_t *out = cli_need(json_object()), *run;
+	struct estimate estimate;
+	enum verdict verdict;
+	size_t i;
+
+	for (unsigned int side = 0; side < SIDES; side++) {
+		json_t *values = json_array();
+
+		json_array_foreach(comparison->question->runs[side], i, run) {
+			double value = per_packet(region_in(run, name), event);
+
+			sample_add(&sides[side], value);
+			json_array_append_new(values, summary_real(value));
+		}
+		json_object_set_new(out, side_names[side],
+				    json_pack("{so so}", "per_item", summary_real(sides[side].mean),
+					      "runs", values));
+	}
+	if (!isfinite(sides[0].mean + sides[1].mean)) {
+		warn(comparison, json_sprintf("Not every run has %s. Measuring more events makes "
+					      "each call dearer.",
+					      event));
+		json_decref(out);
+		return NULL;
+	}
+	estimate = estimate_change(sides, event);
+	json_object_set_new(out, "change", relative(sides[1].mean - sides[0].mean, sides[0].mean));
+	json_object_set_new(out, "low", relative(estimate.low, sides[0].mean));
+	json_object_set_new(out, "high", relative(estimate.high, sides[0].mean));
+	if (strcmp(event, comparison->metric) == 0) {
+		verdict = verdict_of(estimate,
+				     (comparison->question->limit + ROUNDING) * sides[0].mean);
+		comparison->verdict = RTE_MAX(comparison->verdict, verdict);
+		json_object_set_new(out, "verdict", json_string(verdict_names[verdict]));
+	}
+	return out;
+}
+
+static json_t *
+compare_bursts(const struct comparison *comparison, const char *name)
+{
+	struct sample sides[SIDES] = { 0 };
+	const json_t *run;
+	size_t i;
+
+	for (unsigned int side = 0; side < SIDES; side++)
+		json_array_foreach(comparison->question->runs[side], i, run)
+			sample_add(&sides[side], get_number(region_in(run, name), "items") /
+							 get_number(region_in(run, name), "calls"));
+	if (fabs(sides[1].mean / sides[0].mean - 1) > BURST_TOLERANCE &&
+	    isfinite(sides[0].mean + sides[1].mean))
+		warn(comparison,
+		     json_sprintf(
+			     "The mean burst of \"%s\" went from %.3g to %.3g packets. A call's "
+			     "fixed cost is shared among them, so the load alone changes the "
+			     "cost per packet.",
+			     name, sides[0].mean, sides[1].mean));
+	return json_pack("{so so}", side_names[0], summary_real(sides[0].mean), side_names[1],
+			 summary_real(sides[1].mean));
+}
+
+static json_t *
+compare_region(struct comparison *comparison, const char *name)
+{
+	json_t *events = cli_need(json_object()), *names = cli_need(json_object()), *run, *sum;
+	const char *event;
+	size_t i;
+
+	json_array_foreach(comparison->all, i, run) {
+		need_region(comparison, run, name);
+		json_object_update(names, json_object_get(region_in(run, name), "sums"));
+	}
+	json_object_foreach(names, event, sum)
+		json_object_set_new(events, event, compare_event(comparison, name, event));
+	json_decref(names);
+	return json_pack("{ss sO so so}", "name", name, "verdict",
+			 json_object_get(json_object_get(events, comparison->metric), "verdict"),
+			 "mean_burst", compare_bursts(comparison, name), "events", events);
+}
+
+/* Each region of any run, with whether any run has packets in it. */
+static json_t *
+region_names(const struct comparison *comparison)
+{
+	json_t *names = cli_need(json_object()), *run, *region, *wanted;
+	const char *name;
+	size_t i;
+
+	json_array_foreach(comparison->all, i, run)
+		json_object_foreach(json_object_get(run, "regions"), name, region)
+			if (!json_is_true(json_object_get(names, name)))
+				json_object_set_new(names, name,
+						    json_boolean(get_number(region, "items") > 0));
+	json_array_foreach(comparison->question->filter->regions, i, wanted) {
+		struct filter one = { .regions = json_pack("[O]", wanted) };
+		bool found = false;
+
+		json_object_foreach(names, name, region)
+			found |= filter_has_region(&one, name);
+		json_decref(one.regions);
+		if (!found)
+			cli_fail("no run has a region \"%s\"%s.", json_string_value(wanted),
+				 comparison->question->filter->lcores != NULL ? " on those lcores" :
+										"");
+	}
+	return names;
+}
+
+static json_t *
+compare_regions(struct comparison *comparison)
+{
+	json_t *names = region_names(comparison), *out = cli_need(json_array()), *busy;
+	const char *name;
+
+	json_object_foreach(names, name, busy) {
+		if (json_is_true(busy) || comparison->question->filter->regions != NULL)
+			json_array_append_new(out, cli_need(compare_region(comparison, name)));
+		else
+			warn(comparison,
+			     json_sprintf("\"%s\" has no packets in any run, and is not compared.",
+					  name));
+	}
+	if (json_array_size(out) == 0)
+		cli_fail("%s, so there is no cost per packet to compare.",
+			 json_object_size(names) > 0 ?
+				 "no run has any packets" :
+				 "no run has a region that passes the filters");
+	json_decref(names);
+	return out;
+}
+
+static void
+warn_of_runs(const struct comparison *comparison)
+{
+	const json_t *run, *warning, *first = NULL;
+	size_t i, j;
+
+	json_array_foreach(comparison->all, i, run) {
+		if (first == NULL && get_text(run, "cpu")[0] != '\0')
+			first = run;
+		if (get_text(run, "cpu")[0] != '\0' &&
+		    strcmp(get_text(run, "cpu"), get_text(first, "cpu")) != 0)
+			warn(comparison,
+			     json_sprintf("The CPU model differs: %s, and %s.",
+					  get_text(first, "cpu"), get_text(run, "cpu")));
+		for (j = 0; j < i; j++) {
+			const json_t *other = json_array_get(comparison->all, j);
+
+			if (json_equal(json_object_get(run, "start_ns"),
+				       json_object_get(other, "start_ns")) &&
+			    json_equal(json_object_get(run, "regions"),
+				       json_object_get(other, "regions"))) {
+				warn(comparison,
+				     json_sprintf("%s and %s are the same run, which hides noise.",
+						  get_text(other, "path"), get_text(run, "path")));
+				break;
+			}
+		}
+		json_array_foreach(json_object_get(run, "warnings"), j, warning)
+			if (json_is_string(warning))
+				warn(comparison, json_sprintf("%s: %s", get_text(run, "path"),
+							      json_string_value(warning)));
+	}
+}
+
+static json_t *
+basis(const struct comparison *comparison)
+{
+	size_t a = json_array_size(comparison->question->runs[0]);
+	size_t b = json_array_size(comparison->question->runs[1]);
+
+	if (a > 1 || b > 1)
+		return json_sprintf(
+			"A range is the 95%% confidence interval from the spread between "
+			"runs.%s",
+			a > 1 && b > 1 ? "" :
+					 " The side with one run is taken to vary as the "
+					 "other does.");
+	return json_sprintf(
+		"One run a side shows how these two runs differ, but not how much runs of one "
+		"build "
+		"do. So instructions, branches and page faults, which repeat, are taken as they "
+		"are, "
+		"and time and other events are allowed a factor of %g either way. For a measured "
+		"range, give three or more a side: diff A1 A2 A3 --vs B1 B2 B3.",
+		ALLOWANCE);
+}
+
+json_t *
+compare(const struct question *question, enum verdict *verdict)
+{
+	struct comparison comparison = { .question = question,
+					 .all = cli_need(json_copy(question->runs[0])),
+					 .warnings = cli_need(json_array()) };
+	json_t *regions, *out, *run;
+	size_t i;
+
+	json_array_extend(comparison.all, question->runs[1]);
+	comparison.metric = choose_metric(comparison.all, question->metric);
+	regions = compare_regions(&comparison);
+	warn_of_runs(&comparison);
+	out = cli_need(json_pack(
+		"{si ss ss sf sb so s[] s[] so so}", "version", DIFF_VERSION, "verdict",
+		verdict_names[comparison.verdict], "metric", comparison.metric, "limit",
+		question->limit, "gate", question->gate, "basis", basis(&comparison), side_names[0],
+		side_names[1], "regions", regions, "warnings", comparison.warnings));
+	for (unsigned int side = 0; side < SIDES; side++)
+		json_array_foreach(question->runs[side], i, run)
+			json_array_append(json_object_get(out, side_names[side]),
+					  json_object_get(run, "path"));
+	*verdict = comparison.verdict;
+	json_decref(comparison.all);
+	return out;
+}

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "diff/diff.h"
+
+#define EXIT_INCONCLUSIVE 3
+#define DEFAULT_LIMIT 0.05
+#define MAX_RUNS 1000
+
+struct arguments {
+	const char *paths[MAX_RUNS];
+	unsigned int count;
+	int split; /* The candidate's first path, or -1. */
+	bool json;
+};
+
+static double
+parse_limit(const char *text)
+{
+	char *end;
+	double percent = strtod(text, &end);
+	bool number = end != text;
+
+	end += strspn(end, " \t");
+	end += *end == '%';
+	if (!number || end[strspn(end, " \t\r\n")] != '\0' || !(percent >= 0 && percent <= 1e6))
+		cli_usage("--fail-above takes a percentage, such as 5%% or 2.5, not \"%s\".", text);
+	return percent / 100;
+}
+
+/* Options may stand anywhere, after "--" too, so getopt is given only the words that are options.
+ */
+static void
+parse(int argc, char **argv, struct arguments *arguments, struct question *question,
+      struct filter *filter)
+{
+	static const struct option options[] = {
+		{ "format", required_argument, NULL, 'f' },
+		{ "metric", required_argument, NULL, 'm' },
+		{ "fail-above", required_argument, NULL, 'a' },
+		FILTER_OPTIONS,
+		{ NULL },
+	};
+
+	while (optind < argc) {
+		const char *word = argv[optind];
+		int option;
+
+		if (strcmp(word, "--") == 0 || strcmp(word, "--vs") == 0) {
+			if (arguments->split >= 0)
+				cli_usage(
+					"there are two sides, so --vs or -- may stand only once.");
+			arguments->split = (int)arguments->count;
+			optind++;
+		} else if (word[0] != '-' || word[1] == '\0') {
+			if (arguments->count == MAX_RUNS)
+				cli_usage("diff takes at most %u runs.", MAX_RUNS);
+			arguments->paths[arguments->count++] = argv[optind++];
+		} else if ((option = cli_option(argc, argv, "+", options)) == 'f') {
+			arguments->json = cli_is_json(optarg);
+		} else if (option == 'm') {
+			if (question->metric != NULL)
+				cli_usage("the verdict rests on one --metric. Run diff for each.");
+			question->metric = optarg;
+		} else if (!filter_option(filter, option, optarg)) {
+			question->limit = parse_limit(optarg);
+			question->gate = true;
+		}
+	}
+	if (arguments->split <= 0 && arguments->count == 2)
+		arguments->split = 1;
+	if (arguments->split <= 0 || arguments->split == (int)arguments->count)
+		cli_usage("diff takes two runs, or several a side, as in: diff A1 A2 --vs B1 B2.");
+}
+
+static int
+diff(int argc, char **argv)
+{
+	static const int statuses[] = { [VERDICT_PASS] = EXIT_SUCCESS,
+					[VERDICT_INCONCLUSIVE] = EXIT_INCONCLUSIVE,
+					[VERDICT_REGRESSION] = EXIT_PROBLEM };
+	static struct filter filter;
+	struct arguments arguments = { .split = -1 };
+	struct question question = { .runs = { cli_need(json_array()), cli_need(json_array()) },
+				     .filter = &filter,
+				     .limit = DEFAULT_LIMIT };
+	enum verdict verdict;
+	json_t *result;
+
+	parse(argc, argv, &arguments, &question, &filter);
+	for (int i = 0; i < (int)arguments.count; i++)
+		json_array_append_new(question.runs[i >= arguments.split],
+				      side_load(arguments.paths[i], &filter));
+	result = compare(&question, &verdict);
+	if (arguments.json)
+		cli_json_print(json_incref(result));
+	else
+		diff_text(result);
+	json_decref(result);
+	json_decref(question.runs[0]);
+	json_decref(question.runs[1]);
+	return question.gate ? statuses[verdict] : EXIT_SUCCESS;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.summary = "compare the cost per packet of two sets of runs, or gate on it",
+	.help = "Usage: dpdk-pmu diff [OPTIONS] BASELINE CANDIDATE\n"
+		"       dpdk-pmu diff [OPTIONS] BASELINE... --vs CANDIDATE...\n\n"
+		"Compare each region's cost per packet. Each run is a RUN, as for report, or a "
+		"file\n"
+		"saved from \"report --format json\". Give three or more a side, so that the "
+		"noise\n"
+		"between runs is measured. \"--\" does as well as --vs.\n\n"
+		"  --fail-above PCT  be a gate: fail if the metric rose by more than this, such as "
+		"5%\n"
+		"  --metric EVENT    an event, or time; by default instructions if recorded, else "
+		"time\n"
+		"  --format FORMAT   text (the default) or json\n" FILTER_HELP "\n"
+		"A gate's exit status is 0 for a pass, 1 for a regression, and 3 if the runs are "
+		"too\n"
+		"noisy to tell. A missing region or event, or no packets, is always 2.\n",
+	.run = diff,
+};

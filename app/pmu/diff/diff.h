@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef DIFF_H
+#define DIFF_H
+
+#include "model/summary.h"
+
+#define TIME_METRIC "time"
+#define SIDES 2
+
+/* side.c */
+
+/*
+ * A RUN or a saved report, cut down to what is compared. Exits if it is bad.
+ * {"path", "cpu", "start_ns", "warnings", "regions": {NAME: {"items", "calls", "sums",
+ * "covered"}}}, where "sums" has each cost over all lcores, and "covered" the items of the lcores
+ * that have it.
+ */
+json_t *side_load(const char *path, const struct filter *filter);
+
+/* verdict.c */
+
+enum verdict {
+	VERDICT_PASS,
+	VERDICT_INCONCLUSIVE,
+	VERDICT_REGRESSION
+};
+
+extern const char *const verdict_names[];
+
+/* With one run a side, a cost that does not repeat is taken to vary by up to this factor. */
+#define ALLOWANCE 1.5
+
+struct sample {
+	unsigned int count;
+	double mean, squares;
+};
+
+/* The bounds are of the second mean less the first. */
+struct estimate {
+	double low, high;
+};
+
+void sample_add(struct sample *sample, double value);
+
+/* Whether the same work gives the same count, whatever else the machine does. */
+bool metric_repeats(const char *metric);
+struct estimate estimate_change(const struct sample sides[SIDES], const char *metric);
+enum verdict verdict_of(struct estimate estimate, double allowed);
+
+/* compare.c */
+
+struct question {
+	json_t *runs[SIDES]; /* Arrays of what side_load() gives. */
+	const struct filter *filter;
+	const char *metric; /* NULL for the default. */
+	double limit; /* As a fraction. */
+	bool gate;
+};
+
+/* The document that --format json prints. Exits if the sides cannot be compared. */
+json_t *compare(const struct question *question, enum verdict *verdict);
+
+/* table.c */
+void diff_text(const json_t *result);
+
+#endif /* DIFF_H */

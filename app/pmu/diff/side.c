@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* One run of a side, from its files or from a saved report. Both go by way of the summary. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "diff/diff.h"
+#include "read/input.h"
+
+#define REPORT_MAX_MIB 64
+
+static void
+skip_mark(FILE *f)
+{
+	char mark[3];
+
+	if (fread(mark, 1, 3, f) != 3 || memcmp(mark, "\xef\xbb\xbf", 3) != 0)
+		rewind(f);
+}
+
+static size_t
+read_within_limit(void *buffer, size_t size, void *f)
+{
+	return ftello(f) > (off_t)REPORT_MAX_MIB << 20 ? 0 : fread(buffer, 1, size, f);
+}
+
+/* NULL if this is not meant as a saved report. */
+static json_t *
+load_report(struct run *run, const char *path)
+{
+	const char *dot = strrchr(path, '.');
+	struct stat status;
+	json_error_t error;
+	json_t *first;
+	FILE *f;
+
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    (f = input_open(run, path)) == NULL)
+		return NULL;
+	skip_mark(f);
+	/* The first value tells, since a recording's is its first line. */
+	first = json_load_callback(read_within_limit, f, JSON_DISABLE_EOF_CHECK, &error);
+	fclose(f);
+	if (json_object_get(first, "format") != NULL) {
+		json_decref(first);
+		return NULL;
+	}
+	if (first == NULL && error.position >= REPORT_MAX_MIB << 20)
+		cli_fail("%s: a saved report may have at most %u MiB.", path, REPORT_MAX_MIB);
+	if (first == NULL && (error.position > 16 ||
+			      (error.position > 0 && dot != NULL && strcasecmp(dot, ".json") == 0)))
+		cli_fail(
+			"%s: this is not a whole report as \"report --format json\" saves it: line "
+			"%d: %s.",
+			path, error.line, error.text);
+	return first;
+}
+
+static void
+check_report(const json_t *report, const char *path, const struct filter *filter)
+{
+	if (!json_is_array(json_object_get(report, "regions")) ||
+	    !(get_number(report, "version") >= 1) || json_object_get(report, "verdict") != NULL)
+		cli_fail("%s: this is JSON, but not what \"report --format json\" saves.", path);
+	if (get_number(report, "version") > SUMMARY_VERSION)
+		cli_fail("%s: this report has version %.0f, which needs a newer dpdk-pmu.", path,
+			 get_number(report, "version"));
+	if (filter->from != NULL || filter->to != NULL)
+		cli_fail("%s: a saved report has only totals, so --from and --to cannot cut it. "
+			 "Give "
+			 "them to \"report\" when you save it, or name the run itself.",
+			 path);
+}
+
+static void
+add_to(json_t *object, const char *key, double value)
+{
+	json_object_set_new(object, key,
+			    summary_real(json_real_value(json_object_get(object, key)) + value));
+}
+
+static void
+add_cost(json_t *region, const char *name, double per_item, double items)
+{
+	if (per_item >= 0) {
+		add_to(json_object_get(region, "sums"), name, per_item * items);
+		add_to(json_object_get(region, "covered"), name, items);
+	}
+}
+
+static void
+add_entry(json_t *regions, const json_t *entry)
+{
+	json_t *region = json_object_get(regions, get_text(entry, "name")), *figure;
+	double items = get_number(entry, "items"), burst = get_number(entry, "mean_burst");
+	const char *name;
+
+	if (region == NULL) {
+		region = cli_need(json_pack("{sf sf s{} s{}}", "items", 0.0, "calls", 0.0, "sums",
+					    "covered"));
+		json_object_set_new(regions, get_text(entry, "name"), region);
+	}
+	add_to(region, "items", items);
+	add_to(region, "calls", burst > 0 ? items / burst : 0);
+	json_object_foreach(json_object_get(entry, "events"), name, figure) {
+		bool time = strcmp(name, "tsc") == 0;
+		double scale =
+			time ? 1e9 / get_number(entry, "tsc_hz") : get_number(figure, "scale");
+
+		/* An lcore that only sends has costs and no packets of its own. */
+		if (items == 0 && get_number(figure, "total") * scale > 0)
+			add_to(json_object_get(region, "sums"), time ? TIME_METRIC : name,
+			       get_number(figure, "total") * scale);
+		else
+			add_cost(region, time ? TIME_METRIC : name,
+				 get_number(figure, "per_item") * scale, items);
+	}
+}
+
+/* Everything that tells the machine's kind, from the first process that tells any. */
+static json_t *
+cpu_of(const json_t *summary)
+{
+	const json_t *process;
+	size_t i;
+
+	json_array_foreach(json_object_get(summary, "processes"), i, process)
+		if (get_text(process, "cpu")[0] != '\0' || get_text(process, "model")[0] != '\0')
+			return json_sprintf("%s (%s %s)", get_text(process, "cpu"),
+					    get_text(process, "arch"), get_text(process, "model"));
+	return json_null();
+}
+
+json_t *
+side_load(const char *path, const struct filter *filter)
+{
+	struct run *run = run_create(filter);
+	json_t *summary = load_report(run, path), *regions = cli_need(json_object()), *entry, *out;
+	size_t i;
+
+	if (summary != NULL)
+		check_report(summary, path, filter);
+	else if (run_load(run, path) == 0)
+		summary = summary_create(run, false);
+	else
+		cli_fail("%s", run->error);
+	json_array_foreach(json_object_get(summary, "regions"), i, entry) {
+		double lcore = get_number(entry, "lcore");
+
+		if (!(lcore >= 0 && lcore <= UINT32_MAX && get_number(entry, "items") >= 0) ||
+		    !json_is_string(json_object_get(entry, "name")))
+			cli_fail("%s: entry %zu of \"regions\" lacks a good name, lcore or items.",
+				 path, i + 1);
+		if (filter_has_lcore(filter, (unsigned int)lcore) &&
+		    filter_has_region(filter, get_text(entry, "name")))
+			add_entry(regions, entry);
+	}
+	out = cli_need(json_pack("{so so sO? so so}", "path", cli_json_string(path), "cpu",
+				 cpu_of(summary), "start_ns", json_object_get(summary, "start_ns"),
+				 "warnings",
+				 json_is_array(json_object_get(summary, "warnings")) ?
+					 json_copy(json_object_get(summary, "warnings")) :
+					 json_array(),
+				 "regions", regions));
+	json_decref(summary);
+	run_free(run);
+	return out;
+}

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* A comparison as text, within 100 columns. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "diff/diff.h"
+#include "report/units.h"
+#include "text.h"
+
+#define NAME_COLUMNS 26
+
+static void
+put_side(const json_t *result, const char *side)
+{
+	const json_t *path;
+	char *paths = NULL;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, side), i, path) {
+		char *longer = cli_format("%s%s%s", i > 0 ? paths : "", i > 0 ? ", " : "",
+					  json_string_value(path));
+
+		free(paths);
+		paths = longer;
+	}
+	text_put_wrapped(stdout, paths, printf("%-11s", side));
+	free(paths);
+}
+
+static struct short_text
+percent(double fraction)
+{
+	struct short_text out = { "from 0" };
+
+	if (!isnan(fraction))
+		snprintf(out.text, sizeof(out.text), fabs(fraction) < 100 ? "%+.1f%%" : "%+.2g%%",
+			 100 * fraction);
+	return out;
+}
+
+static void
+put_event(const char *name, const json_t *event)
+{
+	struct short_text (*units)(double) =
+		strcmp(name, TIME_METRIC) == 0 ? units_time : units_count;
+	double low = get_number(event, "low"), high = get_number(event, "high");
+	const char *verdict = get_text(event, "verdict");
+	char range[96] = "-";
+
+	fputs("  ", stdout);
+	if (text_width(name) <= NAME_COLUMNS) {
+		text_put_padded(stdout, name, NAME_COLUMNS);
+	} else {
+		text_put_wrapped(stdout, name, 2);
+		printf("%*s", NAME_COLUMNS + 2, "");
+	}
+	if (low < high)
+		snprintf(range, sizeof(range), "%s to %s", percent(low).text, percent(high).text);
+	printf(" %10s %10s %10s %22s%s%s\n",
+	       units(get_number(json_object_get(event, "baseline"), "per_item")).text,
+	       units(get_number(json_object_get(event, "candidate"), "per_item")).text,
+	       percent(get_number(event, "change")).text, range, verdict[0] != '\0' ? "  " : "",
+	       verdict);
+}
+
+static void
+put_verdict(const json_t *result)
+{
+	const char *verdict = get_text(result, "verdict"), *metric = get_text(result, "metric");
+	const char *not_gate = json_is_true(json_object_get(result, "gate")) ?
+				       "" :
+				       " Without --fail-above, the exit status is 0 all the same.";
+	double limit = 100 * get_number(result, "limit");
+	char *words;
+
+	if (strcmp(verdict, "pass") == 0)
+		words = cli_format("%s per packet rose by no more than %g%% in any region.", metric,
+				   limit);
+	else if (strcmp(verdict, "regression") == 0)
+		words = cli_format("%s per packet rose by more than %g%%.%s", metric, limit,
+				   not_gate);
+	else
+		words = cli_format("these runs cannot tell whether %s per packet rose by more than "
+				   "%g%%. Add runs, or use a quieter machine.%s",
+				   metric, limit, not_gate);
+	putchar('\n');
+	text_put_wrapped(stdout, words, printf("%s: ", verdict));
+	free(words);
+}
+
+void
+diff_text(const json_t *result)
+{
+	json_t *region, *event, *warning;
+	const char *name;
+	size_t i;
+
+	put_side(result, "baseline");
+	put_side(result, "candidate");
+	printf("\n%-*s %10s %10s %10s %22s\n", NAME_COLUMNS + 2, "PER PACKET", "baseline",
+	       "candidate", "change", "range");
+	json_array_foreach(json_object_get(result, "regions"), i, region) {
+		text_put_wrapped(stdout, get_text(region, "name"), 0);
+		json_object_foreach(json_object_get(region, "events"), name, event)
+			put_event(name, event);
+	}
+	putchar('\n');
+	text_put_wrapped(stdout, get_text(result, "basis"), 0);
+	json_array_foreach(json_object_get(result, "warnings"), i, warning) {
+		if (i == 0)
+			puts("\nWARNINGS");
+		text_put_wrapped(stdout, json_string_value(warning), printf("  - "));
+	}
+	put_verdict(result);
+}

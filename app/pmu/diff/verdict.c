@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* How far a change can be trusted. A run is one observation: its calls are not independent. */
+
+#include <math.h>
+#include <string.h>
+
+#include "diff/diff.h"
+
+const char *const verdict_names[] = { "pass", "inconclusive", "regression" };
+
+void
+sample_add(struct sample *sample, double value)
+{
+	double step = value - sample->mean;
+
+	sample->mean += step / ++sample->count;
+	sample->squares += step * (value - sample->mean);
+}
+
+bool
+metric_repeats(const char *metric)
+{
+	static const char *const names[] = { "instructions", "branches", "branch-instructions",
+					     "page-faults",  "faults",	 "minor-faults" };
+	size_t len = strcspn(metric, ":");
+
+	for (size_t i = 0; i < RTE_DIM(names); i++)
+		if (strlen(names[i]) == len && strncasecmp(metric, names[i], len) == 0)
+			return true;
+	return false;
+}
+
+/* Student's t for a two-sided 95% interval. Rounding the degrees down errs on the wide side. */
+static double
+student(double degrees)
+{
+	static const double table[] = { 12.706, 4.303, 3.182, 2.776, 2.571,
+					2.447,	2.365, 2.306, 2.262, 2.228 };
+	double whole = fmax(floor(degrees + 1e-9), 1);
+
+	/* The expansion in 1/n is within 0.003 from there on. */
+	return whole <= 10 ? table[(int)whole - 1] : 1.96 + 2.373 / whole + 3.1 / (whole * whole);
+}
+
+static double
+variance(const struct sample *sample)
+{
+	return sample->squares / (sample->count - 1);
+}
+
+/* Welch's interval. A side of one run is taken to vary as the other does. */
+static double
+margin(const struct sample *a, const struct sample *b)
+{
+	const struct sample *many = a->count > 1 ? a : b;
+	double x, y;
+
+	if (a->count == 1 || b->count == 1)
+		return student(many->count - 1) * sqrt(variance(many) * (1 + 1.0 / many->count));
+	x = variance(a) / a->count;
+	y = variance(b) / b->count;
+	if (x + y == 0)
+		return 0;
+	return student((x + y) * (x + y) / (x * x / (a->count - 1) + y * y / (b->count - 1))) *
+	       sqrt(x + y);
+}
+
+struct estimate
+estimate_change(const struct sample sides[SIDES], const char *metric)
+{
+	double a = sides[0].mean, b = sides[1].mean, reach = 0;
+
+	if (sides[0].count > 1 || sides[1].count > 1)
+		reach = margin(&sides[0], &sides[1]);
+	else if (!metric_repeats(metric) && a != b)
+		return (struct estimate){ b / ALLOWANCE - a, b * ALLOWANCE - a };
+	return (struct estimate){ b - a - reach, b - a + reach };
+}
+
+enum verdict
+verdict_of(struct estimate estimate, double allowed)
+{
+	return estimate.low > allowed	? VERDICT_REGRESSION :
+	       estimate.high <= allowed ? VERDICT_PASS :
+					  VERDICT_INCONCLUSIVE;
+}

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <errno.h>
+#include <libgen.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "commands.h"
+#include "export/export.h"
+#include "read/input.h"
+
+struct run *export_run;
+
+static const struct exporter *exporter;
+static const char *output;
+
+static bool
+same_file(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}
+
+static bool
+is_input(const char *path)
+{
+	char *copy = cli_need(strdup(path));
+	const char *name = basename(copy);
+	char *in_trace =
+		export_run->trace != NULL ? cli_format("%s/%s", export_run->trace, name) : NULL;
+	bool found = in_trace != NULL && same_file(path, in_trace) &&
+		     (strcmp(name, "metadata") == 0 || strncmp(name, "channel0_", 9) == 0);
+
+	for (size_t i = 0; i < export_run->processes.count; i++)
+		found |= same_file(path, export_run->processes.at[i]->path);
+	free(in_trace);
+	free(copy);
+	return found;
+}
+
+void
+export_start(void)
+{
+	static bool started;
+
+	if (started) {
+		if (ferror_unlocked(stdout))
+			cli_fail("cannot write the result: %s.", strerror(errno));
+		return;
+	}
+	started = true;
+	if (output != NULL && is_input(output))
+		cli_fail("%s is part of the run. Give -o another name.", output);
+	if (output != NULL && freopen(output, "w", stdout) == NULL)
+		cli_fail("%s: %s.", output, strerror(errno));
+	if (exporter->begin != NULL)
+		exporter->begin();
+}
+
+json_t *
+export_interval(const struct row *part, int64_t start, int64_t end)
+{
+	double ticks = (double)(end - start) / ticks_to_ns(part->lcore, 1);
+
+	return summary_row(export_run, part, (uint64_t)fmin(ticks, 0x1p63), false);
+}
+
+static void
+finish(void)
+{
+	json_t *summary = summary_create(export_run, false), *warning;
+	size_t i;
+
+	json_array_foreach(json_object_get(summary, "warnings"), i, warning)
+		cli_note("warning: %s", json_string_value(warning));
+	if (exporter->end != NULL)
+		exporter->end(summary);
+	export_start();
+	json_decref(summary);
+}
+
+static const struct exporter *
+by_ending(const char *path)
+{
+	const char *dot = path != NULL ? strrchr(path, '.') : NULL;
+
+	if (dot != NULL && strcasecmp(dot, ".csv") == 0)
+		return &export_csv;
+	return dot != NULL && strcasecmp(dot, ".folded") == 0 ? &export_folded : &export_perfetto;
+}
+
+static int export(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "format", required_argument, NULL, 'f' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "symbols", required_argument, NULL, 's' },
+		FILTER_OPTIONS,
+		{ NULL },
+	};
+	static const char *const names[] = { "perfetto", "csv", "folded", "json", NULL };
+	static const struct exporter *const exporters[] = { &export_perfetto, &export_csv,
+							    &export_folded, &export_perfetto };
+	static struct filter filter;
+	const char *symbols = NULL;
+	int option;
+
+	while ((option = cli_option(argc, argv, "o:", options)) != -1) {
+		if (option == 'f')
+			exporter = exporters[cli_choice("--format", optarg, names)];
+		else if (option == 'o')
+			output = strcmp(optarg, "-") != 0 ? optarg : NULL;
+		else if (!filter_option(&filter, option, optarg))
+			symbols = optarg;
+	}
+	if (argc - optind != 1)
+		cli_usage("export takes one RUN. Put it in quotes if it has blanks.");
+	exporter = exporter != NULL ? exporter : by_ending(output);
+	if (exporter == &export_folded && filter.regions != NULL)
+		cli_usage("samples do not say which region they fell in, so folded takes no "
+			  "--region.");
+	export_run = run_create(&filter);
+	export_run->symbols = symbols;
+	export_run->observer = &exporter->observer;
+	if (run_load(export_run, argv[optind]) < 0)
+		cli_fail("%s", export_run->error);
+	finish();
+	run_free(export_run);
+	return EXIT_SUCCESS;
+}
+
+const struct command export_command = {
+	.name = "export",
+	.summary = "write a run as a Perfetto timeline, as CSV, or for a flame graph",
+	.help = "Usage: dpdk-pmu export [OPTIONS] RUN\n\n"
+		"Write a run for another tool. The formats are:\n\n"
+		"  perfetto          a timeline for the Perfetto UI, in Chrome's JSON trace "
+		"format\n"
+		"  csv               one row for each record\n"
+		"  folded            the sampled functions, for a flame graph\n\n"
+		"  --format FORMAT   by default perfetto, unless FILE ends in .csv or .folded\n"
+		"  -o, --output FILE write there, and not to stdout\n" FILTER_HELP
+		"  --symbols DIR     look here too for the sampled programs and libraries\n",
+	.run = export,
+};
