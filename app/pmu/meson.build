@@ -22,6 +22,7 @@ cli_sources = files(
         'model/spread.c',
         'model/summary.c',
         'model/symbols.c',
+        'read/gaps.c',
         'read/input.c',
         'read/lines.c',
         'read/metadata.c',

@@ -238,15 +238,17 @@ summary_call(struct run *run, const struct call *call)
 
 	json_object_set_new(events, "tsc", summary_count(call->ticks));
 	for (unsigned int i = 0; i < call->nb_values; i++) {
-		const char *name = run->events.at[call->values[i].event]->name;
+		const struct event *event = run->events.at[call->values[i].event];
 		double usual = usual_value(row, call, call->values[i].event);
 		uint64_t value = call->values[i].value;
 
-		json_object_set_new(events, name, summary_count(value));
+		json_object_set_new(events, event->name, summary_count(value));
 		if (value > 0 && !((double)value <= 2 * usual))
-			json_array_append_new(standouts, json_pack("{ss so so}", "event", name,
-								   "value", summary_count(value),
-								   "usual", summary_real(usual)));
+			json_array_append_new(standouts,
+					      json_pack("{ss so so ss sf}", "event", event->name,
+							"value", summary_count(value), "usual",
+							summary_real(usual), "unit", event->unit,
+							"scale", event->scale));
 	}
 	json_object_update_new(
 		out,
@@ -263,7 +265,8 @@ summary_call(struct run *run, const struct call *call)
 			  summary_real(ticks_to_ns(call->lcore, usual_value(row, call, EVENT_TSC))),
 			  "items", (json_int_t)call->items, "cpu",
 			  call->cpu >= 0 ? json_integer(call->cpu) : json_null(), "preempted",
-			  call->lcore->unwatched ? json_null() : json_boolean(call->preempted),
+			  call->unwatched || call->lcore->unwatched ? json_null() :
+								      json_boolean(call->preempted),
 			  "events", events, "standouts", standouts));
 	return out;
 }

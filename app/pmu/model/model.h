@@ -112,6 +112,7 @@ struct process {
 	json_t *info; /* A recording's first line, or what a trace tells. */
 	char *path;
 	bool recorded;
+	bool ended; /* Its recording has its last line. */
 	double tsc_hz;
 	int64_t start, end;
 	json_t *modules; /* By start address. */
@@ -129,6 +130,7 @@ struct call {
 	int cpu; /* -1 if it is not known. */
 	unsigned int span;
 	bool gap, idle, preempted, unread, sparse;
+	bool unwatched; /* It may have been preempted all the same. */
 	unsigned int nb_values;
 	struct {
 		unsigned int event;

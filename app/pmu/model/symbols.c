@@ -53,10 +53,13 @@ has_build_id(Dwfl_Module *symbols, const char *hex)
 static bool
 try_file(struct module *module, char *path, bool *found)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	struct stat status;
+	/* The path is a recording's, and merely opening a device can act on it. */
+	int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ?
+			 open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) :
+			 -1;
 
-	if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+	if (fd >= 0) {
 		*found = true;
 		module->session = cli_need(dwfl_begin(&callbacks));
 		module->symbols =

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "read/input.h"
@@ -65,7 +66,7 @@ input_recordings(struct run *run, const char *folder)
 	if (count <= INPUT_MAX_FILES)
 		return paths;
 	json_decref(paths);
-	run_fail(run, "%s: it has more than %u recordings.", folder, INPUT_MAX_FILES);
+	run_fail(run, "%s: it has more than the limit of %u recordings.", folder, INPUT_MAX_FILES);
 	return NULL;
 }
 
@@ -75,19 +76,43 @@ struct newest {
 	unsigned int count;
 };
 
-/* By the time of the metadata, since the folders' names have a 12-hour clock. */
+/* The name has a 12-hour clock, and so does not sort, but it outlasts a copy as no mtime does. */
+static int64_t
+trace_time(const char *folder, const struct stat *status)
+{
+	size_t len = strlen(folder), size = strlen("2026-01-31-PM-01-02-03");
+	int64_t seconds = status->st_mtim.tv_sec;
+	struct tm tm = { .tm_isdst = -1 };
+
+	if (len >= size && strptime(folder + len - size, "%Y-%m-%d-%p-%I-%M-%S", &tm) != NULL)
+		seconds = mktime(&tm);
+	return seconds % (TIME_MAX / NS_PER_SECOND) * NS_PER_SECOND + status->st_mtim.tv_nsec;
+}
+
+/* A trace that has lost its metadata is found too, so that the message can say so. */
+static bool
+is_trace(const char *folder, struct stat *status)
+{
+	char *metadata = cli_format("%s/metadata", folder),
+	     *first = cli_format("%s/channel0_0", folder);
+	bool found = (stat(metadata, status) == 0 && !S_ISDIR(status->st_mode)) ||
+		     stat(first, status) == 0;
+
+	free(metadata);
+	free(first);
+	return found;
+}
+
 static void
 find_trace(const char *folder, unsigned int depth, struct newest *newest)
 {
-	char *path = cli_format("%s/metadata", folder);
 	const struct dirent *entry;
 	struct stat status;
-	bool found = stat(path, &status) == 0;
+	char *path;
 	DIR *dir;
 
-	free(path);
-	if (found) {
-		int64_t time = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+	if (is_trace(folder, &status)) {
+		int64_t time = trace_time(folder, &status);
 
 		newest->count++;
 		if (newest->folder != NULL &&

@@ -436,7 +436,7 @@ static int
 take_end(struct line_reader *reader, const json_t *line __rte_unused,
 	 struct lcore *lcore __rte_unused)
 {
-	reader->ended = true;
+	reader->ended = reader->process->ended = true;
 	return 0;
 }
 

@@ -315,7 +315,8 @@ add_record(struct parser *parser, const struct block *block)
 			fail(parser, "one of the library's records is described twice");
 	metadata->records[block->id].point = point;
 	metadata->records[block->id].size = block->layout.bits / 8;
-	memcpy(metadata->fields[point], block->layout.fields, sizeof(block->layout.fields));
+	if (point != POINT_OTHER)
+		memcpy(metadata->fields[point], block->layout.fields, sizeof(block->layout.fields));
 }
 
 int

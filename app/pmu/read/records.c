@@ -7,9 +7,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "read/gaps.h"
 #include "read/trace.h"
 
-#define NOT_AN_LCORE UINT32_MAX
 #define CALL_IDLE 0x1
 #define CALL_PREEMPTED 0x2
 #define CALL_UNREAD 0x4
@@ -39,6 +39,7 @@ struct reader {
 	uint64_t call_stamp;
 	int64_t covered; /* Calls have been added to the lcore's elapsed time up to here. */
 	int64_t covered_from;
+	struct gaps gaps;
 };
 
 static int64_t
@@ -59,15 +60,18 @@ trace_clock_time(const struct metadata *metadata, uint64_t stamp)
 static int64_t
 time_now(const struct reader *reader)
 {
-	return reader->anchor_time +
-	       clamp_time((double)(int64_t)(reader->stream->stamp - reader->anchor) *
-			  reader->ns_per_tick);
+	int64_t time = reader->anchor_time +
+		       clamp_time((double)(int64_t)(reader->stream->stamp - reader->anchor) *
+				  reader->ns_per_tick);
+
+	return RTE_MIN(RTE_MAX(time, (int64_t)0), TIME_MAX - 1);
 }
 
 /* Counts start again with each thread, and indexes with each epoch. */
 static int
 begin_thread(struct reader *reader, uint32_t id, unsigned int epoch)
 {
+	gaps_finish(&reader->gaps, reader->run, reader->lcore);
 	reader->lcore = run_lcore(reader->run, reader->trace->process, id);
 	if (reader->lcore == NULL)
 		return -1;
@@ -338,6 +342,22 @@ cover(struct reader *reader, int64_t end)
 		(double)added / reader->ns_per_tick;
 }
 
+/*
+ * A record is stamped a moment after its call has ended, so a call seems to start that much late.
+ * One that had others inside it began no later than their time before the last of them ended.
+ */
+static void
+add_to_gaps(struct reader *reader, int64_t end)
+{
+	const struct call *call = &reader->call;
+	int64_t inner = clamp_time((double)(call->ticks - call->self) * reader->ns_per_tick);
+	int64_t start = call->time;
+
+	if (inner > 0 && reader->gaps.open.after != NULL)
+		start = RTE_MAX(RTE_MIN(start, reader->gaps.open.start - inner), (int64_t)1);
+	gaps_add_call(&reader->gaps, reader->run, call->region, start, end);
+}
+
 static void
 take_call(struct reader *reader)
 {
@@ -346,8 +366,9 @@ take_call(struct reader *reader)
 	uint64_t flags = stream_field(stream, FIELD_FLAGS);
 	struct call *call = &reader->call;
 	int64_t end = time_now(reader);
+	bool wanted = is_wanted(reader, end);
 
-	if (!is_wanted(reader, end))
+	if (!reader->lcore->shown)
 		return;
 	if (reader->regions[id] == NULL) {
 		const json_t *known =
@@ -366,7 +387,11 @@ take_call(struct reader *reader)
 	call->self = RTE_MIN(stream_field(stream, FIELD_SELF), call->ticks);
 	call->time =
 		RTE_MAX(end - clamp_time((double)call->ticks * reader->ns_per_tick), (int64_t)1);
-	call->items = stream_field(stream, FIELD_ITEMS);
+	if (!reader->trace->process->recorded)
+		add_to_gaps(reader, end);
+	if (!wanted)
+		return;
+	call->items = (uint32_t)stream_field(stream, FIELD_ITEMS);
 	call->cpu = -1;
 	call->idle = flags & CALL_IDLE;
 	call->preempted = flags & CALL_PREEMPTED;
@@ -449,6 +474,7 @@ trace_read_records(struct trace *trace)
 	}
 	if (reader->call_row != NULL)
 		finish_call(reader);
+	gaps_finish(&reader->gaps, reader->run, reader->lcore);
 	for (size_t l = 0; l < trace->process->lcores.count; l++)
 		for (size_t r = 0; r < trace->process->lcores.at[l]->rows.count; r++)
 			settle_skipped(trace->process->lcores.at[l]->rows.at[r]);

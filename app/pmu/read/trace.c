@@ -174,39 +174,88 @@ find_streams(struct trace *trace)
 	return ret;
 }
 
-/* A trace does not name its process. The last recording that began no later must be its. */
+static struct process *
+add_process(const struct trace *trace, int64_t start)
+{
+	const json_t *name =
+		trace_name(trace, POINT_MODEL_NAME,
+			   trace->starts.count > 0 ? trace->starts.at[0]->epoch : 0, 0);
+	const char *model = name != NULL ? json_string_value(json_array_get(name, 0)) : "";
+
+	return run_process(trace->run, trace->folder,
+			   json_pack("{so so}", "dpdk", cli_json_string(trace->metadata.dpdk),
+				     "model", cli_json_string(model)),
+			   (double)trace->metadata.freq, start);
+}
+
+/* The time of the trace's last record. This reads all of it, and needs a start. */
+static int64_t
+last_time(struct trace *trace)
+{
+	const struct start *start = trace->starts.at[0];
+	uint64_t ticks = 0;
+	const json_t *path;
+	size_t i;
+
+	json_array_foreach(trace->paths, i, path) {
+		FILE *f = input_open(trace->run, json_string_value(path));
+		struct stream *stream = &trace->stream;
+
+		if (f == NULL)
+			continue;
+		if (stream_start(stream, &trace->metadata, f))
+			while (stream_next(stream))
+				if (stream->point != POINT_OTHER)
+					ticks = RTE_MAX(ticks,
+							(stream->stamp - start->tsc) & STAMP_MASK);
+		progress_expect(stream->consumed + stream->end);
+		fclose(f);
+	}
+	return start->time +
+	       (int64_t)fmin((double)ticks * 1e9 / (double)trace->metadata.freq, 0x1p60);
+}
+
+static bool
+may_be_of(const struct trace *trace, const struct process *process)
+{
+	const json_t *id;
+	size_t i;
+
+	if (trace->starts.count == 0 || !json_is_true(json_object_get(process->info, "secondary")))
+		return true;
+	json_array_foreach(json_object_get(process->info, "lcores"), i, id)
+		if (json_integer_value(id) == trace->starts.at[0]->lcore)
+			return true;
+	return false;
+}
+
+/*
+ * A trace does not name its process. The last recording that began no later must be its, or else
+ * the first that began while it was being written.
+ */
 static struct process *
 find_process(struct trace *trace, int64_t start)
 {
-	const struct metadata *metadata = &trace->metadata;
-	const json_t *model =
-		trace_name(trace, POINT_MODEL_NAME,
-			   trace->starts.count > 0 ? trace->starts.at[0]->epoch : 0, 0);
+	struct process *before = NULL, *after = NULL;
 	struct run *run = trace->run;
-	struct process *found = NULL;
 
 	for (size_t i = 0; i < run->processes.count; i++) {
 		struct process *process = run->processes.at[i];
-		const json_t *ids = json_object_get(process->info, "lcores");
-		bool has_lcore = trace->starts.count == 0 ||
-				 !json_is_true(json_object_get(process->info, "secondary"));
 
-		for (size_t j = 0; !has_lcore && j < json_array_size(ids); j++)
-			has_lcore = json_integer_value(json_array_get(ids, j)) ==
-				    trace->starts.at[0]->lcore;
-		if (has_lcore && (process->start <= start || trace->starts.count == 0) &&
-		    (found == NULL || process->start > found->start))
-			found = process;
+		if (!may_be_of(trace, process))
+			continue;
+		if (process->start <= start || trace->starts.count == 0)
+			before =
+				before == NULL || process->start > before->start ? process : before;
+		else if (after == NULL || process->start < after->start)
+			after = process;
 	}
-	if (found != NULL)
-		return found;
-	return run_process(
-		run, trace->folder,
-		json_pack("{so so}", "dpdk", cli_json_string(metadata->dpdk), "model",
-			  cli_json_string(model != NULL ?
-						  json_string_value(json_array_get(model, 0)) :
-						  "")),
-		(double)metadata->freq, start);
+	if (before != NULL)
+		return before;
+	if (after == NULL || after->start > last_time(trace))
+		return add_process(trace, start);
+	run->start = RTE_MIN(run->start, start);
+	return after;
 }
 
 /* With no start record, go by the first record of any stream and the metadata's clock. */
@@ -252,6 +301,28 @@ trace_open(struct run *run, const char *folder)
 	return trace;
 }
 
+/* In the order of their ids, as a recording has them. Calls come innermost first. */
+static void
+add_regions(const struct trace *trace)
+{
+	unsigned int epoch = trace->starts.count > 0 ? trace->starts.at[0]->epoch : 0;
+	const json_t *name;
+
+	for (uint64_t id = 0; (name = trace_name(trace, POINT_REGION_NAME, epoch, id)) != NULL;
+	     id++)
+		run_region(trace->run, json_string_value(json_array_get(name, 0)));
+}
+
+/* An lcore that wrote nothing of the library's is still one, to be shown as not measured. */
+static int
+read_stream(struct trace *trace)
+{
+	if (trace->stream.lcore != NOT_AN_LCORE &&
+	    run_lcore(trace->run, trace->process, trace->stream.lcore) == NULL)
+		return -1;
+	return trace_read_records(trace);
+}
+
 int
 trace_read(struct trace *trace)
 {
@@ -261,16 +332,16 @@ trace_read(struct trace *trace)
 
 	/* Only now is the recording's end known. A trace from after it is another process's. */
 	if (trace->process->recorded && trace->starts.count > 0 &&
-	    trace->starts.at[0]->time > trace->process->end + SAME_PROCESS_NS)
-		trace->process =
-			run_process(run, trace->folder, json_object(), (double)trace->metadata.freq,
-				    trace->starts.at[0]->time);
+	    trace->starts.at[0]->time >
+		    trace->process->end + (trace->process->ended ? 0 : SAME_PROCESS_NS))
+		trace->process = add_process(trace, trace->starts.at[0]->time);
+	add_regions(trace);
 	json_array_foreach(trace->paths, i, path) {
 		FILE *f = input_open(run, json_string_value(path));
 		int ret = f != NULL ? 0 : -1;
 
 		if (f != NULL && stream_start(&trace->stream, &trace->metadata, f))
-			ret = trace_read_records(trace);
+			ret = read_stream(trace);
 		if (f != NULL)
 			fclose(f);
 		if (ret < 0)
@@ -284,8 +355,8 @@ trace_read(struct trace *trace)
 		    filter_has_lcore(&run->filter, trace->starts.at[i]->lcore))
 			run_warn(run,
 				 "Lcore %u's trace buffer wrapped or had no room, so records are "
-				 "missing, "
-				 "and its figures cover only those that are left. Use a larger "
+				 "missing, and its figures cover only those that are left. Use a "
+				 "larger "
 				 "--trace-bufsz.",
 				 trace->starts.at[i]->lcore);
 	if (trace->nb_records > 0 || trace->starts.count > 0 || trace->process->recorded)

@@ -10,6 +10,8 @@
 #include "read/input.h"
 #include "read/stream.h"
 
+#define NOT_AN_LCORE UINT32_MAX
+
 /* A thread's first record in one epoch: the library's life from an init to the last fini. */
 struct start {
 	uint32_t lcore;

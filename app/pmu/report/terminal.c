@@ -38,6 +38,12 @@ place(const json_t *entry)
 	return out;
 }
 
+static const char *
+plural(const json_t *entry, const char *key)
+{
+	return get_number(entry, key) == 1 ? "" : "s";
+}
+
 /* A name that is too long for its column gets lines of its own, and is never cut. */
 static void
 put_name(unsigned int indent, const char *name, unsigned int columns)
@@ -176,9 +182,11 @@ put_region(const json_t *region)
 	json_t *figure;
 
 	put_line(2,
-		 "lcore %s: %.0f packets, %s/s, %s busy, burst %s, %s calls, %s idle, %s preempted",
-		 place(region).text, get_number(region, "items"), COUNT(region, "items_per_second"),
-		 SHARE(region, "busy_share"), COUNT(region, "mean_burst"), COUNT(region, "calls"),
+		 "lcore %s: %.0f packet%s, %s/s, %s busy, burst %s, %s call%s, %s idle, %s "
+		 "preempted",
+		 place(region).text, get_number(region, "items"), plural(region, "items"),
+		 COUNT(region, "items_per_second"), SHARE(region, "busy_share"),
+		 COUNT(region, "mean_burst"), COUNT(region, "calls"), plural(region, "calls"),
 		 COUNT(region, "idle_calls"), COUNT(region, "preempted_calls"));
 	if (get_number(region, "calls") == 0)
 		return;
@@ -275,18 +283,20 @@ put_call(unsigned int indent, const json_t *call)
 						   "",
 		       get_text(call, "region"), span[0] != '\0' ? " " : "", span);
 	if (get_number(call, "items") > 0 && len < sizeof(line))
-		len += snprintf(line + len, sizeof(line) - len, ", %s packets",
-				COUNT(call, "items"));
+		len += snprintf(line + len, sizeof(line) - len, ", %s packet%s",
+				COUNT(call, "items"), plural(call, "items"));
 	if (json_is_true(json_object_get(call, "preempted")) && len < sizeof(line))
 		len += snprintf(line + len, sizeof(line) - len, ", preempted");
 	json_array_foreach(json_object_get(call, "standouts"), i, standout) {
 		bool known = !isnan(get_number(standout, "usual"));
+		char *label = with_unit(get_text(standout, "event"), standout);
 
 		if (len < sizeof(line))
-			len += snprintf(line + len, sizeof(line) - len, ", %s %s%s%s%s",
-					COUNT(standout, "value"), get_text(standout, "event"),
-					known ? " (usually " : "",
-					known ? COUNT(standout, "usual") : "", known ? ")" : "");
+			len += snprintf(
+				line + len, sizeof(line) - len, ", %s %s%s%s%s",
+				amount(standout, "value", 0).text, label, known ? " (usually " : "",
+				known ? amount(standout, "usual", 0).text : "", known ? ")" : "");
+		free(label);
 	}
 	text_put_wrapped(stdout, line,
 			 printf("%*s%s %9s  lcore %-3s ", (int)indent, "",
@@ -327,19 +337,15 @@ put_queues(const json_t *summary)
 	}
 }
 
-static struct short_text
-drop_count(const json_t *entry, unsigned int kind)
-{
-	return units_count(get_number(entry, drop_kinds[kind]));
-}
-
 static void
 put_drop_counts(const char *what, const json_t *entry)
 {
-	printf("  %s port %.0f:", what, get_number(entry, "port"));
+	char counts[256] = "";
+
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		printf(" %s %s%s", drop_count(entry, kind).text, drop_kinds[kind],
-		       kind + 1 < DROP_KINDS ? "," : "\n");
+		snprintf(counts + strlen(counts), sizeof(counts) - strlen(counts), "%s %s %s",
+			 kind > 0 ? "," : "", COUNT(entry, drop_kinds[kind]), drop_kinds[kind]);
+	put_line(2, "%s port %.0f:%s", what, get_number(entry, "port"), counts);
 }
 
 static void

@@ -50,6 +50,9 @@ units_time(double ns)
 	static const char *const names[] = { " ns", " us", " ms", " s" };
 	unsigned int i = 0;
 
+	/* More digits would not fit a column. */
+	if (fabs(ns) < 0.1)
+		return ns == 0 ? digits(0, names[0]) : (struct short_text){ "<0.1 ns" };
 	for (; fabs(ns) >= 999.5 && i < 3; i++)
 		ns /= 1000;
 	return digits(ns, names[i]);
