@@ -39,6 +39,10 @@ executable('dpdk-test-trace', 'trace_steps.c', 'test_pmu_common.c',
 executable('dpdk-test-regions', 'region_steps.c', 'test_pmu_common.c',
         dependencies: [pmu_dep, threads_dep])
 
+# Driven by cli/test_report*.py.
+executable('dpdk-test-known', 'known_workload.c', 'test_pmu_common.c',
+        dependencies: [pmu_dep, threads_dep], pie: true)
+
 subdir('unit')
 subdir('fuzz')
 subdir('scripted')
