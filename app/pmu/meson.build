@@ -1,6 +1,12 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
+# The HTML report's style sheet, as a C string.
+html_style = configuration_data()
+html_style.set_quoted('HTML_STYLE',
+        import('fs').read('report/html/style.css').replace('\\', '\\\\').replace('\n', '\\n'))
+configure_file(output: 'html_style.h', configuration: html_style)
+
 cli_inc = include_directories('.')
 cli_sources = files(
         'cli.c',
@@ -32,6 +38,14 @@ cli_sources = files(
         'read/stream.c',
         'read/trace.c',
         'report/csv.c',
+        'report/html/axis.c',
+        'report/html/histogram.c',
+        'report/html/markup.c',
+        'report/html/page.c',
+        'report/html/regions.c',
+        'report/html/tables.c',
+        'report/html/timeline.c',
+        'report/html/topdown.c',
         'report/report.c',
         'report/terminal.c',
         'report/units.c',

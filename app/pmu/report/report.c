@@ -14,11 +14,11 @@ report_json(const json_t *summary)
 	cli_json_print(json_deep_copy(summary));
 }
 
-static const char *const format_names[] = { "text", "json", "csv", NULL };
+static const char *const format_names[] = { "text", "json", "csv", "html", NULL };
 static const struct format {
 	void (*print)(const json_t *summary);
 	bool detail;
-} formats[] = { { report_text }, { report_json }, { report_csv } };
+} formats[] = { { report_text }, { report_json }, { report_csv }, { report_html, true } };
 
 /* Takes the run over. */
 static int

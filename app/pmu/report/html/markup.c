@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Text, tables and cells. */
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/html/html.h"
+#include "text.h"
+
+static bool several_processes;
+
+void
+html_start(const json_t *summary)
+{
+	several_processes = json_array_size(json_object_get(summary, "processes")) > 1;
+}
+
+/* Control characters are spelt out as on a terminal, so that a name reads the same in both. */
+void
+html_text(const char *text)
+{
+	char *visible;
+	size_t len;
+	FILE *f = cli_need(open_memstream(&visible, &len));
+
+	text_put(f, text);
+	fclose(f);
+	for (const char *c = cli_need(visible); *c != '\0'; c++) {
+		if (strchr("<>&\"'", *c) != NULL)
+			printf("&#%d;", *c);
+		else
+			putchar(*c);
+	}
+	free(visible);
+}
+
+/* Without <bdi>, a name in a right-to-left script would draw the figures beside it into itself. */
+void
+html_name(const char *name)
+{
+	fputs("<bdi>", stdout);
+	html_text(name);
+	fputs("</bdi>", stdout);
+}
+
+void
+html_estimate(bool estimate)
+{
+	if (estimate)
+		fputs(" <mark>estimate</mark>", stdout);
+}
+
+void
+html_event_name(const char *name, const json_t *figure)
+{
+	const char *unit = get_text(figure, "unit");
+	bool is_time = strcmp(name, "tsc") == 0;
+
+	html_name(is_time ? "time" : name);
+	if (!is_time && unit[0] != '\0' && strcmp(unit, "ns") != 0) {
+		fputs(" (", stdout);
+		html_name(unit);
+		putchar(')');
+	}
+}
+
+void
+html_event(const char *name, const json_t *figure)
+{
+	html_event_name(name, figure);
+	html_estimate(json_is_true(json_object_get(figure, "estimate")));
+}
+
+struct short_text
+html_place(const json_t *entry)
+{
+	double lcore = get_number(entry, "lcore"), pid = get_number(entry, "pid");
+	struct short_text out = { "all" };
+
+	if (!isnan(lcore) && several_processes && !isnan(pid))
+		snprintf(out.text, sizeof(out.text), "%.0f/%.0f", pid, lcore);
+	else if (!isnan(lcore))
+		snprintf(out.text, sizeof(out.text), "%.0f", lcore);
+	return out;
+}
+
+bool
+html_same_place(const json_t *a, const json_t *b)
+{
+	return strcmp(html_place(a).text, html_place(b).text) == 0;
+}
+
+struct html_unit
+html_unit(const json_t *figure, double tsc_hz)
+{
+	if (tsc_hz > 0)
+		return (struct html_unit){ 1e9 / tsc_hz, units_time };
+	return (struct html_unit){ get_number(figure, "scale"),
+				   strcmp(get_text(figure, "unit"), "ns") == 0 ? units_time :
+										 units_count };
+}
+
+/* A heading that begins with '<' is over a column of text, which is set to the left. */
+void
+html_headings(const char *headings)
+{
+	while (*headings != '\0') {
+		bool left = *headings == '<';
+		size_t len = strcspn(headings, "|");
+
+		printf("<th%s>%.*s", left ? " class=text" : "", (int)len - left, headings + left);
+		headings += len + (headings[len] == '|');
+	}
+}
+
+void
+html_table(const char *headings)
+{
+	fputs("<div class=scroll><table><thead><tr>", stdout);
+	html_headings(headings);
+}
+
+void
+html_table_end(void)
+{
+	puts("</table></div>");
+}
+
+void
+html_place_row(const json_t *entry)
+{
+	printf("\n<tr><th>%s", html_place(entry).text);
+}
+
+void
+html_count(const json_t *entry, const char *key)
+{
+	printf("<td>%s", units_count(get_number(entry, key)).text);
+}
+
+void
+html_exact(const json_t *entry, const char *key)
+{
+	const json_t *value = json_object_get(entry, key);
+	char digits[24];
+	int len;
+
+	if (!json_is_integer(value) || json_integer_value(value) < 0) {
+		html_count(entry, key);
+		return;
+	}
+	len = snprintf(digits, sizeof(digits), "%lld", json_integer_value(value));
+	fputs("<td>", stdout);
+	for (int i = 0; i < len; i++)
+		printf("%s%c", i > 0 && (len - i) % 3 == 0 ? "," : "", digits[i]);
+}
+
+void
+html_time(const json_t *entry, const char *key)
+{
+	printf("<td>%s", units_time(get_number(entry, key)).text);
+}
+
+void
+html_share(const json_t *entry, const char *key)
+{
+	double share = get_number(entry, key);
+
+	if (isnan(share))
+		fputs("<td>-", stdout);
+	else
+		printf("<td class=share style=\"--share:%.0f%%\">%s", 100 * share,
+		       units_share(share).text);
+}
+
+void
+html_amount(const json_t *figure, const char *key, struct html_unit unit)
+{
+	printf("<td>%s", unit.format(get_number(figure, key) * unit.factor).text);
+}
+
+void
+html_fold(bool open, const char *fmt, ...)
+{
+	va_list args;
+
+	printf("<details%s><summary>", open ? " open" : "");
+	va_start(args, fmt);
+	vprintf(fmt, args);
+	va_end(args);
+	puts("</summary>");
+}

@@ -1,0 +1,303 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Regions: one table of them all, and then each in full. */
+
+#include <math.h>
+#include <string.h>
+
+#include "report/html/html.h"
+
+#define OVERVIEW_EVENTS 3 /* Time is the first. */
+
+/* A region over all lcores, and then on each. Either part may be left out. */
+struct rows {
+	json_t *total;
+	const json_t *regions;
+	size_t first;
+	size_t count;
+	bool with_total;
+};
+
+static json_t *
+row_at(const struct rows *rows, size_t i)
+{
+	if (rows->with_total && i == 0)
+		return rows->total;
+	i -= rows->with_total;
+	return i < rows->count ? json_array_get(rows->regions, rows->first + i) : NULL;
+}
+
+/* NULL if there was no busy call, whose percentiles would otherwise read as 0. */
+static const json_t *
+figure_of(const json_t *region, const char *event)
+{
+	return get_number(region, "calls") > 0 ?
+		       json_object_get(json_object_get(region, "events"), event) :
+		       NULL;
+}
+
+static struct html_unit
+unit_of(const json_t *region, const char *event)
+{
+	return html_unit(figure_of(region, event),
+			 strcmp(event, "tsc") == 0 ? get_number(region, "tsc_hz") : 0);
+}
+
+bool
+html_is_estimate(const json_t *region)
+{
+	const char *name;
+	json_t *figure;
+
+	json_object_foreach(json_object_get(region, "events"), name, figure)
+		if (json_is_true(json_object_get(figure, "estimate")))
+			return true;
+	return false;
+}
+
+/* For the first few events that any region has. Gives their names, and returns how many. */
+static size_t
+put_event_headings(const json_t *regions, const char **names)
+{
+	size_t count = 0, i;
+	json_t *region, *figure;
+	const char *name;
+
+	json_array_foreach(regions, i, region) {
+		json_object_foreach(json_object_get(region, "events"), name, figure) {
+			size_t at = 0;
+
+			while (at < count && strcmp(names[at], name) != 0)
+				at++;
+			if (at < count || count == OVERVIEW_EVENTS)
+				continue;
+			names[count++] = name;
+			fputs("<th>", stdout);
+			html_event_name(name, figure);
+			fputs("<br>per packet", stdout);
+		}
+	}
+	return count;
+}
+
+void
+html_overview(const json_t *summary)
+{
+	const json_t *regions = json_object_get(summary, "region_totals"), *region;
+	const char *events[OVERVIEW_EVENTS];
+	size_t nb_events, i;
+
+	html_table("<Region|Lcores|Packets|Packets/s|Busy|Burst");
+	nb_events = put_event_headings(regions, events);
+	html_headings("Call p99|Call max");
+	fputs("<tbody>", stdout);
+	json_array_foreach(regions, i, region) {
+		printf("\n<tr><th><a href=#region%zu>", i);
+		html_name(get_text(region, "name"));
+		fputs("</a>", stdout);
+		html_count(region, "lcores");
+		html_exact(region, "items");
+		html_count(region, "items_per_second");
+		html_share(region, "busy_share");
+		html_count(region, "mean_burst");
+		for (size_t e = 0; e < nb_events; e++) {
+			const json_t *figure = figure_of(region, events[e]);
+
+			html_amount(figure, "per_item", unit_of(region, events[e]));
+			html_estimate(json_is_true(json_object_get(figure, "estimate")));
+		}
+		html_amount(figure_of(region, "tsc"), "p99", unit_of(region, "tsc"));
+		html_amount(figure_of(region, "tsc"), "max", unit_of(region, "tsc"));
+	}
+	html_table_end();
+}
+
+static void
+put_traffic(const struct rows *rows)
+{
+	const json_t *row;
+
+	html_table("<Lcore|Packets|Packets/s|Busy|Burst|Busy calls|Idle calls|Preempted");
+	fputs("<tbody>", stdout);
+	for (size_t i = 0; (row = row_at(rows, i)) != NULL; i++) {
+		html_place_row(row);
+		html_exact(row, "items");
+		html_count(row, "items_per_second");
+		html_share(row, "busy_share");
+		html_count(row, "mean_burst");
+		html_count(row, "calls");
+		html_count(row, "idle_calls");
+		html_count(row, "preempted_calls");
+	}
+	html_table_end();
+}
+
+static void
+put_figure(const json_t *row, const char *event)
+{
+	static const char *const keys[] = {
+		"per_item", "self_per_item", "p50", "p99", "p999", "max"
+	};
+	const json_t *figure = figure_of(row, event);
+
+	for (size_t i = 0; i < RTE_DIM(keys); i++)
+		html_amount(figure, keys[i], unit_of(row, event));
+	/* A trace has no calibration. */
+	html_amount(get_number(figure, "overhead") > 0 ? figure : NULL, "overhead",
+		    unit_of(row, event));
+}
+
+/* Grouped by event, so that an lcore that is out of line stands out. */
+static void
+put_events(const struct rows *rows)
+{
+	const json_t *row;
+	const char *name;
+	json_t *figure;
+
+	html_table(rows->with_total ? "<Event" : "<Event and lcore");
+	html_headings("Per packet|Self|Call p50|Call p99|Call p99.9|Call max|Overhead");
+	fputs("<tbody>", stdout);
+	json_object_foreach(json_object_get(rows->total, "events"), name, figure) {
+		fputs(rows->with_total ? "\n<tr><th>" : "\n<tr class=group><th colspan=8>", stdout);
+		html_event(name, figure);
+		for (size_t i = 0; (row = row_at(rows, i)) != NULL; i++) {
+			if (!rows->with_total)
+				html_place_row(row);
+			put_figure(row, name);
+		}
+	}
+	html_table_end();
+}
+
+static bool
+is_share(const json_t *region, const char *metric)
+{
+	const json_t *name;
+	size_t i;
+
+	json_array_foreach(json_object_get(region, "shares"), i, name)
+		if (strcmp(json_string_value(name), metric) == 0)
+			return true;
+	return false;
+}
+
+static void
+put_metrics(const struct rows *rows)
+{
+	json_t *metrics = json_object_get(rows->total, "metrics"), *value;
+	bool topdown = html_has_topdown(rows->total);
+	const json_t *row;
+	const char *name;
+
+	if (json_object_size(metrics) == 0)
+		return;
+	fputs("<div class=metrics>", stdout);
+	html_table(topdown ? "<Lcore|<Top-down" : "<Lcore");
+	json_object_foreach(metrics, name, value) {
+		fputs("<th>", stdout);
+		html_text(name);
+	}
+	fputs("<tbody>", stdout);
+	for (size_t i = 0; (row = row_at(rows, i)) != NULL; i++) {
+		html_place_row(row);
+		html_estimate(html_is_estimate(row));
+		if (topdown)
+			html_topdown_bar(row);
+		json_object_foreach(metrics, name, value) {
+			double number = get_number(json_object_get(row, "metrics"), name);
+
+			printf("<td>%s",
+			       (is_share(row, name) ? units_share : units_count)(number).text);
+		}
+	}
+	html_table_end();
+	puts("</div>");
+}
+
+static void
+put_spans(const struct rows *rows)
+{
+	json_t *events = json_object_get(rows->total, "events"), *figure;
+	const json_t *row, *span;
+	const char *name;
+	size_t at;
+
+	if (json_array_size(json_object_get(rows->total, "spans")) == 0)
+		return;
+	html_table("<Lcore|<Span, per packet");
+	json_object_foreach(events, name, figure) {
+		fputs("<th>", stdout);
+		html_event(name, figure);
+	}
+	fputs("<tbody>", stdout);
+	for (size_t i = 0; (row = row_at(rows, i)) != NULL; i++) {
+		json_array_foreach(json_object_get(row, "spans"), at, span) {
+			html_place_row(row);
+			fputs("<td class=text>", stdout);
+			html_name(get_text(span, "name"));
+			json_object_foreach(events, name, figure)
+				html_amount(json_object_get(span, "per_item"), name,
+					    unit_of(row, name));
+		}
+	}
+	html_table_end();
+}
+
+static void
+put_tables(const struct rows *rows)
+{
+	put_traffic(rows);
+	if (get_number(rows->total, "calls") == 0)
+		return;
+	put_events(rows);
+	put_metrics(rows);
+	put_spans(rows);
+}
+
+static void
+put_histograms(const json_t *region)
+{
+	const char *name;
+	json_t *figure;
+
+	fputs("<div class=charts>", stdout);
+	json_object_foreach(json_object_get(region, "events"), name, figure)
+		html_histogram(name, figure, unit_of(region, name), "per call", "calls");
+	html_bursts(region);
+	puts("</div>");
+}
+
+void
+html_regions(const json_t *summary)
+{
+	const json_t *totals = json_object_get(summary, "region_totals");
+	const json_t *regions = json_object_get(summary, "regions");
+	size_t first = 0, i;
+	json_t *total;
+
+	puts("<p class=note>Figures cover busy calls. Self is per packet, less the regions inside. "
+	     "Overhead is what measuring adds to a call.</p>");
+	json_array_foreach(totals, i, total) {
+		size_t count = (size_t)get_number(total, "lcores");
+		struct rows all = { .total = count > 1 ? total : json_array_get(regions, first),
+				    .with_total = true };
+
+		printf("<details class=card%s><summary><h3>",
+		       json_array_size(totals) <= HTML_FEW ? " open" : "");
+		html_name(get_text(total, "name"));
+		/* A link to what is inside a closed <details> opens it. */
+		printf("</h3></summary><div id=region%zu>", i);
+		put_tables(&all);
+		put_histograms(total);
+		if (count > 1) {
+			html_fold(false, "Each of the %zu lcores", count);
+			put_tables(&(struct rows){ total, regions, first, count, false });
+			fputs("</details>", stdout);
+		}
+		puts("</div></details>");
+		first += count;
+	}
+}

@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The sections that are little more than a table. */
+
+#include <math.h>
+#include <string.h>
+
+#include "report/html/html.h"
+
+#define FIRST_ROWS 10
+#define MAX_FUNCTIONS 25
+#define MAX_FUNCTIONS_EACH 5
+
+static struct short_text
+time_of_day(const json_t *entry, const char *key)
+{
+	return units_time_of_day(json_integer_value(json_object_get(entry, key)));
+}
+
+/* The first rows of a list are shown, and the rest folded away. */
+static void
+put_list(const json_t *list, const char *headings, void (*put_row)(const json_t *entry))
+{
+	const json_t *entry;
+	size_t i;
+
+	json_array_foreach(list, i, entry) {
+		if (i == FIRST_ROWS) {
+			html_table_end();
+			html_fold(false, "The next %zu", json_array_size(list) - i);
+		}
+		if (i == 0 || i == FIRST_ROWS) {
+			html_table(headings);
+			fputs("<tbody>", stdout);
+		}
+		put_row(entry);
+	}
+	html_table_end();
+	if (json_array_size(list) > FIRST_ROWS)
+		puts("</details>");
+}
+
+static void
+put_queue(const json_t *queue)
+{
+	printf("\n<tr><th>port%.0f.", get_number(queue, "port"));
+	html_text(get_text(queue, "direction"));
+	printf("%.0f<td>%s", get_number(queue, "queue"), html_place(queue).text);
+	html_exact(queue, "packets");
+	html_count(queue, "calls");
+	html_time(queue, "max_gap_ns");
+}
+
+void
+html_queues(const json_t *summary)
+{
+	put_list(json_object_get(summary, "queues"),
+		 "<Queue|Lcore|Packets|Calls|Longest gap between calls", put_queue);
+}
+
+static void
+put_counter(const json_t *counter)
+{
+	static const char *const keys[] = { "delta", "per_second", "p50", "p99", "p999", "max" };
+
+	html_place_row(counter);
+	html_count(counter, "samples");
+	for (size_t i = 0; i < RTE_DIM(keys); i++)
+		html_amount(counter, keys[i], html_unit(counter, 0));
+}
+
+void
+html_counters(const json_t *summary)
+{
+	const json_t *counters = json_object_get(summary, "counters"), *total;
+	size_t first = 0, i;
+
+	puts("<p class=note>From the trace hook. A step is the change between two records.</p>");
+	json_array_foreach(json_object_get(summary, "counter_totals"), i, total) {
+		size_t count = (size_t)get_number(total, "lcores");
+
+		printf("<details class=card%s><summary><h3>",
+		       count <= HTML_FEW || i == 0 ? " open" : "");
+		html_event(get_text(total, "event"), total);
+		fputs("</h3></summary>", stdout);
+		html_counter_timeline(summary, first, count);
+		html_table("<Lcore|Records|Change|Per second|Step p50|Step p99|Step p99.9|"
+			   "Step max");
+		fputs("<tbody>", stdout);
+		if (count > 1)
+			put_counter(total);
+		for (; count > 0; count--)
+			put_counter(json_array_get(counters, first++));
+		html_table_end();
+		fputs("<div class=charts>", stdout);
+		html_histogram(get_text(total, "event"), total, html_unit(total, 0), "per step",
+			       "steps");
+		puts("</div></details>");
+	}
+}
+
+static void
+put_what(const json_t *call)
+{
+	const char *kind = get_text(call, "kind");
+
+	if (strcmp(kind, "busy") != 0)
+		fputs(strcmp(kind, "gap") == 0 ? "gap after " : "idle poll of ", stdout);
+	html_name(get_text(call, "region"));
+	if (json_object_get(call, "span") != NULL) {
+		putchar(' ');
+		html_name(get_text(call, "span"));
+	}
+}
+
+static void
+put_causes(const json_t *call)
+{
+	bool preempted = json_is_true(json_object_get(call, "preempted"));
+	const json_t *standout;
+	size_t i;
+
+	if (preempted)
+		fputs("<b>preempted</b>", stdout);
+	json_array_foreach(json_object_get(call, "standouts"), i, standout) {
+		printf("%s%s ", preempted || i > 0 ? ", " : "",
+		       units_count(get_number(standout, "value")).text);
+		html_name(get_text(standout, "event"));
+		if (!isnan(get_number(standout, "usual")))
+			printf(" (usually %s)", units_count(get_number(standout, "usual")).text);
+	}
+}
+
+static void
+put_call(const json_t *call)
+{
+	printf("\n<tr><th>%s<td><b>%s</b>", time_of_day(call, "time_ns").text,
+	       units_time(get_number(call, "duration_ns")).text);
+	html_time(call, "usual_ns");
+	printf("<td>%s", html_place(call).text);
+	html_count(get_number(call, "items") > 0 ? call : NULL, "items");
+	fputs("<td class=text>", stdout);
+	put_what(call);
+	fputs("<td class=text>", stdout);
+	put_causes(call);
+}
+
+void
+html_slow_calls(const json_t *summary)
+{
+	put_list(json_object_get(summary, "slow_calls"),
+		 "<Time of day|Took|Usually|Lcore|Packets|<What|<What stands out", put_call);
+}
+
+static void
+put_drop_counts(const json_t *entry)
+{
+	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+		html_exact(entry, drop_kinds[kind]);
+}
+
+static void
+put_port(const json_t *port)
+{
+	printf("\n<tr><th>%.0f<td class=text>", get_number(port, "port"));
+	html_name(get_text(port, "name"));
+	put_drop_counts(port);
+}
+
+static void
+put_interval(const json_t *interval)
+{
+	const json_t *call;
+	size_t i;
+
+	printf("\n<tr><th>%.12s to %.12s", time_of_day(interval, "start_ns").text,
+	       time_of_day(interval, "end_ns").text);
+	html_count(interval, "port");
+	put_drop_counts(interval);
+	fputs("<td class=text>", stdout);
+	json_array_foreach(json_object_get(interval, "slow_calls"), i, call) {
+		printf("<div>%s at %s on lcore %s: ",
+		       units_time(get_number(call, "duration_ns")).text,
+		       time_of_day(call, "time_ns").text, html_place(call).text);
+		put_what(call);
+		fputs(" <small>", stdout);
+		put_causes(call);
+		fputs("</small></div>", stdout);
+	}
+}
+
+void
+html_drops(const json_t *summary)
+{
+	const json_t *drops = json_object_get(summary, "drops");
+	char headings[128];
+
+	if (json_array_size(drops) == 0) {
+		puts("<p>None.</p>");
+		return;
+	}
+	snprintf(headings, sizeof(headings), "<Port|<Device|%s|%s|%s|%s", drop_kinds[0],
+		 drop_kinds[1], drop_kinds[2], drop_kinds[3]);
+	put_list(json_object_get(summary, "ports"), headings, put_port);
+	printf("<p class=note>Intervals with drops: %s. The worst come first.</p>",
+	       units_count(get_number(summary, "drop_intervals")).text);
+	snprintf(headings, sizeof(headings), "<Interval|Port|%s|%s|%s|%s|<Its slowest calls",
+		 drop_kinds[0], drop_kinds[1], drop_kinds[2], drop_kinds[3]);
+	put_list(drops, headings, put_interval);
+}
+
+/* The first so many of each lcore. */
+static void
+put_functions(const json_t *functions, size_t limit)
+{
+	const json_t *function;
+	size_t rank = 0, i;
+
+	html_table("<Lcore|Share|Samples|<Function|<Module");
+	fputs("<tbody>", stdout);
+	json_array_foreach(functions, i, function) {
+		if (i > 0 && !html_same_place(function, json_array_get(functions, i - 1)))
+			rank = 0;
+		if (rank++ >= limit)
+			continue;
+		html_place_row(function);
+		html_share(function, "share");
+		html_count(function, "samples");
+		fputs("<td class=text>", stdout);
+		html_name(get_text(function, "function"));
+		fputs("<td class=text>", stdout);
+		html_name(get_text(function, "module"));
+	}
+	html_table_end();
+}
+
+void
+html_functions(const json_t *summary)
+{
+	const json_t *each = json_object_get(summary, "functions");
+
+	if (html_same_place(json_array_get(each, 0),
+			    json_array_get(each, json_array_size(each) - 1))) {
+		put_functions(each, MAX_FUNCTIONS);
+		return;
+	}
+	put_functions(json_object_get(summary, "function_totals"), MAX_FUNCTIONS);
+	html_fold(false, "The hottest of each lcore");
+	put_functions(each, MAX_FUNCTIONS_EACH);
+	puts("</details>");
+}
