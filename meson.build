@@ -24,6 +24,8 @@ threads_dep = dependency('threads')
 math_dep = cc.find_library('m')
 
 subdir('lib/pmu')
+subdir('drivers/pmu/ethdev')
+subdir('drivers/pmu/graph')
 subdir('app/pmu')
 subdir('examples')
 subdir('app/test')

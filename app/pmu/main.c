@@ -11,7 +11,7 @@
 #include "commands.h"
 
 static const struct command *const commands[] = {
-	&list_command,	 &encode_command, &check_command,
+	&list_command,	 &encode_command, &check_command,  &record_command,
 	&report_command, &diff_command,	  &export_command,
 };
 

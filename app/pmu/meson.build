@@ -53,4 +53,20 @@ cli_sources = files(
 )
 cli_deps = [pmu_dep, jansson_dep, math_dep, dependency('libdw')]
 
-dpdk_pmu = executable('dpdk-pmu', 'main.c', cli_sources, dependencies: cli_deps, install: true)
+# record finds the plugin from its own place, so that a build tree or a prefix can be moved.
+lib_from_bin = get_option('libdir')
+foreach part : get_option('bindir').split('/')
+    lib_from_bin = '..' / lib_from_bin
+endforeach
+record_lib = static_library('record', 'record/launch.c', 'record/record.c', 'record/setup.c',
+        c_args: [
+            '-DPMU_PLUGIN_NAME="@0@"'.format(ethdev_plugin_name),
+            '-DPMU_BUILD_PLUGIN_DIR="../../drivers/pmu/ethdev"',
+            '-DPMU_BUILD_LIB_DIR="../../../lib/pmu"',
+            '-DPMU_INSTALLED_PLUGIN_DIR="@0@"'.format(lib_from_bin),
+            '-DPMU_LINK_FLAGS="@0@"'.format(' '.join(ethdev_link_flags)),
+        ],
+        dependencies: [cli_deps, dependency('libelf')])
+
+dpdk_pmu = executable('dpdk-pmu', 'main.c', cli_sources, link_with: record_lib,
+        dependencies: cli_deps, install: true)

@@ -17,13 +17,8 @@
 
 /* The later stages come first, since they must stop while the earlier ones are still there. */
 const struct pmu_stage *const pmu_stages[] = {
-	&pmu_keeper_stage,
-	&pmu_record_stage,
-	&pmu_sampler_stage,
-	&pmu_region_stage,
-	&pmu_telemetry_stage,
-	&pmu_trace_stage,
-	NULL,
+	&pmu_keeper_stage,    &pmu_record_stage, &pmu_sampler_stage, &pmu_region_stage,
+	&pmu_telemetry_stage, &pmu_trace_stage,	 &pmu_note_stage,    NULL,
 };
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;

@@ -24,6 +24,7 @@ struct pmu_stage {
 };
 
 extern const struct pmu_stage *const pmu_stages[];
+extern const struct pmu_stage pmu_note_stage;
 
 #define PMU_STAGES_CALL(hook, ...) \
 	do { \

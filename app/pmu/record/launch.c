@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The application's process. It stays in our process group, and so keeps the terminal. */
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "model/model.h"
+#include "record/record.h"
+
+/* For an application to tidy up, before it is asked less politely. */
+#define GRACE_NS (10 * NS_PER_SECOND)
+#define LOOK_NS (NS_PER_SECOND / 10)
+#define MAX_ANCESTORS 64
+
+static int64_t
+now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+static pid_t
+parent_of(pid_t pid)
+{
+	char text[512];
+	const char *end = NULL;
+	FILE *f;
+
+	snprintf(text, sizeof(text), "/proc/%d/stat", pid);
+	f = fopen(text, "re");
+	if (f == NULL)
+		return 0;
+	if (fgets(text, sizeof(text), f) != NULL)
+		end = strrchr(text, ')');
+	fclose(f);
+	return end != NULL && strlen(end) > 4 ? (pid_t)strtol(end + 4, NULL, 10) : 0;
+}
+
+static bool
+is_descendant(pid_t pid)
+{
+	for (unsigned int i = 0; i < MAX_ANCESTORS && pid > 1; i++) {
+		pid = parent_of(pid);
+		if (pid == getpid())
+			return true;
+	}
+	return false;
+}
+
+/* Signal, unless it is 0, those of our descendants that record into the folder. Returns how many.
+ */
+static unsigned int
+signal_recorders(const char *folder, pid_t except, int signal)
+{
+	DIR *dir = opendir(folder);
+	const struct dirent *entry;
+	unsigned int count = 0;
+
+	while (dir != NULL && (entry = readdir(dir)) != NULL) {
+		/* pmu-TIME-PID-N.jsonl */
+		const char *number = strncmp(entry->d_name, "pmu-", 4) == 0 ?
+					     strchr(entry->d_name + 4, '-') :
+					     NULL;
+		pid_t pid = number != NULL ? (pid_t)strtol(number + 1, NULL, 10) : 0;
+
+		if (pid != except && is_descendant(pid))
+			count += kill(pid, signal) == 0;
+	}
+	if (dir != NULL)
+		closedir(dir);
+	return count;
+}
+
+struct child {
+	const char *folder;
+	pid_t pid; /* 0 once it has ended. */
+	int status;
+	sigset_t wished; /* The signals with which it was asked to end. */
+};
+
+/* A script round the application does not pass signals on. */
+static void
+ask_to_end(struct child *child, int signal)
+{
+	sigaddset(&child->wished, signal);
+	signal_recorders(child->folder, child->pid, signal);
+	if (child->pid != 0)
+		kill(child->pid, signal);
+}
+
+static void
+reap(struct child *child)
+{
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (pid == child->pid) {
+			child->status = status;
+			child->pid = 0;
+		}
+	}
+}
+
+static void
+wait_for(struct child *child, const sigset_t *signals, int64_t deadline)
+{
+	static const int steps[] = { SIGTERM, SIGINT, SIGKILL };
+	unsigned int step = 0;
+
+	while (child->pid != 0 || signal_recorders(child->folder, 0, 0) > 0) {
+		int64_t left = RTE_MAX(RTE_MIN(deadline - now_ns(),
+					       child->pid != 0 ? 60 * NS_PER_SECOND : LOOK_NS),
+				       (int64_t)0);
+		siginfo_t info;
+		int signal = sigtimedwait(
+			signals, &info,
+			&(struct timespec){ left / NS_PER_SECOND, left % NS_PER_SECOND });
+
+		/* What is typed at the terminal reaches the application by itself, unless it has
+		 * left. */
+		if (signal > 0 && signal != SIGCHLD && info.si_code == SI_KERNEL && child->pid != 0)
+			sigaddset(&child->wished, signal);
+		else if (signal > 0 && signal != SIGCHLD)
+			ask_to_end(child, signal);
+		if (now_ns() >= deadline) {
+			if (step > 0)
+				cli_note("the application has not ended. Sending SIG%s.",
+					 sigabbrev_np(steps[step]));
+			ask_to_end(child, steps[step]);
+			step += step + 1 < RTE_DIM(steps);
+			deadline = now_ns() + GRACE_NS;
+		}
+		reap(child);
+	}
+}
+
+int
+launch(char **argv, const char *folder, int64_t duration_ns)
+{
+	struct child child = { .folder = folder };
+	posix_spawnattr_t attributes;
+	sigset_t signals, before;
+	int ret, number;
+
+	sigemptyset(&child.wished);
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGHUP);
+	sigaddset(&signals, SIGQUIT);
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &signals, &before);
+	/* A daemon's process then stays ours when its parent ends. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &before);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	ret = posix_spawnp(&child.pid, argv[0], NULL, &attributes, argv, environ);
+	posix_spawnattr_destroy(&attributes);
+	if (ret != 0)
+		cli_fail("cannot run %s: %s.", argv[0], strerror(ret));
+	wait_for(&child, &signals, duration_ns > 0 ? now_ns() + duration_ns : TIME_MAX);
+	/* The signal that ended the application must not end the report too. */
+	while ((number = sigtimedwait(&signals, NULL, &(struct timespec){ 0 })) > 0)
+		sigaddset(&child.wished, number);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+
+	number = WIFSIGNALED(child.status) ? WTERMSIG(child.status) :
+					     WEXITSTATUS(child.status) - 128;
+	if (number > 0 && number != SIGKILL && number != SIGCHLD &&
+	    sigismember(&child.wished, number) == 1)
+		return 0;
+	if (!WIFSIGNALED(child.status))
+		return WEXITSTATUS(child.status);
+	cli_note("the application was ended by a signal: %s.", strsignal(number));
+	return 128 + number;
+}

@@ -1,0 +1,221 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "model/summary.h"
+#include "read/input.h"
+#include "record/record.h"
+
+/* Makes the folders above it too. Returns its absolute path, as the application may move. */
+static char *
+make_folder(const char *given)
+{
+	char *path = cli_format("%s/", given), *absolute;
+
+	for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (mkdir(path, 0777) < 0 && errno != EEXIST)
+			cli_fail("cannot make %s: %s.", path, strerror(errno));
+		*slash = '/';
+	}
+	absolute = access(path, W_OK | X_OK) == 0 ? realpath(path, NULL) : NULL;
+	if (absolute == NULL)
+		cli_fail("cannot record into %s: %s.", given, strerror(errno));
+	free(path);
+	return absolute;
+}
+
+static size_t
+count_recordings(const char *folder)
+{
+	struct run *run = run_create(NULL);
+	json_t *paths = input_recordings(run, folder);
+	size_t count = json_array_size(paths);
+
+	json_decref(paths);
+	run_free(run);
+	return count;
+}
+
+static void
+explain_no_packets(const char *folder)
+{
+	struct run *run = run_create(NULL);
+	json_t *summary = run_load(run, folder) == 0 ? summary_create(run, false) : NULL, *region;
+	double items = 0;
+	size_t i;
+
+	json_array_foreach(json_object_get(summary, "regions"), i, region)
+		items += get_number(region, "items");
+	if (summary != NULL && items == 0)
+		cli_note("no packets were measured: %s",
+			 i > 0 ? "every poll was empty." :
+			 json_array_size(json_object_get(summary, "ports")) > 0 ?
+				 "ports were started, but no lcore polled them. With dpdk-testpmd, "
+				 "forwarding must "
+				 "be started, and it ends at once if its input is closed (give it "
+				 "--stats-period)." :
+				 "the application started no port.");
+	json_decref(summary);
+	run_free(run);
+}
+
+static int
+print_report(char *format, char *folder)
+{
+	static char name[] = "report", option[] = "--format";
+	char *argv[] = { name, option, format, folder, NULL };
+
+	optind = 0;
+	return report_command.run(RTE_DIM(argv) - 1, argv);
+}
+
+struct settings {
+	char *events;
+	const char *sample;
+	const char *folder;
+	char *format;
+	unsigned int sparse;
+	int64_t duration;
+};
+
+static int64_t
+duration_of(const char *option, const char *value, int64_t least)
+{
+	int64_t ns;
+
+	if (!parse_duration(value, &ns) || ns < least)
+		cli_usage("%s takes a time such as 5, 2.5s or 500ms, not \"%s\".", option, value);
+	return ns;
+}
+
+static void
+set_interval(const char *value)
+{
+	int64_t ms = duration_of("--interval", value, 0) / 1000000;
+	char text[32];
+
+	if (ms < 10 || ms > 3600000)
+		cli_usage("--interval must be from 10ms to an hour.");
+	snprintf(text, sizeof(text), "%lldms", (long long)ms);
+	setenv("RTE_PMU_INTERVAL", text, 1);
+}
+
+static void
+parse_options(int argc, char **argv, struct settings *settings)
+{
+	static const struct option options[] = {
+		{ "events", required_argument, NULL, 'e' },
+		{ "sample", required_argument, NULL, 's' },
+		{ "sparse", required_argument, NULL, 'n' },
+		{ "duration", required_argument, NULL, 'd' },
+		{ "interval", required_argument, NULL, 'i' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "format", required_argument, NULL, 'f' },
+		{ NULL },
+	};
+	int option;
+
+	while ((option = cli_option(argc, argv, "+e:o:", options)) != -1) {
+		if (option == 'e')
+			cli_append(&settings->events, optarg);
+		else if (option == 's')
+			settings->sample = optarg;
+		else if (option == 'n')
+			settings->sparse =
+				RTE_MAX(cli_integer("--sparse", optarg, 1 << 30), UINT64_C(1));
+		else if (option == 'd')
+			settings->duration = duration_of("--duration", optarg, 1);
+		else if (option == 'i')
+			set_interval(optarg);
+		else if (option == 'o')
+			settings->folder = optarg;
+		else
+			settings->format = optarg;
+	}
+	cli_choice("--format", settings->format,
+		   (const char *const[]){ "text", "json", "csv", "html", NULL });
+	if (optind == argc)
+		cli_usage("record needs an application to run, after \"--\".");
+	if (settings->folder != NULL && settings->folder[0] == '\0')
+		cli_usage("-o needs a folder.");
+}
+
+static int
+record(int argc, char **argv)
+{
+	static char text[] = "text";
+	struct settings settings = { .format = text };
+	const char *inherited = getenv("RTE_PMU_EVENTS");
+	char default_folder[64], *folder;
+	time_t now = time(NULL);
+	int status, reported = EXIT_USAGE;
+	size_t earlier;
+
+	parse_options(argc, argv, &settings);
+	argv += optind;
+	if (settings.events == NULL && inherited != NULL && inherited[0] != '\0')
+		settings.events = cli_format("%s", inherited);
+	setup_events(settings.events, settings.sparse);
+	free(settings.events);
+	if (settings.sample != NULL)
+		setup_sampling(settings.sample);
+	setup_plugin(argv[0]);
+	strftime(default_folder, sizeof(default_folder), "dpdk-pmu-%Y%m%d-%H%M%S", localtime(&now));
+	folder = make_folder(settings.folder != NULL ? settings.folder : default_folder);
+	setenv("RTE_PMU_RECORD", folder, 1);
+	earlier = count_recordings(folder);
+	if (earlier > 0)
+		cli_note("%s has recordings already. They are kept, and the report will cover them "
+			 "too.",
+			 folder);
+
+	status = launch(argv, folder, settings.duration);
+	if (count_recordings(folder) > earlier) {
+		cli_note("the run is in %s.", folder);
+		reported = print_report(settings.format, folder);
+		explain_no_packets(folder);
+	} else {
+		cli_note("nothing was measured: no process of %s got through rte_eal_init() with "
+			 "the plugin.",
+			 argv[0]);
+		if (status == 0) {
+			fputs("It may not use DPDK, may have cleared its environment (as sudo "
+			      "does), or may start a\n"
+			      "program that has DPDK linked statically. If so:\n",
+			      stderr);
+			setup_explain_static();
+		}
+		if (settings.folder == NULL)
+			rmdir(folder);
+	}
+	free(folder);
+	return status != 0 ? status : reported;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "run a DPDK application as it is, and report its cost per packet",
+	.help = "Usage: dpdk-pmu record [OPTIONS] -- APPLICATION [ARGUMENTS]\n\n"
+		"Run an application with the ethdev plugin, and print the report when it ends. "
+		"Its\n"
+		"arguments and terminal are its own, and a failing application's status is passed "
+		"on.\n\n"
+		"  -e, --events EVENTS    what to count (default: the best cheap events there "
+		"are)\n"
+		"  --sample EVENT/PERIOD  sample the lcores' addresses, such as cpu-clock/1000000\n"
+		"  --sparse N             read events that cost a system call in one span of N\n"
+		"  --duration TIME        end the application with SIGTERM after so many seconds\n"
+		"  --interval TIME        how often figures are written (default: 1s)\n"
+		"  -o, --output DIR       where the run goes (default: dpdk-pmu-DATE-TIME)\n"
+		"  --format FORMAT        of the report: text (the default), json, csv or html\n",
+	.run = record,
+};

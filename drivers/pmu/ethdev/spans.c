@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/*
+ * The Rx and Tx callbacks. Rx ones run after the driver and Tx ones before it, so the span between
+ * two callbacks is known by its ends. Each queue is a region, and each span is one of its laps.
+ *
+ * A span is charged to the queue whose packets the lcore is handling: the last that gave it any.
+ * Packets are counted with the span that starts at their receive. Those that an lcore sends and
+ * did not receive are counted at their transmit queue, which then takes the spans round them.
+ */
+
+#include <stdlib.h>
+
+#include <rte_branch_prediction.h>
+#include <rte_errno.h>
+#include <rte_ethdev.h>
+
+#include "plugin.h"
+
+#define MAX_QUEUES RTE_PMU_REGION_MAX
+/* An lcore that drops or passes on what it receives must not build up credit for ever. */
+#define MAX_HELD 4096
+
+enum point {
+	EMPTY_POLL,
+	RECEIVE,
+	TRANSMIT
+};
+enum span {
+	IDLE = RTE_PMU_SPAN_IDLE,
+	RX,
+	WORK,
+	WORK_RX,
+	TX_RX,
+	TX_WORK,
+	SPANS
+};
+
+static const char *const span_names[SPANS] = {
+	[RX] = "receive",
+	[WORK] = "process",
+	[WORK_RX] = "process+receive",
+	[TX_RX] = "transmit+receive",
+	[TX_WORK] = "transmit+process",
+};
+
+/* Queues are never freed: DPDK keeps a callback when its queue goes, and calls it for the next. */
+struct queue {
+	uint64_t last; /* The tsc of its latest callback on any lcore, or 0. */
+	int region;
+	unsigned int index;
+	uint16_t port, id;
+	bool is_tx;
+	bool ignored;
+} __rte_cache_aligned;
+
+/* One queue on one lcore. */
+struct use {
+	uint64_t packets, calls, max_gap;
+	uint64_t packets_told, calls_told; /* The recorder's. */
+};
+
+struct lcore {
+	enum point previous;
+	int owner; /* The region that the open span is for, if it is busy. */
+	unsigned int items; /* To be counted with the open span. */
+	unsigned int held; /* Received, and not yet sent. */
+	int receiver; /* The region that those came from. */
+	struct use uses[MAX_QUEUES];
+};
+
+static struct queue *queues[MAX_QUEUES];
+static unsigned int nb_queues;
+static struct lcore *lcores[RTE_MAX_LCORE];
+static bool saw_other_thread;
+
+static __rte_noinline struct lcore *
+lcore_create(unsigned int id)
+{
+	struct lcore *lcore = id < RTE_MAX_LCORE ? calloc(1, sizeof(*lcore)) : NULL;
+
+	if (lcore != NULL)
+		__atomic_store_n(&lcores[id], lcore, __ATOMIC_RELEASE);
+	else if (!__atomic_load_n(&saw_other_thread, __ATOMIC_RELAXED))
+		__atomic_store_n(&saw_other_thread, true, __ATOMIC_RELAXED);
+	return lcore;
+}
+
+static __rte_always_inline struct lcore *
+lcore_for(const struct queue *queue)
+{
+	unsigned int id = rte_lcore_id();
+
+	if (unlikely(__atomic_load_n(&queue->ignored, __ATOMIC_RELAXED)))
+		return NULL;
+	return likely(id < RTE_MAX_LCORE && lcores[id] != NULL) ? lcores[id] : lcore_create(id);
+}
+
+/* Each has one writer, so no atomic addition is needed. */
+static __rte_always_inline void
+count(struct lcore *lcore, struct queue *queue, uint16_t packets, uint64_t now)
+{
+	uint64_t last = __atomic_load_n(&queue->last, __ATOMIC_RELAXED);
+	struct use *use = &lcore->uses[queue->index];
+
+	__atomic_store_n(&queue->last, now, __ATOMIC_RELAXED);
+	__atomic_store_n(&use->packets, use->packets + packets, __ATOMIC_RELAXED);
+	__atomic_store_n(&use->calls, use->calls + 1, __ATOMIC_RELAXED);
+	if (unlikely(now - last > __atomic_load_n(&use->max_gap, __ATOMIC_RELAXED)) && last != 0 &&
+	    now > last)
+		__atomic_store_n(&use->max_gap, now - last, __ATOMIC_RELAXED);
+}
+
+static uint16_t
+on_receive(uint16_t port __rte_unused, uint16_t id __rte_unused,
+	   struct rte_mbuf **mbufs __rte_unused, uint16_t packets, uint16_t room __rte_unused,
+	   void *arg)
+{
+	struct queue *queue = arg;
+	struct lcore *lcore = lcore_for(queue);
+	uint64_t now;
+
+	if (unlikely(lcore == NULL))
+		return packets;
+	if (lcore->previous == EMPTY_POLL)
+		now = ethdev_pmu.region_lap(queue->region, packets > 0 ? RX : IDLE, 0);
+	else
+		now = ethdev_pmu.region_lap(
+			lcore->owner, lcore->previous == RECEIVE ? WORK_RX : TX_RX, lcore->items);
+	count(lcore, queue, packets, now);
+	lcore->previous = packets > 0 ? RECEIVE : EMPTY_POLL;
+	lcore->items = packets;
+	if (packets > 0) {
+		lcore->owner = lcore->receiver = queue->region;
+		lcore->held = RTE_MIN(lcore->held + packets,
+				      RTE_MAX((unsigned int)MAX_HELD, (unsigned int)packets));
+	}
+	return packets;
+}
+
+static uint16_t
+on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused,
+	    struct rte_mbuf **mbufs __rte_unused, uint16_t packets, void *arg)
+{
+	struct queue *queue = arg;
+	struct lcore *lcore = packets > 0 ? lcore_for(queue) : NULL;
+	unsigned int received, own, span;
+	uint64_t now;
+	int owner;
+
+	if (unlikely(lcore == NULL))
+		return packets;
+	received = RTE_MIN(lcore->held, (unsigned int)packets);
+	owner = received == packets ? lcore->receiver : queue->region;
+	own = packets - received;
+	span = lcore->previous == TRANSMIT ? TX_WORK : WORK;
+	if (lcore->items > 0) {
+		now = ethdev_pmu.region_lap(lcore->owner, span, lcore->items);
+		lcore->items = own;
+	} else {
+		/* With no other packets to count, the span was spent on these. */
+		now = ethdev_pmu.region_lap(owner, span, own);
+	}
+	count(lcore, queue, packets, now);
+	lcore->previous = TRANSMIT;
+	lcore->owner = owner;
+	lcore->held -= received;
+	return packets;
+}
+
+static int
+region_create(const char *name)
+{
+	int region = ethdev_pmu.region_register(name);
+
+	for (int span = RX; region >= 0 && span < SPANS; span++)
+		if (ethdev_pmu.region_register_span(region, span_names[span]) != span)
+			return -1;
+	return region;
+}
+
+static struct queue *
+queue_create(uint16_t port, bool is_tx, uint16_t id)
+{
+	struct queue *queue =
+		nb_queues < MAX_QUEUES ? aligned_alloc(RTE_CACHE_LINE_SIZE, sizeof(*queue)) : NULL;
+	char name[32];
+
+	snprintf(name, sizeof(name), "port%u.%s%u", port, is_tx ? "tx" : "rx", id);
+	if (queue == NULL) {
+		ethdev_note("Some of port %u's queues are not measured: the limit is %u queues.",
+			    port, MAX_QUEUES);
+		return NULL;
+	}
+	*queue = (struct queue){ .region = region_create(name),
+				 .index = nb_queues,
+				 .port = port,
+				 .id = id,
+				 .is_tx = is_tx };
+	if (queue->region < 0)
+		ethdev_note("%s has no costs: %s", name, ethdev_pmu.last_error());
+	/* First, to count what the driver gave before the application's callbacks drop any. */
+	if (is_tx ? rte_eth_add_tx_callback(port, id, on_transmit, queue) != NULL :
+		    rte_eth_add_first_rx_callback(port, id, on_receive, queue) != NULL)
+		return queue;
+	ethdev_note("%s is not measured: DPDK refuses a callback (%s).", name,
+		    rte_strerror(rte_errno));
+	free(queue);
+	return NULL;
+}
+
+void
+ethdev_queue_attach(uint16_t port, bool is_tx, uint16_t id)
+{
+	struct queue *queue;
+
+	for (unsigned int i = 0; i < nb_queues; i++) {
+		if (queues[i]->port == port && queues[i]->is_tx == is_tx && queues[i]->id == id) {
+			__atomic_store_n(&queues[i]->last, 0, __ATOMIC_RELAXED);
+			return;
+		}
+	}
+	queue = queue_create(port, is_tx, id);
+	if (queue != NULL) {
+		queues[nb_queues] = queue;
+		__atomic_store_n(&nb_queues, nb_queues + 1, __ATOMIC_RELEASE);
+	}
+}
+
+void
+ethdev_port_ignore(uint16_t port, bool ignore)
+{
+	for (unsigned int i = 0; i < nb_queues; i++)
+		if (queues[i]->port == port && queues[i]->ignored != ignore)
+			__atomic_store_n(&queues[i]->ignored, ignore, __ATOMIC_RELAXED);
+}
+
+static void
+tell(json_t *list, unsigned int lcore, const struct queue *queue, struct use *use)
+{
+	uint64_t calls = __atomic_load_n(&use->calls, __ATOMIC_RELAXED);
+	uint64_t packets = __atomic_load_n(&use->packets, __ATOMIC_RELAXED);
+
+	if (calls == use->calls_told && packets == use->packets_told)
+		return;
+	if (json_array_append_new(
+		    list, json_pack("{si ss si si sI sI sI}", "port", queue->port, "direction",
+				    queue->is_tx ? "tx" : "rx", "queue", queue->id, "lcore", lcore,
+				    "packets", (json_int_t)(packets - use->packets_told), "calls",
+				    (json_int_t)(calls - use->calls_told), "max_gap",
+				    (json_int_t)__atomic_exchange_n(&use->max_gap, 0,
+								    __ATOMIC_RELAXED))) < 0)
+		return;
+	use->calls_told = calls;
+	use->packets_told = packets;
+}
+
+json_t *
+ethdev_queues_json(void)
+{
+	unsigned int count = __atomic_load_n(&nb_queues, __ATOMIC_ACQUIRE);
+	json_t *list = json_array();
+
+	if (__atomic_load_n(&saw_other_thread, __ATOMIC_RELAXED))
+		ethdev_note("A thread that is not an lcore used a queue, and was not measured. It "
+			    "needs "
+			    "rte_thread_register().");
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
+		struct lcore *lcore = __atomic_load_n(&lcores[id], __ATOMIC_ACQUIRE);
+
+		for (unsigned int i = 0; lcore != NULL && i < count; i++)
+			tell(list, id, queues[i], &lcore->uses[i]);
+	}
+	return list;
+}

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+# DPDK can be built without its graph library.
+if not cc.has_header('rte_graph_worker.h', dependencies: dpdk_dep)
+    graph_dep = dependency('', required: false)
+    subdir_done()
+endif
+
+graph_libs = both_libraries('dpdk_pmu_graph', 'graph.c',
+        dependencies: pmu_dep,
+        link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'version.map',
+        link_depends: 'version.map',
+        version: '1.0.0',
+        install: true)
+graph_dep = declare_dependency(link_with: graph_libs.get_shared_lib(),
+        include_directories: '.', dependencies: pmu_dep)
+
+install_headers('rte_pmu_graph.h', subdir: 'dpdk-pmu')
+import('pkgconfig').generate(graph_libs.get_shared_lib(),
+        name: 'libdpdk-pmu-graph',
+        filebase: 'libdpdk-pmu-graph',
+        description: 'A dpdk-pmu region for each node of an rte_graph',
+        requires: 'libdpdk-pmu')
+meson.override_dependency('libdpdk-pmu-graph', graph_dep)
