@@ -10,11 +10,11 @@
 
 #define COLUMNS 64
 #define COLUMN_WIDTH 4
-#define LEFT 38
+#define LEFT 42
 #define RIGHT (LEFT + COLUMNS * COLUMN_WIDTH)
 #define TOP 16
 #define BOTTOM 96
-#define TICK_ROOM 44
+#define TICK_ROOM 46
 
 /* Raw values are whole, and each takes up the axis from itself to the next. */
 struct axis {
@@ -137,7 +137,7 @@ put_percentiles(const struct axis *axis, const json_t *figure)
 
 	printf("<path class=mark d=\"M%.0f %dV%dM%.0f %dV%d\"/>", median, TOP - 4, BOTTOM, tail,
 	       TOP - 4, BOTTOM);
-	if (tail - median < 24)
+	if (tail - median < 26)
 		printf("<text x=%.0f y=9>p50, p99</text>", (median + tail) / 2);
 	else
 		printf("<text x=%.0f y=9>p50</text><text x=%.0f y=9>p99</text>", median, tail);
@@ -178,8 +178,10 @@ html_histogram(const char *name, const json_t *figure, struct html_unit unit, co
 	if (json_array_size(bins) == 0 || get_number(figure, "max") == 0)
 		return;
 	fputs("<figure><figcaption><span>", stdout);
-	html_event(name, figure);
-	printf(" %s</span>", per);
+	html_event_name(name, figure);
+	printf(" %s", per);
+	html_estimate(json_is_true(json_object_get(figure, "estimate")));
+	fputs("</span>", stdout);
 	put_chart(bins, figure, unit, counted);
 }
 
@@ -196,7 +198,7 @@ html_bursts(const json_t *region)
 	if (json_array_size(bins) > 0) {
 		fputs("<figure><figcaption><span>packets per call", stdout);
 		if (field(bins, json_array_size(bins) - 1, 0) == BURST_SIZES - 1)
-			printf(" (%d stands for any more)", BURST_SIZES - 1);
+			printf(" (%d means that or more)", BURST_SIZES - 1);
 		fputs("</span>", stdout);
 		put_chart(bins, NULL, (struct html_unit){ 1, units_count }, "calls");
 	}

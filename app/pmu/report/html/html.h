@@ -75,6 +75,7 @@ void html_bursts(const json_t *region);
 /* topdown.c */
 bool html_has_topdown(const json_t *region);
 void html_topdown_bar(const json_t *region); /* A cell. */
+void html_topdown_key(const char *metric); /* Its colour in the bars, if it has one. */
 
 /* timeline.c */
 void html_counter_timeline(const json_t *summary, size_t first, size_t count);

@@ -198,6 +198,7 @@ put_metrics(const struct rows *rows)
 	html_table(topdown ? "<Lcore|<Top-down" : "<Lcore");
 	json_object_foreach(metrics, name, value) {
 		fputs("<th>", stdout);
+		html_topdown_key(name);
 		html_text(name);
 	}
 	fputs("<tbody>", stdout);

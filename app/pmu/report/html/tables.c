@@ -125,11 +125,14 @@ put_causes(const json_t *call)
 	if (preempted)
 		fputs("<b>preempted</b>", stdout);
 	json_array_foreach(json_object_get(call, "standouts"), i, standout) {
+		struct html_unit unit = html_unit(standout, 0);
+		double usual = get_number(standout, "usual");
+
 		printf("%s%s ", preempted || i > 0 ? ", " : "",
-		       units_count(get_number(standout, "value")).text);
-		html_name(get_text(standout, "event"));
-		if (!isnan(get_number(standout, "usual")))
-			printf(" (usually %s)", units_count(get_number(standout, "usual")).text);
+		       unit.format(get_number(standout, "value") * unit.factor).text);
+		html_event_name(get_text(standout, "event"), standout);
+		if (!isnan(usual))
+			printf(" (usually %s)", unit.format(usual * unit.factor).text);
 	}
 }
 

@@ -77,12 +77,12 @@ put_steps(const json_t *values, double top)
 {
 	int previous = 100;
 
-	fputs("<path class=area d=\"M0 100", stdout);
+	fputs("<path class=area d=\"", stdout);
 	for (size_t i = 0; i <= json_array_size(values); i++) {
 		int y = y_of(json_number_value(json_array_get(values, i)), top);
 
 		if (y != previous)
-			printf("H%zuV%d", i, y);
+			printf(previous == 100 ? "M%zu 100V%d" : "H%zuV%d", i, y);
 		previous = y;
 	}
 	fputs("\"/>", stdout);

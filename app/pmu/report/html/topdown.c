@@ -5,6 +5,7 @@
 /* Where the pipeline's slots go, as stacked bars. */
 
 #include <math.h>
+#include <string.h>
 
 #include "report/html/html.h"
 
@@ -45,6 +46,14 @@ html_has_topdown(const json_t *region)
 		if (!isnan(share_of(region, part)))
 			return true;
 	return false;
+}
+
+void
+html_topdown_key(const char *metric)
+{
+	for (size_t part = 0; part < RTE_DIM(parts); part++)
+		if (strcmp(parts[part].metric, metric) == 0)
+			printf("<i class=part%zu></i>", part);
 }
 
 /* Measured shares can be a little below 0, or add up to over 1. The figures beside them say so. */
