@@ -12,7 +12,7 @@ build_packages=(build-essential meson ninja-build pkgconf libdpdk-dev libnuma-de
 # shellcheck disable=SC2034 # The callers read these.
 {
 	cache=${DPDK_PMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dpdk-pmu}
-	test_packages=(python3-pytest babeltrace2 dpdk-dev strace linux-perf chromium chromium-driver
+	test_packages=(python3-pytest doxygen babeltrace2 dpdk-dev strace linux-perf chromium chromium-driver
 		python3-selenium)
 	# Versions format differently, and this one is in both Debian 12 and 13.
 	clang_format=clang-format-19

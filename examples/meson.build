@@ -3,3 +3,4 @@
 
 executable('dpdk-pmu-forward', 'forward.c', dependencies: dependency('libdpdk-pmu'))
 executable('dpdk-pmu-pipeline', 'pipeline.c', dependencies: dependency('libdpdk-pmu'))
+executable('dpdk-pmu-flows', 'flows.c', dependencies: dependency('libdpdk-pmu'))

@@ -70,3 +70,5 @@ record_lib = static_library('record', 'record/launch.c', 'record/record.c', 'rec
 
 dpdk_pmu = executable('dpdk-pmu', 'main.c', cli_sources, link_with: record_lib,
         dependencies: cli_deps, install: true)
+install_data('dpdk-pmu.bash', rename: 'dpdk-pmu',
+        install_dir: get_option('datadir') / 'bash-completion/completions')
