@@ -272,7 +272,8 @@ html_counter_timeline(const json_t *summary, size_t first, size_t count)
 			top = fmax(top, json_number_value(value) * unit.factor);
 	if (top == 0)
 		return;
-	printf("<p class=note>Change per second, from 0 to %s. ", unit.format(top).text);
+	printf("<p class=note>Change per second, from 0 to %s; grey has no figures. ",
+	       unit.format(top).text);
 	put_caption(&span);
 	put_head(&span, count);
 	html_headings("Per second");
@@ -284,6 +285,7 @@ html_counter_timeline(const json_t *summary, size_t first, size_t count)
 		put_scale(unit.format(top).text);
 		fputs("<td class=wide>", stdout);
 		open_track(&span, "track");
+		put_blocks(json_object_get(counter, "timeline"), "unknown", NAN, NAN);
 		put_steps(json_object_get(counter, "timeline"), top / unit.factor);
 		fputs("</svg>", stdout);
 		html_amount(counter, "per_second", unit);
