@@ -4,12 +4,15 @@
 
 /* Groups on PMUs that are shared, of two kinds, or have top-down events. */
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <unistd.h>
 
 #include <rte_lcore.h>
 #include <rte_trace.h>
 
+#include "event/sysfs.h"
 #include "machine.h"
 #include "rte_pmu_trace.h"
 #include "trace/points.h"
@@ -256,6 +259,35 @@ an_lcore_that_spans_both_kinds_is_refused_by_name(void)
 	return TEST_SUCCESS;
 }
 
+static void
+move_pmu(const char *from, const char *to)
+{
+	int root = open(pmu_sysfs_root(), O_PATH | O_DIRECTORY);
+
+	renameat(root, from, root, to);
+	close(root);
+	pmu_sysfs_expire();
+}
+
+static int
+a_cpu_that_the_only_pmu_leaves_out_is_refused_by_name(void)
+{
+	uint64_t value;
+	int index;
+
+	move_pmu("cpu_atom", ".hidden");
+	kernel_set_cpus(15, 16);
+	index = rte_pmu_add_event("instructions");
+	move_pmu(".hidden", "cpu_atom");
+	PMU_TEST_OK(index);
+	PMU_TEST_FAILS(rte_pmu_try_read(0, &value), -ENODEV, "a CPU that no core PMU lists");
+	kernel_set_cpus(14, 15);
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(10);
+	READS(0, 10);
+	return TEST_SUCCESS;
+}
+
 static int
 time_on_the_other_kind_of_core_is_an_error(void)
 {
@@ -359,6 +391,7 @@ static struct unit_test_suite suite = {
 		ICELAKE_CASE(lcores_past_the_descriptor_limit_are_told_and_hold_nothing),
 		HYBRID_CASE(each_lcore_uses_the_pmu_of_its_own_cpu),
 		HYBRID_CASE(an_lcore_that_spans_both_kinds_is_refused_by_name),
+		HYBRID_CASE(a_cpu_that_the_only_pmu_leaves_out_is_refused_by_name),
 		HYBRID_CASE(time_on_the_other_kind_of_core_is_an_error),
 		ICELAKE_CASE(top_down_events_count_in_any_order_and_never_by_rdpmc),
 		ICELAKE_CASE(top_down_events_join_a_running_group_whose_counts_carry_on),

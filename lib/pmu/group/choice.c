@@ -70,6 +70,10 @@ pmu_choice_create(const char *item, struct pmu_choice **result)
 	} else if (ret == 0) {
 		choice->variants[choice->count++].event = event;
 		choice->event = &choice->variants[0].event;
+		/* The only core PMU may still leave CPUs out, as when one cluster has no driver. */
+		if (event.pub.flags & RTE_PMU_EVENT_F_CORE)
+			ret = pmu_sysfs_cpus(event.pmu, "cpus", &choice->variants[0].cpus);
+		ret = ret == -ENOENT ? 0 : ret;
 	}
 	pmu_sysfs_unlock();
 	if (ret < 0) {
@@ -144,8 +148,12 @@ pick_by_affinity(const struct pmu_choice *choice, pid_t tid, const struct pmu_va
 		if (CPU_COUNT(&both) > 0)
 			*picked = &choice->variants[i];
 	}
-	if (*picked == NULL)
-		return pmu_fail(-ENODEV, "%s: no core PMU lists the CPUs of %s.",
+	if (*picked != NULL)
+		CPU_AND(&both, &allowed, &(*picked)->cpus);
+	if (*picked == NULL || !CPU_EQUAL(&both, &allowed))
+		return pmu_fail(-ENODEV,
+				"%s: %s may run on a CPU that no core PMU lists, and would not "
+				"count there. Give it other CPUs with --lcores or taskset.",
 				choice->event->name, who);
 	return 0;
 }
@@ -160,7 +168,9 @@ int
 pmu_choice_pick_for(const struct pmu_choice *choice, pid_t tid, const struct pmu_event **event)
 {
 	const struct pmu_variant *variant = &choice->variants[0];
-	int ret = choice->count > 1 ? pick_by_affinity(choice, tid, &variant) : 0;
+	int ret = choice->count > 1 || CPU_COUNT(&variant->cpus) > 0 ?
+			  pick_by_affinity(choice, tid, &variant) :
+			  0;
 
 	if (ret < 0)
 		return ret;

@@ -271,6 +271,8 @@ reply_region(struct reply *reply, int id, unsigned int lcore)
 	if (known) {
 		add_region_name(reply, pmu_region_at(id)->name);
 		rte_tel_data_add_dict_uint(reply->top, "id", id);
+		rte_tel_data_add_dict_uint(reply->top, "spans",
+					   pmu_region_nb_spans(pmu_region_at(id)) - 1);
 		lcores = child(reply, reply->top, "lcores", RTE_TEL_UINT_VAL);
 		for (unsigned int i = 0; i < RTE_MAX_LCORE; i++)
 			if ((lcore == LCORE_ID_ANY || lcore == i) && pmu_store_at(i) != NULL &&
