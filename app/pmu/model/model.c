@@ -282,7 +282,7 @@ run_counter(struct lcore *lcore, unsigned int event)
 
 		counter->lcore = lcore;
 		counter->event = event;
-		counter->timeline = cli_need(calloc(RUN_SLOTS, sizeof(double)));
+		counter->timeline = cli_need(calloc(RUN_SLOTS, sizeof(*counter->timeline)));
 		lcore->counters[event] = counter;
 	}
 	return lcore->counters[event];
@@ -345,12 +345,13 @@ lcore_halve_timelines(struct lcore *lcore)
 		to->longest = RTE_MAX(to->longest, from.longest);
 	}
 	for (unsigned int event = 0; event < RUN_MAX_EVENTS; event++) {
-		double *timeline =
+		struct counter_slot *timeline =
 			lcore->counters[event] != NULL ? lcore->counters[event]->timeline : NULL;
 
 		for (size_t i = 1; timeline != NULL && i < RUN_SLOTS; i++) {
-			timeline[i / 2] += timeline[i];
-			timeline[i] = 0;
+			timeline[i / 2].change += timeline[i].change;
+			timeline[i / 2].ns += timeline[i].ns;
+			timeline[i] = (struct counter_slot){ 0 };
 		}
 	}
 }
@@ -399,9 +400,10 @@ void
 run_add_slow(struct run *run, const struct call *call)
 {
 	struct slot *slot = lcore_slot(run, call->lcore, call->time);
+	double ns = call_ns(call);
 
-	slot->longest = RTE_MAX(slot->longest, call_ns(call));
-	if (call_ns(call) <= run->slow_floor_ns)
+	slot->longest = RTE_MAX(slot->longest, ns);
+	if (ns <= run->slow_floor_ns)
 		return;
 	calls_insert(run->slow, &run->nb_slow, RUN_MAX_SLOW, call);
 	if (run->nb_slow == RUN_MAX_SLOW)
@@ -424,4 +426,5 @@ run_add_drops(struct run *run, const struct process *process, const struct drops
 	memmove(&run->drops[place + 1], &run->drops[place],
 		(run->nb_drops - 1 - place) * sizeof(*drops));
 	run->drops[place] = *drops;
+	run->drops[place].process = process;
 }

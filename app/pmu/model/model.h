@@ -44,6 +44,13 @@
 
 void *list_grow(void *array, size_t count);
 
+/* The kernel's scales are within 2^32 of 1 either way. One far from that is damage. */
+static inline bool
+scale_is_sane(double scale)
+{
+	return scale > 1e-30 && scale < 1e30;
+}
+
 struct event {
 	char *name;
 	char *unit;
@@ -85,7 +92,9 @@ struct counter {
 	int64_t last_time;
 	double covered_ns;
 	struct spread steps;
-	double *timeline;
+	struct counter_slot {
+		double change, ns; /* Of the steps that end in it. */
+	} *timeline;
 };
 
 struct slot {
@@ -143,6 +152,7 @@ struct call {
 extern const char *const drop_kinds[DROP_KINDS];
 
 struct drops {
+	const struct process *process;
 	int64_t start, end;
 	unsigned int port;
 	uint64_t counts[DROP_KINDS], total;

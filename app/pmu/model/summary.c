@@ -214,9 +214,8 @@ counter_json(const struct summary *summary, const struct counter *counter, doubl
 		summary_add_spread(out, &counter->steps, summary->detail);
 	for (unsigned int i = 0;
 	     timeline != NULL && counter->timeline != NULL && i < summary->nb_slots; i++)
-		json_array_append_new(timeline,
-				      summary_real(ldexp(counter->timeline[i] * 1e9,
-							 -(int)summary->run->slot_shift)));
+		json_array_append_new(timeline, summary_real(counter->timeline[i].change * 1e9 /
+							     counter->timeline[i].ns));
 	if (timeline != NULL)
 		json_object_set_new(out, "timeline", timeline);
 	return out;
@@ -309,8 +308,10 @@ add_drops(const struct summary *summary)
 	json_object_foreach(run->queues, key, entry)
 		append(summary, "queues", json_copy(entry));
 	for (const struct drops *drops = run->drops; drops < run->drops + run->nb_drops; drops++) {
-		entry = json_pack("{sI sI si}", "start_ns", (json_int_t)drops->start, "end_ns",
-				  (json_int_t)drops->end, "port", drops->port);
+		entry = json_pack("{sO* sI sI si}", "pid",
+				  json_object_get(drops->process->info, "pid"), "start_ns",
+				  (json_int_t)drops->start, "end_ns", (json_int_t)drops->end,
+				  "port", drops->port);
 		for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
 			json_object_set_new(entry, drop_kinds[kind],
 					    summary_count(drops->counts[kind]));

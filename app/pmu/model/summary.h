@@ -19,7 +19,7 @@
  * - "histogram" in each figure and counter: [[least value, greatest value, count], ...];
  * - "timeline": {"start_ns", "slot_ns", "slots"} at the top;
  * - "timeline": {"busy_share": [...], "longest_ns": [...]} in each lcore, null where not measured;
- * - "timeline": [change per second, ...] in each counter.
+ * - "timeline": [change per second, ...] in each counter, null where it has no record.
  */
 json_t *summary_create(struct run *run, bool detail);
 

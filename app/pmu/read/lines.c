@@ -51,7 +51,7 @@ take_event(struct line_reader *reader, const json_t *line, struct lcore *lcore _
 	const char *error = json_string_value(json_object_get(line, "error"));
 	double scale = json_number_value(json_object_get(line, "scale"));
 
-	if (reader->bad || scale <= 0)
+	if (reader->bad || !scale_is_sane(scale))
 		return LINE_DAMAGED;
 	if (error != NULL)
 		run_warn(reader->run, "An event was not counted. %s", error);
@@ -84,6 +84,9 @@ take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcor
 	struct run *run = reader->run;
 
 	reader->wanted = false;
+	if (reader->lines_due >= 0 && reader->end != 0)
+		run_warn(run, "%s: some intervals lack some of their lines.",
+			 reader->process->path);
 	if (reader->bad)
 		return LINE_DAMAGED;
 	/* The wall clock may have been set back. */
@@ -465,9 +468,15 @@ line_take(struct line_reader *reader, const json_t *line)
 	name = text(reader, line, "type");
 	while (type < types + RTE_DIM(types) && strcmp(type->name, name) != 0)
 		type++;
-	/* A later version may add kinds of line. */
-	if (type == types + RTE_DIM(types))
+	/* A later version may add kinds of line, but this may as well be a damaged one. */
+	if (type == types + RTE_DIM(types)) {
+		if (!reader->bad)
+			run_warn(reader->run,
+				 "%s has lines of a kind that this version does not know, "
+				 "\"%.40s\". They are left out.",
+				 reader->process->path, name);
 		return reader->bad ? LINE_DAMAGED : 0;
+	}
 	if (type->of_lcore) {
 		uint64_t id = below(reader, line, "lcore", UINT32_MAX);
 

@@ -81,7 +81,21 @@ what_it_is(const struct recording *recording)
 	if (recording->len >= 2 && (memcmp(recording->text, "\xff\xfe", 2) == 0 ||
 				    memcmp(recording->text, "\xfe\xff", 2) == 0))
 		return "it has been saved as UTF-16, so save it as UTF-8";
+	if (recording->text[0] == '[' ||
+	    memchr(recording->text, '\r', recording->len - 1) != NULL ||
+	    (recording->text[0] == '{' && recording->len <= 2))
+		return "a recording has one whole JSON object on each line";
 	return "its first line is not a recording's";
+}
+
+/* Its figures would count twice. */
+static const struct process *
+original_of(const struct run *run, const json_t *header)
+{
+	for (size_t i = 0; i < run->processes.count; i++)
+		if (json_equal(run->processes.at[i]->info, header))
+			return run->processes.at[i];
+	return NULL;
 }
 
 static int
@@ -98,16 +112,22 @@ take_header(struct recording *recording, struct run *run, const char *path)
 		recording->line_number++;
 	} while (fetched == WHOLE && is_blank(recording) && recording->line_number < 100);
 	header = fetched > END ? parse(recording) : NULL;
-	json_unpack(header, "{ss sI}", "format", &format, "version", &version);
+	json_unpack(header, "{ss}", "format", &format);
+	json_unpack(header, "{sI}", "version", &version);
 	json_unpack(header, "{sI sI}", "tsc_hz", &hz, "time_ns", &start);
-	if (strcmp(format, "dpdk-pmu") != 0 || version < 1)
+	if (strcmp(format, "dpdk-pmu") != 0)
 		run_fail(run, "%s: this is neither a recording nor part of a DPDK trace: %s.", path,
 			 what_it_is(recording));
 	else if (version > VERSION)
 		run_fail(run, "%s: this recording has version %lld, which needs a newer dpdk-pmu.",
 			 path, version);
-	else if (hz <= 0 || start < 0 || start >= TIME_MAX)
-		run_fail(run, "%s: the first line lacks a good tsc_hz or time_ns.", path);
+	else if (version < 1 || hz <= 0 || start < 0 || start >= TIME_MAX)
+		run_fail(run,
+			 "%s: the first line needs whole numbers for version, tsc_hz and time_ns.",
+			 path);
+	else if (original_of(run, header) != NULL)
+		run_fail(run, "%s: this is a copy of %s. Move one of them away.", path,
+			 original_of(run, header)->path);
 	else
 		recording->reader.process =
 			run_process(run, path, json_incref(header), (double)hz, start);
@@ -217,8 +237,7 @@ recording_read(struct recording *recording, bool follow)
 	clearerr(recording->f);
 	if (damaged > 0)
 		run_warn(reader->run,
-			 "%s: %" PRIu64 " damaged lines were left out. The first is line %" PRIu64
-			 ".",
+			 "%s: damaged lines were left out: %" PRIu64 ", from line %" PRIu64 " on.",
 			 path, damaged, first_damaged);
 	if (!follow)
 		warn_of_ending(recording, cut);

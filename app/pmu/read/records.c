@@ -27,7 +27,7 @@ struct reader {
 	/* A stamp and its time. */
 	uint64_t anchor;
 	int64_t anchor_time;
-	double ns_per_tick;
+	double ns_per_tick, ticks_per_ns;
 	int64_t last;
 	struct counter *counters[RTE_MAX_NUM_GROUP_EVENTS];
 	struct region *regions[RTE_PMU_REGION_MAX];
@@ -181,6 +181,7 @@ add_value(struct run *run, struct counter *counter, int64_t time, uint64_t value
 {
 	if (likely(counter->follows)) {
 		uint64_t step = value - counter->last;
+		struct counter_slot *slot;
 
 		/* Counts never go back, so the record is torn. */
 		if (unlikely(value < counter->last)) {
@@ -189,7 +190,9 @@ add_value(struct run *run, struct counter *counter, int64_t time, uint64_t value
 		}
 		counter->delta += step;
 		counter->covered_ns += (double)(time - counter->last_time);
-		counter->timeline[run_slot(run, time)] += (double)step;
+		slot = &counter->timeline[run_slot(run, time)];
+		slot->change += (double)step;
+		slot->ns += (double)(time - counter->last_time);
 		spread_add(&counter->steps, step);
 	} else if (counter->samples == 0) {
 		counter->first = value;
@@ -337,9 +340,9 @@ cover(struct reader *reader, int64_t end)
 	}
 	added += RTE_MAX(end - reader->covered, (int64_t)0);
 	reader->covered = end;
-	reader->lcore->elapsed += (uint64_t)clamp_time((double)added / reader->ns_per_tick + 0.5);
+	reader->lcore->elapsed += (uint64_t)clamp_time((double)added * reader->ticks_per_ns + 0.5);
 	lcore_slot(reader->run, reader->lcore, call->time)->elapsed +=
-		(double)added / reader->ns_per_tick;
+		(double)added * reader->ticks_per_ns;
 }
 
 /*
@@ -466,6 +469,7 @@ trace_read_records(struct trace *trace)
 	reader->run = trace->run;
 	reader->stream = stream;
 	reader->ns_per_tick = 1e9 / (double)trace->metadata.freq;
+	reader->ticks_per_ns = (double)trace->metadata.freq / 1e9;
 	while (likely(ret == 0) && stream_next(stream)) {
 		if (stream->point == POINT_OTHER)
 			continue;

@@ -74,7 +74,7 @@ take_name(struct trace *trace, const struct stream *stream)
 	snprintf(name, sizeof(name), "%s%s", before != NULL ? before : "", part);
 	json_object_set_new(trace->names, key,
 			    json_pack("[oof]", json_string_nocheck(name), json_string_nocheck(unit),
-				      isfinite(scale) && scale > 0 ? scale : 1.0));
+				      scale_is_sane(scale) ? scale : 1.0));
 }
 
 static int

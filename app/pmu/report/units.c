@@ -18,7 +18,7 @@ digits(double value, const char *suffix)
 	if (isnan(value))
 		return out;
 	if (value == 0 || size >= 99.95)
-		snprintf(out.text, sizeof(out.text), size < 1e9 ? "%.0f%s" : "%.2g%s", value,
+		snprintf(out.text, sizeof(out.text), size < 9e6 ? "%.0f%s" : "%.2g%s", value,
 			 suffix);
 	else
 		snprintf(out.text, sizeof(out.text), size >= 0.001 ? "%#.3g%s" : "%.1e%s", value,

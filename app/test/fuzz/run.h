@@ -78,6 +78,8 @@ folder_report(size_t size)
 		json_t *summary = summary_create(run, size % 8 == 3);
 
 		report_text(summary);
+		if (size % 8 == 3)
+			report_html(summary);
 		/* The CSV's warnings would go to stderr, among libFuzzer's own lines. */
 		json_array_clear(json_object_get(summary, "warnings"));
 		report_csv(summary);
