@@ -25,3 +25,12 @@ steps visitor flood=100 end &&
 	[ -n "$(find /tmp/trace -name 'channel*' -size $((56 + 3 * (32 + 100 * 24)))c)" ] &&
 	verdict=PASS
 echo "$verdict: a_thread_that_leaves_and_registers_again_keeps_its_records"
+
+# With every library's records on. "run.sh --out FOLDER" brings this trace back, which is how those
+# in app/test/data were made. A row of the report has calls, idle calls and items from column 7.
+verdict=FAIL
+dpdk-test-known $EAL_ARGS --trace='.*' --trace-dir="/out/$GUEST" -- 10 &&
+	dpdk-pmu report --format csv /out >/tmp/report 2>/tmp/warnings && [ ! -s /tmp/warnings ] &&
+	grep -q '^region,,all,parse,page-faults,,20,0,640,[^,]*,[^,]*,40,' /tmp/report &&
+	grep -q '^region,,all,forward,instructions,,20,2,640,' /tmp/report && verdict=PASS
+echo "$verdict: a_known_workload_gives_its_figures_among_other_libraries_records"
