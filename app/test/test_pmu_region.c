@@ -218,6 +218,34 @@ laps_share_out_every_tick_and_event(void)
 	return TEST_SUCCESS;
 }
 
+/* In nanoseconds, 1 ms and 8 ms are on either side of where the lcore's counters narrow. */
+static int
+long_calls_have_true_percentiles_too(void)
+{
+	const struct rte_pmu_figure *clock;
+	uint64_t least[2] = { UINT64_MAX, UINT64_MAX }, most[2] = { 0 };
+	int id, other;
+
+	PMU_TEST_STEP(start("task-clock", &id, &other));
+	for (unsigned int i = 0; i < 6; i++) {
+		uint64_t before = rte_pmu_read(0), from, span;
+
+		rte_pmu_region_begin(id);
+		from = rte_pmu_read(0);
+		do
+			span = rte_pmu_read(0) - from;
+		while (span < (i % 2 ? 8000000 : 1000000));
+		rte_pmu_region_end(id, 1);
+		least[i % 2] = RTE_MIN(least[i % 2], span);
+		most[i % 2] = RTE_MAX(most[i % 2], rte_pmu_read(0) - before);
+	}
+	clock = stats_of(id)->figures[1];
+	PMU_TEST_WITHIN(rte_pmu_figure_percentile(clock, 1), least[0] * 0.98, most[0] * 1.02);
+	PMU_TEST_WITHIN(rte_pmu_figure_percentile(clock, 60), least[1] * 0.98,
+			RTE_MAX(most[0], most[1]) * 1.02);
+	return TEST_SUCCESS;
+}
+
 static int
 sleep_in_calls(void)
 {
@@ -390,6 +418,7 @@ static struct unit_test_suite suite = {
 		PMU_TEST_CASE(a_sparse_setting_holds_from_the_next_call),
 		PMU_TEST_CASE(self_cost_is_unknown_round_a_sparser_region),
 		PMU_TEST_CASE(laps_share_out_every_tick_and_event),
+		PMU_TEST_CASE(long_calls_have_true_percentiles_too),
 		PMU_TEST_CASE(a_call_that_sleeps_is_marked_with_no_privilege),
 		PMU_TEST_CASE(mistakes_are_counted_and_corrupt_nothing),
 		PMU_TEST_CASE(nesting_past_the_limit_is_counted_and_the_rest_measured),

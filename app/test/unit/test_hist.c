@@ -25,7 +25,7 @@ compare(const void *a, const void *b)
 
 /* As an lcore counts them, and a reader then adds them to what it has. */
 static int
-add_samples(struct pmu_hist *to, const uint64_t *samples, size_t count, int sign)
+add_samples(struct pmu_hist *to, const uint64_t *samples, size_t count)
 {
 	uint32_t counts[PMU_BUCKETS] = { 0 };
 	struct pmu_hist part = { 0 };
@@ -34,7 +34,7 @@ add_samples(struct pmu_hist *to, const uint64_t *samples, size_t count, int sign
 		counts[pmu_bucket(RTE_MIN(samples[i], PMU_HIST_MAX))]++;
 	if (pmu_hist_pack(&part, counts, PMU_BUCKETS) < 0 || pmu_hist_reserve(to, &part) < 0)
 		return -1;
-	pmu_hist_add(to, &part, sign);
+	pmu_hist_add(to, &part);
 	free(part.bins);
 	return 0;
 }
@@ -48,7 +48,6 @@ percentiles_agree_with_sorting_the_samples(void)
 	rte_srand(1);
 	for (unsigned int round = 0; round < ROUNDS; round++) {
 		size_t count = round % 4 == 0 ? 1000 : 1 + rte_rand_max(MAX_SAMPLES);
-		size_t kept = round % 2 == 0 ? count : 1 + rte_rand_max(count);
 		unsigned int bits = 1 + rte_rand_max(36), spread = 1 + rte_rand_max(bits);
 		struct pmu_hist hist = { 0 };
 
@@ -57,16 +56,14 @@ percentiles_agree_with_sorting_the_samples(void)
 		for (size_t part = 0; part < PARTS; part++)
 			TEST_ASSERT_SUCCESS(
 				add_samples(&hist, samples + count * part / PARTS,
-					    count * (part + 1) / PARTS - count * part / PARTS, 1),
+					    count * (part + 1) / PARTS - count * part / PARTS),
 				"no memory");
-		TEST_ASSERT_SUCCESS(add_samples(&hist, samples + kept, count - kept, -1),
-				    "no memory");
-		qsort(samples, kept, sizeof(samples[0]), compare);
+		qsort(samples, count, sizeof(samples[0]), compare);
 		for (size_t i = 0; i < RTE_DIM(permille); i++) {
-			size_t rank = RTE_MAX((kept * permille[i] + 999) / 1000, (size_t)1);
-			uint64_t truth = samples[rank - 1], room = rank < kept ? truth / 64 : 0;
+			size_t rank = RTE_MAX((count * permille[i] + 999) / 1000, (size_t)1);
+			uint64_t truth = samples[rank - 1], room = rank < count ? truth / 64 : 0;
 			uint64_t got =
-				pmu_hist_percentile(&hist, permille[i] / 10.0, samples[kept - 1]);
+				pmu_hist_percentile(&hist, permille[i] / 10.0, samples[count - 1]);
 
 			TEST_ASSERT(got >= truth - room && got <= truth + room,
 				    "round %u, %u per mille: %" PRIu64 " for %" PRIu64, round,
@@ -78,12 +75,41 @@ percentiles_agree_with_sorting_the_samples(void)
 }
 
 static int
+late_values_are_found_from_a_shrunk_copy(void)
+{
+	static uint64_t samples[MAX_SAMPLES];
+
+	rte_srand(2);
+	for (unsigned int round = 0; round < ROUNDS; round++) {
+		size_t late = rte_rand_max(64), early = rte_rand_max(MAX_SAMPLES - late);
+		struct pmu_hist all = { 0 }, copy = { 0 };
+		uint64_t left[PMU_BUCKETS] = { 0 };
+
+		for (size_t i = 0; i < early + late; i++) {
+			samples[i] = rte_rand() >> (63 - round % 36);
+			left[pmu_bucket(samples[i])] += i >= early;
+		}
+		TEST_ASSERT(add_samples(&copy, samples, early) == 0 &&
+				    add_samples(&all, samples, early + late) == 0,
+			    "no memory");
+		pmu_hist_shrink(&copy);
+		pmu_hist_since(&all, &copy);
+		for (unsigned int i = 0; i < all.size; i++)
+			TEST_ASSERT_EQUAL(all.bins[i].count, left[all.bins[i].bucket], "round %u",
+					  round);
+		free(all.bins);
+		free(copy.bins);
+	}
+	return TEST_SUCCESS;
+}
+
+static int
 a_percentile_past_the_last_bucket_is_the_maximum(void)
 {
 	const uint64_t samples[] = { 5, UINT64_C(1) << 40, UINT64_C(1) << 50 };
 	struct pmu_hist hist = { 0 };
 
-	TEST_ASSERT_SUCCESS(add_samples(&hist, samples, RTE_DIM(samples), 1), "no memory");
+	TEST_ASSERT_SUCCESS(add_samples(&hist, samples, RTE_DIM(samples)), "no memory");
 	TEST_ASSERT_EQUAL(pmu_hist_percentile(&hist, 10, samples[2]), 5, "it is exact");
 	TEST_ASSERT_EQUAL(pmu_hist_percentile(&hist, 50, samples[2]), samples[2], "it is too low");
 	free(hist.bins);
@@ -94,6 +120,7 @@ static struct unit_test_suite suite = {
 	.suite_name = "histograms",
 	.unit_test_cases = {
 		TEST_CASE(percentiles_agree_with_sorting_the_samples),
+		TEST_CASE(late_values_are_found_from_a_shrunk_copy),
 		TEST_CASE(a_percentile_past_the_last_bucket_is_the_maximum),
 		TEST_CASES_END(),
 	},

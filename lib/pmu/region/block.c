@@ -43,7 +43,7 @@ pmu_block_free(struct pmu_block *block)
 uint64_t
 pmu_stall_ticks(void)
 {
-	return rte_get_tsc_hz() * PMU_STALL_US / US_PER_S;
+	return RTE_MIN(rte_get_tsc_hz() * PMU_STALL_US / US_PER_S, PMU_LOW_MAX);
 }
 
 void

@@ -34,6 +34,10 @@
 #define PMU_SLOW_MAX 64
 #define PMU_STALL_US 100
 
+/* Larger values take a while to count up, so that narrow counters last between collections. */
+#define PMU_LOW_MAX ((UINT64_C(1) << 22) - 1)
+#define PMU_LOW_BUCKETS 576
+
 /* Two regions beyond the users'. */
 #define PMU_GAPS RTE_PMU_REGION_MAX
 #define PMU_CALIBRATION (RTE_PMU_REGION_MAX + 1)
@@ -79,7 +83,8 @@ struct pmu_column {
 	uint64_t items;
 	uint64_t idle_calls;
 	uint64_t idle_skipped;
-	uint32_t hist[PMU_BUCKETS];
+	uint32_t hist[PMU_LOW_BUCKETS];
+	uint16_t high_hist[PMU_BUCKETS - PMU_LOW_BUCKETS];
 };
 
 struct pmu_bank {

@@ -85,6 +85,22 @@ add_idle(struct pmu_bank *bank, const struct pmu_reading *cost)
 }
 
 static void
+add_to_hist(struct pmu_column *column, uint64_t value)
+{
+	uint64_t bucket = pmu_bucket(RTE_MIN(value, PMU_HIST_MAX));
+
+	if (bucket < PMU_LOW_BUCKETS) {
+		column->hist[bucket]++;
+		return;
+	}
+	/* If the readers have been held up for minutes, the next bucket is the nearest truth. */
+	while (column->high_hist[bucket - PMU_LOW_BUCKETS] == UINT16_MAX &&
+	       bucket < PMU_BUCKETS - 1)
+		bucket++;
+	column->high_hist[bucket - PMU_LOW_BUCKETS]++;
+}
+
+static void
 add_busy(const struct pmu_block *block, struct pmu_bank *bank, const struct pmu_frame *frame,
 	 const struct pmu_slow_call *call, const struct pmu_reading *cost)
 {
@@ -100,11 +116,11 @@ add_busy(const struct pmu_block *block, struct pmu_bank *bank, const struct pmu_
 		*(call->span != 0 ? &column->spans[call->span] : &bank->busy[c].total) += value;
 		column->calls++;
 		column->items += call->items;
-		column->hist[pmu_bucket(RTE_MIN(value, PMU_HIST_MAX))]++;
+		add_to_hist(column, value);
 		column->max = RTE_MAX(column->max, value);
 		column->inner += RTE_MIN(frame->inner[c], value);
 		column->inner_unknown += !!(frame->inner_unknown & PMU_BIT(c));
-		bank->busy[c].limit = RTE_MIN(column->max, PMU_HIST_MAX);
+		bank->busy[c].limit = RTE_MIN(column->max, PMU_LOW_MAX);
 	}
 	PMU_FOREACH(c, cost->skipped) {
 		bank->columns[c].skipped++;

@@ -5,10 +5,14 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <rte_common.h>
 
 #include "region/hist.h"
+
+/* What is left of 16 bits beside a bucket's number. */
+#define RESIDUES (65536 / PMU_BUCKETS)
 
 static unsigned int
 union_size(const struct pmu_hist *a, const struct pmu_hist *b)
@@ -39,7 +43,7 @@ pmu_hist_reserve(struct pmu_hist *to, const struct pmu_hist *from)
 }
 
 void
-pmu_hist_add(struct pmu_hist *to, const struct pmu_hist *from, int sign)
+pmu_hist_add(struct pmu_hist *to, const struct pmu_hist *from)
 {
 	unsigned int i = to->size, j = from->size, out = union_size(to, from);
 
@@ -54,11 +58,37 @@ pmu_hist_add(struct pmu_hist *to, const struct pmu_hist *from, int sign)
 					       to->bins[--i].count :
 					       0;
 
-			bin.count = sign > 0 ? old + bin.count : old - bin.count;
+			bin.count += old;
 			j--;
 		}
 		to->bins[--out] = bin;
 	}
+}
+
+void
+pmu_hist_shrink(struct pmu_hist *hist)
+{
+	void *smaller;
+
+	for (unsigned int i = 0; i < hist->size; i++) {
+		uint16_t small = hist->bins[i].bucket * RESIDUES + hist->bins[i].count % RESIDUES;
+
+		memcpy((char *)hist->bins + i * sizeof(small), &small, sizeof(small));
+	}
+	smaller = hist->size > 0 ? realloc(hist->bins, hist->size * sizeof(uint16_t)) : NULL;
+	if (smaller != NULL)
+		hist->bins = smaller;
+}
+
+void
+pmu_hist_since(struct pmu_hist *hist, const struct pmu_hist *earlier)
+{
+	const uint16_t *small = (const void *)earlier->bins;
+
+	for (unsigned int i = 0, j = 0; i < hist->size && j < earlier->size; i++)
+		if (hist->bins[i].bucket == small[j] / RESIDUES)
+			hist->bins[i].count =
+				((uint64_t)hist->bins[i].count - small[j++]) % RESIDUES;
 }
 
 int

@@ -29,15 +29,20 @@ struct pmu_hist {
 	struct pmu_bin {
 		uint64_t bucket : 10;
 		uint64_t count : 54;
-	} * bins;
+	} *bins;
 	unsigned int size;
 };
 
 /* Make room, so that the next pmu_hist_add() of the same histograms cannot fail. */
 int pmu_hist_reserve(struct pmu_hist *to, const struct pmu_hist *from);
 
-/* The sign is 1, or -1 to take away what was added before. */
-void pmu_hist_add(struct pmu_hist *to, const struct pmu_hist *from, int sign);
+void pmu_hist_add(struct pmu_hist *to, const struct pmu_hist *from);
+
+/* Keep only the low bits of each count. It is then good for nothing but pmu_hist_since(). */
+void pmu_hist_shrink(struct pmu_hist *hist);
+
+/* Leave what has come since an earlier, shrunk copy. That must be fewer than 64 values. */
+void pmu_hist_since(struct pmu_hist *hist, const struct pmu_hist *earlier);
 
 /* Fill an empty histogram from an lcore's. */
 int pmu_hist_pack(struct pmu_hist *hist, const uint32_t *counts, unsigned int size);

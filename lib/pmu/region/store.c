@@ -151,6 +151,7 @@ peek_bank(struct pmu_entry *entry, struct pmu_block *block)
 		ret = deliver(entry, block, copy);
 	pmu_tally_free(ret == 0 ? block->taken : taken);
 	if (ret == 0) {
+		pmu_tally_shrink(taken);
 		block->taken = taken;
 		block->taken_steps = copy->done;
 	}

@@ -91,9 +91,11 @@ take_column(const struct pmu_block *block, const struct pmu_bank *bank, unsigned
 	event->overhead = __atomic_load_n(&block->overhead[c], __ATOMIC_RELAXED);
 
 	/* A quiet event was 0 in every call on the fast path. */
-	memcpy(hist, column->hist, sizeof(hist));
-	for (unsigned int i = 0; i < PMU_BUCKETS; i++)
+	for (unsigned int i = 0; i < PMU_BUCKETS; i++) {
+		hist[i] = i < PMU_LOW_BUCKETS ? column->hist[i] :
+						column->high_hist[i - PMU_LOW_BUCKETS];
 		binned += hist[i];
+	}
 	hist[0] += event->sums.calls - binned;
 	return pmu_hist_pack(&event->hist, hist, PMU_BUCKETS);
 }
@@ -168,15 +170,23 @@ void
 pmu_tally_add(struct pmu_tally *to, const struct pmu_tally *from)
 {
 	ADD_SUMS(to->sums, from->sums, 1);
-	pmu_hist_add(&to->bursts, &from->bursts, 1);
+	pmu_hist_add(&to->bursts, &from->bursts);
 	for (unsigned int i = 0; i < from->width; i++) {
 		struct pmu_event_tally *event = &to->events[i];
 
 		ADD_SUMS(event->sums, from->events[i].sums, 1);
-		pmu_hist_add(&event->hist, &from->events[i].hist, 1);
+		pmu_hist_add(&event->hist, &from->events[i].hist);
 		event->max = RTE_MAX(event->max, from->events[i].max);
 		event->overhead = from->events[i].overhead;
 	}
+}
+
+void
+pmu_tally_shrink(struct pmu_tally *tally)
+{
+	pmu_hist_shrink(&tally->bursts);
+	for (unsigned int i = 0; i < tally->width; i++)
+		pmu_hist_shrink(&tally->events[i].hist);
 }
 
 void
@@ -185,12 +195,12 @@ pmu_tally_subtract(struct pmu_tally *tally, const struct pmu_tally *earlier)
 	unsigned int kept = 0;
 
 	ADD_SUMS(tally->sums, earlier->sums, -1);
-	pmu_hist_add(&tally->bursts, &earlier->bursts, -1);
+	pmu_hist_since(&tally->bursts, &earlier->bursts);
 	for (unsigned int i = 0; i < earlier->width; i++) {
 		struct pmu_event_tally *event = &tally->events[i];
 
 		ADD_SUMS(event->sums, earlier->events[i].sums, -1);
-		pmu_hist_add(&event->hist, &earlier->events[i].hist, -1);
+		pmu_hist_since(&event->hist, &earlier->events[i].hist);
 		/* At most one call comes after a copy, so this is exact. */
 		event->max = RTE_MIN(event->max, event->sums.total);
 	}

@@ -59,7 +59,10 @@ int pmu_tally_reserve(struct pmu_tally **to, const struct pmu_tally *from);
 /* All but the slow calls. */
 void pmu_tally_add(struct pmu_tally *to, const struct pmu_tally *from);
 
-/* Take away an earlier copy of the same bank. */
+/* Keep only what pmu_tally_subtract() needs of a copy. */
+void pmu_tally_shrink(struct pmu_tally *tally);
+
+/* Take away an earlier, shrunk copy of a bank that the lcore had already been told to leave. */
 void pmu_tally_subtract(struct pmu_tally *tally, const struct pmu_tally *earlier);
 
 /* Move the slow calls over, and keep the worst. */
