@@ -23,8 +23,9 @@ def started(program, words, *options, lcores=2, **settings):
         env.update({f"RTE_PMU_{key}": str(value) for key, value in settings.items()},
                    RUNTIME_DIRECTORY=runtime)
         with subprocess.Popen(
-                [program, "--no-huge", "-m", "64", "--no-pci", f"--lcores=(0-{lcores - 1})@({cpus})",
-                 *options, "--", *(words.split() if isinstance(words, str) else words)],
+                [program, "--no-huge", "-m", "64", "--no-pci", *options,
+                 f"--lcores=(0-{lcores - 1})@({cpus})", "--",
+                 *(words.split() if isinstance(words, str) else words)],
                 env=env, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE) as process:
             process.env = env

@@ -108,7 +108,8 @@ def test_each_interval_of_a_busy_lcore_is_whole(record):
 
 def test_events_spans_and_mistakes_are_recorded(record):
     lines = record('region=a"\\é touch=1 calls=1 sleep=30 add=page-faults span=one span=two lap=0 '
-                   "lap=0 lap=0 touch=100 lap=1 touch=200 lap=2 touch=400 lap=0 end=1", INTERVAL="10ms")
+                   "lap=0 lap=0 touch=100 lap=1 touch=200 lap=2 touch=400 lap=0 end=1",
+                   INTERVAL="10ms")
     assert [(line["index"], line["name"]) for line in of(lines, "event")] == [(0, "page-faults")]
     assert of(lines, "region")[-1] == {
         "type": "region", "id": 0, "name": 'a"\\é', "spans": ["one", "two"]}
@@ -168,7 +169,8 @@ def test_the_trace_point_has_every_call(steps, tmp_path, babeltrace):  # noqa: F
     run = Run(subprocess.CompletedProcess([], 0, out, err), subprocess.check_output(
         [babeltrace, "--clock-cycles", "--no-delta", tmp_path], text=True, timeout=60))
     calls = [record for record in run.records if hasattr(record, "self")]
-    assert [(call.region, call.items) for call in calls] == [(0, 2)] * 200 + [(1, 5), (1, 0), (0, 9)]
+    assert [(call.region, call.items) for call in calls] == [
+        *[(0, 2)] * 200, (1, 5), (1, 0), (0, 9)]
     busy, slept, outer = calls[-3:]
     assert slept.flags == 3 and outer.flags == 2
     assert outer.self == outer.tsc - busy.tsc - slept.tsc
