@@ -13,12 +13,14 @@
 #include "test_pmu_region_common.h"
 
 #define BURST 3
+#define STAMPS 65536
 
 static struct {
 	pthread_t thread;
-	int id;
+	int id, span;
 	bool stop;
 	uint64_t calls;
+	uint64_t stamps[STAMPS]; /* The ticks that the first n laps took, at n % STAMPS. */
 	sem_t frozen, thaw;
 } worker;
 
@@ -28,15 +30,24 @@ worker_calls(void)
 	return __atomic_load_n(&worker.calls, __ATOMIC_ACQUIRE);
 }
 
-/* Busy and idle calls in turn, with no pause. */
+/* Busy and idle calls in turn. They are laps, so that their true total is known to the tick. */
 static void *
 work(void *arg)
 {
+	uint64_t first, laps = 0;
+
 	if (rte_thread_register() < 0)
 		abort();
+	first = rte_pmu_region_lap(-1, RTE_PMU_SPAN_IDLE, 0);
 	while (!__atomic_load_n(&worker.stop, __ATOMIC_RELAXED)) {
-		empty_calls(worker.id, 1, BURST);
-		empty_calls(worker.id, 1, 0);
+		for (unsigned int idle = 0; idle < 2; idle++) {
+			uint64_t now = rte_pmu_region_lap(worker.id,
+							  idle ? RTE_PMU_SPAN_IDLE : worker.span,
+							  idle ? 0 : BURST);
+
+			__atomic_store_n(&worker.stamps[++laps % STAMPS], now - first,
+					 __ATOMIC_RELEASE);
+		}
 		__atomic_store_n(&worker.calls, worker.calls + 1, __ATOMIC_RELEASE);
 	}
 	rte_thread_unregister();
@@ -50,6 +61,7 @@ worker_start(void)
 
 	PMU_TEST_OK(rte_pmu_init());
 	PMU_TEST_OK(worker.id = rte_pmu_region_register("busy"));
+	PMU_TEST_OK(worker.span = rte_pmu_region_register_span(worker.id, "work"));
 	worker.stop = false;
 	worker.calls = 0;
 	TEST_ASSERT_SUCCESS(pthread_create(&worker.thread, NULL, work, NULL), "no thread");
@@ -79,6 +91,7 @@ static int
 is_whole(const struct rte_pmu_region_stats *stats)
 {
 	const struct rte_pmu_figure *time;
+	uint64_t stamp;
 
 	if (stats->calls == 0)
 		return TEST_SUCCESS;
@@ -88,6 +101,13 @@ is_whole(const struct rte_pmu_region_stats *stats)
 	PMU_TEST_IS(rte_pmu_region_bursts(stats, BURST), stats->calls);
 	PMU_TEST_IS(time->calls, stats->calls);
 	PMU_TEST_WITHIN(time->total, time->max, time->max * stats->calls);
+	while (worker_calls() < stats->calls)
+		usleep(50);
+	stamp = __atomic_load_n(&worker.stamps[(stats->calls + stats->idle_calls) % STAMPS],
+				__ATOMIC_ACQUIRE);
+	/* Unless the worker has come round to that place again. */
+	if (2 * (worker_calls() - stats->calls + 2) < STAMPS)
+		PMU_TEST_IS(time->total + time->idle_total, stamp);
 	return TEST_SUCCESS;
 }
 
@@ -142,13 +162,15 @@ a_reader_does_not_hang_behind_an_lcore_stopped_in_mid_update(void)
 		const struct rte_pmu_region_stats *stats = stats_when_frozen(tries);
 
 		stale = stats->is_stale;
-		result = stale || stats->calls >= worker_calls() ? is_whole(stats) : TEST_FAILED;
+		result = stale || stats->calls >= worker_calls() ? TEST_SUCCESS : TEST_FAILED;
 		/* What could not be collected must not come back after a reset. */
 		if (stale) {
 			rte_pmu_region_reset();
 			at_reset = worker_calls();
 		}
 		sem_post(&worker.thaw);
+		if (result == TEST_SUCCESS)
+			result = is_whole(stats);
 	}
 	worker_join();
 	signal(SIGUSR1, SIG_DFL);
