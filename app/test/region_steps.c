@@ -4,6 +4,7 @@
 
 /* dpdk-test-regions EAL-OPTIONS -- STEP[=ARGUMENT]...: measures regions as it is told. */
 
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -94,6 +95,22 @@ fork_and_measure(void)
 	return wait(&status) > 0 && status == 0 ? TEST_SUCCESS : TEST_FAILED;
 }
 
+static void
+exit_now(int number __rte_unused)
+{
+	exit(EXIT_SUCCESS); /* NOLINT(bugprone-signal-handler,cert-sig30-c): applications do. */
+}
+
+/* A reset spends nearly all its time holding the lock that the recording needs. */
+static void
+reset_until_a_handler_exits(void)
+{
+	signal(SIGALRM, exit_now);
+	ualarm(20000, 0);
+	for (;;)
+		rte_pmu_region_reset();
+}
+
 static bool
 is(const char *step, const char *name)
 {
@@ -137,6 +154,8 @@ step_run(const char *step)
 		PMU_TEST_OK(rte_pmu_add_events(text));
 	else if (is(step, "reset"))
 		PMU_TEST_OK(rte_pmu_region_reset());
+	else if (is(step, "exit_in_handler"))
+		reset_until_a_handler_exits();
 	else if (is(step, "start"))
 		printf("start %d\n", rte_pmu_record_start(text, 0));
 	else if (is(step, "stop"))

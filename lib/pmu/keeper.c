@@ -21,10 +21,19 @@
 #define COLLECT_NS (5 * PMU_NS_PER_S)
 
 static pthread_t thread;
-static sem_t started;
+static sem_t ready; /* It has started, or has run an errand. */
 static sem_t wake;
 static bool running;
 static bool stopping;
+static void (*errand)(void);
+
+static int
+wait_until(sem_t *semaphore, uint64_t ns)
+{
+	const struct timespec when = { (time_t)(ns / PMU_NS_PER_S), (long)(ns % PMU_NS_PER_S) };
+
+	return sem_clockwait(semaphore, CLOCK_MONOTONIC, &when);
+}
 
 static void
 keep(void)
@@ -33,10 +42,16 @@ keep(void)
 
 	/* It emits nothing, so give back the trace buffer that EAL has made for it. */
 	rte_thread_unregister();
-	sem_post(&started);
+	sem_post(&ready);
 	while (!__atomic_load_n(&stopping, __ATOMIC_ACQUIRE)) {
-		uint64_t next = pmu_record_work();
+		void (*work)(void) = __atomic_exchange_n(&errand, NULL, __ATOMIC_ACQUIRE);
+		uint64_t next;
 
+		if (work != NULL) {
+			work();
+			sem_post(&ready);
+		}
+		next = pmu_record_work();
 		if (pmu_now_ns(CLOCK_MONOTONIC) >= collect_at) {
 			pmu_store_lock();
 			pmu_store_collect_all();
@@ -44,9 +59,7 @@ keep(void)
 			collect_at = pmu_now_ns(CLOCK_MONOTONIC) + COLLECT_NS;
 		}
 		next = RTE_MIN(next, collect_at);
-		sem_clockwait(&wake, CLOCK_MONOTONIC,
-			      &(struct timespec){ (time_t)(next / PMU_NS_PER_S),
-						  (long)(next % PMU_NS_PER_S) });
+		wait_until(&wake, next);
 	}
 }
 
@@ -93,14 +106,14 @@ pmu_keeper_start(void)
 		return 0;
 	}
 	stopping = false;
-	sem_init(&started, 0, 0);
+	sem_init(&ready, 0, 0);
 	sem_init(&wake, 0, 0);
 	/* The application's handlers must not run on a thread that it does not know of. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	ret = thread_create();
 	/* After that it has no more to do with EAL, which the caller may then clean up. */
-	while (ret == 0 && sem_wait(&started) < 0)
+	while (ret == 0 && sem_wait(&ready) < 0)
 		continue;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	running = ret == 0;
@@ -108,6 +121,17 @@ pmu_keeper_start(void)
 		return pmu_fail(-ENOMEM, "cannot start the library's control thread: %s.",
 				strerror(ret < 0 ? -ret : ret));
 	return 0;
+}
+
+void
+pmu_keeper_run(void (*work)(void), uint64_t patience_ns)
+{
+	uint64_t deadline = pmu_now_ns(CLOCK_MONOTONIC) + patience_ns;
+
+	__atomic_store_n(&errand, work, __ATOMIC_RELEASE);
+	sem_post(&wake);
+	while (wait_until(&ready, deadline) < 0 && errno == EINTR)
+		continue;
 }
 
 static void

@@ -78,7 +78,7 @@ def test_a_calls_context_switches_agree_with_its_mark(record):
 
 @pytest.mark.parametrize("ending", [
     "", "cleanup", "fini", "fini cleanup", "cleanup fini", "cleanup sleep=30", "stop calls=9",
-    "fork", "reset", "background=1 sleep=30"])
+    "fork", "reset", "exit_in_handler", "background=1 sleep=30"])
 def test_a_normal_exit_loses_nothing(record, ending):
     lines = record(f"region=a calls=500 sleep=25 visitor=70 calls=30 region=b {ending}",
                    INTERVAL="10ms")

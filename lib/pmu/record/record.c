@@ -23,10 +23,11 @@
 #define INTERVAL_DEFAULT_MS 1000
 #define INTERVAL_MIN_MS 10
 #define INTERVAL_MAX_MS 3600000
+#define EXIT_PATIENCE_NS (20 * PMU_NS_PER_S)
 #define MAX_SOURCES 8
 
 /* Taken after the library's lock, and before the store's. */
-static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct recording {
 	bool on;
@@ -138,9 +139,7 @@ rte_pmu_record_stop(void)
 {
 	int ret;
 
-	/* exit() may come from a signal handler that has interrupted this very call. */
-	if (pthread_mutex_lock(&lock) != 0)
-		return pmu_fail(-EBUSY, "the recording is being written.");
+	pthread_mutex_lock(&lock);
 	if (!recording.on) {
 		pthread_mutex_unlock(&lock);
 		return pmu_fail(-ENOENT, "there is no recording to stop.");
@@ -164,6 +163,14 @@ stop(void)
 {
 	if (__atomic_load_n(&recording.on, __ATOMIC_RELAXED))
 		rte_pmu_record_stop();
+}
+
+/* exit() may come from a signal handler, over a call that holds one of our locks or malloc's. */
+static void
+stop_at_exit(void)
+{
+	if (__atomic_load_n(&recording.on, __ATOMIC_RELAXED))
+		pmu_keeper_run(stop, EXIT_PATIENCE_NS);
 }
 
 /* "250ms", "2s" or "0.5s". A bare number could be either. */
@@ -219,7 +226,7 @@ begin(const char *dir, unsigned int interval_ms)
 
 	if (recording.on)
 		return pmu_fail(-EALREADY, "%s is already being recorded.", recording.journal.path);
-	if (!at_exit && atexit(stop) != 0)
+	if (!at_exit && atexit(stop_at_exit) != 0)
 		return pmu_fail_nomem();
 	at_exit = true;
 	recording = (struct recording){ .interval_ns = interval_ms * NS_PER_MS };
@@ -314,7 +321,7 @@ configure(void)
 static void
 forked(void)
 {
-	lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+	lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	if (recording.on)
 		close(recording.journal.fd);
 	recording.on = false;

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,20 +30,30 @@ const char *const pmu_mistake_names[PMU_MISTAKES] = {
 uint64_t pmu_foreign_calls;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static sigset_t holder_mask;
 static struct pmu_store *stores[RTE_MAX_LCORE];
 static size_t store_size;
 static bool listening[PMU_AUDIENCES] = { [PMU_LIVE] = true };
 
+/* A signal handler that calls exit() needs this lock for the recording's last interval. */
 void
 pmu_store_lock(void)
 {
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
 	pthread_mutex_lock(&lock);
+	holder_mask = before;
 }
 
 void
 pmu_store_unlock(void)
 {
+	sigset_t before = holder_mask;
+
 	pthread_mutex_unlock(&lock);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 struct pmu_store *
