@@ -23,10 +23,18 @@ pfm_dep = cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h')
 threads_dep = dependency('threads')
 math_dep = cc.find_library('m')
 
+# Outside /usr, what is installed must find the library with no help from the loader's cache.
+own_prefix = get_option('prefix') != '/usr'
+
 subdir('lib/pmu')
 subdir('drivers/pmu/ethdev')
 subdir('drivers/pmu/graph')
 subdir('app/pmu')
 subdir('doc')
-subdir('examples')
-subdir('app/test')
+subdir('buildtools')
+if get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
+    subdir('examples')
+endif
+if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+    subdir('app/test')
+endif

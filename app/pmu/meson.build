@@ -69,6 +69,8 @@ record_lib = static_library('record', 'record/launch.c', 'record/record.c', 'rec
         dependencies: [cli_deps, dependency('libelf')])
 
 dpdk_pmu = executable('dpdk-pmu', 'main.c', cli_sources, link_with: record_lib,
-        dependencies: cli_deps, install: true)
+        dependencies: cli_deps,
+        install_rpath: own_prefix ? '$ORIGIN' / lib_from_bin : '',
+        install: true)
 install_data('dpdk-pmu.bash', rename: 'dpdk-pmu',
         install_dir: get_option('datadir') / 'bash-completion/completions')

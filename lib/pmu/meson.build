@@ -101,12 +101,3 @@ pmu_lib = pmu_libs.get_shared_lib()
 pmu_static_lib = pmu_libs.get_static_lib()
 pmu_dep = declare_dependency(link_with: pmu_lib, include_directories: pmu_inc,
         dependencies: dpdk_dep)
-
-install_headers(pmu_headers, subdir: 'dpdk-pmu')
-import('pkgconfig').generate(pmu_lib,
-        name: 'libdpdk-pmu',
-        filebase: 'libdpdk-pmu',
-        description: 'Per-lcore performance counters for DPDK',
-        subdirs: ['dpdk-pmu', '.'],
-        requires: 'libdpdk')
-meson.override_dependency('libdpdk-pmu', pmu_dep)

@@ -7,19 +7,13 @@ if not cc.has_header('rte_graph_worker.h', dependencies: dpdk_dep)
     subdir_done()
 endif
 
+graph_headers = files('rte_pmu_graph.h')
 graph_libs = both_libraries('dpdk_pmu_graph', 'graph.c',
         dependencies: pmu_dep,
         link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'version.map',
         link_depends: 'version.map',
         version: '1.0.0',
+        install_rpath: own_prefix ? '$ORIGIN' : '',
         install: true)
 graph_dep = declare_dependency(link_with: graph_libs.get_shared_lib(),
         include_directories: '.', dependencies: pmu_dep)
-
-install_headers('rte_pmu_graph.h', subdir: 'dpdk-pmu')
-import('pkgconfig').generate(graph_libs.get_shared_lib(),
-        name: 'libdpdk-pmu-graph',
-        filebase: 'libdpdk-pmu-graph',
-        description: 'A dpdk-pmu region for each node of an rte_graph',
-        requires: 'libdpdk-pmu')
-meson.override_dependency('libdpdk-pmu-graph', graph_dep)

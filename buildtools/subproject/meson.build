@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+subdir('dpdk-pmu')
+headers_dep = declare_dependency(include_directories: '.')
+
+static_dep = dependency('libdpdk', static: true, required: false)
+foreach lib : public_libs
+    meson.override_dependency(lib['name'],
+            declare_dependency(dependencies: [lib['dep'], headers_dep]), static: false)
+    if static_dep.found()
+        static_dep = declare_dependency(link_with: lib['libs'].get_static_lib(),
+                dependencies: [lib['dep'].partial_dependency(includes: true), headers_dep,
+                    static_dep])
+    endif
+    meson.override_dependency(lib['name'], static_dep, static: true)
+endforeach
