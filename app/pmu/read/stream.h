@@ -31,7 +31,7 @@ struct stream {
 	const unsigned char *record;
 	enum point point;
 	uint64_t stamp;
-	unsigned char buffer[STREAM_BUFFER];
+	unsigned char buffer[STREAM_BUFFER + 8]; /* stream_load() may look past the last field. */
 };
 
 /* Read the header. False, with the problem set, if it has none. */
@@ -46,13 +46,16 @@ bool stream_step_back(struct stream *stream, uint64_t stamp);
 static inline uint64_t
 stream_load(const struct stream *stream, const unsigned char *at, unsigned int size)
 {
-	uint64_t value = 0;
+	unsigned int spare = 64 - 8 * size;
+	uint64_t value;
 
-	if (likely(size == 8))
-		memcpy(&value, at, 8);
-	else if (size < 8)
-		memcpy((char *)&value + (stream->metadata->big_endian ? 8 - size : 0), at, size);
-	return unlikely(stream->metadata->big_endian) ? be64toh(value) : le64toh(value);
+	if (unlikely(size == 0 || size > 8))
+		return 0;
+	/* A copy of just so many bytes would take as long as all the rest of a record's work. */
+	memcpy(&value, at, 8);
+	return (unlikely(stream->metadata->big_endian) ? be64toh(value) :
+							 le64toh(value) << spare) >>
+	       spare;
 }
 
 /* A number in the present record, or 0 if the metadata gives it none of that name. */
