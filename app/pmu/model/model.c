@@ -376,6 +376,29 @@ lcore_slot(struct run *run, struct lcore *lcore, int64_t time)
 	return &lcore->timeline[run_slot(run, time)];
 }
 
+void
+lcore_share_out(struct run *run, struct lcore *lcore, int64_t start, int64_t end, struct slot ticks)
+{
+	struct slot *last = lcore_slot(run, lcore, RTE_MIN(end, run->to) - 1);
+	struct slot *slot = lcore_slot(run, lcore, RTE_MIN(start, RTE_MIN(end, run->to) - 1));
+	int64_t origin = RTE_MAX(run->start, run->from);
+	double given = 0;
+
+	/* The first and the last also take what is outside the timeline, so that the sums hold. */
+	for (; slot <= last; slot++) {
+		int64_t edge = (int64_t)(slot - lcore->timeline + 1) << run->slot_shift;
+		double share =
+			(slot == last ? 1 :
+					(double)(origin - start + edge) / (double)(end - start)) -
+			given;
+
+		slot->elapsed += share * ticks.elapsed;
+		slot->busy += share * ticks.busy;
+		slot->busy_in_laps += share * ticks.busy_in_laps;
+		given += share;
+	}
+}
+
 static double
 call_ns(const struct call *call)
 {

@@ -237,6 +237,10 @@ void row_clear(struct row *row);
 unsigned int run_slot(struct run *run, int64_t time);
 struct slot *lcore_slot(struct run *run, struct lcore *lcore, int64_t time);
 
+/* Add an interval's ticks evenly to the slots that it covers. */
+void lcore_share_out(struct run *run, struct lcore *lcore, int64_t start, int64_t end,
+		     struct slot ticks);
+
 static inline double
 ticks_to_ns(const struct lcore *lcore, double ticks)
 {

@@ -165,7 +165,7 @@ add_region(const struct summary *summary, struct region *region)
 	struct row total = { .region = region };
 	unsigned int nb_lcores = 0;
 	uint64_t elapsed = 0;
-	double rate = 0;
+	double longest_s = 0;
 	json_t *entry;
 
 	for (size_t l = 0; l < summary->lcores.count; l++) {
@@ -177,7 +177,8 @@ add_region(const struct summary *summary, struct region *region)
 		if (row == NULL || (row->calls == 0 && row->idle_calls == 0))
 			continue;
 		entry = summary_row(summary->run, row, lcore->elapsed, summary->detail);
-		rate += get_number(entry, "items_per_second");
+		longest_s =
+			fmax(longest_s, (double)row->items / get_number(entry, "items_per_second"));
 		append(summary, "regions", entry);
 		warn_of_row(summary->run, row);
 		total.lcore = row->lcore;
@@ -188,7 +189,11 @@ add_region(const struct summary *summary, struct region *region)
 	if (nb_lcores > 0) {
 		entry = without_place(summary_row(summary->run, &total, elapsed, summary->detail),
 				      nb_lcores);
-		json_object_set_new(entry, "items_per_second", summary_real(rate));
+		/* Not the sum of the rates, which an lcore that worked for a moment would inflate.
+		 */
+		json_object_set_new(
+			entry, "items_per_second",
+			summary_real(total.items > 0 ? (double)total.items / longest_s : 0));
 		append(summary, "region_totals", entry);
 	}
 	row_clear(&total);

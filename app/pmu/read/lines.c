@@ -10,6 +10,7 @@
 
 /* A recording's last bucket has everything from there up. */
 #define RECORDED_BUCKETS 1024
+#define MAX_INTERVAL_MS 3600000
 
 static uint64_t
 whole(struct line_reader *reader, const json_t *value)
@@ -76,6 +77,14 @@ take_region(struct line_reader *reader, const json_t *line, struct lcore *lcore 
 	return 0;
 }
 
+static int64_t
+usual_interval(const struct line_reader *reader)
+{
+	json_int_t ms = json_integer_value(json_object_get(reader->process->info, "interval_ms"));
+
+	return (ms > 0 && ms < MAX_INTERVAL_MS ? ms : MAX_INTERVAL_MS) * 1000000;
+}
+
 static int
 take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
@@ -110,18 +119,12 @@ take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcor
 		run_warn(run,
 			 "A recording can be cut only between its intervals, so the figures cover "
 			 "the intervals whose middle is within --from and --to.");
-	/* A slot that is narrower than an interval would leave holes in the timeline. */
+	/* The timeline must not seem finer than the intervals, nor be coarsened by one late one. */
 	if (reader->wanted)
 		run_slot(run, RTE_MAX(run->start, run->from) +
-				      RTE_MIN(end - reader->start, 3600 * NS_PER_SECOND) *
+				      RTE_MIN(end - reader->start, usual_interval(reader)) *
 					      (RUN_SLOTS - 1));
 	return 0;
-}
-
-static struct slot *
-interval_slot(struct line_reader *reader, struct lcore *lcore)
-{
-	return lcore_slot(reader->run, lcore, reader->start + (reader->end - reader->start) / 2);
 }
 
 static int
@@ -140,7 +143,8 @@ take_lcore(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 	lcore->unwatched |= number(reader, line, "unwatched") != 0;
 	for (size_t i = 0; i < RTE_DIM(mistakes); i++)
 		lcore->mistakes += number(reader, line, mistakes[i]);
-	interval_slot(reader, lcore)->elapsed += (double)elapsed;
+	lcore_share_out(reader->run, lcore, reader->start, reader->end,
+			(struct slot){ .elapsed = (double)elapsed });
 	return 0;
 }
 
@@ -269,11 +273,12 @@ take_figures(struct line_reader *reader, const json_t *line, struct lcore *lcore
 	row = reader->wanted && !reader->bad ? run_row(run, lcore, region) : NULL;
 	if (row != NULL) {
 		const struct figure *time = part.figures[EVENT_TSC];
-		struct slot *slot = interval_slot(reader, lcore);
+		struct slot busy = { 0 };
 
 		row_merge(row, &part);
-		*(region->nb_spans > 0 ? &slot->busy_in_laps : &slot->busy) +=
+		*(region->nb_spans > 0 ? &busy.busy_in_laps : &busy.busy) =
 			(double)(time->total - time->inner);
+		lcore_share_out(run, lcore, reader->start, reader->end, busy);
 		if (run->observer != NULL && run->observer->figures != NULL)
 			run->observer->figures(&part, reader->start, reader->end);
 	}

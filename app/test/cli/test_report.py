@@ -170,6 +170,22 @@ def test_recordings_of_several_processes_are_merged(pmu, tmp_path):
     assert one(report["regions"], name="parse", pid=2, lcore=1)["items"] == 320
 
 
+def test_shares_and_rates_are_of_the_time_that_was_measured(pmu, tmp_path):
+    lines = [{"format": "dpdk-pmu", "version": 1, "tsc_hz": 1000, "time_ns": NOON},
+             {"type": "region", "id": 0, "name": "a"}]
+    for start, end, lcore, busy in (0, 1, 0, 500), (1, 11, 1, 1000), (11, 21, 1, 3000):
+        lines += [{"type": "interval", "start_ns": NOON + start * 10**9,
+                   "end_ns": NOON + end * 10**9, "lines": 2},
+                  {"type": "lcore", "lcore": lcore, "elapsed": (end - start) * 1000},
+                  {"type": "figures", "lcore": lcore, "region": 0, "calls": 1, "items": 100,
+                   "events": [{"calls": 1, "items": 100, "total": busy}]}]
+    path = runs.write(tmp_path / "a.jsonl", lines)
+    for options, shares, rate in ([], [0.5, 0.2], 15), (["--from=2s", "--to=7s"], [None, 0.1], 10):
+        report = pmu.json("report", path, *options)
+        assert [lcore["busy_share"] for lcore in report["lcores"]] == pytest.approx(shares)
+        assert report["region_totals"][0]["items_per_second"] == pytest.approx(rate)
+
+
 @pytest.mark.parametrize("shift_ms, processes", [(0, 1), (100, 1), (1000, 2), (-1000, 2)])
 def test_a_trace_is_counted_unless_its_process_has_a_recording(pmu, tmp_path, shift_ms, processes):
     lines = runs.kept_lines()
