@@ -25,7 +25,7 @@ print_help(FILE *f)
 		fprintf(f, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\n\"dpdk-pmu COMMAND --help\" tells more. The exit status is 0 for success, 1 when "
 	      "check\n"
-	      "or diff finds a problem, and 2 for bad usage or input.\n",
+	      "or diff finds a problem, 2 for bad usage or input, and 3 when diff cannot tell.\n",
 	      f);
 }
 

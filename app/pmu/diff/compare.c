@@ -140,6 +140,7 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 			double value = per_packet(region_in(run, name), event);
 
 			sample_add(&sides[side], value);
+			sides[side].items = get_number(region_in(run, name), "items");
 			json_array_append_new(values, summary_real(value));
 		}
 		json_object_set_new(out, side_names[side],
@@ -306,14 +307,11 @@ basis(const struct comparison *comparison)
 			a > 1 && b > 1 ? "" :
 					 " The side with one run is taken to vary as the "
 					 "other does.");
-	return json_sprintf(
-		"One run a side shows how these two runs differ, but not how much runs of one "
-		"build "
-		"do. So instructions, branches and page faults, which repeat, are taken as they "
-		"are, "
-		"and time and other events are allowed a factor of %g either way. For a measured "
-		"range, give three or more a side: diff A1 A2 A3 --vs B1 B2 B3.",
-		ALLOWANCE);
+	return json_string("One run a side shows how these two runs differ, but not how much runs "
+			   "of one build do. "
+			   "It can judge instructions, branches and page faults, which repeat, but "
+			   "not time or other events. "
+			   "For those, give three or more a side: diff A1 A2 A3 --vs B1 B2 B3.");
 }
 
 json_t *

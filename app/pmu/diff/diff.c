@@ -46,6 +46,7 @@ parse(int argc, char **argv, struct arguments *arguments, struct question *quest
 		FILTER_OPTIONS,
 		{ NULL },
 	};
+	bool has_metric = false;
 
 	while (optind < argc) {
 		const char *word = argv[optind];
@@ -64,9 +65,10 @@ parse(int argc, char **argv, struct arguments *arguments, struct question *quest
 		} else if ((option = cli_option(argc, argv, "+", options)) == 'f') {
 			arguments->json = cli_is_json(optarg);
 		} else if (option == 'm') {
-			if (question->metric != NULL)
+			if (has_metric)
 				cli_usage("the verdict rests on one --metric. Run diff for each.");
 			question->metric = optarg;
+			has_metric = true;
 		} else if (!filter_option(filter, option, optarg)) {
 			question->limit = parse_limit(optarg);
 			question->gate = true;

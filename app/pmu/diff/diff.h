@@ -30,23 +30,19 @@ enum verdict {
 
 extern const char *const verdict_names[];
 
-/* With one run a side, a cost that does not repeat is taken to vary by up to this factor. */
-#define ALLOWANCE 1.5
-
 struct sample {
 	unsigned int count;
 	double mean, squares;
+	double items; /* Of its last run. */
 };
 
-/* The bounds are of the second mean less the first. */
+/* The bounds are of the second mean less the first, and infinite if nothing is known. */
 struct estimate {
 	double low, high;
 };
 
 void sample_add(struct sample *sample, double value);
 
-/* Whether the same work gives the same count, whatever else the machine does. */
-bool metric_repeats(const char *metric);
 struct estimate estimate_change(const struct sample sides[SIDES], const char *metric);
 enum verdict verdict_of(struct estimate estimate, double allowed);
 

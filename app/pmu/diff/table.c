@@ -59,7 +59,9 @@ put_event(const char *name, const json_t *event)
 		text_put_wrapped(stdout, name, 2);
 		printf("%*s", NAME_COLUMNS + 2, "");
 	}
-	if (low < high)
+	if (isnan(high) && !isnan(low))
+		snprintf(range, sizeof(range), "unknown");
+	else if (low < high)
 		snprintf(range, sizeof(range), "%s to %s", percent(low).text, percent(high).text);
 	printf(" %10s %10s %10s %22s%s%s\n",
 	       units(get_number(json_object_get(event, "baseline"), "per_item")).text,
@@ -86,7 +88,7 @@ put_verdict(const json_t *result)
 				   not_gate);
 	else
 		words = cli_format("these runs cannot tell whether %s per packet rose by more than "
-				   "%g%%. Add runs, or use a quieter machine.%s",
+				   "%g%%. Give more runs a side.%s",
 				   metric, limit, not_gate);
 	putchar('\n');
 	text_put_wrapped(stdout, words, printf("%s: ", verdict));

@@ -20,7 +20,8 @@ sample_add(struct sample *sample, double value)
 	sample->squares += step * (value - sample->mean);
 }
 
-bool
+/* Whether the same work gives the same count, whatever else the machine does. */
+static bool
 metric_repeats(const char *metric)
 {
 	static const char *const names[] = { "instructions", "branches", "branch-instructions",
@@ -68,16 +69,26 @@ margin(const struct sample *a, const struct sample *b)
 	       sqrt(x + y);
 }
 
+/* One run a side says nothing of noise, so only a count that repeats can be judged. */
+static double
+lone_margin(const struct sample *a, const struct sample *b, const char *metric)
+{
+	if (a->mean == b->mean)
+		return 0;
+	if (!metric_repeats(metric))
+		return INFINITY;
+	/* A few faults at start-up, over more or fewer packets, are no change. So count as Poisson.
+	 */
+	return a->items == b->items ? 0 : 1.96 * sqrt(a->mean / a->items + b->mean / b->items);
+}
+
 struct estimate
 estimate_change(const struct sample sides[SIDES], const char *metric)
 {
-	double a = sides[0].mean, b = sides[1].mean, reach = 0;
+	const struct sample *a = &sides[0], *b = &sides[1];
+	double reach = a->count > 1 || b->count > 1 ? margin(a, b) : lone_margin(a, b, metric);
 
-	if (sides[0].count > 1 || sides[1].count > 1)
-		reach = margin(&sides[0], &sides[1]);
-	else if (!metric_repeats(metric) && a != b)
-		return (struct estimate){ b / ALLOWANCE - a, b * ALLOWANCE - a };
-	return (struct estimate){ b - a - reach, b - a + reach };
+	return (struct estimate){ fmax(b->mean - reach, 0) - a->mean, b->mean + reach - a->mean };
 }
 
 enum verdict

@@ -106,7 +106,7 @@ seen_of(const struct lcore *lcore)
 {
 	static struct seen *last;
 
-	for (size_t i = 0; i < lcores.count && last->lcore != lcore; i++)
+	for (size_t i = 0; i < lcores.count && (last == NULL || last->lcore != lcore); i++)
 		last = lcores.at[i];
 	if (last == NULL || last->lcore != lcore) {
 		last = LIST_NEW(lcores);

@@ -47,8 +47,7 @@ put_text(const char *text)
 static void
 put_row(const struct cells *row)
 {
-	const struct process *process = row->lcore != NULL ? row->lcore->process : row->process;
-	const json_t *pid = json_object_get(process->info, "pid");
+	const json_t *pid = json_object_get(row->process->info, "pid");
 
 	export_start();
 	fputs(row->kind, stdout);
@@ -84,6 +83,7 @@ on_value(const struct lcore *lcore, const struct event *event, int64_t time, uin
 	 uint64_t value, int errnum)
 {
 	put_row(&(struct cells){ .kind = errnum == 0 ? "read" : "error",
+				 .process = lcore->process,
 				 .lcore = lcore,
 				 .time = time,
 				 .stamp = &stamp,
@@ -97,6 +97,7 @@ on_call(const struct call *call, uint64_t stamp, bool from_trace)
 {
 	char flags[64];
 	struct cells row = { .kind = from_trace ? "call" : "slow",
+			     .process = call->lcore->process,
 			     .lcore = call->lcore,
 			     .time = call->time,
 			     .stamp = from_trace ? &stamp : NULL,
@@ -128,6 +129,7 @@ on_figures(const struct row *part, int64_t start, int64_t end)
 {
 	json_t *entry = export_interval(part, start, end), *figure;
 	struct cells row = { .kind = "interval",
+			     .process = part->lcore->process,
 			     .lcore = part->lcore,
 			     .time = start,
 			     .name = part->region->name,
@@ -157,8 +159,12 @@ on_sample(const struct lcore *lcore, int64_t time, const char *address, uint64_t
 
 	/* Without the prefix, a spreadsheet reads 40e123 as a number. */
 	snprintf(name, sizeof(name), "%s%s", strncmp(address, "0x", 2) != 0 ? "0x" : "", address);
-	put_row(&(struct cells){
-		.kind = "sample", .lcore = lcore, .time = time, .name = name, .value = &count });
+	put_row(&(struct cells){ .kind = "sample",
+				 .process = lcore->process,
+				 .lcore = lcore,
+				 .time = time,
+				 .name = name,
+				 .value = &count });
 }
 
 static void
