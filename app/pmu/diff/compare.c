@@ -12,8 +12,6 @@
 
 #define DIFF_VERSION 1
 #define BURST_TOLERANCE 0.05
-/* Rounding must not turn a change of exactly the limit into a regression. */
-#define ROUNDING 1e-9
 
 static const char *const side_names[SIDES] = { "baseline", "candidate" };
 
@@ -140,7 +138,7 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 			double value = per_packet(region_in(run, name), event);
 
 			sample_add(&sides[side], value);
-			sides[side].items = get_number(region_in(run, name), "items");
+			sides[side].items += get_number(region_in(run, name), "items");
 			json_array_append_new(values, summary_real(value));
 		}
 		json_object_set_new(out, side_names[side],
@@ -159,8 +157,7 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 	json_object_set_new(out, "low", relative(estimate.low, sides[0].mean));
 	json_object_set_new(out, "high", relative(estimate.high, sides[0].mean));
 	if (strcmp(event, comparison->metric) == 0) {
-		verdict = verdict_of(estimate,
-				     (comparison->question->limit + ROUNDING) * sides[0].mean);
+		verdict = verdict_of(estimate, sides[0].mean, comparison->question->limit);
 		comparison->verdict = RTE_MAX(comparison->verdict, verdict);
 		json_object_set_new(out, "verdict", json_string(verdict_names[verdict]));
 	}

@@ -8,7 +8,6 @@
 #include "commands.h"
 #include "diff/diff.h"
 
-#define EXIT_INCONCLUSIVE 3
 #define DEFAULT_LIMIT 0.05
 #define MAX_RUNS 1000
 
@@ -16,7 +15,7 @@ struct arguments {
 	const char *paths[MAX_RUNS];
 	unsigned int count;
 	int split; /* The candidate's first path, or -1. */
-	bool json;
+	bool json, strict;
 };
 
 static double
@@ -43,6 +42,7 @@ parse(int argc, char **argv, struct arguments *arguments, struct question *quest
 		{ "format", required_argument, NULL, 'f' },
 		{ "metric", required_argument, NULL, 'm' },
 		{ "fail-above", required_argument, NULL, 'a' },
+		{ "strict", no_argument, NULL, 's' },
 		FILTER_OPTIONS,
 		{ NULL },
 	};
@@ -64,6 +64,8 @@ parse(int argc, char **argv, struct arguments *arguments, struct question *quest
 			arguments->paths[arguments->count++] = argv[optind++];
 		} else if ((option = cli_option(argc, argv, "+", options)) == 'f') {
 			arguments->json = cli_is_json(optarg);
+		} else if (option == 's') {
+			arguments->strict = question->gate = true;
 		} else if (option == 'm') {
 			if (has_metric)
 				cli_usage("the verdict rests on one --metric. Run diff for each.");
@@ -83,9 +85,6 @@ parse(int argc, char **argv, struct arguments *arguments, struct question *quest
 static int
 diff(int argc, char **argv)
 {
-	static const int statuses[] = { [VERDICT_PASS] = EXIT_SUCCESS,
-					[VERDICT_INCONCLUSIVE] = EXIT_INCONCLUSIVE,
-					[VERDICT_REGRESSION] = EXIT_PROBLEM };
 	static struct filter filter;
 	struct arguments arguments = { .split = -1 };
 	struct question question = { .runs = { cli_need(json_array()), cli_need(json_array()) },
@@ -106,7 +105,13 @@ diff(int argc, char **argv)
 	json_decref(result);
 	json_decref(question.runs[0]);
 	json_decref(question.runs[1]);
-	return question.gate ? statuses[verdict] : EXIT_SUCCESS;
+	if (!question.gate || verdict == VERDICT_PASS)
+		return EXIT_SUCCESS;
+	if (verdict == VERDICT_REGRESSION || arguments.strict)
+		return EXIT_PROBLEM;
+	cli_note("warning: the verdict is inconclusive, which is not a pass. With --strict it "
+		 "fails.");
+	return EXIT_SUCCESS;
 }
 
 const struct command diff_command = {
@@ -121,11 +126,11 @@ const struct command diff_command = {
 		"between runs is measured. \"--\" does as well as --vs.\n\n"
 		"  --fail-above PCT  be a gate: fail if the metric rose by more than this, such as "
 		"5%\n"
+		"  --strict          be a gate that also fails when the verdict is inconclusive\n"
 		"  --metric EVENT    an event, or time; by default instructions if recorded, else "
 		"time\n"
 		"  --format FORMAT   text (the default) or json\n" FILTER_HELP "\n"
-		"A gate's exit status is 0 for a pass, 1 for a regression, and 3 if the runs are "
-		"too\n"
-		"noisy to tell. A missing region or event, or no packets, is always 2.\n",
+		"The verdict is pass, regression or inconclusive. A gate's exit status is 1 for a\n"
+		"regression. A missing region or event, or no packets, is always 2.\n",
 	.run = diff,
 };

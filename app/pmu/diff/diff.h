@@ -33,7 +33,7 @@ extern const char *const verdict_names[];
 struct sample {
 	unsigned int count;
 	double mean, squares;
-	double items; /* Of its last run. */
+	double items; /* Of all its runs. */
 };
 
 /* The bounds are of the second mean less the first, and infinite if nothing is known. */
@@ -44,7 +44,9 @@ struct estimate {
 void sample_add(struct sample *sample, double value);
 
 struct estimate estimate_change(const struct sample sides[SIDES], const char *metric);
-enum verdict verdict_of(struct estimate estimate, double allowed);
+
+/* The limit is a fraction of the baseline. */
+enum verdict verdict_of(struct estimate estimate, double baseline, double limit);
 
 /* compare.c */
 

@@ -9,6 +9,11 @@
 
 #include "diff/diff.h"
 
+/* A rise of less than this for each packet costs nothing, whatever share of the baseline it is. */
+#define NEGLIGIBLE 1e-4
+/* Rounding must not turn a change of exactly the limit into a regression. */
+#define ROUNDING 1e-9
+
 const char *const verdict_names[] = { "pass", "inconclusive", "regression" };
 
 void
@@ -69,31 +74,35 @@ margin(const struct sample *a, const struct sample *b)
 	       sqrt(x + y);
 }
 
-/* One run a side says nothing of noise, so only a count that repeats can be judged. */
+/* Three standard deviations of a Poisson count, for each packet. */
 static double
-lone_margin(const struct sample *a, const struct sample *b, const char *metric)
+counting_noise(const struct sample *sample)
 {
-	if (a->mean == b->mean)
-		return 0;
-	if (!metric_repeats(metric))
-		return INFINITY;
-	/* A few faults at start-up, over more or fewer packets, are no change. So count as Poisson.
-	 */
-	return a->items == b->items ? 0 : 1.96 * sqrt(a->mean / a->items + b->mean / b->items);
+	return 3 * sqrt(sample->mean / sample->items);
 }
 
 struct estimate
 estimate_change(const struct sample sides[SIDES], const char *metric)
 {
 	const struct sample *a = &sides[0], *b = &sides[1];
-	double reach = a->count > 1 || b->count > 1 ? margin(a, b) : lone_margin(a, b, metric);
+	double reach = 0;
 
+	/* One run a side says nothing of noise, so only a count that repeats can be judged. */
+	if (a->count > 1 || b->count > 1)
+		reach = margin(a, b);
+	else if (a->mean != b->mean && !metric_repeats(metric))
+		reach = INFINITY;
+	/* Runs may agree by chance on a few events, such as the faults of starting up. */
+	if (a->mean != b->mean && strcmp(metric, TIME_METRIC) != 0)
+		reach = fmax(reach, counting_noise(a) + counting_noise(b));
 	return (struct estimate){ fmax(b->mean - reach, 0) - a->mean, b->mean + reach - a->mean };
 }
 
 enum verdict
-verdict_of(struct estimate estimate, double allowed)
+verdict_of(struct estimate estimate, double baseline, double limit)
 {
+	double allowed = fmax((limit + ROUNDING) * baseline, NEGLIGIBLE);
+
 	return estimate.low > allowed	? VERDICT_REGRESSION :
 	       estimate.high <= allowed ? VERDICT_PASS :
 					  VERDICT_INCONCLUSIVE;

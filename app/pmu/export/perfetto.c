@@ -146,7 +146,7 @@ on_call(const struct call *call, uint64_t stamp __rte_unused, bool from_trace)
 	unsigned int tid = tid_of(call->lcore, track, lane, apart ? ", slow calls" : "");
 	json_t *args = json_pack("{sI}", "packets", (json_int_t)call->items);
 
-	if (!call->lcore->unwatched)
+	if (!call->unwatched && !call->lcore->unwatched)
 		json_object_set_new(args, "preempted", json_boolean(call->preempted));
 	if (call->span > 0 && call->span <= call->region->nb_spans)
 		json_object_set_new(args, "span", json_string(call->region->spans[call->span - 1]));

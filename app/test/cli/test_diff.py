@@ -10,11 +10,12 @@ import statistics
 import pytest
 import regions
 
-PASS, REGRESSION, BAD, INCONCLUSIVE = range(4)
+PASS, REGRESSION, INCONCLUSIVE = "pass", "regression", "inconclusive"
+FAILS, BAD = 1, 2
 NASTY = '=<script>"a,b"\x1b[2J é'
 
 
-def entry(name="parse", lcore=1, items=3200, burst=32, **costs):
+def entry(name="parse", lcore=1, items=10**9, burst=32, **costs):
     return {"name": name, "lcore": lcore, "items": items, "mean_burst": burst, "tsc_hz": 2e9,
             "events": {event: {"per_item": cost, "scale": 1} for event, cost in costs.items()}}
 
@@ -40,9 +41,9 @@ def sides(save):
 
 @pytest.fixture(scope="module")
 def runs(build, tmp_path_factory):
-    """Real runs with 200, 200 and 220 page faults in ten packets, after a call to warm up."""
+    """Real runs with 1000, 1000 and 2000 page faults in ten packets, after a call to warm up."""
     folders = [tmp_path_factory.mktemp("run") for _ in range(3)]
-    for folder, pages in zip(folders, [200, 200, 220]):
+    for folder, pages in zip(folders, [1000, 1000, 2000]):
         regions.run(build / regions.STEPS,
                     ["region=warm", "begin", "touch=1", "end=0", f"region={NASTY}", "calls=0",
                      "begin", "end=0", "begin", f"touch={pages}", "end=10"],
@@ -56,24 +57,24 @@ def test_real_runs_and_their_saved_reports_compare_alike(pmu, runs, tmp_path):
     saved.write_bytes(pmu("report", "--format=json", runs[0]).stdout.replace("\n", "\r\n")
                       .encode("utf-8-sig"))
     assert pmu.json("diff", *gate, runs[0], runs[1])["verdict"] == "pass"
-    results = [pmu.json("diff", *gate, side, runs[2], status=REGRESSION)["regions"]
+    results = [pmu.json("diff", *gate, side, runs[2], status=FAILS)["regions"]
                for side in (runs[0], next(runs[0].iterdir()), saved)]
     for (region,) in results:
         faults = region["events"]["page-faults"]
-        assert (region["name"], faults["baseline"]["runs"]) == (NASTY, [20])
-        assert faults["change"] == pytest.approx(0.1)
+        assert (region["name"], faults["baseline"]["runs"]) == (NASTY, [100])
+        assert faults["change"] == pytest.approx(1)
 
 
 def test_the_text_says_what_one_run_a_side_cannot_show(pmu, runs):
     text = pmu("diff", runs[0], runs[2]).stdout
     assert "\x1b" not in text and max(map(len, text.splitlines())) <= 100
-    for words in ["+10.0%", "One run a side", "inconclusive: ", '"warm" has no packets']:
+    for words in ["+100.0%", "One run a side", "inconclusive: ", '"warm" has no packets']:
         assert words in text
 
 
-@pytest.mark.parametrize("event, before, after, status", [
+@pytest.mark.parametrize("event, before, after, verdict", [
     ("instructions", [100], [110], REGRESSION),
-    ("instructions", [100], [105], PASS),
+    ("instructions", [100], [104.9], PASS),
     ("instructions:uk", [100], [50], PASS),
     ("instructions", [0], [0], PASS),
     ("instructions", [0], [1], REGRESSION),
@@ -86,10 +87,12 @@ def test_the_text_says_what_one_run_a_side_cannot_show(pmu, runs):
     ("tsc", [100, 120, 80], [100, 120, 80], INCONCLUSIVE),
     ("instructions", [100, 120, 80], [110, 130, 90], INCONCLUSIVE),
 ])
-def test_the_verdict_follows_the_spread_between_runs(pmu, sides, event, before, after, status):
+def test_the_verdict_follows_the_spread_between_runs(pmu, sides, event, before, after, verdict):
     words = sides(event, before, after)
-    verdict = {PASS: "pass", REGRESSION: "regression", INCONCLUSIVE: "inconclusive"}[status]
-    assert pmu.json("diff", "--fail-above=5", *words, status=status)["verdict"] == verdict
+    done = pmu("diff", "--fail-above=5", "--format=json", *words, status=verdict == REGRESSION)
+    assert json.loads(done.stdout)["verdict"] == verdict
+    assert ("not a pass" in done.stderr) == (verdict == INCONCLUSIVE)
+    pmu("diff", "--strict", *words, status=verdict != PASS)
     assert f"\n{verdict}: " in pmu("diff", *words).stdout
 
 
@@ -103,9 +106,14 @@ def test_the_range_is_students_interval(pmu, sides, count, t):
         pytest.approx([30 - reach, 30, 30 + reach], abs=0.01)
 
 
-def test_one_fault_over_fewer_packets_is_no_regression(pmu, save):
-    words = [save(entry(items=items, **{"page-faults": 1 / items})) for items in (2000, 1000)]
-    pmu("diff", *words, "--metric=page-faults", "--fail-above=5", status=INCONCLUSIVE)
+@pytest.mark.parametrize("items, before, after, verdict", [
+    (640000, 1, 2, PASS), (640000, 0, 6400, REGRESSION), (10**9, 1000, 9000, PASS),
+    (10, 1, 2, INCONCLUSIVE), (10, 100, 100, PASS)])
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_few_events_more_are_no_regression(pmu, save, items, before, after, verdict, count):
+    a, b = (save(entry(items=items, faults=faults / items)) for faults in (before, after))
+    result = pmu.json("diff", *[a] * count, "--", *[b] * count, "--metric=faults")
+    assert result["verdict"] == verdict
 
 
 @pytest.mark.parametrize("words", ["A A --vs B B --fail-above 5%", "--fail-above=5.0 A A -- B B",
@@ -113,7 +121,7 @@ def test_one_fault_over_fewer_packets_is_no_regression(pmu, save):
 def test_the_sides_and_the_limit_may_be_written_in_several_ways(pmu, save, words):
     paths = {"A": save(entry(instructions=100)), "B": save(entry(instructions=106))}
     words = [paths.get(word, word) for word in words.split()]
-    assert pmu.json("diff", *words, status=REGRESSION)["limit"] == 0.05
+    assert pmu.json("diff", *words, status=FAILS)["limit"] == 0.05
 
 
 def test_lcores_are_weighed_by_their_packets_and_filters_apply_to_saved_reports(pmu, save):

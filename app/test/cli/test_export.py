@@ -115,13 +115,15 @@ def test_slices_that_cross_get_a_track_each_and_drops_a_graph(pmu, tmp_path):
 
 
 def test_folded_stacks_have_every_sample(pmu, run):
-    lines = [line.rsplit(" ", 1) for line in pmu("export", "--format=folded", run).stdout.splitlines()]
+    text = pmu("export", "--format=folded", run).stdout
+    lines = [line.rsplit(" ", 1) for line in text.splitlines()]
     assert all(stack.startswith("dpdk-test-regions;lcore ") for stack, _ in lines)
     assert sorted((stack.split(";")[-1], int(count)) for stack, count in lines) == sorted(
         (one["function"], one["samples"]) for one in pmu.json("report", run)["functions"])
 
 
-@pytest.mark.parametrize("name, form", [("a.CSV", "csv"), ("a.folded", "folded"), ("a", "perfetto")])
+@pytest.mark.parametrize("name, form",
+                         [("a.CSV", "csv"), ("a.folded", "folded"), ("a", "perfetto")])
 def test_a_files_ending_chooses_the_format(pmu, run, tmp_path, name, form):
     assert pmu("export", run, "-o", tmp_path / name).stdout == ""
     assert (tmp_path / name).read_text() == pmu("export", run, "--format", form).stdout

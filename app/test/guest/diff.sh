@@ -14,7 +14,7 @@ run() {
 }
 
 gate() {
-	dpdk-pmu diff --fail-above 5% "$@" >/tmp/result
+	dpdk-pmu diff --strict --fail-above 5% "$@" >/tmp/result
 }
 
 run 0 108
