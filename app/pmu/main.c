@@ -11,8 +11,8 @@
 #include "commands.h"
 
 static const struct command *const commands[] = {
-	&list_command,	 &encode_command, &check_command,  &record_command,
-	&report_command, &diff_command,	  &export_command,
+	&list_command, &encode_command, &check_command, &record_command,
+	&top_command,  &report_command, &diff_command,	&export_command,
 };
 
 static void
@@ -25,7 +25,7 @@ print_help(FILE *f)
 		fprintf(f, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\n\"dpdk-pmu COMMAND --help\" tells more. The exit status is 0 for success, 1 when "
 	      "check\n"
-	      "or diff finds a problem, 2 for bad usage or input, and 3 when diff cannot tell.\n",
+	      "or diff finds a problem, and 2 for bad usage or input.\n",
 	      f);
 }
 

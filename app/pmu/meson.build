@@ -50,8 +50,16 @@ cli_sources = files(
         'report/terminal.c',
         'report/units.c',
         'text.c',
+        'top/client.c',
+        'top/follow.c',
+        'top/panel.c',
+        'top/prometheus.c',
+        'top/screen.c',
+        'top/telemetry.c',
+        'top/top.c',
+        'top/view.c',
 )
-cli_deps = [pmu_dep, jansson_dep, math_dep, dependency('libdw')]
+cli_deps = [pmu_dep, jansson_dep, math_dep, dependency('libdw'), dependency('ncursesw')]
 
 # record finds the plugin from its own place, so that a build tree or a prefix can be moved.
 lib_from_bin = get_option('libdir')

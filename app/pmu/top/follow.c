@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Recordings that are being written. Each has a model of its own, as their intervals differ. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "read/input.h"
+#include "top/top.h"
+
+/* A recording is silent once three of its intervals and this much have passed with no line. */
+#define GRACE_NS (2 * NS_PER_SECOND)
+
+struct feed {
+	struct run *run;
+	struct recording *recording; /* NULL once there is no more to read. */
+	json_t *summary;
+	bool has_interval;
+	int64_t heard; /* When it was last written to, by the monotonic clock. */
+};
+
+struct follower {
+	struct source source;
+	const char *path;
+	const struct filter *filter;
+	bool detail, started;
+	json_t *known; /* The paths that have been tried. */
+	LIST(struct feed) feeds;
+};
+
+/* A later fault is shown in the view, so that one bad file does not take the screen down. */
+static void
+complain(const struct follower *follower, const char *path, const char *words)
+{
+	if (!follower->started)
+		cli_fail("%s", words);
+	json_object_set_new_nocheck(follower->known, path, cli_json_string(words));
+}
+
+static void
+open_feed(struct follower *follower, const char *path)
+{
+	struct run *run = run_create(follower->filter);
+	FILE *f = input_open(run, path);
+	struct recording *recording = NULL;
+	struct stat status = { 0 };
+
+	if (f != NULL && fstat(fileno(f), &status) == 0 && status.st_size == 0) {
+		/* Its first line is yet to come. */
+		fclose(f);
+	} else if (f == NULL || (recording = recording_open(run, f, path)) == NULL) {
+		complain(follower, path, run->error);
+	} else {
+		int64_t age = clock_ns(CLOCK_REALTIME) - status.st_mtim.tv_sec * NS_PER_SECOND -
+			      status.st_mtim.tv_nsec;
+
+		json_object_set_new_nocheck(follower->known, path, json_true());
+		*(LIST_NEW(follower->feeds)) = (struct feed){ .run = run,
+							      .recording = recording,
+							      .heard = clock_ns(CLOCK_MONOTONIC) -
+								       RTE_MAX(age, (int64_t)0) };
+		return;
+	}
+	run_free(run);
+}
+
+static void
+find_feeds(struct follower *follower)
+{
+	struct run *scratch = run_create(NULL);
+	json_t *paths, *path;
+	struct stat status;
+	size_t i;
+
+	if (stat(follower->path, &status) == 0 && !S_ISDIR(status.st_mode))
+		paths = json_pack("[o]", json_string_nocheck(follower->path));
+	else if ((paths = input_recordings(scratch, follower->path)) == NULL)
+		complain(follower, "", scratch->error);
+	else
+		json_object_del(follower->known, "");
+	json_array_foreach(paths, i, path)
+		if (json_object_get(follower->known, json_string_value(path)) == NULL)
+			open_feed(follower, json_string_value(path));
+	json_decref(paths);
+	run_free(scratch);
+}
+
+static void
+read_feed(const struct follower *follower, struct feed *feed)
+{
+	struct run *run = feed->run;
+	struct process *process = run->processes.at[0];
+	int64_t read_to = run->end;
+	int ret = recording_read(feed->recording, true);
+
+	if (ret < 0)
+		complain(follower, process->path, run->error);
+	if (ret < 0 || recording_has_ended(feed->recording)) {
+		recording_close(feed->recording);
+		feed->recording = NULL;
+	}
+	if (feed->summary != NULL) {
+		if (run->end == read_to && run->nb_slow == 0 && json_object_size(run->ports) == 0)
+			return;
+		feed->has_interval = true;
+		feed->heard = clock_ns(CLOCK_MONOTONIC);
+	}
+	/* top shows no functions, and naming them is slow. */
+	for (size_t i = 0; i < process->lcores.count; i++)
+		json_object_clear(process->lcores.at[i]->samples);
+	json_decref(feed->summary);
+	feed->summary = summary_create(run, follower->detail);
+	run_restart(run);
+	run->start = run->end;
+}
+
+static const char *
+state_of(const struct feed *feed)
+{
+	double interval =
+		fmax(get_number(feed->run->processes.at[0]->info, "interval_ms"), 0) * 1e6;
+
+	if (feed->recording == NULL)
+		return "ended";
+	return (double)(clock_ns(CLOCK_MONOTONIC) - feed->heard - GRACE_NS) > 3 * interval ?
+		       "silent" :
+		       RUNNING;
+}
+
+/* A view tells processes apart by pid, so of two with the same one it has the later. */
+static void
+add_feeds(struct follower *follower, json_t *view, bool only_running)
+{
+	json_t *by_pid = cli_need(json_object()), *place;
+	const char *pid;
+
+	for (size_t i = 0; i < follower->feeds.count; i++) {
+		const struct feed *feed = follower->feeds.at[i];
+		char key[32];
+
+		if (only_running && strcmp(state_of(feed), RUNNING) != 0)
+			continue;
+		snprintf(key, sizeof(key), "%.0f",
+			 get_number(feed->run->processes.at[0]->info, "pid"));
+		if (json_object_get(by_pid, key) != NULL)
+			view_warn(view, "Some recordings have the same pid, and only the latest is "
+					"shown. Name a file to see another.");
+		json_object_set_new(by_pid, key, json_integer((json_int_t)i));
+	}
+	json_object_foreach(by_pid, pid, place) {
+		const struct feed *feed = follower->feeds.at[json_integer_value(place)];
+
+		view_add(view, feed->summary, state_of(feed));
+		follower->source.has_interval &= feed->has_interval || !only_running;
+	}
+	json_decref(by_pid);
+}
+
+static json_t *
+look(struct source *source)
+{
+	struct follower *follower = container_of(source, struct follower, source);
+	json_t *view = view_create(), *fault;
+	bool any_running = false;
+	const char *path;
+
+	find_feeds(follower);
+	for (size_t i = 0; i < follower->feeds.count; i++) {
+		if (follower->feeds.at[i]->recording != NULL)
+			read_feed(follower, follower->feeds.at[i]);
+		any_running |= strcmp(state_of(follower->feeds.at[i]), RUNNING) == 0;
+	}
+	source->has_interval = true;
+	/* A folder that is used again still has the recordings of earlier runs. */
+	add_feeds(follower, view, any_running);
+	json_object_foreach(follower->known, path, fault)
+		if (json_is_string(fault))
+			view_warn(view, json_string_value(fault));
+	follower->started = true;
+	return view;
+}
+
+static void
+close_source(struct source *source)
+{
+	struct follower *follower = container_of(source, struct follower, source);
+
+	for (size_t i = 0; i < follower->feeds.count; i++) {
+		recording_close(follower->feeds.at[i]->recording);
+		json_decref(follower->feeds.at[i]->summary);
+		run_free(follower->feeds.at[i]->run);
+		free(follower->feeds.at[i]);
+	}
+	free(follower->feeds.at);
+	json_decref(follower->known);
+	free(follower);
+}
+
+struct source *
+follow_source(const char *path, const struct filter *filter, bool detail)
+{
+	struct follower *follower = cli_need(malloc(sizeof(*follower)));
+
+	*follower =
+		(struct follower){ .source = { .look = look, .close = close_source, .paced = true },
+				   .path = path,
+				   .filter = filter,
+				   .detail = detail,
+				   .known = cli_need(json_object()) };
+	return &follower->source;
+}

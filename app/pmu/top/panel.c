@@ -1,0 +1,290 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* A view as text, for the screen or for stdout. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/units.h"
+#include "text.h"
+#include "top/top.h"
+
+#define CELL 9
+#define FIXED_COLUMNS 40
+#define NAME_LEAST 12
+#define NAME_MOST 48
+
+struct panel {
+	FILE *f;
+	const json_t *view;
+	unsigned int columns, name_columns;
+	double pid;
+	json_t *extras; /* The widths of the columns for events and metrics, by heading. */
+};
+
+static bool
+is_of(const json_t *entry, const char *key, double value)
+{
+	double own = get_number(entry, key);
+
+	return own == value || (isnan(own) && isnan(value));
+}
+
+static bool
+is_share(const json_t *region, const char *metric)
+{
+	const json_t *name;
+	size_t i;
+
+	json_array_foreach(json_object_get(region, "shares"), i, name)
+		if (strcmp(json_string_value(name), metric) == 0)
+			return true;
+	return false;
+}
+
+/* A region's events per packet and its metrics, as text by heading. */
+static json_t *
+extras_of(const json_t *region)
+{
+	json_t *cells = cli_need(json_object()), *value;
+	const char *name;
+
+	json_object_foreach(json_object_get(region, "events"), name, value) {
+		double cost = get_number(value, "per_item") * get_number(value, "scale");
+		bool time = strcmp(get_text(value, "unit"), "ns") == 0;
+		char *heading = cli_format("%s/pkt", name);
+
+		if (strcmp(name, "tsc") != 0)
+			json_object_set_new(
+				cells, heading,
+				json_string((time ? units_time : units_count)(cost).text));
+		free(heading);
+	}
+	json_object_foreach(json_object_get(region, "metrics"), name, value)
+		json_object_set_new(
+			cells, name,
+			json_string((is_share(region, name) ? units_share :
+							      units_count)(json_number_value(value))
+					    .text));
+	return cells;
+}
+
+static void
+lay_out(struct panel *panel)
+{
+	json_t *region, *cell, *headings = cli_need(json_object());
+	unsigned int longest = NAME_LEAST, used;
+	const char *heading;
+	size_t i;
+
+	json_array_foreach(json_object_get(panel->view, "regions"), i, region) {
+		longest = RTE_MAX(longest, 2 + text_width(get_text(region, "name")));
+		json_object_update_new(headings, extras_of(region));
+	}
+	panel->name_columns = RTE_MIN(longest, (unsigned int)NAME_MOST);
+	while (panel->name_columns > NAME_LEAST &&
+	       panel->name_columns + FIXED_COLUMNS > panel->columns)
+		panel->name_columns--;
+	used = panel->name_columns + FIXED_COLUMNS;
+	json_object_foreach(headings, heading, cell) {
+		unsigned int width = 1 + RTE_MAX(text_width(heading) + 1, (unsigned int)CELL);
+
+		used += width;
+		if (used <= panel->columns)
+			json_object_set_new(panel->extras, heading, json_integer(width));
+	}
+	json_decref(headings);
+}
+
+/* One word after another, on as many lines as they need. Returns the column that it reached. */
+static unsigned int
+put_word(const struct panel *panel, unsigned int at, unsigned int indent, const char *word)
+{
+	if (at > 0 && at + 1 + text_width(word) > panel->columns) {
+		fputc('\n', panel->f);
+		at = 0;
+	}
+	at += fprintf(panel->f, "%*s", at == 0 ? (int)indent : 1, "");
+	text_put(panel->f, word);
+	return at + text_width(word);
+}
+
+/* Takes the text over. */
+static void
+put_paragraph(const struct panel *panel, char *text)
+{
+	unsigned int at = 0;
+
+	for (char *rest = text, *word; (word = strsep(&rest, " ")) != NULL;)
+		at = put_word(panel, at, at == 0 ? 0 : 2, word);
+	fputc('\n', panel->f);
+	free(text);
+}
+
+static void
+put_region(const struct panel *panel, const json_t *region)
+{
+	const json_t *time = json_object_get(json_object_get(region, "events"), "tsc");
+	double p99 = get_number(region, "calls") > 0 ? get_number(time, "p99") : NAN;
+	json_t *cells = extras_of(region), *value;
+	const char *heading;
+	unsigned int at = 0;
+
+	fputs("  ", panel->f);
+	text_put_padded(panel->f, get_text(region, "name"), panel->name_columns - 2);
+	fprintf(panel->f, " %9s %9s %9s %9s",
+		units_count(get_number(region, "items_per_second")).text,
+		units_share(get_number(region, "busy_share")).text,
+		units_time(get_number(region, "ns_per_item")).text,
+		units_time(p99 * 1e9 / get_number(region, "tsc_hz")).text);
+	json_object_foreach(panel->extras, heading, value) {
+		const char *text = get_text(cells, heading);
+
+		fprintf(panel->f, "%*s", (int)json_integer_value(value),
+			text[0] != '\0' ? text : "-");
+		json_object_del(cells, heading);
+	}
+	fputc('\n', panel->f);
+	/* What has no room for a column goes below. */
+	json_object_foreach(cells, heading, value) {
+		char *word = cli_format("%s=%s", heading, json_string_value(value));
+
+		at = put_word(panel, at, 4, word);
+		free(word);
+	}
+	if (at > 0)
+		fputc('\n', panel->f);
+	json_decref(cells);
+}
+
+static void
+put_heading(const struct panel *panel)
+{
+	const char *heading;
+	json_t *width;
+
+	fprintf(panel->f, "\n%-*s %9s %9s %9s %9s", (int)panel->name_columns, "REGION", "packets/s",
+		"busy", "time/pkt", "p99/call");
+	json_object_foreach(panel->extras, heading, width) {
+		fprintf(panel->f, "%*s", (int)(json_integer_value(width) - text_width(heading)),
+			"");
+		text_put(panel->f, heading);
+	}
+	fputc('\n', panel->f);
+}
+
+static void
+put_totals(const struct panel *panel)
+{
+	const json_t *region;
+	bool any = false;
+	size_t i;
+
+	json_array_foreach(json_object_get(panel->view, "region_totals"), i, region) {
+		if (!is_of(region, "pid", panel->pid) || get_number(region, "lcores") < 2)
+			continue;
+		if (!any)
+			fputs("all lcores\n", panel->f);
+		any = true;
+		put_region(panel, region);
+	}
+}
+
+static void
+put_lcore(const struct panel *panel, const json_t *lcore)
+{
+	const json_t *region;
+	size_t i;
+
+	fprintf(panel->f, "lcore %-*.0f", (int)panel->name_columns - 6, get_number(lcore, "lcore"));
+	if (json_is_true(json_object_get(lcore, "measured")))
+		fprintf(panel->f, " %19s\n", units_share(get_number(lcore, "busy_share")).text);
+	else
+		fputs(" not measured\n", panel->f);
+	json_array_foreach(json_object_get(panel->view, "regions"), i, region)
+		if (is_of(region, "pid", panel->pid) &&
+		    is_of(region, "lcore", get_number(lcore, "lcore")))
+			put_region(panel, region);
+}
+
+static void
+put_ports(const struct panel *panel, double seconds)
+{
+	const json_t *port;
+	bool any = false;
+	size_t i;
+
+	json_array_foreach(json_object_get(panel->view, "ports"), i, port) {
+		if (!is_of(port, "pid", panel->pid))
+			continue;
+		if (!any)
+			fprintf(panel->f, "\n%-*s %9s %9s %9s %9s\n", (int)panel->name_columns,
+				"DROPS/s", drop_kinds[0], drop_kinds[1], drop_kinds[2],
+				drop_kinds[3]);
+		any = true;
+		fprintf(panel->f, "port %-*.0f", (int)panel->name_columns - 5,
+			get_number(port, "port"));
+		for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+			fprintf(panel->f, " %9s",
+				units_count(seconds > 0 ?
+						    get_number(port, drop_kinds[kind]) / seconds :
+						    NAN)
+					.text);
+		fputc('\n', panel->f);
+	}
+}
+
+static void
+put_process(struct panel *panel, const json_t *process)
+{
+	json_int_t end = json_integer_value(json_object_get(process, "end_ns"));
+	double length = (double)(end - json_integer_value(json_object_get(process, "start_ns")));
+	const char *state = get_text(process, "state");
+	const json_t *lcore;
+	size_t i;
+
+	panel->pid = get_number(process, "pid");
+	put_paragraph(
+		panel,
+		cli_format("%s (pid %.0f%s) %s: %s up to %.8s", get_text(process, "program"),
+			   panel->pid,
+			   json_is_true(json_object_get(process, "secondary")) ? ", secondary" : "",
+			   strcmp(state, RUNNING) == 0 ? "is running" :
+			   strcmp(state, "ended") == 0 ? "HAS ENDED" :
+							 "IS SILENT (stopped or killed)",
+			   units_time(length).text, units_time_of_day(end).text));
+	put_ports(panel, length / 1e9);
+	put_heading(panel);
+	put_totals(panel);
+	json_array_foreach(json_object_get(panel->view, "lcores"), i, lcore)
+		if (is_of(lcore, "pid", panel->pid))
+			put_lcore(panel, lcore);
+}
+
+void
+top_panel(FILE *f, const json_t *view, unsigned int columns)
+{
+	struct panel panel = {
+		.f = f, .view = view, .columns = columns, .extras = cli_need(json_object())
+	};
+	const json_t *entry;
+	size_t i;
+
+	lay_out(&panel);
+	json_array_foreach(json_object_get(view, "processes"), i, entry) {
+		if (i > 0)
+			fputc('\n', f);
+		put_process(&panel, entry);
+	}
+	if (i == 0)
+		fputs("Waiting for a recording.\n", f);
+	json_array_foreach(json_object_get(view, "warnings"), i, entry) {
+		if (i == 0)
+			fputc('\n', f);
+		put_paragraph(&panel, cli_format("Warning: %s", json_string_value(entry)));
+	}
+	json_decref(panel.extras);
+}

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* A view of totals in Prometheus's text format. All the series of a name must stand together. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "text.h"
+#include "top/top.h"
+
+/* The same on every machine, whatever its clock, so that a fleet's histograms can be added. */
+static const double bounds[] = { 1e-7, 2e-7, 5e-7, 1e-6, 2e-6, 5e-6, 1e-5, 2e-5,
+				 5e-5, 1e-4, 2e-4, 5e-4, 1e-3, 1e-2, 0.1,  1 };
+
+struct family {
+	const char *name, *type, *list;
+	void (*put)(const struct family *family, const json_t *entry);
+	const char *key;
+	const char *help;
+};
+
+static const json_t *processes;
+
+/* The format has no escape for most control characters, so they are spelt out as on a terminal. */
+static void
+put_label(const char *name, const char *value)
+{
+	char *safe = NULL;
+	size_t size;
+	FILE *f = cli_need(open_memstream(&safe, &size));
+
+	text_put(f, value);
+	fclose(f);
+	printf("%s=\"", name);
+	for (size_t i = 0; i < size; i++)
+		printf("%s%c", safe[i] == '\\' || safe[i] == '"' ? "\\" : "", safe[i]);
+	putchar('"');
+	free(safe);
+}
+
+/* A figure that is not known has no series. label may be NULL. */
+static void
+put_series(const struct family *family, const char *suffix, const json_t *entry, const char *label,
+	   const char *text, double value)
+{
+	static const char *const numbers[] = { "pid", "lcore", "port" };
+	const json_t *process = NULL;
+	size_t i;
+
+	if (!isfinite(value))
+		return;
+	printf("dpdk_pmu_%s%s{", family->name, suffix);
+	json_array_foreach(processes, i, process)
+		if (i + 1 == json_array_size(processes) ||
+		    get_number(process, "pid") == get_number(entry, "pid"))
+			break;
+	put_label("app", get_text(process, "program"));
+	for (i = 0; i < RTE_DIM(numbers); i++)
+		if (!isnan(get_number(entry, numbers[i])))
+			printf(",%s=\"%.0f\"", numbers[i], get_number(entry, numbers[i]));
+	if (strcmp(family->list, "regions") == 0)
+		put_label(",region", get_text(entry, "name"));
+	if (label != NULL) {
+		putchar(',');
+		put_label(label, text);
+	}
+	printf(value == floor(value) ? "} %.0f\n" : "} %.15g\n", value);
+}
+
+static void
+put_count(const struct family *family, const json_t *entry)
+{
+	put_series(family, "", entry, NULL, NULL, get_number(entry, family->key));
+}
+
+static void
+put_seconds(const struct family *family, const json_t *entry)
+{
+	put_series(family, "", entry, NULL, NULL, get_number(entry, family->key) / 1e9);
+}
+
+static void
+put_running(const struct family *family, const json_t *process)
+{
+	put_series(family, "", process, NULL, NULL,
+		   strcmp(get_text(process, "state"), RUNNING) == 0);
+}
+
+static void
+put_busy(const struct family *family, const json_t *lcore)
+{
+	put_series(family, "", lcore, NULL, NULL,
+		   get_number(lcore, "busy_share") * get_number(lcore, "elapsed_ns") / 1e9);
+}
+
+static void
+put_events(const struct family *family, const json_t *region)
+{
+	const char *name;
+	json_t *figure;
+
+	json_object_foreach(json_object_get(region, "events"), name, figure)
+		if (strcmp(name, "tsc") != 0)
+			put_series(family, "", region, "event", name,
+				   get_number(figure, "total") * get_number(figure, "scale"));
+}
+
+/* A bin that lies across a bound counts as above it, so a quantile is never too good. */
+static void
+put_histogram(const struct family *family, const json_t *region)
+{
+	const json_t *time = json_object_get(json_object_get(region, "events"), "tsc");
+	const json_t *bins = json_object_get(time, "histogram"), *bin;
+	double hz = get_number(region, "tsc_hz"), count = 0;
+	size_t at = 0;
+
+	for (size_t i = 0; i <= RTE_DIM(bounds); i++) {
+		double bound = i < RTE_DIM(bounds) ? bounds[i] : INFINITY;
+		char text[24] = "+Inf";
+
+		for (; (bin = json_array_get(bins, at)) != NULL &&
+		       json_number_value(json_array_get(bin, 1)) / hz <= bound;
+		     at++)
+			count += json_number_value(json_array_get(bin, 2));
+		if (isfinite(bound))
+			snprintf(text, sizeof(text), "%g", bound);
+		put_series(family, "_bucket", region, "le", text, count);
+	}
+	put_series(family, "_sum", region, NULL, NULL, get_number(time, "total") / hz);
+	put_series(family, "_count", region, NULL, NULL, count);
+}
+
+static void
+put_drops(const struct family *family, const json_t *port)
+{
+	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+		put_series(family, "", port, "kind", drop_kinds[kind],
+			   get_number(port, drop_kinds[kind]));
+}
+
+static const struct family families[] = {
+	{ "running", "gauge", "processes", put_running, NULL, "Whether the process is running." },
+	{ "figures_timestamp_seconds", "gauge", "processes", put_seconds, "end_ns",
+	  "When the figures were taken." },
+	{ "lcore_measured_seconds_total", "counter", "lcores", put_seconds, "elapsed_ns",
+	  "Time for which the lcore has been measured." },
+	{ "lcore_busy_seconds_total", "counter", "lcores", put_busy, NULL,
+	  "Time in calls that had packets, with nested regions counted once." },
+	{ "region_packets_total", "counter", "regions", put_count, "items", "Packets handled." },
+	{ "region_idle_calls_total", "counter", "regions", put_count, "idle_calls",
+	  "Calls that had no packets." },
+	{ "region_preempted_calls_total", "counter", "regions", put_count, "preempted_calls",
+	  "Calls in which the lcore lost its CPU." },
+	{ "region_events_total", "counter", "regions", put_events, NULL,
+	  "Each event's count in calls that had packets." },
+	{ "region_call_seconds", "histogram", "regions", put_histogram, NULL,
+	  "Length of the calls that had packets." },
+	{ "port_drops_total", "counter", "ports", put_drops, NULL,
+	  "Packets that the port dropped." },
+};
+
+void
+top_prometheus(const json_t *view)
+{
+	const json_t *entry;
+	size_t i;
+
+	processes = json_object_get(view, "processes");
+	for (const struct family *family = families; family < families + RTE_DIM(families);
+	     family++) {
+		printf("# HELP dpdk_pmu_%s %s\n# TYPE dpdk_pmu_%s %s\n", family->name, family->help,
+		       family->name, family->type);
+		json_array_foreach(json_object_get(view, family->list), i, entry)
+			family->put(family, entry);
+	}
+	json_array_foreach(json_object_get(view, "warnings"), i, entry)
+		cli_note("warning: %s", json_string_value(entry));
+}

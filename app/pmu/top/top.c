@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "text.h"
+#include "top/top.h"
+
+#define INTERVAL_LEAST_NS (NS_PER_SECOND / 100)
+#define INTERVAL_MOST_NS (3600 * NS_PER_SECOND)
+#define GLANCE_NS (NS_PER_SECOND / 20)
+
+enum format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_PROMETHEUS
+};
+
+struct request {
+	const char *prefix, *run;
+	enum format format;
+	int64_t interval_ns; /* 0 if it was not given. */
+	bool once;
+	struct filter filter;
+};
+
+static void
+pause_for(int64_t ns)
+{
+	nanosleep(&(struct timespec){ ns / NS_PER_SECOND, ns % NS_PER_SECOND }, NULL);
+}
+
+static void
+print_view(const struct request *request, json_t *view)
+{
+	if (request->format == FORMAT_PROMETHEUS) {
+		top_prometheus(view);
+	} else if (request->format == FORMAT_TEXT) {
+		top_panel(stdout, view, TEXT_COLUMNS);
+		fputs(request->once ? "" : "\n", stdout);
+	} else if (request->once) {
+		cli_json_print(json_incref(view));
+	} else {
+		json_dumpf(view, stdout,
+			   JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+		putchar('\n');
+	}
+}
+
+/* With no screen: each interval in turn, until nothing is running. */
+static void
+print_views(const struct request *request, struct source *source)
+{
+	int64_t wait = request->interval_ns > 0 ? request->interval_ns :
+		       source->paced		? GLANCE_NS :
+						  NS_PER_SECOND;
+	json_t *view = source->look(source), *printed = NULL;
+
+	if (json_array_size(json_object_get(view, "processes")) == 0)
+		cli_fail("%s has no recording (*.jsonl). top cannot follow a DPDK trace: use "
+			 "report.",
+			 request->run);
+	for (;;) {
+		bool last = !view_is_running(view) || request->format == FORMAT_PROMETHEUS;
+
+		if (last || (source->has_interval && !json_equal(view, printed))) {
+			print_view(request, view);
+			if (last || request->once || fflush(stdout) != 0)
+				break;
+			json_decref(printed);
+			printed = json_incref(view);
+		}
+		pause_for(wait);
+		json_decref(view);
+		view = source->look(source);
+	}
+	json_decref(printed);
+	json_decref(view);
+}
+
+static void
+parse(int argc, char **argv, struct request *request)
+{
+	static const struct option options[] = {
+		{ "file-prefix", required_argument, NULL, 'p' },
+		{ "interval", required_argument, NULL, 'i' },
+		{ "format", required_argument, NULL, 'f' },
+		{ "once", no_argument, NULL, '1' },
+		{ "lcore", required_argument, NULL, 'L' },
+		{ "region", required_argument, NULL, 'R' },
+		{ NULL },
+	};
+	static const char *const formats[] = { "text", "json", "prometheus", NULL };
+	int option;
+
+	while ((option = cli_option(argc, argv, "", options)) != -1) {
+		if (option == 'p')
+			request->prefix = optarg;
+		else if (option == 'f')
+			request->format = cli_choice("--format", optarg, formats);
+		else if (option == '1')
+			request->once = true;
+		else if (!filter_option(&request->filter, option, optarg) &&
+			 (!parse_duration(optarg, &request->interval_ns) ||
+			  request->interval_ns < INTERVAL_LEAST_NS ||
+			  request->interval_ns > INTERVAL_MOST_NS))
+			cli_usage("--interval takes a time from 10ms to 1h, not \"%s\".", optarg);
+	}
+	if (argc - optind > (request->prefix == NULL))
+		cli_usage("top takes one RUN, or --file-prefix.");
+	request->run = argv[optind];
+}
+
+static int
+top(int argc, char **argv)
+{
+	static struct request request;
+	struct source *source;
+	bool detail;
+
+	parse(argc, argv, &request);
+	detail = request.format == FORMAT_PROMETHEUS;
+	source = request.run != NULL ?
+			 follow_source(request.run, &request.filter, detail) :
+			 telemetry_source(request.prefix != NULL ? request.prefix : "rte",
+					  &request.filter, detail);
+	if (request.format == FORMAT_TEXT && !request.once && isatty(STDIN_FILENO) &&
+	    isatty(STDOUT_FILENO))
+		top_screen(source, request.interval_ns > 0 ? request.interval_ns : NS_PER_SECOND);
+	else
+		print_views(&request, source);
+	source->close(source);
+	return EXIT_SUCCESS;
+}
+
+const struct command top_command = {
+	.name = "top",
+	.summary = "watch a running application's lcores and regions",
+	.help = "Usage: dpdk-pmu top [OPTIONS] [--file-prefix PREFIX | RUN]\n\n"
+		"Show packet rate, drops, busy share, cost per packet, p99 and metrics, live. They "
+		"come\n"
+		"from the application's telemetry, or from the recordings being written in the "
+		"folder\n"
+		"RUN, which is the way to see a secondary process.\n\n"
+		"  --file-prefix P   the application's, as given to EAL (default rte)\n"
+		"  --interval TIME   between updates (default 1s); a recording's own is the least\n"
+		"  --once            print one interval and exit\n"
+		"  --format FORMAT   text (the default), json, or prometheus, which prints totals "
+		"once\n"
+		"  --lcore LIST      only these lcores, such as 1,4-7\n"
+		"  --region NAME     only this region; a shell pattern will do, and it may be "
+		"repeated\n",
+	.run = top,
+};

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef TOP_H
+#define TOP_H
+
+/*
+ * A source fills the model and hands its summaries to a view, which is what every format draws:
+ * the summary's "lcores", "regions", "region_totals", "ports" and "warnings", and "processes",
+ * each with its "state" and the times that its figures cover. doc/top.md has the keys.
+ */
+
+#include <stdio.h>
+#include <time.h>
+
+#include "model/summary.h"
+
+#define RUNNING "running"
+
+struct source {
+	/*
+	 * A new view. The first has the totals so far, and each later one what has happened since,
+	 * or the same again if there is no news. Only the first call exits on a failure.
+	 */
+	json_t *(*look)(struct source *source);
+	void (*close)(struct source *source);
+	bool has_interval; /* No running process in the last view still shows its first totals. */
+	bool paced; /* The application sets the intervals, so a look before its next costs nothing.
+		     */
+};
+
+/* telemetry.c and follow.c. With detail, figures have their histograms. */
+struct source *telemetry_source(const char *prefix, const struct filter *filter, bool detail);
+struct source *follow_source(const char *path, const struct filter *filter, bool detail);
+
+/* view.c */
+json_t *view_create(void);
+
+/* Add the summary of one process. */
+void view_add(json_t *view, const json_t *summary, const char *state);
+void view_warn(json_t *view, const char *words);
+bool view_is_running(const json_t *view);
+
+/* panel.c, prometheus.c and screen.c */
+void top_panel(FILE *f, const json_t *view, unsigned int columns);
+void top_prometheus(const json_t *view);
+void top_screen(struct source *source, int64_t interval_ns);
+
+static inline int64_t
+clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+#endif /* TOP_H */
