@@ -4,35 +4,29 @@
 #
 # usage: demo.sh
 #
-# Forward packets on two virtual ports and show each lcore's counters: hardware ones where there
-# are some, software ones otherwise. Installs the Debian packages that are missing.
+# Record the stock dpdk-testpmd for three seconds on two virtual ports, and print the report.
+# Installs the Debian packages that are missing.
 set -euo pipefail
 # shellcheck source=devtools/common.sh
 . "$(dirname "$0")/common.sh"
 [ $# = 0 ] || { usage && exit; }
 
-install_packages "${build_packages[@]}" babeltrace2
+install_packages "${build_packages[@]}" dpdk-dev
 build_native
 
-export RTE_PMU_EVENTS=cycles,instructions
-if ! "$build/app/pmu/dpdk-pmu" check >/dev/null 2>&1; then
-	echo "Hardware counters are not ready here (\"dpdk-pmu check\" says why): using software ones."
-	RTE_PMU_EVENTS=task-clock,page-faults
-fi
-
+pmu=$build/app/pmu/dpdk-pmu
 run=$build/demo
 rm -rf "$run"
-"$build/examples/dpdk-pmu-forward" "${eal_args[@]}" --no-telemetry --log-level=lib.eal:error \
+mkdir "$run"
+# With --stats-period, testpmd does not wait for a key. Its own output goes into a file.
+# shellcheck disable=SC2016 # The inner shell expands these.
+"$pmu" record --duration 3 -o "$run" -- sh -c 'exec "$@" >"$0" 2>&1' "$run/testpmd.log" \
+	dpdk-testpmd --no-huge -m 256 --no-pci --no-shconf --no-telemetry \
 	--lcores "(0-1)@($(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status))" \
-	--vdev net_null0 --vdev net_null1 --trace=lib.pmu --trace-dir="$run" | sort |
-	awk -v list="$RTE_PMU_EVENTS" 'BEGIN { split(list, names, ",") }
-		$3 == "event" { rows++; printf "lcore %s %-14s %12s in %s packets, %.3f per packet\n",
-			$2, names[$4 + 1], $5, $7, $5 / $7 }
-		END { exit !rows }'
-
-echo "The trace is in $run."
-if records=$(babeltrace2 "$run" 2>/dev/null); then
-	sed -n '1,10p' <<<"$records"
-else
-	echo "This babeltrace2 cannot print it: DPDK's traces need version 2.0."
-fi
+	--vdev net_null0 --vdev net_null1 -- --total-num-mbufs 4096 --no-mlockall --no-flush-rx \
+	--stats-period 100 || {
+	cat "$run/testpmd.log" >&2
+	exit 1
+}
+"$pmu" report --format html "$run" >"$run/report.html"
+printf '\nThe same as a page: %s\n' "$run/report.html"

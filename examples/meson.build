@@ -4,3 +4,6 @@
 executable('dpdk-pmu-forward', 'forward.c', dependencies: dependency('libdpdk-pmu'))
 executable('dpdk-pmu-pipeline', 'pipeline.c', dependencies: dependency('libdpdk-pmu'))
 executable('dpdk-pmu-flows', 'flows.c', dependencies: dependency('libdpdk-pmu'))
+if graph_dep.found()
+    executable('dpdk-pmu-graph', 'graph.c', dependencies: dependency('libdpdk-pmu-graph'))
+endif

@@ -43,6 +43,9 @@ executable('dpdk-test-regions', 'region_steps.c', 'test_pmu_common.c',
 executable('dpdk-test-known', 'known_workload.c', 'test_pmu_common.c',
         dependencies: [pmu_dep, threads_dep], pie: true)
 
+# Driven by cli/ports.py and guest/record.sh.
+executable('dpdk-test-ports', 'port_steps.c', dependencies: [dpdk_dep, threads_dep])
+
 subdir('unit')
 subdir('fuzz')
 subdir('scripted')

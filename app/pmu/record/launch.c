@@ -60,8 +60,7 @@ is_descendant(pid_t pid)
 	return false;
 }
 
-/* Signal, unless it is 0, those of our descendants that record into the folder. Returns how many.
- */
+/* Count our descendants that record into the folder, and send them the signal unless it is 0. */
 static unsigned int
 signal_recorders(const char *folder, pid_t except, int signal)
 {
@@ -130,8 +129,7 @@ wait_for(struct child *child, const sigset_t *signals, int64_t deadline)
 			signals, &info,
 			&(struct timespec){ left / NS_PER_SECOND, left % NS_PER_SECOND });
 
-		/* What is typed at the terminal reaches the application by itself, unless it has
-		 * left. */
+		/* The terminal's signals reach the application too, unless it is a daemon. */
 		if (signal > 0 && signal != SIGCHLD && info.si_code == SI_KERNEL && child->pid != 0)
 			sigaddset(&child->wished, signal);
 		else if (signal > 0 && signal != SIGCHLD)

@@ -60,9 +60,8 @@ explain_no_packets(const char *folder)
 			 i > 0 ? "every poll was empty." :
 			 json_array_size(json_object_get(summary, "ports")) > 0 ?
 				 "ports were started, but no lcore polled them. With dpdk-testpmd, "
-				 "forwarding must "
-				 "be started, and it ends at once if its input is closed (give it "
-				 "--stats-period)." :
+				 "forwarding must be started, and it ends at once if its input is "
+				 "closed (give it --stats-period)." :
 				 "the application started no port.");
 	json_decref(summary);
 	run_free(run);
@@ -205,12 +204,9 @@ const struct command record_command = {
 	.name = "record",
 	.summary = "run a DPDK application as it is, and report its cost per packet",
 	.help = "Usage: dpdk-pmu record [OPTIONS] -- APPLICATION [ARGUMENTS]\n\n"
-		"Run an application with the ethdev plugin, and print the report when it ends. "
-		"Its\n"
-		"arguments and terminal are its own, and a failing application's status is passed "
-		"on.\n\n"
-		"  -e, --events EVENTS    what to count (default: the best cheap events there "
-		"are)\n"
+		"Run an application with the ethdev plugin, and print the report when it ends.\n"
+		"Its arguments and terminal are its own, and a failing status is passed on.\n\n"
+		"  -e, --events EVENTS    what to count (default: the best cheap events here)\n"
 		"  --sample EVENT/PERIOD  sample the lcores' addresses, such as cpu-clock/1000000\n"
 		"  --sparse N             read events that cost a system call in one span of N\n"
 		"  --duration TIME        end the application with SIGTERM after so many seconds\n"

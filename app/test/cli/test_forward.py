@@ -1,16 +1,14 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
-"""The example forwarder, the trace that it leaves, and the demo that runs it."""
+"""The example forwarder, and the trace that it leaves."""
 
 import os
-import pathlib
 import re
 import subprocess
 
 import pytest
 
-ROOT = pathlib.Path(__file__).resolve().parents[3]
 BURSTS = 100
 
 
@@ -52,10 +50,3 @@ def test_babeltrace_prints_every_burst_of_the_forwarder(build, tmp_path, option,
 def test_the_forwarder_refuses_a_bad_number_of_bursts(build, bursts):
     done = forward(build, "--", bursts)
     assert done.returncode == 1 and "is not a number of bursts" in done.stdout + done.stderr
-
-
-def test_the_demo_shows_a_count_for_each_lcore(build):
-    done = run(ROOT / "devtools/demo.sh", DPDK_PMU_BUILD=str(build))
-    assert done.returncode == 0, done.stderr
-    for lcore in 0, 1:
-        assert re.search(rf"lcore {lcore}: (cycles|task-clock) +[1-9]\d* in", done.stdout)

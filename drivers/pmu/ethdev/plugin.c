@@ -126,15 +126,19 @@ static void
 before(void)
 {
 	pthread_mutex_lock(&lock);
-	if (depth++ == 0)
+	if (depth++ == 0) {
+		quietly(ethdev_span_break);
 		quietly(ethdev_ports_sample);
+	}
 }
 
 static void
 after(void)
 {
-	if (--depth == 0)
+	if (--depth == 0) {
 		quietly(ethdev_ports_follow);
+		quietly(ethdev_span_break);
+	}
 	pthread_mutex_unlock(&lock);
 }
 
@@ -285,8 +289,8 @@ begin(void)
 	sem_init(&wake, 0, 0);
 	if (!sees_calls)
 		ethdev_note("The plugin was loaded by -d, so it finds ports only after they have "
-			    "started, and "
-			    "may have missed their first packets. LD_PRELOAD misses none.");
+			    "started, and may have missed their first packets. "
+			    "LD_PRELOAD misses none.");
 	rte_eth_dev_callback_register(RTE_ETH_ALL, RTE_ETH_EVENT_DESTROY, port_destroyed, NULL);
 	before();
 	running = true;
@@ -307,8 +311,7 @@ start(void)
 	begin();
 }
 
-/* EAL has no hook for the end of its start-up. Its clock is the last thing that the library needs.
- */
+/* EAL has no hook for the end of its start-up. The library needs nothing after its clock. */
 static void *
 wait_for_eal(void *arg)
 {

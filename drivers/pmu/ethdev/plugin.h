@@ -58,6 +58,9 @@ json_t *ethdev_ports_json(void);
 /* Attach to a queue, if that has not been done, and forget when it was last polled. */
 void ethdev_queue_attach(uint16_t port, bool is_tx, uint16_t queue);
 
+/* Count the calling lcore's open packets, and start afresh: changing a port is no packet's cost. */
+void ethdev_span_break(void);
+
 /* Whether to pass over a port's packets. */
 void ethdev_port_ignore(uint16_t port, bool ignore);
 

@@ -68,6 +68,12 @@ struct lcore {
 	unsigned int items; /* To be counted with the open span. */
 	unsigned int held; /* Received, and not yet sent. */
 	int receiver; /* The region that those came from. */
+	struct {
+		const struct queue *queue;
+		struct rte_mbuf **end;
+		unsigned int packets;
+		bool is_new; /* The lcore made the packets, and may make as many in the same place. */
+	} offer; /* The latest transmit. */
 	struct use uses[MAX_QUEUES];
 };
 
@@ -81,10 +87,13 @@ lcore_create(unsigned int id)
 {
 	struct lcore *lcore = id < RTE_MAX_LCORE ? calloc(1, sizeof(*lcore)) : NULL;
 
-	if (lcore != NULL)
+	if (lcore != NULL) {
 		__atomic_store_n(&lcores[id], lcore, __ATOMIC_RELEASE);
-	else if (!__atomic_load_n(&saw_other_thread, __ATOMIC_RELAXED))
+		/* An lcore's first lap charges nothing, and a first transmit has packets. */
+		ethdev_pmu.region_lap(-1, IDLE, 0);
+	} else if (!__atomic_load_n(&saw_other_thread, __ATOMIC_RELAXED)) {
 		__atomic_store_n(&saw_other_thread, true, __ATOMIC_RELAXED);
+	}
 	return lcore;
 }
 
@@ -140,9 +149,20 @@ on_receive(uint16_t port __rte_unused, uint16_t id __rte_unused,
 	return packets;
 }
 
+/* A callback is not told how many the driver took. But a retry offers the rest of the same array. */
+static __rte_always_inline bool
+is_retry(const struct lcore *lcore, const struct queue *queue, struct rte_mbuf **mbufs,
+	 uint16_t packets)
+{
+	return lcore->previous == TRANSMIT && lcore->offer.queue == queue &&
+	       lcore->offer.end == mbufs + packets &&
+	       (packets < lcore->offer.packets ||
+		(packets == lcore->offer.packets && !lcore->offer.is_new && lcore->held == 0));
+}
+
 static uint16_t
-on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused,
-	    struct rte_mbuf **mbufs __rte_unused, uint16_t packets, void *arg)
+on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused, struct rte_mbuf **mbufs,
+	    uint16_t packets, void *arg)
 {
 	struct queue *queue = arg;
 	struct lcore *lcore = packets > 0 ? lcore_for(queue) : NULL;
@@ -152,6 +172,13 @@ on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused,
 
 	if (unlikely(lcore == NULL))
 		return packets;
+	if (unlikely(is_retry(lcore, queue, mbufs, packets))) {
+		count(lcore, queue, 0, ethdev_pmu.region_lap(lcore->owner, TX_WORK, lcore->items));
+		lcore->items = 0;
+		lcore->offer.packets = packets;
+		lcore->offer.is_new = false;
+		return packets;
+	}
 	received = RTE_MIN(lcore->held, (unsigned int)packets);
 	owner = received == packets ? lcore->receiver : queue->region;
 	own = packets - received;
@@ -167,7 +194,23 @@ on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused,
 	lcore->previous = TRANSMIT;
 	lcore->owner = owner;
 	lcore->held -= received;
+	lcore->offer.queue = queue;
+	lcore->offer.end = mbufs + packets;
+	lcore->offer.packets = packets;
+	lcore->offer.is_new = received == 0;
 	return packets;
+}
+
+void
+ethdev_span_break(void)
+{
+	struct lcore *lcore = rte_lcore_id() < RTE_MAX_LCORE ? lcores[rte_lcore_id()] : NULL;
+
+	if (lcore == NULL)
+		return;
+	ethdev_pmu.region_lap(lcore->items > 0 ? lcore->owner : -1, WORK, lcore->items);
+	lcore->items = 0;
+	lcore->previous = EMPTY_POLL;
 }
 
 static int
@@ -264,9 +307,8 @@ ethdev_queues_json(void)
 	json_t *list = json_array();
 
 	if (__atomic_load_n(&saw_other_thread, __ATOMIC_RELAXED))
-		ethdev_note("A thread that is not an lcore used a queue, and was not measured. It "
-			    "needs "
-			    "rte_thread_register().");
+		ethdev_note("A thread that is not an lcore used a queue, and was not measured. "
+			    "It needs rte_thread_register().");
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
 		struct lcore *lcore = __atomic_load_n(&lcores[id], __ATOMIC_ACQUIRE);
 

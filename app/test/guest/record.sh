@@ -1,0 +1,59 @@
+#!/bin/sh
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+#
+# guest: --testpmd --hugepages 128 arm64
+#
+# dpdk-pmu record with hardware counters: the stock testpmd, a known cost, and two processes.
+# shellcheck disable=SC2086 # EAL_ARGS is a list of words.
+
+# verdict NAME: of the command before it.
+verdict() {
+	if [ $? = 0 ]; then echo "PASS: $1"; else echo "FAIL: $1" && tail -n 20 /tmp/log; fi
+}
+
+# figure RUN REGION COLUMN: from the row for instructions.
+figure() {
+	dpdk-pmu report --format csv "$1" | tr -d '\r' | awk -F, -v region="$2" -v column="$3" '
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+		$at["region"] == region && $at["event"] == "instructions" { print $at[column]; exit }'
+}
+
+# between LOW HIGH VALUE
+between() {
+	echo "$3 should be from $1 to $2"
+	awk -v low="$1" -v high="$2" -v value="$3" 'BEGIN { exit !(value + 0 >= low && value + 0 <= high) }'
+}
+
+# The guest's clock is its instructions, so testpmd is stopped by its own progress, not by a time.
+for mode in io csum; do
+	{
+		until grep -qs '"rx"' /tmp/$mode/*.jsonl; do sleep 0.02; done
+		echo
+	} | dpdk-pmu record --interval 20ms -o /tmp/$mode -- dpdk-testpmd $EAL_ARGS -m 128 \
+		--no-telemetry --vdev net_null0 -- --total-num-mbufs 2048 --no-flush-rx \
+		--no-mlockall --disable-link-check --forward-mode $mode >/tmp/log 2>&1
+done
+grep 'measuring cycles,instructions' /tmp/log && between 20 200 "$(figure /tmp/io port0.rx0 per_item)"
+verdict the_stock_testpmd_gives_instructions_per_packet
+
+dpdk-pmu diff --fail-above 20% /tmp/io /tmp/csum
+[ $? = 1 ]
+verdict diff_shows_that_csum_costs_more_than_io
+
+dpdk-pmu record -o /tmp/known -- dpdk-test-ports $EAL_ARGS --vdev net_null0 -- start known \
+	>/tmp/log 2>&1 &&
+	between 2000 2100 "$(figure /tmp/known port0.rx0 per_item)" &&
+	between 4000 4200 "$(figure /tmp/known port0.rx1 per_item)"
+verdict two_idle_queues_with_buffered_transmit_get_their_known_costs
+
+shared='-l 0 -m 32 --no-pci --no-telemetry --vdev net_null0'
+dpdk-pmu record -o /tmp/both -- sh -c "
+	dpdk-test-ports $shared -- handle start generate wait >/tmp/primary &
+	until grep -qs waiting /tmp/primary; do sleep 0.02; done
+	dpdk-test-ports $shared --proc-type secondary -- forward
+	kill \$!; wait" >/tmp/log 2>&1 &&
+	between 3200 3200 "$(figure /tmp/both port0.tx0 items)" &&
+	between 3200 3200 "$(figure /tmp/both port0.rx0 items)" &&
+	[ "$(dpdk-pmu report --format json /tmp/both | grep -c '"program"')" = 2 ]
+verdict a_primary_and_a_secondary_appear_in_one_report
