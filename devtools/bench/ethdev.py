@@ -25,9 +25,10 @@ class Testpmd:
     def __init__(self, prefix: list[str], *options: str) -> None:
         cpus = os.sched_getaffinity(0)
         self.process = subprocess.Popen(
-            [*prefix, "dpdk-testpmd", "--no-huge", "-m", "256", "--no-pci", "--no-shconf",
-             "--no-telemetry", f"--lcores=0@{min(cpus)},1@{max(cpus)}", "--vdev", "net_null0", "--",
-             "-i", "--total-num-mbufs=4096", "--no-flush-rx", "--no-mlockall", *options],
+            [*prefix, "stdbuf", "-oL", "dpdk-testpmd", "--no-huge", "-m", "256", "--no-pci",
+             "--no-shconf", "--no-telemetry", f"--lcores=0@{min(cpus)},1@{max(cpus)}",
+             "--vdev", "net_null0", "--", "-i", "--total-num-mbufs=4096", "--no-flush-rx",
+             "--no-mlockall", *options],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         self.say("show config fwd", "Logical Core")
         self.pid = self.process.pid

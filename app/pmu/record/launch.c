@@ -147,9 +147,10 @@ wait_for(struct child *child, const sigset_t *signals, int64_t deadline)
 }
 
 int
-launch(char **argv, const char *folder, int64_t duration_ns)
+launch(char **argv, const char *folder, int64_t duration_ns, bool diverts)
 {
 	struct child child = { .folder = folder };
+	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t signals, before;
 	int ret, number;
@@ -168,7 +169,11 @@ launch(char **argv, const char *folder, int64_t duration_ns)
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigmask(&attributes, &before);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	ret = posix_spawnp(&child.pid, argv[0], NULL, &attributes, argv, environ);
+	posix_spawn_file_actions_init(&actions);
+	if (diverts)
+		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+	ret = posix_spawnp(&child.pid, argv[0], &actions, &attributes, argv, environ);
+	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
 	if (ret != 0)
 		cli_fail("cannot run %s: %s.", argv[0], strerror(ret));

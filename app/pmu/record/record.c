@@ -177,7 +177,8 @@ record(int argc, char **argv)
 			 "too.",
 			 folder);
 
-	status = launch(argv, folder, settings.duration);
+	status = launch(argv, folder, settings.duration,
+			strcmp(settings.format, "text") != 0 && !isatty(STDOUT_FILENO));
 	if (count_recordings(folder) > earlier) {
 		cli_note("the run is in %s.", folder);
 		reported = print_report(settings.format, folder);
@@ -212,6 +213,8 @@ const struct command record_command = {
 		"  --duration TIME        end the application with SIGTERM after so many seconds\n"
 		"  --interval TIME        how often figures are written (default: 1s)\n"
 		"  -o, --output DIR       where the run goes (default: dpdk-pmu-DATE-TIME)\n"
-		"  --format FORMAT        of the report: text (the default), json, csv or html\n",
+		"  --format FORMAT        of the report: text (the default), json, csv or html\n\n"
+		"When json, csv or html goes to a file or pipe, the application prints to "
+		"stderr.\n",
 	.run = record,
 };

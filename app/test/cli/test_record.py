@@ -4,6 +4,7 @@
 """How dpdk-pmu record starts and ends an application, and what it says."""
 
 import contextlib
+import json
 import os
 import pathlib
 import pty
@@ -74,6 +75,11 @@ def test_a_failing_status_is_passed_on_after_the_report(pmu, build, tmp_path):
     assert re.search("measuring (cycles|tsc)", done.stderr)
 
 
+def test_json_on_a_pipe_is_not_mixed_with_the_applications_output(pmu, build, tmp_path):
+    done = pmu("record", "--format=json", *steps(build / STEPS, "start forward"), cwd=tmp_path)
+    assert items(json.loads(done.stdout)) == FORWARDED and f"sent {PACKETS}" in done.stderr
+
+
 def test_arguments_are_left_alone(pmu, tmp_path):
     words = ["-e", "", "a b", "--help", "--", "$HOME"]
     done = pmu("record", "--", "printf", "[%s]", *words, status=2, cwd=tmp_path)
@@ -112,8 +118,11 @@ def test_it_works_when_installed_in_a_folder_with_a_blank(pmu, build, tmp_path):
     subprocess.run(["meson", "install", "-C", build, "--no-rebuild", "--quiet", "--destdir",
                     tmp_path / "a b"], check=True, timeout=120)
     [installed] = tmp_path.glob("**/bin/dpdk-pmu")
+    [library] = tmp_path.glob("**/libdpdk_pmu.so.1")
+    # The variable stands for ldconfig, which a staged install has not had.
     type(pmu)(installed)("record", "-o", tmp_path / "run", "--",
-                         *steps(build / STEPS, "start forward"))
+                         *steps(build / STEPS, "start forward"),
+                         env={"LD_LIBRARY_PATH": str(library.parent)})
     assert items(pmu.json("report", tmp_path / "run")) == FORWARDED
 
 

@@ -16,7 +16,7 @@ verdict() {
 figure() {
 	dpdk-pmu report --format csv "$1" | tr -d '\r' | awk -F, -v region="$2" -v column="$3" '
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-		$at["region"] == region && $at["event"] == "instructions" { print $at[column]; exit }'
+		$at["name"] == region && $at["event"] == "instructions" { print $at[column]; exit }'
 }
 
 # between LOW HIGH VALUE

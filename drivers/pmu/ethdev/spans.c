@@ -72,7 +72,8 @@ struct lcore {
 		const struct queue *queue;
 		struct rte_mbuf **end;
 		unsigned int packets;
-		bool is_new; /* The lcore made the packets, and may make as many in the same place. */
+		bool is_new; /* The lcore made the packets, and may make as many in the same place.
+			      */
 	} offer; /* The latest transmit. */
 	struct use uses[MAX_QUEUES];
 };
@@ -149,7 +150,8 @@ on_receive(uint16_t port __rte_unused, uint16_t id __rte_unused,
 	return packets;
 }
 
-/* A callback is not told how many the driver took. But a retry offers the rest of the same array. */
+/* A callback is not told how many the driver took. But a retry offers the rest of the same array.
+ */
 static __rte_always_inline bool
 is_retry(const struct lcore *lcore, const struct queue *queue, struct rte_mbuf **mbufs,
 	 uint16_t packets)
