@@ -325,6 +325,27 @@ a_32_bit_counter_is_read_across_its_wrap(void)
 
 #define HARDWARE_CASE(fn) TEST_CASE_ST(case_setup, case_teardown, fn)
 
+/* On cores with one 64-bit counter, the second cycles event opens only at its second try. */
+static int
+an_event_that_falls_back_to_a_short_counter_has_its_own_count(void)
+{
+	uint64_t before[3], after[3];
+
+#ifdef __riscv
+	PMU_TEST_SKIP_UNLESS(!pmu_test_in_guest(), "QEMU drives one counter for each event");
+#endif
+	PMU_TEST_OK(rte_pmu_add_events("page-faults,cycles"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	PMU_TEST_SKIP_UNLESS(rte_pmu_add_event("cpu/cycles,name=again/") == 2,
+			     "this PMU cannot count cycles twice");
+	PMU_TEST_OK(rte_pmu_read_group(before, 3));
+	pmu_test_spin(10000000);
+	PMU_TEST_OK(rte_pmu_read_group(after, 3));
+	PMU_TEST_WITHIN(after[2] - before[2], (after[1] - before[1]) / 10 * 9,
+			(after[1] - before[1]) / 10 * 11);
+	return TEST_SUCCESS;
+}
+
 static struct unit_test_suite suite = {
 	.suite_name = "PMU hardware",
 	.unit_test_cases = {
@@ -334,6 +355,7 @@ static struct unit_test_suite suite = {
 		HARDWARE_CASE(two_lcores_count_their_own_work),
 		HARDWARE_CASE(a_sleeping_lcore_is_not_charged_for_another),
 		HARDWARE_CASE(an_event_too_many_is_refused_and_the_others_count_on),
+		HARDWARE_CASE(an_event_that_falls_back_to_a_short_counter_has_its_own_count),
 		HARDWARE_CASE(a_group_that_loses_the_pmu_fails_and_recovers),
 		HARDWARE_CASE(without_locked_memory_counts_stay_true),
 		HARDWARE_CASE(an_ordinary_user_reads_registers_too),

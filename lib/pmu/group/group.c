@@ -88,7 +88,6 @@ member_start(struct pmu_group *group, struct pmu_member *member, union pmu_attr 
 	if (ret == 0 && pmu_group_is_scheduled(group))
 		return 0;
 	member_close(member);
-	member->event = event;
 	if (group->nb_members > 0)
 		group_restart(group, -1);
 	if (ret < 0)
@@ -126,8 +125,8 @@ member_add(struct pmu_group *group, unsigned int index, const struct pmu_event *
 	union pmu_attr attr;
 	int ret = -ENODEV;
 
-	*member = (struct pmu_member){ .event = event, .place = group->nb_members };
 	for (unsigned int i = 0; i < tries && (ret == -ENODEV || ret == -ENOSPC); i++) {
+		*member = (struct pmu_member){ .event = event, .place = group->nb_members };
 		pmu_event_attr(event, &attr);
 		if (is_core(event))
 			attr.perf.config1 |= pmu_arch.access_bits[i];
