@@ -89,11 +89,13 @@ put_running(const struct family *family, const json_t *process)
 		   strcmp(get_text(process, "state"), RUNNING) == 0);
 }
 
+/* To the millisecond: a count that rounding set back would be taken for one that started again. */
 static void
 put_busy(const struct family *family, const json_t *lcore)
 {
-	put_series(family, "", lcore, NULL, NULL,
-		   get_number(lcore, "busy_share") * get_number(lcore, "elapsed_ns") / 1e9);
+	double ns = get_number(lcore, "busy_share") * get_number(lcore, "elapsed_ns");
+
+	put_series(family, "", lcore, NULL, NULL, round(ns / 1e6) / 1e3);
 }
 
 static void
