@@ -4,9 +4,9 @@
 
 """Find the test jobs, run them and count their cases. test.sh starts it in the checkout's root.
 
-The jobs are meson's tests, the pytest tests in app/test/cli, every suite in every guest
-configuration, and the scripts in app/test/guest. A script has one header line for each boot that
-it wants, "# guest: ARCH [OPTIONS OF run.sh]", and prints PASS:, FAIL: and SKIP: lines.
+The jobs are meson's tests, the pytest tests in app/test/cli and app/test/install, every suite in
+every guest configuration, and the scripts in app/test/guest. A script has one header line for each
+boot that it wants, "# guest: ARCH [OPTIONS OF run.sh]", and prints PASS:, FAIL: and SKIP: lines.
 """
 
 import argparse
@@ -102,11 +102,11 @@ def meson_job() -> tuple[list[Case], str]:
     return with_ending(cases, "meson test", min(abs(status), 1), output), output
 
 
-def pytest_job() -> tuple[list[Case], str]:
-    report = LOGS / "pytest.xml"
+def pytest_job(name: str, *arguments: str) -> tuple[list[Case], str]:
+    report = LOGS / f"{name}.xml"
     report.unlink(missing_ok=True)
     status, output = run(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider",
-                         f"--junitxml={report}", "app/test/cli")
+                         f"--junitxml={report}", *arguments)
     cases = []
     for test in ElementTree.parse(report).iter("testcase") if report.exists() else []:
         case = Case("PASS", test.attrib["name"])
@@ -116,7 +116,7 @@ def pytest_job() -> tuple[list[Case], str]:
             elif result.tag == "skipped":
                 case = Case("SKIP", case.name, result.get("message", ""))
         cases.append(case)
-    return with_ending(cases, "pytest", status, output), output
+    return with_ending(cases, name, status, output), output
 
 
 def guest_job(*arguments: str) -> tuple[list[Case], str]:
@@ -126,7 +126,10 @@ def guest_job(*arguments: str) -> tuple[list[Case], str]:
 
 def find_jobs(native: bool) -> Iterator[tuple[str, Job]]:
     yield "meson", meson_job
-    yield "pytest", pytest_job
+    yield "pytest", partial(pytest_job, "pytest", "app/test/cli")
+    graft = "app/test/install/test_graft.py"
+    yield "install", partial(pytest_job, "install", "app/test/install", f"--ignore={graft}")
+    yield "graft", partial(pytest_job, "graft", graft)
     if native:
         return
     for guest in GUESTS:
