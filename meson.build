@@ -12,9 +12,13 @@ add_project_arguments('-D_GNU_SOURCE', '-DALLOW_EXPERIMENTAL_API',
         '-DPMU_VERSION="@0@"'.format(meson.project_version()),
         cc.get_supported_arguments('-Wcast-qual', '-Wformat-nonliteral', '-Wformat-security',
             '-Wmissing-declarations', '-Wmissing-prototypes', '-Wold-style-definition',
-            '-Wpointer-arith', '-Wstrict-prototypes', '-Wundef', '-Wwrite-strings',
+            '-Wpointer-arith', '-Wstrict-prototypes', '-Wwrite-strings',
             '-Wno-format-truncation', '-Wno-missing-field-initializers'),
         language: 'c')
+# With clang, the headers of a DPDK that gcc built draw this warning.
+if cc.get_id() == 'gcc'
+    add_project_arguments('-Wundef', language: 'c')
+endif
 
 dpdk_dep = dependency('libdpdk', version: '>= 22.11')
 numa_dep = dependency('numa')

@@ -36,11 +36,13 @@ for library in "${libraries[@]}"; do
 		--no-elf-needed --no-show-locs --short-locs --no-parameter-names \
 		--suppressions "$top/devtools/abi/ignore.ini" --type-id-style hash \
 		--out-file "$work/now.xml" "$built/$library.so"
-	grep -q '<function-decl' "$work/now.xml" || die "$built/$library.so has no debug information"
+	grep -q '<function-decl' "$work/now.xml" ||
+		die "$built/$library.so has no debug information"
 	if ((update)); then
 		cp "$work/now.xml" "$baseline"
 	else
-		abidiff --no-added-syms --no-default-suppression "$baseline" "$work/now.xml" || status=1
+		abidiff --no-added-syms --no-default-suppression "$baseline" "$work/now.xml" ||
+			status=1
 	fi
 done
 ((status == 0)) || echo "abi.sh: the interface has changed. See doc/install.md." >&2

@@ -67,6 +67,9 @@ graft_suites() {
 	suites+=(test_pmu_common.c)
 	rm -f app/test/test_pmu*.[ch]
 	(cd "$top/app/test" && cp "${suites[@]}" test_pmu*.h "$OLDPWD/app/test")
+	# DPDK's comparing macros do not bracket their arguments, and so misread "a ? b : c".
+	sed -n 's/^#define \(TEST_ASSERT_\w*\).*/#undef \1\n&/p' "$top/app/test/test.h" |
+		sed -i '/^#include "test.h"$/r /dev/stdin' app/test/test_pmu_common.h
 	sed -i "/'test_pmu\w*\.c'/d" app/test/meson.build
 	if grep -q '^source_file_deps = {$' app/test/meson.build; then
 		entry=$(printf "\\\\n    '%s': ['pmu']," "${suites[@]}")

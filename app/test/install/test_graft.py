@@ -27,7 +27,8 @@ def dpdk(work):
     run("meson", "setup", "build", "-Denable_apps=test", "-Denable_drivers=net/null,mempool/ring",
         "-Denable_libs=pmu" if choosy else "-Ddisable_libs=*", "-Dplatform=generic",
         "-Doptimization=0", "-Ddebug=false", cwd=source)
-    run("ninja", "-C", "build", cwd=source)
+    built = run("ninja", "-C", "build", cwd=source, timeout=1400).stdout
+    assert re.findall(r".*pmu.*: warning: .*", built) == []
     return source / "build"
 
 

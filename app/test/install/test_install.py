@@ -77,6 +77,14 @@ def test_program_builds_with_only_the_pkg_config_flags(prefix, compiler, link, t
     (tmp_path / "main").unlink()
 
 
+def test_static_program_takes_the_plugin_from_its_pkg_config_file(prefix, tmp_path):
+    run("gcc", "-xc", CONSUMER / "main.in", "-o", tmp_path / "main",
+        *flags(prefix, "--libs", "libdpdk-pmu-ethdev"),
+        *flags(prefix, "--static", "--cflags", "--libs", "libdpdk-pmu-graph"))
+    assert ".note.dpdk-pmu-ethdev" in run("readelf", "-WS", tmp_path / "main").stdout
+    check_consumer(tmp_path / "main", "static")
+
+
 @pytest.mark.parametrize("cc, cxx", [("gcc", "g++"), ("clang", "clang++")])
 def test_program_builds_with_a_subproject_from_a_git_url(work, repository, cc, cxx):
     project = shutil.copytree(CONSUMER, work / f"consumer-{cc}")

@@ -10,10 +10,13 @@ foreach language : ['c', 'cpp']
     sources += {language: configure_file(input: 'main.in', output: 'main.' + language, copy: true)}
 endforeach
 
+# meson takes libpcap's archive for a static DPDK, and in 22.11 both define bpf_validate.
+link_args = {'shared': [], 'static': ['-Wl,--no-as-needed,-lpcap,--as-needed']}
+
 foreach link : ['shared', 'static']
     deps = [dependency('libdpdk-pmu-graph', static: link == 'static'),
             dependency('libdpdk-pmu', static: link == 'static')]
     foreach language, source : sources
-        executable(link + '-' + language, source, dependencies: deps)
+        executable(link + '-' + language, source, dependencies: deps, link_args: link_args[link])
     endforeach
 endforeach
