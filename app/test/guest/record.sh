@@ -34,17 +34,23 @@ for mode in io csum; do
 		--no-telemetry --vdev net_null0 -- --total-num-mbufs 2048 --no-flush-rx \
 		--no-mlockall --disable-link-check --forward-mode $mode >/tmp/log 2>&1
 done
-grep 'measuring cycles,instructions' /tmp/log && between 20 200 "$(figure /tmp/io port0.rx0 per_item)"
+grep 'measuring cycles,instructions' /tmp/log && between 50 300 "$(figure /tmp/io port0.rx0 per_item)"
 verdict the_stock_testpmd_gives_instructions_per_packet
 
 dpdk-pmu diff --fail-above 20% /tmp/io /tmp/csum
 [ $? = 1 ]
 verdict diff_shows_that_csum_costs_more_than_io
 
-dpdk-pmu record -o /tmp/known -- dpdk-test-ports $EAL_ARGS --vdev net_null0 -- start known \
-	>/tmp/log 2>&1 &&
-	between 2000 2100 "$(figure /tmp/known port0.rx0 per_item)" &&
-	between 4000 4200 "$(figure /tmp/known port0.rx1 per_item)"
+# near QUEUE: within 5% of its cost with no plugin, where a nanosecond is an instruction.
+near() {
+	# shellcheck disable=SC2046 # Two words.
+	between $(awk -v queue="$1" '$1 == queue { print $2 * 0.95, $2 * 1.05 }' /tmp/cost) \
+		"$(figure /tmp/idle "port0.$1" per_item)"
+}
+
+dpdk-test-ports $EAL_ARGS --vdev net_null0 -- start cost 2>/tmp/log | tee /tmp/cost &&
+	dpdk-pmu record -o /tmp/idle -- dpdk-test-ports $EAL_ARGS --vdev net_null0 -- start idle \
+		>/tmp/log 2>&1 && near rx0 && near rx1
 verdict two_idle_queues_with_buffered_transmit_get_their_known_costs
 
 shared='-l 0 -m 32 --no-pci --no-telemetry --vdev net_null0'
