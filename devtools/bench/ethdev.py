@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-PAIRS = 7
+PAIRS = 11
 TARGET_SHARE = 0.95
 SIZE_SECONDS = 10
 TARGET_MIB = 100
@@ -68,7 +68,7 @@ def run(seconds: float, *programs: Testpmd) -> list[float]:
 def speed(record: list[str], mode: str) -> float:
     """The two of a pair share one CPU, so the scheduler interleaves them every few milliseconds."""
     option = f"--forward-mode={mode}"
-    pairs = [run(1.5, Testpmd([], option), Testpmd(record, option)) for _ in range(PAIRS)]
+    pairs = [run(1, Testpmd([], option), Testpmd(record, option)) for _ in range(PAIRS)]
     shares = sorted(bare / recorded for bare, recorded in pairs)
     print(f"{mode}: {statistics.median(shares):.1%} of the rate is kept "
           f"({shares[0]:.1%} to {shares[-1]:.1%}); "
