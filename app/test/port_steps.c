@@ -164,11 +164,10 @@ heap_size(void)
 static void
 step_churn(void)
 {
-	long before = 0;
-
 	rte_eal_remote_launch(forward_until_quit, NULL, 1);
 	for (unsigned int round = 0; round < 100; round++) {
-		before = round == 20 ? heap_size() : before;
+		long before = heap_size();
+
 		step_plug();
 		for (unsigned int i = 0; i < 3; i++) {
 			start(1, 2 - i % 2);
@@ -177,8 +176,8 @@ step_churn(void)
 		}
 		NEED(rte_eth_dev_close(1) == 0);
 		step_unplug();
+		printf("growth %ld\n", heap_size() - before);
 	}
-	printf("growth %ld\n", heap_size() - before);
 	quit = true;
 	rte_eal_wait_lcore(1);
 }

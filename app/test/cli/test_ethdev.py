@@ -8,6 +8,7 @@ import pathlib
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
@@ -93,6 +94,11 @@ def test_a_port_that_is_unplugged_while_running_is_followed_into_its_next_life(b
     assert report["regions"][0]["events"]["tsc"]["max"] < report["processes"][0]["tsc_hz"] / 2
 
 
+def usual_growth(output):
+    """A leak is in every round, unlike what an lcore allocates once, whenever it first runs."""
+    return statistics.median(map(int, re.findall(r"^growth (\S+)", output, re.MULTILINE)))
+
+
 def test_reconfiguring_and_reusing_a_port_100_times_neither_leaks_nor_miscounts(build, record):
     command = steps(build / STEPS, "start churn")
     report, out = record(command, "--interval", "20ms")
@@ -103,7 +109,7 @@ def test_reconfiguring_and_reusing_a_port_100_times_neither_leaks_nor_miscounts(
     # With no interval, the recorder's own memory stays out of the figure.
     bare = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True).stdout
     _, out = record(command, "--interval", "3600")
-    assert said(out, "growth") - said(bare, "growth") < 80 * 32
+    assert usual_growth(out) <= usual_growth(bare)
 
 
 def test_a_queue_is_followed_from_thread_to_thread(build, record):
