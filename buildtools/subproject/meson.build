@@ -9,9 +9,13 @@ foreach lib : public_libs
     meson.override_dependency(lib['name'],
             declare_dependency(dependencies: [lib['dep'], headers_dep]), static: false)
     if static_dep.found()
-        static_dep = declare_dependency(link_with: lib['libs'].get_static_lib(),
+        # meson would link the library's own archive with the shared libraries that it depends on.
+        shared = lib['libs'].get_shared_lib()
+        archive = static_library(shared.name() + '_alone',
+                objects: shared.extract_all_objects(recursive: false))
+        static_dep = declare_dependency(link_with: archive,
                 dependencies: [lib['dep'].partial_dependency(includes: true), headers_dep,
-                    static_dep])
+                    static_dep, pmu_private_deps])
     endif
     meson.override_dependency(lib['name'], static_dep, static: true)
 endforeach
