@@ -148,14 +148,17 @@ pmu_sysfs_expire(void)
 	tree.expired = true;
 }
 
-static bool
+/* 1, 0 or a negative errno. */
+static int
 is_core(const char *name)
 {
 	char path[1100];
 
 	/* Other PMUs name their CPUs in "cpumask". */
 	snprintf(path, sizeof(path), "%s/%s/cpus", tree.root, name);
-	return strcmp(name, "cpu") == 0 || strncmp(name, "armv", 4) == 0 || access(path, F_OK) == 0;
+	if (strcmp(name, "cpu") == 0 || strncmp(name, "armv", 4) == 0 || access(path, F_OK) == 0)
+		return 1;
+	return errno == ENOMEM || errno == EIO ? cannot_read(path, errno) : 0;
 }
 
 int
@@ -175,13 +178,14 @@ pmu_sysfs_pmus(struct pmu_desc **pmus)
 				       DEFAULT_ROOT);
 		else if ((tree.pmus = calloc(tree.dir.count + 1, sizeof(*tree.pmus))) == NULL)
 			ret = pmu_fail_nomem();
+		for (int i = 0; tree.pmus != NULL && ret >= 0 && i < tree.dir.count; i++) {
+			tree.pmus[i].name = tree.dir.entries[i]->d_name;
+			ret = is_core(tree.pmus[i].name);
+			tree.pmus[i].core = ret > 0;
+		}
 		if (ret < 0) {
 			tree_free();
 			return ret;
-		}
-		for (int i = 0; i < tree.dir.count; i++) {
-			tree.pmus[i].name = tree.dir.entries[i]->d_name;
-			tree.pmus[i].core = is_core(tree.pmus[i].name);
 		}
 	}
 	*pmus = tree.pmus;
@@ -387,6 +391,8 @@ tracefs_root(const char **root)
 		*root = tracefs_roots[i];
 		if (faccessat(AT_FDCWD, *root, R_OK, AT_EACCESS) == 0)
 			return 0;
+		if (errno == ENOMEM)
+			return pmu_fail_nomem();
 		if (errno == EACCES && i == 0)
 			return tracefs_forbidden(*root);
 	}
@@ -449,15 +455,26 @@ pmu_tracefs_id(char *name, uint64_t *id)
 	return ret < 0 ? ret : file_number(&file, id);
 }
 
+/* What this user may not see is left out, but a shortage must not cut a listing short unsaid. */
+static int
+tracefs_list(struct pmu_dir *dir, const char *path)
+{
+	int ret = dir_list(dir, path);
+
+	return ret == -ENOMEM || ret == -EMFILE ? ret : 0;
+}
+
 int
 pmu_tracefs_names(pmu_name_cb cb, void *arg)
 {
 	struct pmu_dir systems = { 0 };
 	const char *root;
-	int ret = 0;
+	int ret;
 
-	if (tracefs_root(&root) < 0 || dir_list(&systems, root) < 0)
-		return 0;
+	ret = tracefs_root(&root);
+	if (ret < 0)
+		return ret == -ENOMEM ? ret : 0;
+	ret = tracefs_list(&systems, root);
 	for (int i = 0; ret == 0 && i < systems.count; i++) {
 		const char *system = systems.entries[i]->d_name;
 		struct pmu_dir points = { 0 };
@@ -465,8 +482,9 @@ pmu_tracefs_names(pmu_name_cb cb, void *arg)
 
 		snprintf(text, sizeof(text), "%s/%s", root, system);
 		/* The tracer's own record types are not events that can be counted. */
-		if (strcmp(system, "ftrace") == 0 || dir_list(&points, text) < 0)
+		if (strcmp(system, "ftrace") == 0)
 			continue;
+		ret = tracefs_list(&points, text);
 		for (int j = 0; ret == 0 && j < points.count; j++) {
 			snprintf(text, sizeof(text), "%s:%s", system, points.entries[j]->d_name);
 			if (points.entries[j]->d_type == DT_DIR)

@@ -38,6 +38,7 @@
 /* A reply under construction. Once memory has run out, the rest is written to nowhere. */
 struct reply {
 	struct rte_tel_data *top;
+	struct rte_tel_data *metrics;
 	int error;
 };
 
@@ -70,13 +71,15 @@ numbered_child(struct reply *reply, struct rte_tel_data *parent, unsigned int nu
 
 /* By way of jansson, whose decimal point does not follow the locale. */
 static void
-add_real(struct rte_tel_data *dict, const char *key, double value)
+add_real(struct reply *reply, struct rte_tel_data *dict, const char *key, double value)
 {
 	json_t *real = json_real(value);
 	char text[40] = "";
 
 	if (json_dumpb(real, text, sizeof(text) - 1, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12)) > 0)
 		rte_tel_data_add_dict_string(dict, key, text);
+	else if (isfinite(value))
+		reply->error = -ENOMEM;
 	json_decref(real);
 }
 
@@ -178,7 +181,7 @@ handle_events(struct reply *reply, const char *params __rte_unused)
 		add_text(dict, "name", event->name);
 		add_text(dict, "pmu", event->pmu);
 		add_text(dict, "unit", event->unit);
-		add_real(dict, "scale", event->pub.scale);
+		add_real(reply, dict, "scale", event->pub.scale);
 	}
 	pmu_unlock();
 	return 0;
@@ -208,7 +211,7 @@ handle_regions(struct reply *reply, const char *params)
 }
 
 static void
-add_figure(struct rte_tel_data *dict, const struct pmu_figure *figure)
+add_figure(struct reply *reply, struct rte_tel_data *dict, const struct pmu_figure *figure)
 {
 	const struct rte_pmu_figure *pub = &figure->pub;
 
@@ -220,7 +223,7 @@ add_figure(struct rte_tel_data *dict, const struct pmu_figure *figure)
 	rte_tel_data_add_dict_uint(dict, "total", pub->total);
 	if (!isnan(pub->self))
 		rte_tel_data_add_dict_uint(dict, "self", (uint64_t)pub->self);
-	add_real(dict, "per_item", pub->per_item);
+	add_real(reply, dict, "per_item", pub->per_item);
 	rte_tel_data_add_dict_uint(dict, "p50", rte_pmu_figure_percentile(pub, 50));
 	rte_tel_data_add_dict_uint(dict, "p99", rte_pmu_figure_percentile(pub, 99));
 	rte_tel_data_add_dict_uint(dict, "p999", rte_pmu_figure_percentile(pub, 99.9));
@@ -231,9 +234,11 @@ add_figure(struct rte_tel_data *dict, const struct pmu_figure *figure)
 }
 
 static void
-add_metric(const struct rte_pmu_metric *metric, void *dict)
+add_metric(const struct rte_pmu_metric *metric, void *arg)
 {
-	add_real(dict, metric->name, metric->value);
+	struct reply *reply = arg;
+
+	add_real(reply, reply->metrics, metric->name, metric->value);
 }
 
 static void
@@ -251,8 +256,9 @@ add_stats(struct reply *reply, const struct pmu_stats *row)
 	rte_tel_data_add_dict_uint(top, "stale", stats->is_stale);
 	events = child(reply, top, "events", -1);
 	for (unsigned int i = 0; i < stats->nb_figures; i++)
-		add_figure(numbered_child(reply, events, i), &row->figures[i]);
-	pmu_stats_metrics(stats, add_metric, child(reply, top, "metrics", -1));
+		add_figure(reply, numbered_child(reply, events, i), &row->figures[i]);
+	reply->metrics = child(reply, top, "metrics", -1);
+	pmu_stats_metrics(stats, add_metric, reply);
 }
 
 static int
