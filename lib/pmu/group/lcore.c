@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -159,13 +160,31 @@ lcore_settle(struct pmu_lcore *lcore)
 	PMU_STAGES_CALL(lcore_changed, lcore);
 }
 
+/* A handler may read the events that are open, and so must not find the group half changed. */
+static void
+signals_block(sigset_t *before)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	/* The kernel would end the process on one of these, which its own code raises. */
+	sigdelset(&all, SIGSEGV);
+	sigdelset(&all, SIGBUS);
+	sigdelset(&all, SIGILL);
+	sigdelset(&all, SIGTRAP);
+	sigdelset(&all, SIGSYS);
+	pthread_sigmask(SIG_BLOCK, &all, before);
+}
+
 /* Open a set of events. One that fails is remembered, unless the whole group is off the PMU. */
 static int
 lcore_open(struct pmu_lcore *lcore, uint32_t wanted)
 {
 	bool first = lcore->group.open == 0;
+	sigset_t before;
 	int ret = 0;
 
+	signals_block(&before);
 	PMU_FOREACH(i, wanted) {
 		const struct pmu_event *event;
 
@@ -189,6 +208,7 @@ lcore_open(struct pmu_lcore *lcore, uint32_t wanted)
 		}
 	}
 	lcore_settle(lcore);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return ret;
 }
 
@@ -234,13 +254,16 @@ int
 pmu_lcore_try(struct pmu_lcore *lcore, unsigned int index, const struct pmu_event *event)
 {
 	int ret = lcore_catch_up(lcore);
+	sigset_t before;
 
+	signals_block(&before);
 	if (ret == 0)
 		ret = pmu_group_add(&lcore->group, index, event);
 	if (ret == 0) {
 		lcore->nb_seen = index + 1;
 		lcore_settle(lcore);
 	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return ret == -EBUSY ? -ENOSPC : ret;
 }
 
@@ -306,7 +329,11 @@ static __rte_always_inline int
 lcore_get_for(uint32_t wanted, struct pmu_lcore **lcore)
 {
 	*lcore = pmu_lcore_self();
-	return (wanted & ~(*lcore)->group.core) == 0 ? 0 : pmu_lcore_get(lcore);
+	if ((wanted & ~(*lcore)->group.core) == 0)
+		return 0;
+	/* This may be a signal handler, which is no place to open the events that are new. */
+	return (wanted & ~(*lcore)->group.open) == 0 ? lcore_check_eal(*lcore) :
+						       pmu_lcore_get(lcore);
 }
 
 struct __rte_pmu_result
