@@ -296,7 +296,9 @@ find_frame(struct pmu_meter *meter, int id)
 	while (frame != meter->frames && (frame->tag & PMU_TAG_ID) != (unsigned int)id)
 		frame--;
 	if (frame == meter->frames) {
-		pmu_meter_mistake(meter, PMU_UNMATCHED);
+		/* An event that is added in mid-calibration drops the rest of its begins. */
+		if (!meter->calibrating)
+			pmu_meter_mistake(meter, PMU_UNMATCHED);
 		return NULL;
 	}
 	for (; meter->top != frame; meter->top--)

@@ -23,7 +23,7 @@ static struct __rte_trace_header *names;
 static uint64_t names_tsc;
 static unsigned int nb_described;
 
-/* The buffers of threads that have left, by lcore id. EAL's lock on its callbacks guards them. */
+/* The buffers of threads that have left, by lcore id. Atomic, since TSan cannot see EAL's lock. */
 static void *parked[RTE_MAX_LCORE];
 
 static void *
@@ -166,10 +166,10 @@ pmu_trace_reserve(struct pmu_lcore *lcore, uint64_t point, size_t size, uint64_t
 static void
 park_buffer(unsigned int id, void *arg __rte_unused)
 {
-	if (id != rte_lcore_id() || RTE_PER_LCORE(trace_mem) == NULL)
+	if (id != rte_lcore_id())
 		return;
-	if (pmu_eal_is_running())
-		parked[id] = RTE_PER_LCORE(trace_mem);
+	__atomic_store_n(&parked[id], pmu_eal_is_running() ? RTE_PER_LCORE(trace_mem) : NULL,
+			 __ATOMIC_RELEASE);
 	RTE_PER_LCORE(trace_mem) = NULL;
 }
 
@@ -177,9 +177,10 @@ park_buffer(unsigned int id, void *arg __rte_unused)
 static int
 unpark_buffer(unsigned int id, void *arg __rte_unused)
 {
-	if (parked[id] != NULL && RTE_PER_LCORE(trace_mem) == NULL && pmu_eal_is_running())
-		RTE_PER_LCORE(trace_mem) = parked[id];
-	parked[id] = NULL;
+	void *buffer = __atomic_exchange_n(&parked[id], NULL, __ATOMIC_ACQUIRE);
+
+	if (buffer != NULL && RTE_PER_LCORE(trace_mem) == NULL && pmu_eal_is_running())
+		RTE_PER_LCORE(trace_mem) = buffer;
 	return 0;
 }
 
