@@ -49,3 +49,4 @@ executable('dpdk-test-ports', 'port_steps.c', dependencies: [dpdk_dep, threads_d
 subdir('unit')
 subdir('fuzz')
 subdir('scripted')
+subdir('fault')
