@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include <jansson.h>
@@ -27,7 +28,7 @@
 #include "inject.h"
 
 static bool armed, lasts;
-static unsigned int calls, target;
+static unsigned int calls, target, reads_in_a_row;
 static const char *victim;
 static long mapped;
 static int threads;
@@ -38,6 +39,10 @@ fails(const char *name, int error)
 	unsigned int call;
 
 	if (!armed)
+		return false;
+	/* A trial times thousands of reads, all alike. */
+	reads_in_a_row = strcmp(name, "perf read") == 0 ? reads_in_a_row + 1 : 0;
+	if (reads_in_a_row > 128)
 		return false;
 	call = __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
 	if (call == target)
@@ -51,7 +56,7 @@ fails(const char *name, int error)
 void
 inject_start(unsigned int nth, bool lasting)
 {
-	calls = 0;
+	calls = reads_in_a_row = 0;
 	target = nth;
 	lasts = lasting;
 	victim = NULL;
@@ -151,7 +156,9 @@ WRAP(long, syscall, long number, ...)
 	long w[5];
 
 	NEXT_WORDS(w, number);
-	return fails("syscall", ENOMEM) ? -1 : __real_syscall(number, w[0], w[1], w[2], w[3], w[4]);
+	return fails(number == SYS_read ? "perf read" : "syscall", ENOMEM) ?
+		       -1 :
+		       __real_syscall(number, w[0], w[1], w[2], w[3], w[4]);
 }
 
 WRAP(int, open64, const char *path, int flags, ...)

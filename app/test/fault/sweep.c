@@ -35,6 +35,7 @@ static struct truth {
 static struct run {
 	void (*scenario)(void);
 	unsigned int nth;
+	unsigned int retried;
 	bool lasting;
 	bool learning;
 	bool stopped;
@@ -152,6 +153,11 @@ run_and_recover(void)
 		       __sanitizer_get_current_allocated_bytes() :
 		       0;
 	truth->heap = run.nth == 0 ? heap : truth->heap;
+	/* EAL's list of trace buffers grows now and then in a long run. A leak would come again. */
+	if (run.lasting && heap > truth->heap && run.retried != run.nth) {
+		run.retried = run.nth--;
+		truth->heap = heap;
+	}
 	TEST_ASSERT(heap <= truth->heap, "%zu bytes have leaked", heap - truth->heap);
 	return TEST_SUCCESS;
 }

@@ -291,7 +291,7 @@ pmu_stores_free(bool forked)
 		pmu_local_free(store, store_size);
 	}
 	listening[PMU_RECORDING] = false;
-	pmu_foreign_calls = 0;
+	__atomic_store_n(&pmu_foreign_calls, 0, __ATOMIC_RELAXED);
 	pmu_regions_clear();
 	pmu_store_unlock();
 }
