@@ -124,12 +124,19 @@ def guest_job(*arguments: str) -> tuple[list[Case], str]:
     return with_ending(printed_cases(output), "the guest", status, output), output
 
 
+def sanitize_job(part: str) -> tuple[list[Case], str]:
+    status, output = run("devtools/sanitize.sh", part)
+    return with_ending(printed_cases(output), part, status, output), output
+
+
 def find_jobs(native: bool) -> Iterator[tuple[str, Job]]:
     yield "meson", meson_job
     yield "pytest", partial(pytest_job, "pytest", "app/test/cli")
     graft = "app/test/install/test_graft.py"
     yield "install", partial(pytest_job, "install", "app/test/install", f"--ignore={graft}")
     yield "graft", partial(pytest_job, "graft", graft)
+    for part in ("asan", "tsan"):
+        yield f"sanitize {part}", partial(sanitize_job, part)
     if native:
         return
     for guest in GUESTS:

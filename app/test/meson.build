@@ -18,6 +18,9 @@ test_suites = {
 }
 
 test_sources = files('test.c', 'test_pmu_common.c')
+if get_option('b_sanitize') == 'thread'
+    test_sources += files('tsan_eal.c')
+endif
 if pmu_arch == 'ppc64' and host_machine.endian() == 'little'
     test_suites += {'pmu_ebb_autotest': 'test_pmu_ebb.c'}
     test_sources += files('test_pmu_ebb_registers.S')

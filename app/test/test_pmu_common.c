@@ -23,7 +23,7 @@
 #define CHILD_SECONDS 100
 
 /* The sanitizer's shadow pages would add faults of their own. */
-__attribute__((no_sanitize_address)) void
+__attribute__((no_sanitize("address", "thread"))) void
 pmu_test_touch(unsigned int pages)
 {
 	size_t page = getpagesize(), size = (pages + 1) * page;

@@ -131,6 +131,9 @@ a_registered_thread_gets_a_fresh_group_and_gives_it_back(void)
 	return pmu_test_on_thread(register_leave_and_register, NULL);
 }
 
+#ifdef __SANITIZE_THREAD__
+	PMU_TEST_SKIP_UNLESS(false, "TSan takes page faults of its own on a new thread");
+#endif
 static int
 register_and_read(void *arg)
 {

@@ -1,0 +1,104 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+#
+# usage: sanitize.sh [asan | tsan]...
+#
+# Run the native suites under the sanitizers, and print a PASS:, FAIL: or SKIP: line for each.
+#
+#   asan   every suite under ASan and UBSan, with a minute of stress, then lib's line coverage
+#   tsan   the concurrent suites under TSan
+
+# shellcheck disable=SC2317 # check() calls the functions that it is given.
+set -euo pipefail
+# shellcheck source=devtools/common.sh
+. "$(dirname "$0")/common.sh"
+[[ ! ${1:-} =~ ^(-h|--help)$ ]] || { usage && exit; }
+
+least_coverage=90
+concurrent=(pmu_lifecycle_autotest pmu_snapshot_autotest pmu_stress_autotest)
+# The library's settings, vendor tables and trace are tested from outside the process.
+outside=(encode list_check recording sample_setting trace_hook)
+# One limits the size of files, coverage's too. The other would count the sanitizer's page faults.
+unspoilt='not a_full_disk_leaves_whole_lines and not the_trace_point_has_every_call'
+status=0
+# The test of whether EAL is up prints the trace metadata, which the sanitizers would scan each time.
+export ASAN_OPTIONS=check_printf=0
+export TSAN_OPTIONS="check_printf=0 die_after_fork=0 suppressions=$top/devtools/tsan.supp"
+
+# check NAME COMMAND...
+check() {
+	local name=$1 output
+
+	shift
+	if ! output=$("$@" 2>&1); then
+		tail -n 60 <<<"$output" | sed 's/^/  /'
+		echo "FAIL: $name"
+		status=1
+		return 1
+	elif grep -Eq '^Ok: +0 *$' <<<"$output"; then
+		echo "every case is skipped on this machine"
+		echo "SKIP: $name"
+	else
+		echo "PASS: $name"
+	fi
+}
+
+# configure FOLDER SANITIZERS FLAGS [OPTION...]: meson builds what each test needs.
+configure() {
+	[ -f "$1/build.ninja" ] ||
+		meson setup "$1" "$top" -Dbuildtype=plain -Doptimization=1 -Db_sanitize="$2" \
+			-Dc_args="-g1 $3" "${@:4}"
+}
+
+# suites FOLDER LABEL SUITE...
+suites() {
+	local suite
+
+	for suite in "${@:3}"; do
+		check "$suite under $2" meson test -C "$1" --print-errorlogs -t 3 "$suite" || true
+	done
+}
+
+from_outside() {
+	local files=("${outside[@]/#/$top/app/test/cli/test_}")
+
+	# These programs may end with the library in use, and LSan cannot see into its mappings.
+	ninja -C "$1" app/pmu/dpdk-pmu app/test/dpdk-test-{trace,regions} examples/dpdk-pmu-forward &&
+		ASAN_OPTIONS+=:detect_leaks=0 DPDK_PMU_BUILD=$1 \
+			/usr/bin/python3 -m pytest -q -p no:cacheprovider "${files[@]/%/.py}" \
+			-k "$unspoilt"
+}
+
+asan() {
+	local dir=$build-asan all
+
+	check "set up ASan" configure "$dir" address,undefined \
+		'-fno-sanitize-recover=all -fprofile-update=atomic' -Db_coverage=true || return 0
+	find "$dir" -name '*.gcda' -delete
+	mapfile -t all < <(meson test -C "$dir" --no-rebuild --list | grep -o '\w*_autotest$')
+	DPDK_PMU_STRESS_SECONDS=${DPDK_PMU_STRESS_SECONDS:-60} suites "$dir" ASan "${all[@]}"
+	check "the library from outside under ASan" from_outside "$dir" || true
+	check "line coverage of lib is at least $least_coverage%" gcovr --root "$top" \
+		--filter "$top/lib/" --fail-under-line $least_coverage --txt "$dir/coverage.txt" \
+		"$dir/lib" || true
+	grep TOTAL "$dir/coverage.txt"
+}
+
+tsan() {
+	local dir=$build-tsan
+
+	check "set up TSan" configure "$dir" thread '' || return 0
+	DPDK_PMU_STRESS_SECONDS=10 suites "$dir" TSan "${concurrent[@]}"
+}
+
+[ $# -gt 0 ] || set -- asan tsan
+install_packages "${build_packages[@]}" "${test_packages[@]}" gcovr
+for part; do
+	case $part in
+	asan) asan ;;
+	tsan) tsan ;;
+	*) die "unknown part $part; see --help" ;;
+	esac
+done
+exit $status
