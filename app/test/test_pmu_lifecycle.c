@@ -126,14 +126,14 @@ register_leave_and_register(void *arg __rte_unused)
 static int
 a_registered_thread_gets_a_fresh_group_and_gives_it_back(void)
 {
+#ifdef __SANITIZE_THREAD__
+	PMU_TEST_SKIP_UNLESS(false, "TSan takes page faults of its own on a new thread");
+#endif
 	PMU_TEST_OK(rte_pmu_add_event("page-faults"));
 	PMU_TEST_STEP(pmu_test_on_thread(register_leave_and_register, NULL));
 	return pmu_test_on_thread(register_leave_and_register, NULL);
 }
 
-#ifdef __SANITIZE_THREAD__
-	PMU_TEST_SKIP_UNLESS(false, "TSan takes page faults of its own on a new thread");
-#endif
 static int
 register_and_read(void *arg)
 {
