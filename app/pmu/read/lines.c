@@ -272,7 +272,7 @@ take_figures(struct line_reader *reader, const json_t *line, struct lcore *lcore
 	reader->bad |= region == NULL;
 	row = reader->wanted && !reader->bad ? run_row(run, lcore, region) : NULL;
 	if (row != NULL) {
-		const struct figure *time = part.figures[EVENT_TSC];
+		const struct figure *time = row_figure(&part, EVENT_TSC);
 		struct slot busy = { 0 };
 
 		row_merge(row, &part);

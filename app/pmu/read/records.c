@@ -45,8 +45,8 @@ struct reader {
 static int64_t
 clamp_time(double ns)
 {
-	return ns > 0 ? (int64_t)RTE_MIN(ns, (double)(TIME_MAX / 2)) :
-			(int64_t)RTE_MAX(ns, (double)(-TIME_MAX / 2));
+	return ns > 0 ? (int64_t)RTE_MIN(ns, (double)TIME_MAX / 2) :
+			(int64_t)RTE_MAX(ns, (double)-TIME_MAX / 2);
 }
 
 int64_t
