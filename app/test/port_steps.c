@@ -325,6 +325,23 @@ step_handle(void)
 }
 
 static void
+raise_again(int number)
+{
+	signal(number, SIG_DFL);
+	if (number == SIGINT)
+		raise(number);
+	else
+		kill(getpid(), number);
+}
+
+static void
+step_reraise(void)
+{
+	signal(SIGINT, raise_again);
+	signal(SIGTERM, raise_again);
+}
+
+static void
 step_wait(void)
 {
 	printf("waiting%s\n", tcgetpgrp(STDIN_FILENO) == getpgrp() ? " on the terminal" : "");
@@ -372,10 +389,10 @@ static const struct step {
 	const char *name;
 	void (*run)(void);
 } steps[] = {
-	STEP(churn),  STEP(fail),   STEP(forward), STEP(generate), STEP(handle),
-	STEP(idle),   STEP(cost),   STEP(plug),	   STEP(retry),	   STEP(single),
-	STEP(sink),   STEP(sleep),  STEP(start),   STEP(starve),   STEP(stranger),
-	STEP(thread), STEP(unplug), STEP(wait),	   STEP(worker),
+	STEP(churn),	STEP(fail),   STEP(forward), STEP(generate), STEP(handle),
+	STEP(reraise),	STEP(idle),   STEP(cost),    STEP(plug),     STEP(retry),
+	STEP(single),	STEP(sink),   STEP(sleep),   STEP(start),    STEP(starve),
+	STEP(stranger), STEP(thread), STEP(unplug),  STEP(wait),     STEP(worker),
 #ifdef OWN_REGIONS
 	STEP(own),
 #endif

@@ -44,7 +44,7 @@ def read_until(terminal, end):
 
 
 @pytest.mark.parametrize("script", SCRIPTS)
-@pytest.mark.parametrize("handler", ["", "handle"])
+@pytest.mark.parametrize("handler", ["", "handle", "reraise"])
 @pytest.mark.parametrize("how", ["Ctrl-C", "SIGTERM"])
 def test_ending_it_loses_nothing(pmu, build, tmp_path, how, handler, script):
     with on_terminal("timeout", "--foreground", "60", pmu.path, "record", "-o", tmp_path,

@@ -35,6 +35,8 @@ struct ethdev_hooks {
 	void (*after)(void);
 	/* Before rte_eal_cleanup(). */
 	void (*finish)(void);
+	/* Before the process sends itself a signal. It may be in a handler. */
+	void (*signalling)(int number);
 };
 
 extern const struct ethdev_hooks dpdk_pmu_ethdev_hooks;

@@ -5,6 +5,7 @@
 /* The plugin's life: starting, the lock round the ports, and its part of the recording. */
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -25,6 +26,8 @@
 #define EAGER_MS 1
 #define EAGER_ROUNDS 3000
 #define PATIENT_MS 50
+/* How long a dying process waits for the last interval to be written. */
+#define FLUSH_MS 5000
 
 RTE_LOG_REGISTER(ethdev_logtype, pmu.ethdev, NOTICE);
 
@@ -42,6 +45,8 @@ static json_t *notes; /* Each is a key, with true once it has been recorded. */
 static pid_t owner;
 static sem_t wake;
 static int fatal_signal;
+static bool catches;
+static bool flushed;
 
 void
 ethdev_note(const char *fmt, ...)
@@ -164,15 +169,42 @@ static void
 die_of(int number)
 {
 	signal(number, SIG_DFL);
-	kill(getpid(), number);
+	/* Not kill(), which the plugin stands round. */
+	sigqueue(getpid(), number, (union sigval){ 0 });
 }
 
+/* One Ctrl-C can come twice, from the terminal and from a parent. Only a later one cuts it short.
+ */
 static void
 on_fatal_signal(int number)
 {
-	if (getpid() != owner || __atomic_exchange_n(&fatal_signal, number, __ATOMIC_RELAXED) != 0)
+	static time_t patience_ends;
+	time_t first = 0, now = in_ms(CLOCK_MONOTONIC, 0).tv_sec;
+
+	__atomic_compare_exchange_n(&patience_ends, &first, now + FLUSH_MS / 1000, false,
+				    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+	if (getpid() != owner || (first != 0 && now > first))
 		die_of(number);
+	__atomic_store_n(&fatal_signal, number, __ATOMIC_RELAXED);
 	sem_post(&wake);
+}
+
+/* Many handlers tidy up, put the default action back, and send the signal again. */
+static void
+signalling(int number)
+{
+	struct sigaction now;
+
+	if (!__atomic_load_n(&catches, __ATOMIC_ACQUIRE) || getpid() != owner ||
+	    (number != SIGINT && number != SIGTERM && number != SIGHUP) ||
+	    sigaction(number, NULL, &now) < 0 || now.sa_handler != SIG_DFL)
+		return;
+	signal(number, on_fatal_signal);
+	on_fatal_signal(number);
+	for (unsigned int ms = 0; ms < FLUSH_MS && !__atomic_load_n(&flushed, __ATOMIC_ACQUIRE);
+	     ms++)
+		poll(NULL, 0, 1);
+	signal(number, SIG_DFL);
 }
 
 /* Only those that would end the process on the spot, and so lose the last interval. */
@@ -183,6 +215,7 @@ catch_fatal_signals(void)
 	const struct sigaction ours = { .sa_handler = on_fatal_signal, .sa_flags = SA_RESTART };
 	struct sigaction now;
 
+	__atomic_store_n(&catches, true, __ATOMIC_RELEASE);
 	for (size_t i = 0; i < RTE_DIM(numbers); i++)
 		if (sigaction(numbers[i], NULL, &now) == 0 && now.sa_handler == SIG_DFL)
 			sigaction(numbers[i], &ours, NULL);
@@ -216,6 +249,7 @@ watch(void)
 		}
 	}
 	ethdev_pmu.record_stop();
+	__atomic_store_n(&flushed, true, __ATOMIC_RELEASE);
 	die_of(fatal_signal);
 }
 
@@ -337,4 +371,5 @@ start_late(void)
 		ETHDEV_LOG(ERR, "ports are not measured: the plugin could not start its thread.");
 }
 
-const struct ethdev_hooks dpdk_pmu_ethdev_hooks = { start, start_late, before, after, finish };
+const struct ethdev_hooks dpdk_pmu_ethdev_hooks = { start, start_late, before,
+						    after, finish,     signalling };

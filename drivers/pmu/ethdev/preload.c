@@ -11,10 +11,14 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "calls.h"
 
@@ -104,6 +108,28 @@ rte_eal_cleanup(void)
 	}
 
 PORT_CALLS(INTERPOSE)
+
+/* These two run in signal handlers, where dlsym() may not. */
+int
+kill(pid_t pid, int number)
+{
+	if (hooks != NULL && pid == getpid())
+		hooks->signalling(number);
+	return (int)syscall(SYS_kill, pid, number);
+}
+
+int
+raise(int number)
+{
+	int error;
+
+	if (hooks != NULL)
+		hooks->signalling(number);
+	error = pthread_kill(pthread_self(), number);
+	if (error != 0)
+		errno = error;
+	return error != 0 ? -1 : 0;
+}
 
 /* Only this file has it, so it is in the global scope just when the file was preloaded. */
 const char dpdk_pmu_ethdev_preloaded = 1;
