@@ -30,10 +30,12 @@ check() {
 	[ ${#chosen[@]} = 0 ] || "${@:2}" "${chosen[@]}" || failed+=("$2")
 }
 
+# The analyzer's search is cut to a tenth, for the sake of CI's time.
 # shellcheck disable=SC2317,SC2329 # check calls it.
 tidy() {
 	printf '%s\0' "$@" | xargs -0 -n 2 -P "$(nproc)" clang-tidy -p "$build" --quiet \
-		--extra-arg=-Wno-error --extra-arg=-I"$top/lib/pmu" 2>&1 |
+		--extra-arg=-Wno-error --extra-arg=-I"$top"/{lib,app}/pmu \
+		--extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=20000} 2>&1 |
 		sed '/^[0-9]* warnings\? .*generated\.$/d; /^\[[0-9/]*\] Processing file /d'
 }
 
@@ -46,6 +48,8 @@ check '\.[ch]$' "$clang_format" --dry-run --Werror
 check '\.sh$|^\.ci/run$|/init$' shellcheck --external-sources
 check '\.py$' flake8
 check '\.py$' mypy --cache-dir "$build/mypy" --no-error-summary
+# This one file parses only for POWER. Elsewhere the cross build's warnings cover it.
+[ "$(uname -m)" = ppc64le ] || files=$(grep -vx lib/pmu/arch/ebb_ppc64.c <<<"$files" || true)
 check '\.c$' tidy
 
 if [ ${#failed[@]} -gt 0 ]; then

@@ -17,10 +17,7 @@ print_cost(const char *list)
 	uint64_t values[RTE_MAX_NUM_GROUP_EVENTS], least = UINT64_MAX;
 	int count = rte_pmu_add_events(list), failed = 0;
 
-	if (count == -ENODEV || count == -EACCES) {
-		printf("%-48s skipped: %s\n", list, rte_pmu_last_error());
-		return TEST_SUCCESS;
-	}
+	PMU_TEST_SKIP_UNLESS(count != -ENODEV && count != -EACCES, rte_pmu_last_error());
 	PMU_TEST_OK(count);
 	PMU_TEST_OK(rte_pmu_lcore_enable());
 	for (unsigned int round = 0; round < ROUNDS; round++) {
@@ -38,21 +35,58 @@ print_cost(const char *list)
 }
 
 static int
+cost_of_one_hardware_event(void)
+{
+	return print_cost("instructions");
+}
+
+static int
+cost_of_two_hardware_events(void)
+{
+	return print_cost("instructions,cycles");
+}
+
+static int
+cost_of_the_cycle_counter(void)
+{
+	return print_cost("tsc");
+}
+
+static int
+cost_of_context_switches(void)
+{
+	return print_cost("context-switches");
+}
+
+static int
+cost_of_one_software_event(void)
+{
+	return print_cost("page-faults");
+}
+
+static int
+cost_of_four_software_events(void)
+{
+	return print_cost("page-faults,minor-faults,major-faults,task-clock");
+}
+
+static struct unit_test_suite suite = {
+	.suite_name = "PMU read cost",
+	.unit_test_cases = {
+		PMU_TEST_CASE(cost_of_one_hardware_event),
+		PMU_TEST_CASE(cost_of_two_hardware_events),
+		PMU_TEST_CASE(cost_of_the_cycle_counter),
+		PMU_TEST_CASE(cost_of_context_switches),
+		PMU_TEST_CASE(cost_of_one_software_event),
+		PMU_TEST_CASE(cost_of_four_software_events),
+		TEST_CASES_END(),
+	},
+};
+
+static int
 test_pmu_perf(void)
 {
-	static const char *const lists[] = {
-		"instructions", "instructions,cycles",
-		"tsc",		"context-switches",
-		"page-faults",	"page-faults,minor-faults,major-faults,task-clock",
-	};
-	int result = TEST_SUCCESS;
-
-	for (size_t i = 0; result == TEST_SUCCESS && i < RTE_DIM(lists); i++) {
-		PMU_TEST_OK(rte_pmu_init());
-		result = print_cost(lists[i]);
-		rte_pmu_fini();
-	}
-	return result;
+	return unit_test_suite_runner(&suite);
 }
 
 REGISTER_TEST_COMMAND(pmu_perf_autotest, test_pmu_perf);

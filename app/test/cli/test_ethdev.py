@@ -121,7 +121,8 @@ def test_a_queue_is_followed_from_thread_to_thread(build, record):
 
 def test_a_queue_has_its_longest_gap_between_polls(build, record):
     report, _ = record(steps(build / STEPS, "start forward sleep forward"))
-    assert all(0.5e9 <= row["max_gap_ns"] < 60e9 for row in report["queues"])
+    # EAL rounds its clock's frequency, so half a second may read a little short.
+    assert all(0.49e9 <= row["max_gap_ns"] < 60e9 for row in report["queues"])
     assert len(report["queues"]) == 2
 
 
