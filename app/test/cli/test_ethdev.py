@@ -198,3 +198,9 @@ def test_each_node_of_a_graph_has_its_return_value_as_items(build, record):
     report, _ = record(steps(build / "examples/dpdk-pmu-graph", ""))
     assert items(report) == {"source": 320000, "filter": 320000, "sink": 80000}
     assert {row["calls"] for row in report["regions"]} == {10000}
+
+
+def test_a_wait_after_the_last_receive_is_not_charged_to_its_packets(build, record):
+    report, _ = record(steps(build / STEPS, "start sink sleep sleep"))
+    assert report["regions"][0]["items"] == report["queues"][0]["packets"]
+    assert report["slow_calls"][0]["duration_ns"] < 0.9e9

@@ -210,7 +210,10 @@ ethdev_span_break(void)
 
 	if (lcore == NULL)
 		return;
-	ethdev_pmu.region_lap(lcore->items > 0 ? lcore->owner : -1, WORK, lcore->items);
+	/* The lcore may have left its loop long ago, as testpmd's main one has after its flush. */
+	ethdev_pmu.region_lap(-1, IDLE, 0);
+	if (lcore->items > 0)
+		ethdev_pmu.region_lap(lcore->owner, WORK, lcore->items);
 	lcore->items = 0;
 	lcore->previous = EMPTY_POLL;
 }
