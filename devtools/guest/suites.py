@@ -13,13 +13,20 @@ import shlex
 import sys
 from pathlib import Path
 
+# QEMU counts the instructions of all its CPUs together, so whatever the kernel does on a second
+# one lands in a long measurement. The suites that make those get the machine's one CPU.
 RUNNER = """\
 failed=0
+second=/sys/devices/system/cpu/cpu1/online
 suite() {
     name=$1
     shift
+    case $name in
+    pmu_counter_autotest | pmu_overflow_autotest) [ ! -e $second ] || echo 0 >$second ;;
+    esac
     env "$@"
     status=$?
+    [ ! -e $second ] || echo 1 >$second
     case $status in
     0 | 77) ;;
     1) failed=1 ;;

@@ -16,6 +16,7 @@ dpdk_test_unit = executable('dpdk-test-unit', unit_sources,
         include_directories: [pmu_inc, '..'],
         link_with: pmu_static_lib,
         dependencies: [dpdk_dep, pmu_private_deps])
+# Named as arguments, which keeps them out of the guests: they use no counter.
 foreach name, source : unit_suites
-    test(name, dpdk_test_unit, args: test_eal_args, env: {'DPDK_TEST': name}, timeout: 120)
+    test(name, dpdk_test_unit, args: test_eal_args + [name], timeout: 120)
 endforeach
