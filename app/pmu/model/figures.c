@@ -28,6 +28,18 @@ get_number(const json_t *object, const char *key)
 	return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+bool
+metric_is_share(const json_t *region, const char *metric)
+{
+	const json_t *name;
+	size_t i;
+
+	json_array_foreach(json_object_get(region, "shares"), i, name)
+		if (strcmp(json_string_value(name), metric) == 0)
+			return true;
+	return false;
+}
+
 json_t *
 summary_count(uint64_t value)
 {

@@ -43,4 +43,7 @@ json_t *summary_place(const struct lcore *lcore);
 const char *get_text(const json_t *object, const char *key);
 double get_number(const json_t *object, const char *key);
 
+/* Whether one of a region's metrics is a fraction of 1, and so is shown as a percentage. */
+bool metric_is_share(const json_t *region, const char *metric);
+
 #endif /* SUMMARY_H */

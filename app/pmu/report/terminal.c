@@ -140,12 +140,9 @@ put_metrics(const json_t *region)
 	json_t *value;
 
 	json_object_foreach(json_object_get(region, "metrics"), name, value) {
-		size_t len = strlen(line), i;
-		bool share = false;
-		const json_t *other;
+		size_t len = strlen(line);
+		bool share = metric_is_share(region, name);
 
-		json_array_foreach(json_object_get(region, "shares"), i, other)
-			share |= strcmp(json_string_value(other), name) == 0;
 		snprintf(line + len, sizeof(line) - len, "%s%s=%s", len > 0 ? ", " : "", name,
 			 (share ? units_share : units_count)(json_number_value(value)).text);
 	}

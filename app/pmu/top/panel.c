@@ -33,18 +33,6 @@ is_of(const json_t *entry, const char *key, double value)
 	return own == value || (isnan(own) && isnan(value));
 }
 
-static bool
-is_share(const json_t *region, const char *metric)
-{
-	const json_t *name;
-	size_t i;
-
-	json_array_foreach(json_object_get(region, "shares"), i, name)
-		if (strcmp(json_string_value(name), metric) == 0)
-			return true;
-	return false;
-}
-
 /* A region's events per packet and its metrics, as text by heading. */
 static json_t *
 extras_of(const json_t *region)
@@ -64,11 +52,11 @@ extras_of(const json_t *region)
 		free(heading);
 	}
 	json_object_foreach(json_object_get(region, "metrics"), name, value)
-		json_object_set_new(
-			cells, name,
-			json_string((is_share(region, name) ? units_share :
-							      units_count)(json_number_value(value))
-					    .text));
+		json_object_set_new(cells, name,
+				    json_string((metric_is_share(region, name) ?
+							 units_share :
+							 units_count)(json_number_value(value))
+							.text));
 	return cells;
 }
 

@@ -172,18 +172,6 @@ put_events(const struct rows *rows)
 	html_table_end();
 }
 
-static bool
-is_share(const json_t *region, const char *metric)
-{
-	const json_t *name;
-	size_t i;
-
-	json_array_foreach(json_object_get(region, "shares"), i, name)
-		if (strcmp(json_string_value(name), metric) == 0)
-			return true;
-	return false;
-}
-
 static void
 put_metrics(const struct rows *rows)
 {
@@ -211,7 +199,8 @@ put_metrics(const struct rows *rows)
 			double number = get_number(json_object_get(row, "metrics"), name);
 
 			printf("<td>%s",
-			       (is_share(row, name) ? units_share : units_count)(number).text);
+			       (metric_is_share(row, name) ? units_share : units_count)(number)
+				       .text);
 		}
 	}
 	html_table_end();
