@@ -33,6 +33,9 @@ check() {
 	shift
 	if ! output=$("$@" 2>&1); then
 		tail -n 60 <<<"$output" | sed 's/^/  /'
+		# Last, to be seen: a case that fails also leaks, and that report is long.
+		grep -E -m 6 -B 2 '^FAIL: |ERROR: |WARNING: Thread|runtime error' <<<"$output" |
+			sed 's/^/  /' || true
 		echo "FAIL: $name"
 		status=1
 		return 1

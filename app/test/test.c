@@ -4,6 +4,7 @@
 
 /* dpdk-test [EAL OPTIONS] [SUITE...], or DPDK_TEST=SUITE. DPDK_TEST_CASE=NAME runs one case. */
 
+#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,13 +90,26 @@ command_find(const char *name)
 	exit(EXIT_USAGE);
 }
 
+static int
+remove_entry(const char *path, const struct stat *status __rte_unused, int kind __rte_unused,
+	     struct FTW *place __rte_unused)
+{
+	return remove(path);
+}
+
 int
 main(int argc, char **argv)
 {
 	const char *from_env = getenv("DPDK_TEST");
+	char runtime[] = "/tmp/dpdk-test.XXXXXX";
 	int used, result = TEST_SKIPPED;
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
+	/* Two runs that shared EAL's folder would reach each other's telemetry socket. */
+	if (mkdtemp(runtime) == NULL || setenv("RUNTIME_DIRECTORY", runtime, 1) < 0) {
+		perror(runtime);
+		return EXIT_FAILURE;
+	}
 	used = rte_eal_init(argc, argv);
 	if (used < 0)
 		return EXIT_FAILURE;
@@ -107,5 +121,6 @@ main(int argc, char **argv)
 			    result == TEST_SKIPPED ? "Skipped" :
 						     "Failed");
 	rte_eal_cleanup();
+	nftw(runtime, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 	return result == TEST_FAILED ? EXIT_FAILURE : result;
 }

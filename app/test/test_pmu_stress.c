@@ -8,8 +8,6 @@
  * rte_pmu_init() to rte_pmu_fini(). Telemetry is queried all through, and between rounds too.
  */
 
-#include <glob.h>
-#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -321,19 +319,6 @@ add_events_slowly(unsigned int seconds)
 	return TEST_SUCCESS;
 }
 
-static void
-remove_recordings(const char *dir)
-{
-	char pattern[PATH_MAX];
-	glob_t paths = { 0 };
-
-	snprintf(pattern, sizeof(pattern), "%s/pmu-*.jsonl", dir);
-	glob(pattern, 0, NULL, &paths);
-	for (size_t i = 0; i < paths.gl_pathc; i++)
-		unlink(paths.gl_pathv[i]);
-	globfree(&paths);
-}
-
 static int
 one_round(unsigned int seconds)
 {
@@ -366,7 +351,6 @@ one_round(unsigned int seconds)
 	PMU_TEST_STEP(look(last, &calls));
 	PMU_TEST_WITHIN(calls, LOAD(seen.calls) - earlier, LOAD(seen.calls) - earlier);
 	PMU_TEST_OK(rte_pmu_record_stop());
-	remove_recordings(rte_eal_get_runtime_dir());
 	rte_pmu_fini();
 	return TEST_SUCCESS;
 }

@@ -40,7 +40,6 @@ test('pmu_stress_autotest',
         executable('dpdk-test-stress', '../test.c', '../test_pmu_common.c', '../test_pmu_stress.c',
             dependencies: [pmu_dep, threads_dep, jansson_dep]),
         timeout: 300,
-        args: ['--no-huge', '-m', '64', '--no-pci', '--no-shconf',
-            '--file-prefix=dpdk-pmu-stress', '--lcores=(0-119)@(@0@)'.format(stress_cpus),
+        args: test_eal_args + ['--lcores=(0-119)@(@0@)'.format(stress_cpus),
             '--trace=lib.pmu', '--trace-bufsz=16K', '--trace-dir=' + meson.current_build_dir(),
             'pmu_stress_autotest'])
