@@ -234,7 +234,7 @@ too_many_counters_give_estimates_and_leave_the_group_exact(void)
 	PMU_TEST_NEEDS_PMU();
 	PMU_TEST_SKIP_UNLESS(!pmu_test_in_guest() || pmu_test_guest_is("arm64"),
 			     "this emulated PMU counts an event on few of its counters");
-	wanted = RTE_MIN(rte_pmu_event_free_counters() + 3, (int)RTE_DIM(counters));
+	wanted = RTE_MIN(rte_pmu_counter_count_avail() + 3, (int)RTE_DIM(counters));
 	PMU_TEST_OK(rte_pmu_add_event("instructions"));
 	PMU_TEST_OK(rte_pmu_lcore_enable());
 	for (int i = 0; i < wanted; i++)

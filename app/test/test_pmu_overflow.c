@@ -98,7 +98,7 @@ work(const struct source *source, struct rte_pmu_counter *counter, uint64_t unit
 	} else if (source->notify == RTE_PMU_NOTIFY_SIGNAL) {
 		pmu_test_touch(units);
 	} else {
-		ready.fd = rte_pmu_counter_fd(counter);
+		ready.fd = rte_pmu_counter_get_fd(counter);
 		for (uint64_t done = 0; done < units; done += 10) {
 			pmu_test_touch(10);
 			if (poll(&ready, 1, 0) == 1)
@@ -297,7 +297,7 @@ the_descriptor_wakes_rte_epoll_each_time(void)
 	struct rte_pmu_counter *counter;
 
 	OPEN_FAULTS(&counter, .period = 1);
-	PMU_TEST_OK(rte_epoll_ctl(epoll, EPOLL_CTL_ADD, rte_pmu_counter_fd(counter), &watch));
+	PMU_TEST_OK(rte_epoll_ctl(epoll, EPOLL_CTL_ADD, rte_pmu_counter_get_fd(counter), &watch));
 	for (unsigned int i = 0; i < rounds; i++) {
 		pmu_test_touch(1);
 		TEST_ASSERT_EQUAL(rte_epoll_wait(epoll, &got, 1, 0), 1, "round %u", i);

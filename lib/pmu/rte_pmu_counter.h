@@ -36,7 +36,7 @@ enum rte_pmu_target {
 enum rte_pmu_notify {
 	RTE_PMU_NOTIFY_NONE, /**< It only counts. */
 	RTE_PMU_NOTIFY_SIGNAL, /**< By callback, from a signal to the thread that it counts. */
-	RTE_PMU_NOTIFY_FD, /**< Through rte_pmu_counter_fd() and rte_pmu_counter_ack(). */
+	RTE_PMU_NOTIFY_FD, /**< Through rte_pmu_counter_get_fd() and rte_pmu_counter_ack(). */
 	RTE_PMU_NOTIFY_EBB, /**< By callback, from a POWER event-based branch. */
 };
 
@@ -90,6 +90,14 @@ struct rte_pmu_count {
 };
 
 /**
+ * Find how many of the core's general-purpose counters the calling thread can have now.
+ *
+ * @return
+ *   The number, or the negative errno with which a hardware event fails to open.
+ */
+int rte_pmu_counter_count_avail(void);
+
+/**
  * Open a counter. It starts disabled.
  *
  * @param event
@@ -122,7 +130,7 @@ void rte_pmu_counter_close(struct rte_pmu_counter *counter);
  * @return
  *   The event, which lasts as long as the counter.
  */
-const struct rte_pmu_event *rte_pmu_counter_event(const struct rte_pmu_counter *counter);
+const struct rte_pmu_event *rte_pmu_counter_get_event(const struct rte_pmu_counter *counter);
 
 /**
  * Count, and go on past any number of overflows.
@@ -201,7 +209,7 @@ int rte_pmu_counter_set_period(struct rte_pmu_counter *counter, uint64_t period)
  * @return
  *   The descriptor, or -EINVAL.
  */
-int rte_pmu_counter_fd(const struct rte_pmu_counter *counter);
+int rte_pmu_counter_get_fd(const struct rte_pmu_counter *counter);
 
 /**
  * Take the overflows that have not been told of. Call it each time the descriptor is readable.

@@ -67,7 +67,8 @@ int rte_pmu_event_resolve(const char *name, int cpu, struct rte_pmu_event **even
 void rte_pmu_event_free(struct rte_pmu_event *event);
 
 /**
- * Called for each event of rte_pmu_event_list().
+ * Called for each event of rte_pmu_event_list(). Of the library, it may call only what needs no
+ * rte_pmu_init().
  *
  * @param event
  *   Lasts for the call. Its name is one that rte_pmu_event_resolve() takes.
@@ -136,14 +137,6 @@ typedef void (*rte_pmu_trial_cb)(const struct rte_pmu_trial *trial, void *arg);
  *   0 if every event counts, or the first error.
  */
 int rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg);
-
-/**
- * Find how many of the core's general-purpose counters the calling thread can have now.
- *
- * @return
- *   The number, or the negative errno with which a hardware event fails to open.
- */
-int rte_pmu_event_free_counters(void);
 
 #ifdef __cplusplus
 }

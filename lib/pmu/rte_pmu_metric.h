@@ -13,6 +13,8 @@
  * The library allocates every structure in this file, and later versions may append fields.
  */
 
+#include <stddef.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -62,13 +64,13 @@ const struct rte_pmu_metric_set *rte_pmu_metric_set_get(unsigned int index);
  * @param size
  *   Of model. 64 is enough.
  */
-void rte_pmu_metric_model(char *model, unsigned int size);
+void rte_pmu_metric_get_model(char *model, size_t size);
 
 /**
  * Work out every metric whose events are all among those given.
  *
  * @param model
- *   From rte_pmu_metric_model() on the machine that counted.
+ *   From rte_pmu_metric_get_model() on the machine that counted.
  * @param names
  *   The events' names, as struct rte_pmu_event has them.
  * @param values

@@ -12,7 +12,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <rte_pmu_event.h>
+#include <rte_pmu_counter.h>
 
 #include "commands.h"
 #include "text.h"
@@ -235,7 +235,7 @@ check(int argc, char **argv)
 	    json_array_size(findings.events) == 0)
 		cli_fail("%s", rte_pmu_last_error());
 	free(events);
-	counters = rte_pmu_event_free_counters();
+	counters = rte_pmu_counter_count_avail();
 	limits = check_limits(&findings);
 	ready = json_array_size(findings.obstacles) == 0;
 	out = json_pack("{sb so so so so so so}", "ready", ready, "pmu", core_pmu(counters),

@@ -96,8 +96,8 @@ list_and_try_events(void)
 	TRY(rte_pmu_event_list("m*or-faults", listed, NULL));
 	TRY(rte_pmu_event_try("page-faults,task-clock,tsc", tried, NULL));
 	/* These have no failure to give, or fail anyway on a machine with no PMU. */
-	rte_pmu_event_free_counters();
-	rte_pmu_metric_model(model, sizeof(model));
+	rte_pmu_counter_count_avail();
+	rte_pmu_metric_get_model(model, sizeof(model));
 	sweep_fact("%s", rte_pmu_metric_set_get(0)->name);
 }
 
@@ -266,10 +266,10 @@ count_outside_the_group(void)
 	for (size_t i = 0; i < RTE_DIM(confs); i++) {
 		TRY(rte_pmu_counter_disable(counters[i]));
 		if (TRY(rte_pmu_counter_read(counters[i], &count)))
-			describe(rte_pmu_counter_event(counters[i]));
+			describe(rte_pmu_counter_get_event(counters[i]));
 		sweep_fact("the pages were seen: %d", saw_pages(count.count));
 	}
-	TRY(rte_pmu_counter_fd(counters[1]));
+	TRY(rte_pmu_counter_get_fd(counters[1]));
 	TRY(acked = rte_pmu_counter_ack(counters[1]));
 	sweep_fact("overflows by descriptor: %d", acked > 0);
 	for (size_t i = 0; i < RTE_DIM(confs); i++)

@@ -41,9 +41,10 @@ a_socket_counter_covers_each_instance_on_its_cpu_with_scale_and_unit(void)
 		kernel_work(10);
 		PMU_TEST_READ(counter, &count, RTE_PMU_COUNTER_RUNNING);
 		PMU_TEST_WITHIN(count.count, 10 * rows[i].rate, 10 * rows[i].rate);
-		TEST_ASSERT(count.value == count.count * rows[i].scale && !count.is_estimate &&
-				    strcmp(rte_pmu_counter_event(counter)->unit, rows[i].unit) == 0,
-			    "%s is %g", rows[i].event, count.value);
+		TEST_ASSERT(
+			count.value == count.count * rows[i].scale && !count.is_estimate &&
+				strcmp(rte_pmu_counter_get_event(counter)->unit, rows[i].unit) == 0,
+			"%s is %g", rows[i].event, count.value);
 		rte_pmu_counter_close(counter);
 	}
 	return TEST_SUCCESS;

@@ -161,7 +161,7 @@ sets_supply_their_formulas_here(void)
 	const struct rte_pmu_metric_set *set;
 	char model[64];
 
-	rte_pmu_metric_model(model, sizeof(model));
+	rte_pmu_metric_get_model(model, sizeof(model));
 	printf("Model of %s: \"%s\"\n", pmu_sysfs_root(), model);
 	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL; i++)
 		if (check_set(model, set->name, "") < 0 || check_set(model, set->name, ":uk") < 0)

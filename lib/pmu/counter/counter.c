@@ -335,7 +335,7 @@ rte_pmu_counter_read(struct rte_pmu_counter *counter, struct rte_pmu_count *coun
 }
 
 int
-rte_pmu_counter_fd(const struct rte_pmu_counter *counter)
+rte_pmu_counter_get_fd(const struct rte_pmu_counter *counter)
 {
 	if (counter == NULL || counter->conf.notify != RTE_PMU_NOTIFY_FD)
 		return pmu_fail_deferred(-EINVAL,
@@ -347,7 +347,7 @@ int64_t
 rte_pmu_counter_ack(struct rte_pmu_counter *counter)
 {
 	sigset_t before;
-	int ret = rte_pmu_counter_fd(counter) < 0 ? -EINVAL : counter_lock(counter, &before);
+	int ret = rte_pmu_counter_get_fd(counter) < 0 ? -EINVAL : counter_lock(counter, &before);
 	int64_t overflows = 0;
 
 	if (ret < 0)

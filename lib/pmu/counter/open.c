@@ -132,7 +132,7 @@ rte_pmu_counter_close(struct rte_pmu_counter *counter)
 }
 
 const struct rte_pmu_event *
-rte_pmu_counter_event(const struct rte_pmu_counter *counter)
+rte_pmu_counter_get_event(const struct rte_pmu_counter *counter)
 {
 	return counter != NULL ? &counter->event.pub : NULL;
 }

@@ -109,7 +109,7 @@ rte_pmu_metric_set_get(unsigned int index)
 	const char *previous = "";
 	char model[64];
 
-	rte_pmu_metric_model(model, sizeof(model));
+	rte_pmu_metric_get_model(model, sizeof(model));
 	for (size_t i = 0; i < RTE_DIM(rows); i++) {
 		if (!row_applies(&rows[i], model) || strcmp(rows[i].set.name, previous) == 0)
 			continue;

@@ -49,7 +49,7 @@ is_zen4(struct pmu_desc *core)
 }
 
 static void
-arm_model(const struct pmu_desc *core, char *model, unsigned int size)
+arm_model(const struct pmu_desc *core, char *model, size_t size)
 {
 	uint64_t midr = 0, slots = 0;
 	const char *name = "arm";
@@ -72,7 +72,7 @@ arm_model(const struct pmu_desc *core, char *model, unsigned int size)
 }
 
 void
-rte_pmu_metric_model(char *model, unsigned int size)
+rte_pmu_metric_get_model(char *model, size_t size)
 {
 	struct pmu_desc *core;
 

@@ -14,6 +14,7 @@
 #include "event/metric.h"
 #include "group/choice.h"
 #include "group/group.h"
+#include "rte_pmu_counter.h"
 
 #define READS 200
 #define ROUNDS 5
@@ -151,7 +152,7 @@ copies_that_fit(const char *name)
 }
 
 int
-rte_pmu_event_free_counters(void)
+rte_pmu_counter_count_avail(void)
 {
 	/* No core has a fixed counter for this, but POWER ties it to one, and some cores lack it.
 	 */

@@ -187,7 +187,7 @@ pmu_stats_metrics(const struct rte_pmu_region_stats *stats, rte_pmu_metric_cb cb
 		names[i] = stats->figures[i]->name;
 		values[i] = stats->figures[i]->per_item * stats->figures[i]->scale;
 	}
-	rte_pmu_metric_model(model, sizeof(model));
+	rte_pmu_metric_get_model(model, sizeof(model));
 	rte_pmu_metric_compute(model, names, values, stats->nb_figures, cb, arg);
 }
 

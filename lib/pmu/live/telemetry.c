@@ -105,7 +105,7 @@ handle_info(struct reply *reply, const char *params __rte_unused)
 	uint64_t counts[PMU_MISTAKES] = { 0 };
 	char model[64];
 
-	rte_pmu_metric_model(model, sizeof(model));
+	rte_pmu_metric_get_model(model, sizeof(model));
 	rte_tel_data_add_dict_uint(top, "version", TELEMETRY_VERSION);
 	rte_tel_data_add_dict_uint(top, "pid", getpid());
 	rte_tel_data_add_dict_uint(top, "tsc_hz", rte_get_tsc_hz());

@@ -60,7 +60,7 @@ pmu_lines_header(json_t *lines, unsigned int interval_ms)
 	char model[64];
 
 	uname(&system);
-	rte_pmu_metric_model(model, sizeof(model));
+	rte_pmu_metric_get_model(model, sizeof(model));
 	return json_array_append_new(
 		lines,
 		json_pack("{ss si so si sb so so so so ss ss sI si sI}", "format", "dpdk-pmu",

@@ -24,7 +24,7 @@ describe(struct pmu_meter *meter)
 
 	pmu_lock();
 	if (nb_described == 0) {
-		rte_pmu_metric_model(model, sizeof(model));
+		rte_pmu_metric_get_model(model, sizeof(model));
 		pmu_trace_name(__pmu_point_name_model, 0, model, "", 1);
 	}
 	for (; nb_described < pmu_nb_regions(); nb_described++)
