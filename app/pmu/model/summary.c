@@ -357,8 +357,8 @@ summary_create(struct run *run, bool detail)
 				   .nb_slots = run_slot(run, end) + 1 };
 
 	summary.out = cli_need(
-		json_pack("{si sO so* sI sI s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}",
-			  "version", SUMMARY_VERSION, "warnings", run->warnings, "trace",
+		json_pack("{si s[] so* sI sI s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}",
+			  "version", SUMMARY_VERSION, "warnings", "trace",
 			  run->trace != NULL ? cli_json_string(run->trace) : NULL, "start_ns",
 			  (json_int_t)start, "end_ns", (json_int_t)end, "processes", "lcores",
 			  "regions", "region_totals", "counters", "counter_totals", "slow_calls",
@@ -382,6 +382,7 @@ summary_create(struct run *run, bool detail)
 	add_functions(&summary);
 	add_drops(&summary);
 	warn_if_empty(&summary);
+	json_array_extend(json_object_get(summary.out, "warnings"), run->warnings);
 	free(summary.lcores.at);
 	return summary.out;
 }
