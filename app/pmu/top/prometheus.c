@@ -99,15 +99,29 @@ put_busy(const struct family *family, const json_t *lcore)
 }
 
 static void
-put_events(const struct family *family, const json_t *region)
+put_some_events(const struct family *family, const json_t *region, bool estimates)
 {
 	const char *name;
 	json_t *figure;
 
 	json_object_foreach(json_object_get(region, "events"), name, figure)
-		if (strcmp(name, "tsc") != 0)
+		if (strcmp(name, "tsc") != 0 &&
+		    json_is_true(json_object_get(figure, "estimate")) == estimates)
 			put_series(family, "", region, "event", name,
 				   get_number(figure, "total") * get_number(figure, "scale"));
+}
+
+static void
+put_events(const struct family *family, const json_t *region)
+{
+	put_some_events(family, region, false);
+}
+
+/* An estimate can fall, and rate() would take a counter that fell for one that started again. */
+static void
+put_estimates(const struct family *family, const json_t *region)
+{
+	put_some_events(family, region, true);
 }
 
 /* A bin that lies across a bound counts as above it, so a quantile is never too good. */
@@ -158,6 +172,8 @@ static const struct family families[] = {
 	  "Calls in which the lcore lost its CPU." },
 	{ "region_events_total", "counter", "regions", put_events, NULL,
 	  "Each event's count in calls that had packets." },
+	{ "region_events_estimate", "gauge", "regions", put_estimates, NULL,
+	  "The count, scaled up, of each event that is read in only some calls." },
 	{ "region_call_seconds", "histogram", "regions", put_histogram, NULL,
 	  "Length of the calls that had packets." },
 	{ "port_drops_total", "counter", "ports", put_drops, NULL,

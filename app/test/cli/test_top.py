@@ -5,19 +5,24 @@
 
 import contextlib
 import json
+import os
 import pathlib
 import re
 import shlex
 import shutil
 import signal
 import socket
+import struct
 import subprocess
+import tempfile
 import time
 import urllib.parse
 import urllib.request
 
+import ports
 import pytest
 import regions
+from runs import warns
 
 NASTY = '=<b>"a\\b"\x1b[2J\n é'
 WARM = ["region=warm", "begin", "touch=1", "end=0"]
@@ -57,10 +62,10 @@ def go_on(process):
 def app(request, build, tmp_path):
     """Starts a program, up to its first "wait". Its .where is how top is to find it."""
     with contextlib.ExitStack() as stack:
-        def start(*steps):
+        def start(*steps, **settings):
             process = stack.enter_context(regions.started(
                 build / regions.STEPS, WARM + list(steps), "--file-prefix=mine",
-                EVENTS="page-faults", RECORD=tmp_path / "run", INTERVAL=50))
+                EVENTS="page-faults", RECORD=tmp_path / "run", INTERVAL=50, **settings))
             regions.until_waiting(process)
             process.where = ["--file-prefix=mine" if request.param == "telemetry"
                              else str(tmp_path / "run")]
@@ -117,6 +122,55 @@ def test_prometheus_gets_totals_that_promtool_accepts(pmu, app):
     assert of("region_call_seconds_count") == of("region_call_seconds_b", '"+Inf"}') == [11]
     assert 0 < of("region_call_seconds_b", '"0.01"}')[0] < 11
     assert 0.02 <= of("region_call_seconds_sum")[0] < 30
+
+
+def test_a_sparse_event_is_an_estimate_of_the_interval_and_no_counter(pmu, app):
+    def work(pages):
+        return ["begin", f"touch={pages}", "end=2"] * 100
+    process = app("region=a", *work(6), "wait", *work(2), "wait", SPARSE=4)
+    found = series(totals(pmu, process, 200))
+    assert [(name[:name.index("{")], value) for name, value in found.items()
+            if '"a",event=' in name] == [("region_events_estimate", pytest.approx(600, rel=0.05))]
+    with running([pmu.path, "top", "--format=json", "--interval=100ms", "--region=a",
+                  *process.where], env=process.env, stdout=subprocess.PIPE) as top:
+        top.stdout.readline()
+        go_on(process)
+        view = until(lambda: json.loads(top.stdout.readline()), lambda view: any(
+            row["events"].get("page-faults", {}).get("estimate") for row in view["regions"]))
+    assert view["regions"][0]["events"]["page-faults"]["per_item"] == pytest.approx(1, rel=0.2)
+    assert warns(view, "its figures are estimates")
+
+
+def test_drops_through_telemetry_are_the_ports_own(pmu, build, tmp_path):
+    """A burst of these packets needs more mbufs than there are, so net_pcap drops some."""
+    need("dpdk-testpmd")
+    ports.write_pcap(tmp_path / "in.pcap", 0)
+    with open(tmp_path / "in.pcap", "ab") as pcap:
+        pcap.write((struct.pack("IIII", 0, 0, 65000, 65000) + bytes(65000)) * 20)
+    command = ports.stock(f"net_pcap0,rx_pcap={pcap.name},tx_pcap=/dev/null")
+    command.remove("--no-telemetry")
+    with tempfile.TemporaryDirectory() as runtime:
+        env = {**os.environ, "RUNTIME_DIRECTORY": runtime}
+        with running([*command, "-i", "--mbuf-size=256"], text=True, stdin=subprocess.PIPE,
+                     stdout=subprocess.PIPE, env={**env, "LD_PRELOAD": str(
+                         build / "drivers/pmu/ethdev/libdpdk_pmu_ethdev.so")}) as testpmd:
+            def scrape():
+                return series(pmu("top", "--format=prometheus", env=env, status=None).stdout)
+            name = f'port_drops_total{{app="rte",pid="{testpmd.pid}",port="0",kind="ierrors"}}'
+            assert until(scrape, lambda found: name in found)[name] == 0
+            with running([pmu.path, "top", "--format=json", "--interval=50ms"], env=env,
+                         stdout=subprocess.PIPE) as top:
+                top.stdout.readline()
+                print("start", file=testpmd.stdin, flush=True)
+                seen = dropped = 0
+                while seen + dropped < 20:
+                    view = json.loads(top.stdout.readline())
+                    seen += sum(row["items"] for row in view["regions"])
+                    dropped += view["ports"][0]["ierrors"]
+                assert json.loads(top.stdout.readline())["ports"][0]["ierrors"] == 0
+            assert scrape()[name] == dropped > 0
+            assert f"RX-errors: {dropped}\n" in testpmd.communicate(
+                "show port stats 0\nquit\n", timeout=60)[0]
 
 
 def test_once_shows_a_forwarders_rate_share_and_drops(pmu, build):
