@@ -151,6 +151,22 @@ cli_format(const char *fmt, ...)
 	return cli_need(len < 0 ? NULL : text);
 }
 
+void
+cli_extend(char **text, const char *fmt, ...)
+{
+	char *old = *text, *more;
+	va_list args;
+	int len;
+
+	va_start(args, fmt);
+	len = vasprintf(&more, fmt, args);
+	va_end(args);
+	more = cli_need(len < 0 ? NULL : more);
+	*text = cli_format("%s%s", old != NULL ? old : "", more);
+	free(more);
+	free(old);
+}
+
 json_t *
 cli_json_string(const char *text)
 {
@@ -167,11 +183,31 @@ cli_json_string(const char *text)
 }
 
 void
-cli_json_print(json_t *document)
+cli_json_print(const json_t *document)
 {
-	/* As escapes, since a terminal acts on some characters that JSON lets stand. */
-	json_dumpf(cli_need(document), stdout,
-		   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	json_dumpf(document, stdout, JSON_INDENT(2) | CLI_JSON_FLAGS);
 	putchar('\n');
-	json_decref(document);
+}
+
+void
+cli_print_warnings(const json_t *document)
+{
+	const json_t *warning;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "warnings"), i, warning) {
+		if (i == 0)
+			puts("\nWARNINGS");
+		text_put_wrapped(stdout, json_string_value(warning), printf("  - "));
+	}
+}
+
+void
+cli_note_warnings(const json_t *document)
+{
+	const json_t *warning;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "warnings"), i, warning)
+		cli_note("warning: %s", json_string_value(warning));
 }

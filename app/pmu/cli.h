@@ -10,8 +10,9 @@
 #include <getopt.h>
 #include <stdint.h>
 
-#include <jansson.h>
 #include <rte_common.h>
+
+#include "document.h"
 
 #define EXIT_PROBLEM 1 /* check or diff found one. */
 #define EXIT_USAGE 2 /* Bad usage or bad input. */
@@ -51,10 +52,20 @@ void *cli_need(void *pointer);
 /* A new string. */
 char *cli_format(const char *fmt, ...) __rte_format_printf(1, 2);
 
+/* Add to the end of such a string, which may be NULL. */
+void cli_extend(char **text, const char *fmt, ...) __rte_format_printf(2, 3);
+
 /* A JSON string. Bytes that are not UTF-8 become '?'. */
 json_t *cli_json_string(const char *text);
 
-/* Print a document on stdout, and drop it. */
-void cli_json_print(json_t *document);
+/* In ASCII, since a terminal acts on some characters that JSON lets stand. */
+#define CLI_JSON_FLAGS (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+
+/* Print a document on stdout. */
+void cli_json_print(const json_t *document);
+
+/* A document's "warnings": under a heading on stdout, or as notes on stderr. */
+void cli_print_warnings(const json_t *document);
+void cli_note_warnings(const json_t *document);
 
 #endif /* CLI_H */

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -75,6 +76,20 @@ text_put(FILE *f, const char *text)
 	put(f, &text, strchr(text, '\0'), UINT_MAX);
 }
 
+char *
+text_visible(const char *text)
+{
+	/* No byte takes more than the four of \xNN. */
+	char *visible = calloc(strlen(text) + 1, 4), *end = visible;
+	struct glyph glyph;
+
+	while (visible != NULL && *text != '\0') {
+		text = next_glyph(text, &glyph);
+		end = stpcpy(end, glyph.bytes);
+	}
+	return visible;
+}
+
 unsigned int
 text_width(const char *text)
 {
@@ -108,6 +123,18 @@ text_put_wrapped(FILE *f, const char *text, unsigned int indent)
 			return;
 		fprintf(f, "%*s", (int)indent, "");
 	}
+}
+
+void
+text_put_name(FILE *f, const char *name, unsigned int indent, unsigned int column)
+{
+	fprintf(f, "%*s", (int)indent, "");
+	if (indent + text_width(name) <= column) {
+		text_put_padded(f, name, column - indent);
+		return;
+	}
+	text_put_wrapped(f, name, indent);
+	fprintf(f, "%*s", (int)column, "");
 }
 
 void

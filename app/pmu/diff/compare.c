@@ -29,21 +29,6 @@ region_in(const json_t *run, const char *name)
 	return json_object_get(json_object_get(run, "regions"), name);
 }
 
-static void
-warn(const struct comparison *comparison, json_t *words)
-{
-	const json_t *known;
-	size_t i;
-
-	json_array_foreach(comparison->warnings, i, known) {
-		if (json_equal(known, words)) {
-			json_decref(words);
-			return;
-		}
-	}
-	json_array_append_new(comparison->warnings, words);
-}
-
 /* NaN unless every lcore with packets has the event. */
 static double
 per_packet(const json_t *region, const char *event)
@@ -146,9 +131,10 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 					      "runs", values));
 	}
 	if (!isfinite(sides[0].mean + sides[1].mean)) {
-		warn(comparison, json_sprintf("Not every run has %s. Measuring more events makes "
-					      "each call dearer.",
-					      event));
+		append_once(comparison->warnings,
+			    json_sprintf("Not every run has %s. Measuring more events makes "
+					 "each call dearer.",
+					 event));
 		json_decref(out);
 		return NULL;
 	}
@@ -177,12 +163,13 @@ compare_bursts(const struct comparison *comparison, const char *name)
 							 get_number(region_in(run, name), "calls"));
 	if (fabs(sides[1].mean / sides[0].mean - 1) > BURST_TOLERANCE &&
 	    isfinite(sides[0].mean + sides[1].mean))
-		warn(comparison,
-		     json_sprintf(
-			     "The mean burst of \"%s\" went from %.3g to %.3g packets. A call's "
-			     "fixed cost is shared among them, so the load alone changes the "
-			     "cost per packet.",
-			     name, sides[0].mean, sides[1].mean));
+		append_once(
+			comparison->warnings,
+			json_sprintf(
+				"The mean burst of \"%s\" went from %.3g to %.3g packets. A call's "
+				"fixed cost is shared among them, so the load alone changes the "
+				"cost per packet.",
+				name, sides[0].mean, sides[1].mean));
 	return json_pack("{so so}", side_names[0], summary_real(sides[0].mean), side_names[1],
 			 summary_real(sides[1].mean));
 }
@@ -216,7 +203,7 @@ region_names(const struct comparison *comparison)
 
 	json_array_foreach(comparison->all, i, run)
 		json_object_foreach(json_object_get(run, "regions"), name, region)
-			if (!json_is_true(json_object_get(names, name)))
+			if (!get_flag(names, name))
 				json_object_set_new(names, name,
 						    json_boolean(get_number(region, "items") > 0));
 	json_array_foreach(comparison->question->filter->regions, i, wanted) {
@@ -244,9 +231,11 @@ compare_regions(struct comparison *comparison)
 		if (json_is_true(busy) || comparison->question->filter->regions != NULL)
 			json_array_append_new(out, cli_need(compare_region(comparison, name)));
 		else
-			warn(comparison,
-			     json_sprintf("\"%s\" has no packets in any run, and is not compared.",
-					  name));
+			append_once(
+				comparison->warnings,
+				json_sprintf(
+					"\"%s\" has no packets in any run, and is not compared.",
+					name));
 	}
 	if (json_array_size(out) == 0)
 		cli_fail("%s, so there is no cost per packet to compare.",
@@ -268,9 +257,9 @@ warn_of_runs(const struct comparison *comparison)
 			first = run;
 		if (get_text(run, "cpu")[0] != '\0' &&
 		    strcmp(get_text(run, "cpu"), get_text(first, "cpu")) != 0)
-			warn(comparison,
-			     json_sprintf("The CPU model differs: %s, and %s.",
-					  get_text(first, "cpu"), get_text(run, "cpu")));
+			append_once(comparison->warnings,
+				    json_sprintf("The CPU model differs: %s, and %s.",
+						 get_text(first, "cpu"), get_text(run, "cpu")));
 		for (j = 0; j < i; j++) {
 			const json_t *other = json_array_get(comparison->all, j);
 
@@ -278,16 +267,19 @@ warn_of_runs(const struct comparison *comparison)
 				       json_object_get(other, "start_ns")) &&
 			    json_equal(json_object_get(run, "regions"),
 				       json_object_get(other, "regions"))) {
-				warn(comparison,
-				     json_sprintf("%s and %s are the same run, which hides noise.",
-						  get_text(other, "path"), get_text(run, "path")));
+				append_once(
+					comparison->warnings,
+					json_sprintf(
+						"%s and %s are the same run, which hides noise.",
+						get_text(other, "path"), get_text(run, "path")));
 				break;
 			}
 		}
 		json_array_foreach(json_object_get(run, "warnings"), j, warning)
 			if (json_is_string(warning))
-				warn(comparison, json_sprintf("%s: %s", get_text(run, "path"),
-							      json_string_value(warning)));
+				append_once(comparison->warnings,
+					    json_sprintf("%s: %s", get_text(run, "path"),
+							 json_string_value(warning)));
 	}
 }
 

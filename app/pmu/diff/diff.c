@@ -99,7 +99,7 @@ diff(int argc, char **argv)
 				      side_load(arguments.paths[i], &filter));
 	result = compare(&question, &verdict);
 	if (arguments.json)
-		cli_json_print(json_incref(result));
+		cli_json_print(result);
 	else
 		diff_text(result);
 	json_decref(result);

@@ -12,7 +12,7 @@
 #include "report/units.h"
 #include "text.h"
 
-#define NAME_COLUMNS 26
+#define NAME_COLUMNS 28
 
 static void
 put_side(const json_t *result, const char *side)
@@ -21,13 +21,8 @@ put_side(const json_t *result, const char *side)
 	char *paths = NULL;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, side), i, path) {
-		char *longer = cli_format("%s%s%s", i > 0 ? paths : "", i > 0 ? ", " : "",
-					  json_string_value(path));
-
-		free(paths);
-		paths = longer;
-	}
+	json_array_foreach(json_object_get(result, side), i, path)
+		cli_extend(&paths, "%s%s", i > 0 ? ", " : "", json_string_value(path));
 	text_put_wrapped(stdout, paths, printf("%-11s", side));
 	free(paths);
 }
@@ -52,13 +47,7 @@ put_event(const char *name, const json_t *event)
 	const char *verdict = get_text(event, "verdict");
 	char range[96] = "-";
 
-	fputs("  ", stdout);
-	if (text_width(name) <= NAME_COLUMNS) {
-		text_put_padded(stdout, name, NAME_COLUMNS);
-	} else {
-		text_put_wrapped(stdout, name, 2);
-		printf("%*s", NAME_COLUMNS + 2, "");
-	}
+	text_put_name(stdout, name, 2, NAME_COLUMNS);
 	if (isnan(high) && !isnan(low))
 		snprintf(range, sizeof(range), "unknown");
 	else if (low < high)
@@ -74,7 +63,7 @@ static void
 put_verdict(const json_t *result)
 {
 	const char *verdict = get_text(result, "verdict"), *metric = get_text(result, "metric");
-	const char *not_gate = json_is_true(json_object_get(result, "gate")) ?
+	const char *not_gate = get_flag(result, "gate") ?
 				       "" :
 				       " Without --fail-above, the exit status is 0 all the same.";
 	double limit = 100 * get_number(result, "limit");
@@ -99,14 +88,14 @@ put_verdict(const json_t *result)
 void
 diff_text(const json_t *result)
 {
-	json_t *region, *event, *warning;
+	json_t *region, *event;
 	const char *name;
 	size_t i;
 
 	put_side(result, "baseline");
 	put_side(result, "candidate");
-	printf("\n%-*s %10s %10s %10s %22s\n", NAME_COLUMNS + 2, "PER PACKET", "baseline",
-	       "candidate", "change", "range");
+	printf("\n%-*s %10s %10s %10s %22s\n", NAME_COLUMNS, "PER PACKET", "baseline", "candidate",
+	       "change", "range");
 	json_array_foreach(json_object_get(result, "regions"), i, region) {
 		text_put_wrapped(stdout, get_text(region, "name"), 0);
 		json_object_foreach(json_object_get(region, "events"), name, event)
@@ -114,10 +103,6 @@ diff_text(const json_t *result)
 	}
 	putchar('\n');
 	text_put_wrapped(stdout, get_text(result, "basis"), 0);
-	json_array_foreach(json_object_get(result, "warnings"), i, warning) {
-		if (i == 0)
-			puts("\nWARNINGS");
-		text_put_wrapped(stdout, json_string_value(warning), printf("  - "));
-	}
+	cli_print_warnings(result);
 	put_verdict(result);
 }

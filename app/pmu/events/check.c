@@ -127,9 +127,8 @@ check_limits(struct findings *findings)
 			 cpus, files, (unsigned long long)nofile.rlim_cur, files);
 		add_obstacle(findings, message);
 	}
-	free_kb = cpus * json_integer_value(json_object_get(limits, "perf_event_mlock_kb"));
-	if (geteuid() != 0 &&
-	    json_integer_value(json_object_get(limits, "perf_event_paranoid")) >= 0 &&
+	free_kb = cpus * get_integer(limits, "perf_event_mlock_kb");
+	if (geteuid() != 0 && get_integer(limits, "perf_event_paranoid") >= 0 &&
 	    locked_kb > free_kb && memlock.rlim_cur / 1024 < (rlim_t)(locked_kb - free_kb)) {
 		snprintf(message, sizeof(message),
 			 "An lcore on each of %lld CPUs needs %lld KiB of locked memory, and "
@@ -138,7 +137,7 @@ check_limits(struct findings *findings)
 			 cpus, locked_kb, (unsigned long long)memlock.rlim_cur / 1024, locked_kb);
 		add_obstacle(findings, message);
 	}
-	if (json_integer_value(json_object_get(limits, "nmi_watchdog")) != 0)
+	if (get_integer(limits, "nmi_watchdog") != 0)
 		json_array_append_new(
 			findings->advice,
 			json_string("The NMI watchdog holds a counter, and interrupts "
@@ -197,16 +196,16 @@ print_text(json_t *out)
 	}
 	printf("\n%-44s%-12s%s\n", "EVENT", "READ PATH", "COST OF A READ");
 	json_array_foreach(json_object_get(out, "events"), i, value) {
-		text_put_padded(stdout, json_string_value(json_object_get(value, "name")), 43);
-		if (json_is_true(json_object_get(value, "counts")))
-			printf(" %-12s%.0f ns\n", json_string_value(json_object_get(value, "path")),
-			       json_real_value(json_object_get(value, "cost_ns")));
+		text_put_padded(stdout, get_text(value, "name"), 43);
+		if (get_flag(value, "counts"))
+			printf(" %-12s%.0f ns\n", get_text(value, "path"),
+			       get_number(value, "cost_ns"));
 		else
 			puts(" does not count");
 	}
 	print_messages("Obstacles:", json_object_get(out, "obstacles"));
 	print_messages("Advice:", json_object_get(out, "advice"));
-	printf("\n%s\n", json_is_true(json_object_get(out, "ready")) ? "Ready." : "Not ready.");
+	printf("\n%s\n", get_flag(out, "ready") ? "Ready." : "Not ready.");
 }
 
 static int
@@ -242,12 +241,11 @@ check(int argc, char **argv)
 			"free_counters", counters >= 0 ? json_integer(counters) : json_null(),
 			"limits", limits, "events", findings.events, "obstacles",
 			findings.obstacles, "advice", findings.advice);
-	if (json) {
-		cli_json_print(out);
-	} else {
+	if (json)
+		cli_json_print(cli_need(out));
+	else
 		print_text(cli_need(out));
-		json_decref(out);
-	}
+	json_decref(out);
 	return ready ? EXIT_SUCCESS : EXIT_PROBLEM;
 }
 

@@ -29,7 +29,8 @@ print_json(const struct rte_pmu_event *event)
 					 !(event->flags & RTE_PMU_EVENT_F_USER), "exclude_kernel",
 					 !(event->flags & RTE_PMU_EVENT_F_KERNEL), "scale",
 					 event->scale, "unit", cli_json_string(event->unit)));
-	cli_json_print(out);
+	cli_json_print(cli_need(out));
+	json_decref(out);
 }
 
 static void

@@ -51,14 +51,6 @@ list_sets(const char *pattern)
 	return rows;
 }
 
-static const char *
-field(const json_t *row, const char *key)
-{
-	const char *value = json_string_value(json_object_get(row, key));
-
-	return value != NULL ? value : "";
-}
-
 /* A name is never cut, since it is there to be copied. */
 static void
 print_cell(const char *text, unsigned int columns)
@@ -84,12 +76,13 @@ print_rows(const json_t *rows, json_t *reasons)
 	size_t i;
 
 	json_array_foreach(rows, i, row) {
-		const char *reason = field(row, "reason"), *rest = strstr(reason, ": ");
+		const char *reason = get_text(row, "reason"), *rest = strstr(reason, ": ");
 
-		print_cell(field(row, "name"), NAME_COLUMNS);
-		print_cell(json_object_get(row, "pmu") != NULL ? field(row, "pmu") : "(metric set)",
+		print_cell(get_text(row, "name"), NAME_COLUMNS);
+		print_cell(json_object_get(row, "pmu") != NULL ? get_text(row, "pmu") :
+								 "(metric set)",
 			   PMU_COLUMNS);
-		print_cell(field(row, "unit"), UNIT_COLUMNS);
+		print_cell(get_text(row, "unit"), UNIT_COLUMNS);
 		reason = rest != NULL ? rest + 2 : reason;
 		if (reason[0] != '\0' && json_object_get(reasons, reason) == NULL)
 			json_object_set_new(
@@ -98,10 +91,9 @@ print_rows(const json_t *rows, json_t *reasons)
 		if (reason[0] == '\0')
 			puts("yes");
 		else
-			printf("no [%d]\n",
-			       (int)json_integer_value(json_object_get(reasons, reason)));
-		print_detail(field(row, "description"));
-		print_detail(field(row, "events"));
+			printf("no [%d]\n", (int)get_integer(reasons, reason));
+		print_detail(get_text(row, "description"));
+		print_detail(get_text(row, "events"));
 	}
 }
 
@@ -152,9 +144,8 @@ list(int argc, char **argv)
 	else if (!json)
 		print_text(events, sets);
 	if (json)
-		cli_json_print(out);
-	else
-		json_decref(out);
+		cli_json_print(cli_need(out));
+	json_decref(out);
 	return EXIT_SUCCESS;
 }
 

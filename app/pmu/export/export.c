@@ -74,11 +74,9 @@ export_interval(const struct row *part, int64_t start, int64_t end)
 static void
 finish(void)
 {
-	json_t *summary = summary_create(export_run, false), *warning;
-	size_t i;
+	json_t *summary = summary_create(export_run, false);
 
-	json_array_foreach(json_object_get(summary, "warnings"), i, warning)
-		cli_note("warning: %s", json_string_value(warning));
+	cli_note_warnings(summary);
 	if (exporter->end != NULL)
 		exporter->end(summary);
 	export_start();

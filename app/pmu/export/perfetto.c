@@ -13,7 +13,6 @@
 
 #define LANES 4
 #define RECENT 256
-#define DUMP_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 
 /*
  * The slices of a track must nest, or the viewer drops them. A lap may cross a region, and a
@@ -66,7 +65,7 @@ put(json_t *event)
 	export_start();
 	fputs(any ? ",\n" : "\n", stdout);
 	any = true;
-	json_dumpf(cli_need(event), stdout, DUMP_FLAGS);
+	json_dumpf(cli_need(event), stdout, JSON_COMPACT | CLI_JSON_FLAGS);
 	json_decref(event);
 }
 

@@ -146,7 +146,7 @@ on_figures(const struct row *part, int64_t start, int64_t end)
 							  to_whole(json_real_value(total));
 
 		row.value = &value;
-		row.flags = json_is_true(json_object_get(figure, "estimate")) ? "estimate" : NULL;
+		row.flags = get_flag(figure, "estimate") ? "estimate" : NULL;
 		put_row(&row);
 	}
 	json_decref(entry);

@@ -12,34 +12,6 @@
 
 #include "model/summary.h"
 
-const char *
-get_text(const json_t *object, const char *key)
-{
-	const char *text = json_string_value(json_object_get(object, key));
-
-	return text != NULL ? text : "";
-}
-
-double
-get_number(const json_t *object, const char *key)
-{
-	const json_t *value = json_object_get(object, key);
-
-	return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-bool
-metric_is_share(const json_t *region, const char *metric)
-{
-	const json_t *name;
-	size_t i;
-
-	json_array_foreach(json_object_get(region, "shares"), i, name)
-		if (strcmp(json_string_value(name), metric) == 0)
-			return true;
-	return false;
-}
-
 json_t *
 summary_count(uint64_t value)
 {
@@ -242,9 +214,7 @@ usual_value(const struct row *row, const struct call *call, unsigned int event)
 json_t *
 summary_call(struct run *run, const struct call *call)
 {
-	const json_t *place = json_object_get(call->lcore->row_by_name, call->region->name);
-	const struct row *row =
-		place != NULL ? call->lcore->rows.at[json_integer_value(place)] : NULL;
+	const struct row *row = lcore_row(call->lcore, call->region);
 	json_t *out = summary_place(call->lcore), *events = json_object(),
 	       *standouts = json_array();
 

@@ -144,26 +144,17 @@ run_fail(struct run *run, const char *fmt, ...)
 void
 run_warn(struct run *run, const char *fmt, ...)
 {
+	size_t count = json_array_size(run->warnings);
 	char message[2048];
-	json_t *warning, *known;
 	va_list args;
-	size_t i;
 
-	if (json_array_size(run->warnings) > MAX_WARNINGS)
-		return;
 	va_start(args, fmt);
 	vsnprintf(message, sizeof(message), fmt, args);
 	va_end(args);
-	warning = cli_json_string(json_array_size(run->warnings) < MAX_WARNINGS ?
-					  message :
-					  "There are more warnings than these.");
-	json_array_foreach(run->warnings, i, known) {
-		if (json_equal(known, warning)) {
-			json_decref(warning);
-			return;
-		}
-	}
-	json_array_append_new(run->warnings, warning);
+	if (count < MAX_WARNINGS)
+		append_once(run->warnings, cli_json_string(message));
+	else if (count == MAX_WARNINGS)
+		append_once(run->warnings, json_string("There are more warnings than these."));
 }
 
 /* Names become keys of JSON objects, so they must be UTF-8. */
@@ -255,15 +246,20 @@ run_lcore(struct run *run, struct process *process, uint64_t id)
 }
 
 struct row *
-run_row(struct run *run, struct lcore *lcore, struct region *region)
+lcore_row(const struct lcore *lcore, const struct region *region)
 {
 	const json_t *place = json_object_get(lcore->row_by_name, region->name);
-	struct row *row;
 
-	if (place != NULL)
-		return lcore->rows.at[json_integer_value(place)];
-	if (!lcore->shown || !filter_has_region(&run->filter, region->name))
-		return NULL;
+	return place != NULL ? lcore->rows.at[json_integer_value(place)] : NULL;
+}
+
+struct row *
+run_row(struct run *run, struct lcore *lcore, struct region *region)
+{
+	struct row *row = lcore_row(lcore, region);
+
+	if (row != NULL || !lcore->shown || !filter_has_region(&run->filter, region->name))
+		return row;
 	if (lcore->row_by_name == NULL)
 		lcore->row_by_name = cli_need(json_object());
 	json_object_set_new(lcore->row_by_name, region->name,
@@ -322,7 +318,6 @@ row_merge(struct row *to, const struct row *from)
 	to->items += from->items;
 	to->unread_calls += from->unread_calls;
 	to->preempted_calls += from->preempted_calls;
-	to->stalls += from->stalls;
 	if (from->bursts != NULL && to->bursts == NULL)
 		to->bursts = cli_need(calloc(BURST_SIZES, sizeof(uint64_t)));
 	for (unsigned int size = 0; from->bursts != NULL && size < BURST_SIZES; size++)

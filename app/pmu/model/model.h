@@ -13,7 +13,6 @@
 
 #include <stdbool.h>
 
-#include <jansson.h>
 #include <rte_pmu_region.h>
 
 #include "cli.h"
@@ -77,7 +76,7 @@ struct region {
 struct row {
 	struct lcore *lcore;
 	struct region *region;
-	uint64_t calls, idle_calls, items, unread_calls, preempted_calls, stalls;
+	uint64_t calls, idle_calls, items, unread_calls, preempted_calls;
 	uint64_t sparse_calls, sparse_items; /* From a trace, until they are put to the figures. */
 	uint64_t *bursts;
 	struct figure *figures[RUN_MAX_EVENTS];
@@ -227,7 +226,10 @@ struct process *run_process(struct run *run, const char *path, json_t *info, dou
 struct counter *run_counter(struct lcore *lcore, unsigned int event);
 struct figure *row_figure(struct row *row, unsigned int event);
 
-/* NULL if the filter leaves it out. */
+/* NULL if the lcore has none for it. */
+struct row *lcore_row(const struct lcore *lcore, const struct region *region);
+
+/* Find it or add it. NULL if the filter leaves it out. */
 struct row *run_row(struct run *run, struct lcore *lcore, struct region *region);
 
 void row_merge(struct row *to, const struct row *from);

@@ -170,9 +170,7 @@ add_region(const struct summary *summary, struct region *region)
 
 	for (size_t l = 0; l < summary->lcores.count; l++) {
 		const struct lcore *lcore = summary->lcores.at[l];
-		const json_t *place = json_object_get(lcore->row_by_name, region->name);
-		const struct row *row =
-			place != NULL ? lcore->rows.at[json_integer_value(place)] : NULL;
+		const struct row *row = lcore_row(lcore, region);
 
 		if (row == NULL || (row->calls == 0 && row->idle_calls == 0))
 			continue;

@@ -39,11 +39,4 @@ void summary_add_spread(json_t *out, const struct spread *spread, bool detail);
 /* "pid", where it is known, and "lcore". */
 json_t *summary_place(const struct lcore *lcore);
 
-/* Ways to get at a document. A key that is missing gives "" or NaN. */
-const char *get_text(const json_t *object, const char *key);
-double get_number(const json_t *object, const char *key);
-
-/* Whether one of a region's metrics is a fraction of 1, and so is shown as a percentage. */
-bool metric_is_share(const json_t *region, const char *metric);
-
 #endif /* SUMMARY_H */

@@ -10,6 +10,7 @@
 
 #include <elfutils/libdwfl.h>
 
+#include "model/summary.h"
 #include "model/symbols.h"
 
 struct module {
@@ -25,12 +26,6 @@ static const Dwfl_Callbacks callbacks = {
 	.find_elf = dwfl_build_id_find_elf,
 	.find_debuginfo = dwfl_standard_find_debuginfo,
 };
-
-static const char *
-base_name(const char *path)
-{
-	return strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
-}
 
 static bool
 has_build_id(Dwfl_Module *symbols, const char *hex)
@@ -81,7 +76,7 @@ try_file(struct module *module, char *path, bool *found)
 static void
 module_load(struct run *run, struct module *module)
 {
-	const char *name = base_name(module->path), *id = module->build_id;
+	const char *name = basename(module->path), *id = module->build_id;
 	bool found = false;
 
 	module->tried = true;
@@ -131,20 +126,18 @@ name_address(struct run *run, struct module *modules, size_t count, uint64_t add
 		function = NULL;
 	return json_pack("{so ss}", "function",
 			 cli_json_string(function != NULL ? function : "[unknown]"), "module",
-			 base_name(module->path));
+			 basename(module->path));
 }
 
 static int
 by_samples(const void *a, const void *b)
 {
 	json_t *const *x = a, *const *y = b;
-	json_int_t first = json_integer_value(json_object_get(*x, "samples"));
-	json_int_t second = json_integer_value(json_object_get(*y, "samples"));
+	json_int_t first = get_integer(*x, "samples"), second = get_integer(*y, "samples");
 
 	if (first != second)
 		return first > second ? -1 : 1;
-	return strcmp(json_string_value(json_object_get(*x, "function")),
-		      json_string_value(json_object_get(*y, "function")));
+	return strcmp(get_text(*x, "function"), get_text(*y, "function"));
 }
 
 void
@@ -184,16 +177,13 @@ add_lcore(struct run *run, const struct lcore *lcore, struct module *modules, js
 		key = cli_need(json_dumps(name, JSON_COMPACT));
 		row = json_object_get(by_name, key);
 		if (row == NULL) {
-			row = json_pack("{sO* sI}", "pid",
-					json_object_get(lcore->process->info, "pid"), "lcore",
-					(json_int_t)lcore->id);
+			row = summary_place(lcore);
 			json_object_update(row, name);
 			json_object_set(by_name, key, row);
 			json_array_append_new(rows, row);
 		}
 		free(key);
-		sum = (uint64_t)json_integer_value(json_object_get(row, "samples")) +
-		      json_integer_value(count);
+		sum = (uint64_t)get_integer(row, "samples") + json_integer_value(count);
 		json_object_set_new(row, "samples",
 				    json_integer((json_int_t)RTE_MIN(sum, (uint64_t)INT64_MAX)));
 		total += (double)json_integer_value(count);
@@ -201,8 +191,7 @@ add_lcore(struct run *run, const struct lcore *lcore, struct module *modules, js
 	symbols_sort(rows);
 	json_array_foreach(rows, i, row)
 		json_object_set_new(row, "share",
-				    json_real(json_number_value(json_object_get(row, "samples")) /
-					      RTE_MAX(total, 1.0)));
+				    json_real(get_number(row, "samples") / RTE_MAX(total, 1.0)));
 	json_array_extend(out, rows);
 	json_decref(rows);
 	json_decref(by_name);

@@ -38,9 +38,6 @@ struct recording *recording_open(struct run *run, FILE *f, const char *path);
 
 /* Read to the end. With follow, stop before an interval that is not yet whole; else warn of it. */
 int recording_read(struct recording *recording, bool follow);
-
-/* Whether its last line has been read. */
-bool recording_has_ended(const struct recording *recording);
 void recording_close(struct recording *recording);
 
 /* trace.c */

@@ -80,7 +80,7 @@ take_region(struct line_reader *reader, const json_t *line, struct lcore *lcore 
 static int64_t
 usual_interval(const struct line_reader *reader)
 {
-	json_int_t ms = json_integer_value(json_object_get(reader->process->info, "interval_ms"));
+	json_int_t ms = get_integer(reader->process->info, "interval_ms");
 
 	return (ms > 0 && ms < MAX_INTERVAL_MS ? ms : MAX_INTERVAL_MS) * 1000000;
 }
@@ -250,7 +250,6 @@ parse_row(struct line_reader *reader, const json_t *line, struct row *part)
 	part->items = number(reader, line, "items");
 	part->unread_calls = number(reader, line, "unread_calls");
 	part->preempted_calls = number(reader, line, "preempted_calls");
-	part->stalls = number(reader, line, "stalls");
 	part->bursts = cli_need(calloc(BURST_SIZES, sizeof(uint64_t)));
 	for (size_t at = 0; next_bin(reader, bursts, &at, BURST_SIZES, &size, &count);)
 		part->bursts[size] += count;
@@ -303,7 +302,7 @@ take_gaps(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 static void
 add_to(json_t *object, const char *key, uint64_t value)
 {
-	uint64_t sum = json_integer_value(json_object_get(object, key)) + value;
+	uint64_t sum = get_integer(object, key) + value;
 
 	json_object_set_new(object, key,
 			    json_integer((json_int_t)RTE_MIN(sum, (uint64_t)INT64_MAX)));
@@ -373,7 +372,7 @@ entry(json_t *table, char *key, json_t *template)
 static json_int_t
 pid_of(const struct line_reader *reader)
 {
-	return json_integer_value(json_object_get(reader->process->info, "pid"));
+	return get_integer(reader->process->info, "pid");
 }
 
 static void
@@ -444,7 +443,7 @@ static int
 take_end(struct line_reader *reader, const json_t *line __rte_unused,
 	 struct lcore *lcore __rte_unused)
 {
-	reader->ended = reader->process->ended = true;
+	reader->process->ended = true;
 	return 0;
 }
 

@@ -21,7 +21,6 @@ struct line_reader {
 	int64_t lines_due;
 	unsigned int nb_slow;
 	struct call slow[DROP_CALLS];
-	bool ended;
 	bool bad; /* The line has a value of the wrong kind. */
 };
 

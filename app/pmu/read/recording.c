@@ -177,7 +177,7 @@ warn_of_ending(const struct recording *recording, bool cut)
 			 "%s is cut short after line %" PRIu64
 			 ", so its last interval is not whole.",
 			 reader->process->path, recording->line_number - cut);
-	else if (!reader->ended)
+	else if (!reader->process->ended)
 		run_warn(reader->run,
 			 "%s has no end: its process was killed, or is still running. "
 			 "It is whole up to its last interval.",
@@ -203,9 +203,8 @@ recording_read(struct recording *recording, bool follow)
 			break;
 		progress_add(recording->len + 1);
 		line = parse(recording);
-		if (follow && (fetched == CUT ||
-			       !lines_follow(recording,
-					     json_integer_value(json_object_get(line, "lines"))))) {
+		if (follow &&
+		    (fetched == CUT || !lines_follow(recording, get_integer(line, "lines")))) {
 			json_decref(line);
 			fseeko(recording->f, place, SEEK_SET);
 			break;
@@ -242,12 +241,6 @@ recording_read(struct recording *recording, bool follow)
 	if (!follow)
 		warn_of_ending(recording, cut);
 	return 0;
-}
-
-bool
-recording_has_ended(const struct recording *recording)
-{
-	return recording->reader.ended;
 }
 
 void

@@ -221,7 +221,7 @@ may_be_of(const struct trace *trace, const struct process *process)
 	const json_t *id;
 	size_t i;
 
-	if (trace->starts.count == 0 || !json_is_true(json_object_get(process->info, "secondary")))
+	if (trace->starts.count == 0 || !get_flag(process->info, "secondary"))
 		return true;
 	json_array_foreach(json_object_get(process->info, "lcores"), i, id)
 		if (json_integer_value(id) == trace->starts.at[0]->lcore)

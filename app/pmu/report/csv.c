@@ -4,6 +4,7 @@
 
 /* One table: a row for each event of each region, and for each counter. */
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "report/formats.h"
@@ -12,28 +13,22 @@
 void
 csv_text(const char *text)
 {
-	const char *first = text + strspn(text, " ");
-	bool quoted = text[strcspn(text, ",\"; \\")] != '\0';
+	/* Control characters become escapes, so that a row is one line, and safe on a terminal. */
+	char *visible = cli_need(text_visible(text)), first = text[strspn(text, " ")];
+	bool quoted = strpbrk(text, ",\"; \\") != NULL;
 
 	if (quoted)
 		putchar('"');
-	if (*first != '\0' && strchr("=+-@", *first) != NULL)
+	if (first != '\0' && strchr("=+-@", first) != NULL)
 		putchar('\'');
-	/* Control characters become escapes, so that a row is one line, and safe on a terminal. */
-	while (*text != '\0') {
-		char piece[4096];
-		size_t len = strcspn(text, "\"");
-
-		snprintf(piece, sizeof(piece), "%.*s", (int)len, text);
-		text_put(stdout, piece);
-		text += strlen(piece);
-		if (*text == '"') {
-			fputs("\"\"", stdout);
-			text++;
-		}
+	for (const char *c = visible; *c != '\0'; c++) {
+		if (*c == '"')
+			putchar('"');
+		putchar(*c);
 	}
 	if (quoted)
 		putchar('"');
+	free(visible);
 }
 
 void
@@ -104,15 +99,11 @@ put_counters(const json_t *counters)
 void
 report_csv(const json_t *summary)
 {
-	const json_t *warning;
-	size_t i;
-
-	for (i = 0; i < RTE_DIM(columns); i++)
+	for (size_t i = 0; i < RTE_DIM(columns); i++)
 		printf("%s%c", columns[i], i + 1 < RTE_DIM(columns) ? ',' : '\n');
 	put_regions(json_object_get(summary, "regions"));
 	put_regions(json_object_get(summary, "region_totals"));
 	put_counters(json_object_get(summary, "counters"));
 	put_counters(json_object_get(summary, "counter_totals"));
-	json_array_foreach(json_object_get(summary, "warnings"), i, warning)
-		cli_note("warning: %s", json_string_value(warning));
+	cli_note_warnings(summary);
 }

@@ -13,9 +13,6 @@ void report_text(const json_t *summary);
 void report_csv(const json_t *summary);
 void report_html(const json_t *summary); /* Needs a summary with detail. */
 
-/* Read a RUN and print its report as text. Returns -1, having said why, if it cannot be read. */
-int report_run(const char *path);
-
 /* csv.c: one cell. Text that a spreadsheet would take for a formula gets an apostrophe first. */
 void csv_text(const char *text);
 void csv_value(const json_t *value);

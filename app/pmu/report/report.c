@@ -8,41 +8,11 @@
 #include "read/input.h"
 #include "report/formats.h"
 
-static void
-report_json(const json_t *summary)
-{
-	cli_json_print(json_deep_copy(summary));
-}
-
 static const char *const format_names[] = { "text", "json", "csv", "html", NULL };
 static const struct format {
 	void (*print)(const json_t *summary);
 	bool detail;
-} formats[] = { { report_text }, { report_json }, { report_csv }, { report_html, true } };
-
-/* Takes the run over. */
-static int
-print_run(struct run *run, const char *path, const struct format *format)
-{
-	int ret = run_load(run, path);
-
-	if (ret < 0) {
-		cli_note("%s", run->error);
-	} else {
-		json_t *summary = summary_create(run, format->detail);
-
-		format->print(summary);
-		json_decref(summary);
-	}
-	run_free(run);
-	return ret;
-}
-
-int
-report_run(const char *path)
-{
-	return print_run(run_create(NULL), path, &formats[0]);
-}
+} formats[] = { { report_text }, { cli_json_print }, { report_csv }, { report_html, true } };
 
 static int
 report(int argc, char **argv)
@@ -56,6 +26,7 @@ report(int argc, char **argv)
 	const struct format *format = &formats[0];
 	static struct filter filter;
 	const char *symbols = NULL;
+	json_t *summary;
 	struct run *run;
 	int option;
 
@@ -69,7 +40,16 @@ report(int argc, char **argv)
 		cli_usage("report takes one RUN. Put it in quotes if it has blanks.");
 	run = run_create(&filter);
 	run->symbols = symbols;
-	return print_run(run, argv[optind], format) < 0 ? EXIT_USAGE : EXIT_SUCCESS;
+	if (run_load(run, argv[optind]) < 0) {
+		cli_note("%s", run->error);
+		run_free(run);
+		return EXIT_USAGE;
+	}
+	summary = summary_create(run, format->detail);
+	run_free(run);
+	format->print(summary);
+	json_decref(summary);
+	return EXIT_SUCCESS;
 }
 
 const struct command report_command = {

@@ -20,41 +20,13 @@
 #define COUNT(object, key) units_count(get_number(object, key)).text
 #define TIME(object, key) units_time(get_number(object, key)).text
 #define SHARE(object, key) units_share(get_number(object, key)).text
-#define TIME_OF_DAY(object, key) \
-	units_time_of_day(json_integer_value(json_object_get(object, key))).text
-
-static bool several_processes;
-
-static struct short_text
-place(const json_t *entry)
-{
-	struct short_text out = { "all" };
-	double lcore = get_number(entry, "lcore"), pid = get_number(entry, "pid");
-
-	if (!isnan(lcore) && several_processes && !isnan(pid))
-		snprintf(out.text, sizeof(out.text), "%.0f/%.0f", pid, lcore);
-	else if (!isnan(lcore))
-		snprintf(out.text, sizeof(out.text), "%.0f", lcore);
-	return out;
-}
+#define TIME_OF_DAY(object, key) units_time_of_day(get_integer(object, key)).text
+#define PLACE(object) units_place(object).text
 
 static const char *
 plural(const json_t *entry, const char *key)
 {
 	return get_number(entry, key) == 1 ? "" : "s";
-}
-
-/* A name that is too long for its column gets lines of its own, and is never cut. */
-static void
-put_name(unsigned int indent, const char *name, unsigned int columns)
-{
-	printf("%*s", (int)indent, "");
-	if (text_width(name) + indent <= columns) {
-		text_put_padded(stdout, name, columns - indent);
-		return;
-	}
-	text_put_wrapped(stdout, name, indent);
-	printf("%*s", (int)columns, "");
 }
 
 static void __rte_format_printf(2, 3) put_line(unsigned int indent, const char *fmt, ...)
@@ -72,7 +44,7 @@ static void __rte_format_printf(2, 3) put_line(unsigned int indent, const char *
 static void
 put_heading(const json_t *summary)
 {
-	json_int_t start = json_integer_value(json_object_get(summary, "start_ns"));
+	json_int_t start = get_integer(summary, "start_ns");
 	const json_t *process;
 	size_t i;
 
@@ -80,74 +52,57 @@ put_heading(const json_t *summary)
 		if (json_object_get(process, "pid") != NULL)
 			put_line(0, "%s (pid %.0f%s) on %s: %s, %s", get_text(process, "program"),
 				 get_number(process, "pid"),
-				 json_is_true(json_object_get(process, "secondary")) ?
-					 ", secondary" :
-					 "",
+				 get_flag(process, "secondary") ? ", secondary" : "",
 				 get_text(process, "host"), get_text(process, "cpu"),
 				 get_text(process, "dpdk"));
 	if (json_object_get(summary, "trace") != NULL)
 		put_line(0, "Trace %s", get_text(summary, "trace"));
-	printf("%s from %s\n",
-	       units_time((double)(json_integer_value(json_object_get(summary, "end_ns")) - start))
-		       .text,
+	printf("%s from %s\n", units_time((double)(get_integer(summary, "end_ns") - start)).text,
 	       units_date(start).text);
-}
-
-/* Time is shown as time, and a clock event's nanoseconds too. */
-static struct short_text
-amount(const json_t *figure, const char *key, double tsc_hz)
-{
-	double value = get_number(figure, key) * get_number(figure, "scale");
-
-	if (tsc_hz > 0)
-		return units_time(value * 1e9 / tsc_hz);
-	return strcmp(get_text(figure, "unit"), "ns") == 0 ? units_time(value) : units_count(value);
 }
 
 static char *
 with_unit(const char *name, const json_t *figure)
 {
-	const char *unit = get_text(figure, "unit");
-	bool plain = unit[0] == '\0' || strcmp(unit, "ns") == 0;
+	char *label = cli_format("%s", name);
 
-	return cli_format("%s%s%s%s%s", name, plain ? "" : " (", plain ? "" : unit,
-			  plain ? "" : ")",
-			  json_is_true(json_object_get(figure, "estimate")) ? " (estimate)" : "");
+	if (units_name(figure)[0] != '\0')
+		cli_extend(&label, " (%s)", units_name(figure));
+	if (get_flag(figure, "estimate"))
+		cli_extend(&label, " (estimate)");
+	return label;
 }
 
 static void
-put_figure(const char *name, const json_t *figure, double tsc_hz)
+put_figure(const char *name, const json_t *figure, struct unit unit)
 {
 	static const char *const keys[] = { "per_item", "self_per_item", "p50",	    "p99",
 					    "p999",	"max",		 "overhead" };
-	char *label = tsc_hz > 0 ? cli_format("time") : with_unit(name, figure);
+	char *label = strcmp(name, "tsc") == 0 ? cli_format("time") : with_unit(name, figure);
 
-	put_name(4, label, 30);
+	text_put_name(stdout, label, 4, 30);
 	free(label);
 	/* A trace has no calibration. */
 	for (size_t i = 0; i < RTE_DIM(keys); i++)
 		printf(" %9s", i == 6 && get_number(figure, keys[i]) == 0 ?
 				       "-" :
-				       amount(figure, keys[i], tsc_hz).text);
+				       units_amount(figure, keys[i], unit).text);
 	putchar('\n');
 }
 
 static void
 put_metrics(const json_t *region)
 {
-	char line[2048] = "";
+	char *line = NULL;
 	const char *name;
 	json_t *value;
 
-	json_object_foreach(json_object_get(region, "metrics"), name, value) {
-		size_t len = strlen(line);
-		bool share = metric_is_share(region, name);
-
-		snprintf(line + len, sizeof(line) - len, "%s%s=%s", len > 0 ? ", " : "", name,
-			 (share ? units_share : units_count)(json_number_value(value)).text);
-	}
-	if (line[0] != '\0')
+	json_object_foreach(json_object_get(region, "metrics"), name, value)
+		cli_extend(&line, "%s%s=%s", line != NULL ? ", " : "", name,
+			   units_metric(region, name).text);
+	if (line != NULL)
 		put_line(4, "%s", line);
+	free(line);
 }
 
 static void
@@ -158,17 +113,19 @@ put_spans(const json_t *region)
 	size_t i;
 
 	json_array_foreach(json_object_get(region, "spans"), i, span) {
-		char events[1024] = "";
+		char *line =
+			cli_format("%s: %s", get_text(span, "name"), TIME(span, "ns_per_item"));
+		json_t *costs = json_object_get(span, "per_item");
 
-		json_object_foreach(json_object_get(span, "per_item"), name, value) {
-			size_t len = strlen(events);
+		json_object_foreach(costs, name, value) {
+			struct unit unit = units_of_event(region, name);
 
 			if (strcmp(name, "tsc") != 0 && json_number_value(value) >= 0.01)
-				snprintf(events + len, sizeof(events) - len, ", %s %s",
-					 units_count(json_number_value(value)).text, name);
+				cli_extend(&line, ", %s %s", units_amount(costs, name, unit).text,
+					   name);
 		}
-		put_line(4, "span %s: %s%s per packet", get_text(span, "name"),
-			 TIME(span, "ns_per_item"), events);
+		put_line(4, "span %s per packet", line);
+		free(line);
 	}
 }
 
@@ -181,15 +138,14 @@ put_region(const json_t *region)
 	put_line(2,
 		 "lcore %s: %.0f packet%s, %s/s, %s busy, burst %s, %s call%s, %s idle, %s "
 		 "preempted",
-		 place(region).text, get_number(region, "items"), plural(region, "items"),
+		 PLACE(region), get_number(region, "items"), plural(region, "items"),
 		 COUNT(region, "items_per_second"), SHARE(region, "busy_share"),
 		 COUNT(region, "mean_burst"), COUNT(region, "calls"), plural(region, "calls"),
 		 COUNT(region, "idle_calls"), COUNT(region, "preempted_calls"));
 	if (get_number(region, "calls") == 0)
 		return;
 	json_object_foreach(json_object_get(region, "events"), name, figure)
-		put_figure(name, figure,
-			   strcmp(name, "tsc") == 0 ? get_number(region, "tsc_hz") : 0);
+		put_figure(name, figure, units_of_event(region, name));
 	put_metrics(region);
 	put_spans(region);
 }
@@ -223,12 +179,11 @@ put_lcores(const json_t *summary)
 
 	printf("\n%-14s %9s %12s %22s\n", "LCORES", "busy", "measured", "cost of a begin+end");
 	json_array_foreach(json_object_get(summary, "lcores"), i, lcore) {
-		if (json_is_true(json_object_get(lcore, "measured")))
-			printf("  %-12s %9s %12s %22s\n", place(lcore).text,
-			       SHARE(lcore, "busy_share"), TIME(lcore, "elapsed_ns"),
-			       TIME(lcore, "measuring_cost_ns"));
+		if (get_flag(lcore, "measured"))
+			printf("  %-12s %9s %12s %22s\n", PLACE(lcore), SHARE(lcore, "busy_share"),
+			       TIME(lcore, "elapsed_ns"), TIME(lcore, "measuring_cost_ns"));
 		else
-			printf("  %-12s not measured (no region)\n", place(lcore).text);
+			printf("  %-12s not measured (no region)\n", PLACE(lcore));
 	}
 }
 
@@ -237,9 +192,9 @@ put_counter(const json_t *counter)
 {
 	static const char *const keys[] = { "delta", "per_second", "p50", "p99", "p999", "max" };
 
-	printf("  lcore %-14s %9s", place(counter).text, COUNT(counter, "samples"));
+	printf("  lcore %-14s %9s", PLACE(counter), COUNT(counter, "samples"));
 	for (size_t i = 0; i < RTE_DIM(keys); i++)
-		printf(" %10s", amount(counter, keys[i], 0).text);
+		printf(" %10s", units_amount(counter, keys[i], units_of(counter)).text);
 	putchar('\n');
 }
 
@@ -269,36 +224,34 @@ put_counters(const json_t *summary)
 static void
 put_call(unsigned int indent, const json_t *call)
 {
-	const char *kind = get_text(call, "kind"), *span = get_text(call, "span");
-	char line[3072];
+	const char *kind = get_text(call, "kind");
 	const json_t *standout;
-	size_t len, i;
+	char *line = NULL;
+	size_t i;
 
-	len = snprintf(line, sizeof(line), "%s%s%s%s",
-		       strcmp(kind, "gap") == 0	 ? "gap after " :
-		       strcmp(kind, "idle") == 0 ? "idle poll of " :
-						   "",
-		       get_text(call, "region"), span[0] != '\0' ? " " : "", span);
-	if (get_number(call, "items") > 0 && len < sizeof(line))
-		len += snprintf(line + len, sizeof(line) - len, ", %s packet%s",
-				COUNT(call, "items"), plural(call, "items"));
-	if (json_is_true(json_object_get(call, "preempted")) && len < sizeof(line))
-		len += snprintf(line + len, sizeof(line) - len, ", preempted");
+	if (strcmp(kind, "busy") != 0)
+		cli_extend(&line, strcmp(kind, "gap") == 0 ? "gap after " : "idle poll of ");
+	cli_extend(&line, "%s", get_text(call, "region"));
+	if (json_object_get(call, "span") != NULL)
+		cli_extend(&line, " %s", get_text(call, "span"));
+	if (get_number(call, "items") > 0)
+		cli_extend(&line, ", %s packet%s", COUNT(call, "items"), plural(call, "items"));
+	if (get_flag(call, "preempted"))
+		cli_extend(&line, ", preempted");
 	json_array_foreach(json_object_get(call, "standouts"), i, standout) {
-		bool known = !isnan(get_number(standout, "usual"));
 		char *label = with_unit(get_text(standout, "event"), standout);
+		struct unit unit = units_of(standout);
 
-		if (len < sizeof(line))
-			len += snprintf(
-				line + len, sizeof(line) - len, ", %s %s%s%s%s",
-				amount(standout, "value", 0).text, label, known ? " (usually " : "",
-				known ? amount(standout, "usual", 0).text : "", known ? ")" : "");
+		cli_extend(&line, ", %s %s", units_amount(standout, "value", unit).text, label);
+		if (!isnan(get_number(standout, "usual")))
+			cli_extend(&line, " (usually %s)",
+				   units_amount(standout, "usual", unit).text);
 		free(label);
 	}
-	text_put_wrapped(stdout, line,
-			 printf("%*s%s %9s  lcore %-3s ", (int)indent, "",
-				TIME_OF_DAY(call, "time_ns"), TIME(call, "duration_ns"),
-				place(call).text));
+	indent = printf("%*s%s %9s  lcore %-3s ", (int)indent, "", TIME_OF_DAY(call, "time_ns"),
+			TIME(call, "duration_ns"), PLACE(call));
+	text_put_wrapped(stdout, line, indent);
+	free(line);
 }
 
 static void
@@ -328,7 +281,7 @@ put_queues(const json_t *summary)
 		snprintf(name, sizeof(name), "port%.0f.%.2s%.0f", get_number(queue, "port"),
 			 strcmp(get_text(queue, "direction"), "rx") == 0 ? "rx" : "tx",
 			 get_number(queue, "queue"));
-		printf("  %-18s %10s %16.0f %10s %26s\n", name, place(queue).text,
+		printf("  %-18s %10s %16.0f %10s %26s\n", name, PLACE(queue),
 		       get_number(queue, "packets"), COUNT(queue, "calls"),
 		       TIME(queue, "max_gap_ns"));
 	}
@@ -337,12 +290,13 @@ put_queues(const json_t *summary)
 static void
 put_drop_counts(const char *what, const json_t *entry)
 {
-	char counts[256] = "";
+	char *counts = NULL;
 
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		snprintf(counts + strlen(counts), sizeof(counts) - strlen(counts), "%s %s %s",
-			 kind > 0 ? "," : "", COUNT(entry, drop_kinds[kind]), drop_kinds[kind]);
+		cli_extend(&counts, "%s %s %s", kind > 0 ? "," : "", COUNT(entry, drop_kinds[kind]),
+			   drop_kinds[kind]);
 	put_line(2, "%s port %.0f:%s", what, get_number(entry, "port"), counts);
+	free(counts);
 }
 
 static void
@@ -381,7 +335,7 @@ put_function(const json_t *function)
 				 get_text(function, "module"));
 
 	text_put_wrapped(stdout, label,
-			 printf("  lcore %-10s %7s %8s  ", place(function).text,
+			 printf("  lcore %-10s %7s %8s  ", PLACE(function),
 				SHARE(function, "share"), COUNT(function, "samples")));
 	free(label);
 }
@@ -391,20 +345,19 @@ put_functions(const json_t *summary)
 {
 	const json_t *totals = json_object_get(summary, "function_totals"), *function;
 	const json_t *each = json_object_get(summary, "functions");
-	struct short_text previous = { "" };
 	size_t i, rank = 0;
 	bool one_lcore;
 
 	if (json_array_size(totals) == 0)
 		return;
 	printf("\n%-18s %7s %8s\n", "HOTTEST FUNCTIONS", "share", "samples");
-	one_lcore = strcmp(place(json_array_get(each, 0)).text,
-			   place(json_array_get(each, json_array_size(each) - 1)).text) == 0;
+	one_lcore = units_same_place(json_array_get(each, 0),
+				     json_array_get(each, json_array_size(each) - 1));
 	for (i = 0; !one_lcore && i < RTE_MIN(json_array_size(totals), (size_t)MAX_FUNCTIONS); i++)
 		put_function(json_array_get(totals, i));
 	json_array_foreach(each, i, function) {
-		rank = strcmp(place(function).text, previous.text) == 0 ? rank + 1 : 0;
-		previous = place(function);
+		rank = i > 0 && units_same_place(function, json_array_get(each, i - 1)) ? rank + 1 :
+											  0;
 		if (rank < (one_lcore ? MAX_FUNCTIONS : MAX_FUNCTIONS_EACH))
 			put_function(function);
 	}
@@ -413,10 +366,7 @@ put_functions(const json_t *summary)
 void
 report_text(const json_t *summary)
 {
-	const json_t *warning;
-	size_t i;
-
-	several_processes = json_array_size(json_object_get(summary, "processes")) > 1;
+	units_start(summary);
 	put_heading(summary);
 	put_regions(summary);
 	put_lcores(summary);
@@ -425,9 +375,5 @@ report_text(const json_t *summary)
 	put_slow_calls(summary);
 	put_drops(summary);
 	put_functions(summary);
-	json_array_foreach(json_object_get(summary, "warnings"), i, warning) {
-		if (i == 0)
-			puts("\nWARNINGS");
-		text_put_wrapped(stdout, json_string_value(warning), printf("  - "));
-	}
+	cli_print_warnings(summary);
 }

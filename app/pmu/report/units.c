@@ -4,9 +4,12 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "report/units.h"
+
+static bool several_processes;
 
 /* Three significant digits, or all of a whole part. */
 static struct short_text
@@ -68,29 +71,98 @@ units_share(double fraction)
 	return out;
 }
 
-static struct short_text
-format_time(int64_t ns, int with_date)
+static struct tm
+local_time(int64_t ns)
 {
-	time_t seconds = (time_t)(ns / 1000000000);
-	struct short_text out;
 	struct tm tm = { 0 };
-	size_t len;
 
-	localtime_r(&seconds, &tm);
-	len = strftime(out.text, sizeof(out.text), with_date ? "%F %T %Z" : "%T", &tm);
-	snprintf(out.text + len, sizeof(out.text) - len, with_date ? "%.0d" : ".%06d",
-		 with_date ? 0 : (int)(ns % 1000000000 / 1000));
-	return out;
+	localtime_r(&(time_t){ (time_t)(ns / NS_PER_SECOND) }, &tm);
+	return tm;
 }
 
 struct short_text
 units_time_of_day(int64_t ns)
 {
-	return format_time(ns, 0);
+	struct tm tm = local_time(ns);
+	struct short_text out;
+
+	snprintf(out.text, sizeof(out.text), "%02d:%02d:%02d.%06d", tm.tm_hour, tm.tm_min,
+		 tm.tm_sec, (int)(ns % NS_PER_SECOND / 1000));
+	return out;
 }
 
 struct short_text
 units_date(int64_t ns)
 {
-	return format_time(ns, 1);
+	struct tm tm = local_time(ns);
+	struct short_text out = { "" };
+
+	strftime(out.text, sizeof(out.text) - 1, "%F %T %Z", &tm);
+	return out;
+}
+
+struct unit
+units_of(const json_t *figure)
+{
+	bool is_time = strcmp(get_text(figure, "unit"), "ns") == 0;
+
+	return (struct unit){ get_number(figure, "scale"), is_time ? units_time : units_count };
+}
+
+struct unit
+units_of_event(const json_t *region, const char *event)
+{
+	if (strcmp(event, "tsc") == 0)
+		return (struct unit){ 1e9 / get_number(region, "tsc_hz"), units_time };
+	return units_of(json_object_get(json_object_get(region, "events"), event));
+}
+
+struct short_text
+units_amount(const json_t *entry, const char *key, struct unit unit)
+{
+	return unit.format(get_number(entry, key) * unit.factor);
+}
+
+const char *
+units_name(const json_t *figure)
+{
+	return units_of(figure).format == units_time ? "" : get_text(figure, "unit");
+}
+
+struct short_text
+units_metric(const json_t *region, const char *metric)
+{
+	double value = get_number(json_object_get(region, "metrics"), metric);
+	const json_t *name;
+	size_t i;
+
+	json_array_foreach(json_object_get(region, "shares"), i, name)
+		if (strcmp(json_string_value(name), metric) == 0)
+			return units_share(value);
+	return units_count(value);
+}
+
+void
+units_start(const json_t *summary)
+{
+	several_processes = json_array_size(json_object_get(summary, "processes")) > 1;
+}
+
+struct short_text
+units_place(const json_t *entry)
+{
+	double lcore = get_number(entry, "lcore"), pid = get_number(entry, "pid");
+	struct short_text out = { "all" };
+
+	if (!isnan(lcore) && several_processes && !isnan(pid))
+		snprintf(out.text, sizeof(out.text), "%.0f/%.0f", pid, lcore);
+	else if (!isnan(lcore))
+		snprintf(out.text, sizeof(out.text), "%.0f", lcore);
+	return out;
+}
+
+bool
+units_same_place(const json_t *a, const json_t *b)
+{
+	return strcmp(units_place(a).text, units_place(b).text) == 0;
 }

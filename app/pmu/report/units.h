@@ -5,10 +5,9 @@
 #ifndef UNITS_H
 #define UNITS_H
 
-/* Numbers for people. Each gives "-" for NaN, and its text lasts for the expression that it is in.
- */
+/* Numbers for people. NaN gives "-". A text lasts for the expression that it is in. */
 
-#include <stdint.h>
+#include "model/summary.h"
 
 struct short_text {
 	char text[40];
@@ -19,5 +18,25 @@ struct short_text units_time(double ns); /* 12.3 ns, 1.23 ms */
 struct short_text units_share(double fraction); /* 12.3% */
 struct short_text units_time_of_day(int64_t ns); /* 14:05:30.123456, in the local zone */
 struct short_text units_date(int64_t ns); /* 2026-03-01 14:05:30 CET */
+
+/* What the raw values of a summary's figure or counter stand for. */
+struct unit {
+	double factor;
+	struct short_text (*format)(double value);
+};
+
+struct unit units_of(const json_t *figure);
+struct unit units_of_event(const json_t *region, const char *event); /* For tsc, time. */
+struct short_text units_amount(const json_t *entry, const char *key, struct unit unit);
+
+/* The unit to name beside an event, or "" if it has none or its values show it. */
+const char *units_name(const json_t *figure);
+
+struct short_text units_metric(const json_t *region, const char *metric);
+
+/* An entry's lcore: "3", "all", or "4242/3" if units_start() was given several processes. */
+void units_start(const json_t *summary);
+struct short_text units_place(const json_t *entry);
+bool units_same_place(const json_t *a, const json_t *b);
 
 #endif /* UNITS_H */

@@ -147,7 +147,7 @@ ask_bins(struct client *client, const char *row, const char *figure)
 		json_t *page = ask(client, "/pmu/histogram,%s,%s,%lld", row, figure, from = next);
 
 		json_array_extend(bins, json_object_get(page, "bins"));
-		next = json_integer_value(json_object_get(page, "next"));
+		next = get_integer(page, "next");
 		json_decref(page);
 	} while (next > from && next < SPREAD_BUCKETS);
 	return bins;

@@ -99,7 +99,7 @@ read_feed(const struct follower *follower, struct feed *feed)
 
 	if (ret < 0)
 		complain(follower, process->path, run->error);
-	if (ret < 0 || recording_has_ended(feed->recording)) {
+	if (ret < 0 || process->ended) {
 		recording_close(feed->recording);
 		feed->recording = NULL;
 	}

@@ -41,22 +41,15 @@ extras_of(const json_t *region)
 	const char *name;
 
 	json_object_foreach(json_object_get(region, "events"), name, value) {
-		double cost = get_number(value, "per_item") * get_number(value, "scale");
-		bool time = strcmp(get_text(value, "unit"), "ns") == 0;
+		struct short_text cost = units_amount(value, "per_item", units_of(value));
 		char *heading = cli_format("%s/pkt", name);
 
 		if (strcmp(name, "tsc") != 0)
-			json_object_set_new(
-				cells, heading,
-				json_string((time ? units_time : units_count)(cost).text));
+			json_object_set_new(cells, heading, json_string(cost.text));
 		free(heading);
 	}
 	json_object_foreach(json_object_get(region, "metrics"), name, value)
-		json_object_set_new(cells, name,
-				    json_string((metric_is_share(region, name) ?
-							 units_share :
-							 units_count)(json_number_value(value))
-							.text));
+		json_object_set_new(cells, name, json_string(units_metric(region, name).text));
 	return cells;
 }
 
@@ -188,7 +181,7 @@ put_lcore(const struct panel *panel, const json_t *lcore)
 	size_t i;
 
 	fprintf(panel->f, "lcore %-*.0f", (int)panel->name_columns - 6, get_number(lcore, "lcore"));
-	if (json_is_true(json_object_get(lcore, "measured")))
+	if (get_flag(lcore, "measured"))
 		fprintf(panel->f, " %19s\n", units_share(get_number(lcore, "busy_share")).text);
 	else
 		fputs(" not measured\n", panel->f);
@@ -228,22 +221,20 @@ put_ports(const struct panel *panel, double seconds)
 static void
 put_process(struct panel *panel, const json_t *process)
 {
-	json_int_t end = json_integer_value(json_object_get(process, "end_ns"));
-	double length = (double)(end - json_integer_value(json_object_get(process, "start_ns")));
+	json_int_t end = get_integer(process, "end_ns");
+	double length = (double)(end - get_integer(process, "start_ns"));
 	const char *state = get_text(process, "state");
 	const json_t *lcore;
 	size_t i;
 
 	panel->pid = get_number(process, "pid");
-	put_paragraph(
-		panel,
-		cli_format("%s (pid %.0f%s) %s: %s up to %.8s", get_text(process, "program"),
-			   panel->pid,
-			   json_is_true(json_object_get(process, "secondary")) ? ", secondary" : "",
-			   strcmp(state, RUNNING) == 0 ? "is running" :
-			   strcmp(state, "ended") == 0 ? "HAS ENDED" :
-							 "IS SILENT (stopped or killed)",
-			   units_time(length).text, units_time_of_day(end).text));
+	put_paragraph(panel,
+		      cli_format("%s (pid %.0f%s) %s: %s up to %.8s", get_text(process, "program"),
+				 panel->pid, get_flag(process, "secondary") ? ", secondary" : "",
+				 strcmp(state, RUNNING) == 0 ? "is running" :
+				 strcmp(state, "ended") == 0 ? "HAS ENDED" :
+							       "IS SILENT (stopped or killed)",
+				 units_time(length).text, units_time_of_day(end).text));
 	put_ports(panel, length / 1e9);
 	put_heading(panel);
 	put_totals(panel);

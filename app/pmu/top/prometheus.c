@@ -28,17 +28,13 @@ static const json_t *processes;
 static void
 put_label(const char *name, const char *value)
 {
-	char *safe = NULL;
-	size_t size;
-	FILE *f = cli_need(open_memstream(&safe, &size));
+	char *visible = cli_need(text_visible(value));
 
-	text_put(f, value);
-	fclose(f);
 	printf("%s=\"", name);
-	for (size_t i = 0; i < size; i++)
-		printf("%s%c", safe[i] == '\\' || safe[i] == '"' ? "\\" : "", safe[i]);
+	for (const char *c = visible; *c != '\0'; c++)
+		printf("%s%c", *c == '\\' || *c == '"' ? "\\" : "", *c);
 	putchar('"');
-	free(safe);
+	free(visible);
 }
 
 /* A figure that is not known has no series. label may be NULL. */
@@ -105,8 +101,7 @@ put_some_events(const struct family *family, const json_t *region, bool estimate
 	json_t *figure;
 
 	json_object_foreach(json_object_get(region, "events"), name, figure)
-		if (strcmp(name, "tsc") != 0 &&
-		    json_is_true(json_object_get(figure, "estimate")) == estimates)
+		if (strcmp(name, "tsc") != 0 && get_flag(figure, "estimate") == estimates)
 			put_series(family, "", region, "event", name,
 				   get_number(figure, "total") * get_number(figure, "scale"));
 }
@@ -194,6 +189,5 @@ top_prometheus(const json_t *view)
 		json_array_foreach(json_object_get(view, family->list), i, entry)
 			family->put(family, entry);
 	}
-	json_array_foreach(json_object_get(view, "warnings"), i, entry)
-		cli_note("warning: %s", json_string_value(entry));
+	cli_note_warnings(view);
 }

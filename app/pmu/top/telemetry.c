@@ -37,7 +37,7 @@ inside(struct pair pair, const char *key)
 static uint64_t
 whole(const json_t *object, const char *key)
 {
-	return RTE_MAX(json_integer_value(json_object_get(object, key)), 0);
+	return RTE_MAX(get_integer(object, key), 0);
 }
 
 static uint64_t

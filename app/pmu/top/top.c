@@ -35,7 +35,7 @@ pause_for(int64_t ns)
 }
 
 static void
-print_view(const struct request *request, json_t *view)
+print_view(const struct request *request, const json_t *view)
 {
 	if (request->format == FORMAT_PROMETHEUS) {
 		top_prometheus(view);
@@ -43,10 +43,9 @@ print_view(const struct request *request, json_t *view)
 		top_panel(stdout, view, TEXT_COLUMNS);
 		fputs(request->once ? "" : "\n", stdout);
 	} else if (request->once) {
-		cli_json_print(json_incref(view));
+		cli_json_print(view);
 	} else {
-		json_dumpf(view, stdout,
-			   JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+		json_dumpf(view, stdout, JSON_COMPACT | CLI_JSON_FLAGS);
 		putchar('\n');
 	}
 }

@@ -17,16 +17,7 @@ view_create(void)
 void
 view_warn(json_t *view, const char *words)
 {
-	json_t *warnings = json_object_get(view, "warnings"), *warning = cli_json_string(words);
-	const json_t *known;
-	bool found = false;
-	size_t i;
-
-	json_array_foreach(warnings, i, known)
-		found |= json_equal(known, warning);
-	if (!found)
-		json_array_append(warnings, warning);
-	json_decref(warning);
+	append_once(json_object_get(view, "warnings"), cli_json_string(words));
 }
 
 void

@@ -20,7 +20,7 @@
 struct axis {
 	double low, high;
 	bool logarithmic;
-	struct html_unit unit;
+	struct unit unit;
 };
 
 struct bar {
@@ -50,7 +50,7 @@ field(const json_t *bins, size_t bin, size_t index)
 }
 
 static struct axis
-axis_for(const json_t *bins, struct html_unit unit)
+axis_for(const json_t *bins, struct unit unit)
 {
 	double low = field(bins, 0, 0), high = field(bins, json_array_size(bins) - 1, 1) + 1;
 	/* A lone value must not fill the chart, and three digits must tell the ticks apart. */
@@ -145,7 +145,7 @@ put_percentiles(const struct axis *axis, const json_t *figure)
 
 /* The bins are [least value, greatest value, count], in order. The figure may be NULL. */
 static void
-put_chart(const json_t *bins, const json_t *figure, struct html_unit unit, const char *counted)
+put_chart(const json_t *bins, const json_t *figure, struct unit unit, const char *counted)
 {
 	struct axis axis = axis_for(bins, unit);
 	struct bar bars[COLUMNS] = { 0 };
@@ -169,7 +169,7 @@ put_chart(const json_t *bins, const json_t *figure, struct html_unit unit, const
 }
 
 void
-html_histogram(const char *name, const json_t *figure, struct html_unit unit, const char *per,
+html_histogram(const char *name, const json_t *figure, struct unit unit, const char *per,
 	       const char *counted)
 {
 	const json_t *bins = json_object_get(figure, "histogram");
@@ -180,7 +180,7 @@ html_histogram(const char *name, const json_t *figure, struct html_unit unit, co
 	fputs("<figure><figcaption><span>", stdout);
 	html_event_name(name, figure);
 	printf(" %s", per);
-	html_estimate(json_is_true(json_object_get(figure, "estimate")));
+	html_estimate(get_flag(figure, "estimate"));
 	fputs("</span>", stdout);
 	put_chart(bins, figure, unit, counted);
 }
@@ -200,7 +200,7 @@ html_bursts(const json_t *region)
 		if (field(bins, json_array_size(bins) - 1, 0) == BURST_SIZES - 1)
 			printf(" (%d means that or more)", BURST_SIZES - 1);
 		fputs("</span>", stdout);
-		put_chart(bins, NULL, (struct html_unit){ 1, units_count }, "calls");
+		put_chart(bins, NULL, (struct unit){ 1, units_count }, "calls");
 	}
 	json_decref(bins);
 }

@@ -18,9 +18,6 @@
 
 /* markup.c */
 
-/* Call first: lcores are named with their process only if there are several. */
-void html_start(const json_t *summary);
-
 /* Anything that came from the run goes through one of these. html_text() suits attributes too. */
 void html_text(const char *text);
 void html_name(const char *name);
@@ -29,17 +26,6 @@ void html_name(const char *name);
 void html_event_name(const char *name, const json_t *figure);
 void html_event(const char *name, const json_t *figure);
 void html_estimate(bool estimate);
-
-struct short_text html_place(const json_t *entry); /* "3", "4242/3" or "all" */
-bool html_same_place(const json_t *a, const json_t *b);
-
-/* What a figure's or counter's raw values stand for. tsc_hz is 0 for all but the tsc. */
-struct html_unit {
-	double factor;
-	struct short_text (*format)(double value);
-};
-
-struct html_unit html_unit(const json_t *figure, double tsc_hz);
 
 /* A table's start, to which headings parted by '|' can be given at once or added later. */
 void html_table(const char *headings);
@@ -54,7 +40,7 @@ void html_count(const json_t *entry, const char *key);
 void html_exact(const json_t *entry, const char *key);
 void html_time(const json_t *entry, const char *key);
 void html_share(const json_t *entry, const char *key);
-void html_amount(const json_t *figure, const char *key, struct html_unit unit);
+void html_amount(const json_t *figure, const char *key, struct unit unit);
 
 /* The start of a <details>. */
 void html_fold(bool open, const char *fmt, ...) __rte_format_printf(2, 3);
@@ -68,7 +54,7 @@ double html_round_up(double value);
 struct short_text html_tick(struct short_text text);
 
 /* histogram.c: each is a <figure>. */
-void html_histogram(const char *name, const json_t *figure, struct html_unit unit, const char *per,
+void html_histogram(const char *name, const json_t *figure, struct unit unit, const char *per,
 		    const char *counted);
 void html_bursts(const json_t *region);
 

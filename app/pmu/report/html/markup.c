@@ -12,25 +12,13 @@
 #include "report/html/html.h"
 #include "text.h"
 
-static bool several_processes;
-
-void
-html_start(const json_t *summary)
-{
-	several_processes = json_array_size(json_object_get(summary, "processes")) > 1;
-}
-
 /* Control characters are spelt out as on a terminal, so that a name reads the same in both. */
 void
 html_text(const char *text)
 {
-	char *visible;
-	size_t len;
-	FILE *f = cli_need(open_memstream(&visible, &len));
+	char *visible = cli_need(text_visible(text));
 
-	text_put(f, text);
-	fclose(f);
-	for (const char *c = cli_need(visible); *c != '\0'; c++) {
+	for (const char *c = visible; *c != '\0'; c++) {
 		if (strchr("<>&\"'", *c) != NULL)
 			printf("&#%d;", *c);
 		else
@@ -58,11 +46,11 @@ html_estimate(bool estimate)
 void
 html_event_name(const char *name, const json_t *figure)
 {
-	const char *unit = get_text(figure, "unit");
+	const char *unit = units_name(figure);
 	bool is_time = strcmp(name, "tsc") == 0;
 
 	html_name(is_time ? "time" : name);
-	if (!is_time && unit[0] != '\0' && strcmp(unit, "ns") != 0) {
+	if (!is_time && unit[0] != '\0') {
 		fputs(" (", stdout);
 		html_name(unit);
 		putchar(')');
@@ -73,36 +61,7 @@ void
 html_event(const char *name, const json_t *figure)
 {
 	html_event_name(name, figure);
-	html_estimate(json_is_true(json_object_get(figure, "estimate")));
-}
-
-struct short_text
-html_place(const json_t *entry)
-{
-	double lcore = get_number(entry, "lcore"), pid = get_number(entry, "pid");
-	struct short_text out = { "all" };
-
-	if (!isnan(lcore) && several_processes && !isnan(pid))
-		snprintf(out.text, sizeof(out.text), "%.0f/%.0f", pid, lcore);
-	else if (!isnan(lcore))
-		snprintf(out.text, sizeof(out.text), "%.0f", lcore);
-	return out;
-}
-
-bool
-html_same_place(const json_t *a, const json_t *b)
-{
-	return strcmp(html_place(a).text, html_place(b).text) == 0;
-}
-
-struct html_unit
-html_unit(const json_t *figure, double tsc_hz)
-{
-	if (tsc_hz > 0)
-		return (struct html_unit){ 1e9 / tsc_hz, units_time };
-	return (struct html_unit){ get_number(figure, "scale"),
-				   strcmp(get_text(figure, "unit"), "ns") == 0 ? units_time :
-										 units_count };
+	html_estimate(get_flag(figure, "estimate"));
 }
 
 /* A heading that begins with '<' is over a column of text, which is set to the left. */
@@ -134,7 +93,7 @@ html_table_end(void)
 void
 html_place_row(const json_t *entry)
 {
-	printf("\n<tr><th>%s", html_place(entry).text);
+	printf("\n<tr><th>%s", units_place(entry).text);
 }
 
 void
@@ -179,9 +138,9 @@ html_share(const json_t *entry, const char *key)
 }
 
 void
-html_amount(const json_t *figure, const char *key, struct html_unit unit)
+html_amount(const json_t *figure, const char *key, struct unit unit)
 {
-	printf("<td>%s", unit.format(get_number(figure, key) * unit.factor).text);
+	printf("<td>%s", units_amount(figure, key, unit).text);
 }
 
 void

@@ -71,7 +71,7 @@ put_process(const json_t *process)
 	fputs("<p>", stdout);
 	html_name(get_text(process, "program"));
 	printf(" (pid %.0f%s) on ", get_number(process, "pid"),
-	       json_is_true(json_object_get(process, "secondary")) ? ", secondary" : "");
+	       get_flag(process, "secondary") ? ", secondary" : "");
 	html_name(get_text(process, "host"));
 	fputs(": ", stdout);
 	html_name(get_text(process, "cpu"));
@@ -82,8 +82,8 @@ put_process(const json_t *process)
 static void
 put_header(const json_t *summary)
 {
-	json_int_t start = json_integer_value(json_object_get(summary, "start_ns"));
-	json_int_t end = json_integer_value(json_object_get(summary, "end_ns"));
+	json_int_t start = get_integer(summary, "start_ns");
+	json_int_t end = get_integer(summary, "end_ns");
 	const json_t *process;
 	size_t i;
 
@@ -109,7 +109,7 @@ put_header(const json_t *summary)
 void
 report_html(const json_t *summary)
 {
-	html_start(summary);
+	units_start(summary);
 	fputs("<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
 	      "<meta http-equiv=Content-Security-Policy content=\"" POLICY "\">\n"
 	      "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n<title>",

@@ -38,13 +38,6 @@ figure_of(const json_t *region, const char *event)
 		       NULL;
 }
 
-static struct html_unit
-unit_of(const json_t *region, const char *event)
-{
-	return html_unit(figure_of(region, event),
-			 strcmp(event, "tsc") == 0 ? get_number(region, "tsc_hz") : 0);
-}
-
 bool
 html_is_estimate(const json_t *region)
 {
@@ -52,7 +45,7 @@ html_is_estimate(const json_t *region)
 	json_t *figure;
 
 	json_object_foreach(json_object_get(region, "events"), name, figure)
-		if (json_is_true(json_object_get(figure, "estimate")))
+		if (get_flag(figure, "estimate"))
 			return true;
 	return false;
 }
@@ -105,11 +98,11 @@ html_overview(const json_t *summary)
 		for (size_t e = 0; e < nb_events; e++) {
 			const json_t *figure = figure_of(region, events[e]);
 
-			html_amount(figure, "per_item", unit_of(region, events[e]));
-			html_estimate(json_is_true(json_object_get(figure, "estimate")));
+			html_amount(figure, "per_item", units_of_event(region, events[e]));
+			html_estimate(get_flag(figure, "estimate"));
 		}
-		html_amount(figure_of(region, "tsc"), "p99", unit_of(region, "tsc"));
-		html_amount(figure_of(region, "tsc"), "max", unit_of(region, "tsc"));
+		html_amount(figure_of(region, "tsc"), "p99", units_of_event(region, "tsc"));
+		html_amount(figure_of(region, "tsc"), "max", units_of_event(region, "tsc"));
 	}
 	html_table_end();
 }
@@ -143,10 +136,10 @@ put_figure(const json_t *row, const char *event)
 	const json_t *figure = figure_of(row, event);
 
 	for (size_t i = 0; i < RTE_DIM(keys); i++)
-		html_amount(figure, keys[i], unit_of(row, event));
+		html_amount(figure, keys[i], units_of_event(row, event));
 	/* A trace has no calibration. */
 	html_amount(get_number(figure, "overhead") > 0 ? figure : NULL, "overhead",
-		    unit_of(row, event));
+		    units_of_event(row, event));
 }
 
 /* Grouped by event, so that an lcore that is out of line stands out. */
@@ -195,13 +188,8 @@ put_metrics(const struct rows *rows)
 		html_estimate(html_is_estimate(row));
 		if (topdown)
 			html_topdown_bar(row);
-		json_object_foreach(metrics, name, value) {
-			double number = get_number(json_object_get(row, "metrics"), name);
-
-			printf("<td>%s",
-			       (metric_is_share(row, name) ? units_share : units_count)(number)
-				       .text);
-		}
+		json_object_foreach(metrics, name, value)
+			printf("<td>%s", units_metric(row, name).text);
 	}
 	html_table_end();
 	puts("</div>");
@@ -230,7 +218,7 @@ put_spans(const struct rows *rows)
 			html_name(get_text(span, "name"));
 			json_object_foreach(events, name, figure)
 				html_amount(json_object_get(span, "per_item"), name,
-					    unit_of(row, name));
+					    units_of_event(row, name));
 		}
 	}
 	html_table_end();
@@ -255,7 +243,7 @@ put_histograms(const json_t *region)
 
 	fputs("<div class=charts>", stdout);
 	json_object_foreach(json_object_get(region, "events"), name, figure)
-		html_histogram(name, figure, unit_of(region, name), "per call", "calls");
+		html_histogram(name, figure, units_of_event(region, name), "per call", "calls");
 	html_bursts(region);
 	puts("</div>");
 }

@@ -16,7 +16,7 @@
 static struct short_text
 time_of_day(const json_t *entry, const char *key)
 {
-	return units_time_of_day(json_integer_value(json_object_get(entry, key)));
+	return units_time_of_day(get_integer(entry, key));
 }
 
 /* The first rows of a list are shown, and the rest folded away. */
@@ -47,7 +47,7 @@ put_queue(const json_t *queue)
 {
 	printf("\n<tr><th>port%.0f.", get_number(queue, "port"));
 	html_text(get_text(queue, "direction"));
-	printf("%.0f<td>%s", get_number(queue, "queue"), html_place(queue).text);
+	printf("%.0f<td>%s", get_number(queue, "queue"), units_place(queue).text);
 	html_exact(queue, "packets");
 	html_count(queue, "calls");
 	html_time(queue, "max_gap_ns");
@@ -68,7 +68,7 @@ put_counter(const json_t *counter)
 	html_place_row(counter);
 	html_count(counter, "samples");
 	for (size_t i = 0; i < RTE_DIM(keys); i++)
-		html_amount(counter, keys[i], html_unit(counter, 0));
+		html_amount(counter, keys[i], units_of(counter));
 }
 
 void
@@ -95,7 +95,7 @@ html_counters(const json_t *summary)
 			put_counter(json_array_get(counters, first++));
 		html_table_end();
 		fputs("<div class=charts>", stdout);
-		html_histogram(get_text(total, "event"), total, html_unit(total, 0), "per step",
+		html_histogram(get_text(total, "event"), total, units_of(total), "per step",
 			       "steps");
 		puts("</div></details>");
 	}
@@ -118,21 +118,20 @@ put_what(const json_t *call)
 static void
 put_causes(const json_t *call)
 {
-	bool preempted = json_is_true(json_object_get(call, "preempted"));
+	bool preempted = get_flag(call, "preempted");
 	const json_t *standout;
 	size_t i;
 
 	if (preempted)
 		fputs("<b>preempted</b>", stdout);
 	json_array_foreach(json_object_get(call, "standouts"), i, standout) {
-		struct html_unit unit = html_unit(standout, 0);
-		double usual = get_number(standout, "usual");
+		struct unit unit = units_of(standout);
 
 		printf("%s%s ", preempted || i > 0 ? ", " : "",
-		       unit.format(get_number(standout, "value") * unit.factor).text);
+		       units_amount(standout, "value", unit).text);
 		html_event_name(get_text(standout, "event"), standout);
-		if (!isnan(usual))
-			printf(" (usually %s)", unit.format(usual * unit.factor).text);
+		if (!isnan(get_number(standout, "usual")))
+			printf(" (usually %s)", units_amount(standout, "usual", unit).text);
 	}
 }
 
@@ -142,7 +141,7 @@ put_call(const json_t *call)
 	printf("\n<tr><th>%s<td><b>%s</b>", time_of_day(call, "time_ns").text,
 	       units_time(get_number(call, "duration_ns")).text);
 	html_time(call, "usual_ns");
-	printf("<td>%s", html_place(call).text);
+	printf("<td>%s", units_place(call).text);
 	html_count(get_number(call, "items") > 0 ? call : NULL, "items");
 	fputs("<td class=text>", stdout);
 	put_what(call);
@@ -186,7 +185,7 @@ put_interval(const json_t *interval)
 	json_array_foreach(json_object_get(interval, "slow_calls"), i, call) {
 		printf("<div>%s at %s on lcore %s: ",
 		       units_time(get_number(call, "duration_ns")).text,
-		       time_of_day(call, "time_ns").text, html_place(call).text);
+		       time_of_day(call, "time_ns").text, units_place(call).text);
 		put_what(call);
 		fputs(" <small>", stdout);
 		put_causes(call);
@@ -224,7 +223,7 @@ put_functions(const json_t *functions, size_t limit)
 	html_table("<Lcore|Share|Samples|<Function|<Module");
 	fputs("<tbody>", stdout);
 	json_array_foreach(functions, i, function) {
-		if (i > 0 && !html_same_place(function, json_array_get(functions, i - 1)))
+		if (i > 0 && !units_same_place(function, json_array_get(functions, i - 1)))
 			rank = 0;
 		if (rank++ >= limit)
 			continue;
@@ -244,8 +243,8 @@ html_functions(const json_t *summary)
 {
 	const json_t *each = json_object_get(summary, "functions");
 
-	if (html_same_place(json_array_get(each, 0),
-			    json_array_get(each, json_array_size(each) - 1))) {
+	if (units_same_place(json_array_get(each, 0),
+			     json_array_get(each, json_array_size(each) - 1))) {
 		put_functions(each, MAX_FUNCTIONS);
 		return;
 	}

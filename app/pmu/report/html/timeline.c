@@ -24,8 +24,8 @@ static struct span
 span_of(const json_t *summary)
 {
 	const json_t *timeline = json_object_get(summary, "timeline");
-	json_int_t start = json_integer_value(json_object_get(timeline, "start_ns"));
-	json_int_t end = json_integer_value(json_object_get(summary, "end_ns"));
+	json_int_t start = get_integer(timeline, "start_ns");
+	json_int_t end = get_integer(summary, "end_ns");
 
 	return (struct span){ start, fmax(1, (double)(end - start)),
 			      get_number(timeline, "slot_ns") };
@@ -120,7 +120,7 @@ put_lcore(const struct span *span, const json_t *lcore)
 	const json_t *busy = json_object_get(timeline, "busy_share");
 
 	html_place_row(lcore);
-	if (!json_is_true(json_object_get(lcore, "measured"))) {
+	if (!get_flag(lcore, "measured")) {
 		fputs("<td><td class=\"text quiet\" colspan=4>not measured (no region)", stdout);
 		return;
 	}
@@ -157,8 +157,7 @@ dropped(const json_t *interval)
 static double
 slot_of(const struct span *span, const json_t *interval, const char *key)
 {
-	return (double)(json_integer_value(json_object_get(interval, key)) - span->start) /
-	       span->slot_ns;
+	return (double)(get_integer(interval, key) - span->start) / span->slot_ns;
 }
 
 static void
@@ -261,7 +260,7 @@ void
 html_counter_timeline(const json_t *summary, size_t first, size_t count)
 {
 	const json_t *counters = json_object_get(summary, "counters"), *value;
-	struct html_unit unit = html_unit(json_array_get(counters, first), 0);
+	struct unit unit = units_of(json_array_get(counters, first));
 	struct span span = span_of(summary);
 	double top = 0;
 	size_t slot;
