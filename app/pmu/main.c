@@ -23,9 +23,8 @@ print_help(FILE *f)
 	      f);
 	for (size_t i = 0; i < RTE_DIM(commands); i++)
 		fprintf(f, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
-	fputs("\n\"dpdk-pmu COMMAND --help\" tells more. The exit status is 0 for success, 1 when "
-	      "check\n"
-	      "or diff finds a problem, and 2 for bad usage or input.\n",
+	fputs("\n\"dpdk-pmu COMMAND --help\" tells more. The exit status is 0 for success,\n"
+	      "1 when check or diff finds a problem, and 2 for bad usage or input.\n",
 	      f);
 }
 

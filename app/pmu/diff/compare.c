@@ -12,6 +12,7 @@
 
 #define DIFF_VERSION 1
 #define BURST_TOLERANCE 0.05
+#define RANGE "A range is the 95% confidence interval from the spread between runs."
 
 static const char *const side_names[SIDES] = { "baseline", "candidate" };
 
@@ -83,10 +84,9 @@ need_region(const struct comparison *comparison, const json_t *run, const char *
 	char *events = NULL;
 
 	if (region == NULL)
-		cli_fail(
-			"%s has no region \"%s\", which another run has. To leave it out, name the "
-			"others with --region.",
-			path, name);
+		cli_fail("%s has no region \"%s\", which another run has. "
+			 "To leave it out, name the others with --region.",
+			 path, name);
 	if (!(get_number(region, "items") > 0))
 		cli_fail("%s has no packets in region \"%s\", so it has no cost per packet.", path,
 			 name);
@@ -95,8 +95,8 @@ need_region(const struct comparison *comparison, const json_t *run, const char *
 	json_object_foreach(json_object_get(region, "sums"), event, sum)
 		if (isfinite(per_packet(region, event)))
 			cli_append(&events, event);
-	cli_fail("%s has no event \"%s\" in region \"%s\", or not on every lcore. --metric can be: "
-		 "%s.",
+	cli_fail("%s has no event \"%s\" in region \"%s\", or not on every lcore. "
+		 "--metric can be: %s.",
 		 path, comparison->metric, name, events != NULL ? events : "nothing");
 }
 
@@ -132,8 +132,8 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 	}
 	if (!isfinite(sides[0].mean + sides[1].mean)) {
 		append_once(comparison->warnings,
-			    json_sprintf("Not every run has %s. Measuring more events makes "
-					 "each call dearer.",
+			    json_sprintf("Not every run has %s. "
+					 "Measuring more events makes each call dearer.",
 					 event));
 		json_decref(out);
 		return NULL;
@@ -289,18 +289,15 @@ basis(const struct comparison *comparison)
 	size_t a = json_array_size(comparison->question->runs[0]);
 	size_t b = json_array_size(comparison->question->runs[1]);
 
+	if (a > 1 && b > 1)
+		return json_string(RANGE);
 	if (a > 1 || b > 1)
-		return json_sprintf(
-			"A range is the 95%% confidence interval from the spread between "
-			"runs.%s",
-			a > 1 && b > 1 ? "" :
-					 " The side with one run is taken to vary as the "
-					 "other does.");
+		return json_string(RANGE
+				   " The side with one run is taken to vary as the other does.");
 	return json_string("One run a side shows how these two runs differ, but not how much runs "
-			   "of one build do. "
-			   "It can judge instructions, branches and page faults, which repeat, but "
-			   "not time or other events. "
-			   "For those, give three or more a side: diff A1 A2 A3 --vs B1 B2 B3.");
+			   "of one build do. It can judge instructions, branches and page faults, "
+			   "which repeat, but not time or other events. For those, give three or "
+			   "more a side: diff A1 A2 A3 --vs B1 B2 B3.");
 }
 
 json_t *

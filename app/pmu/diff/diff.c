@@ -32,8 +32,7 @@ parse_limit(const char *text)
 	return percent / 100;
 }
 
-/* Options may stand anywhere, after "--" too, so getopt is given only the words that are options.
- */
+/* Options may stand anywhere, after "--" too, so getopt is given only those words. */
 static void
 parse(int argc, char **argv, struct arguments *arguments, struct question *question,
       struct filter *filter)
@@ -109,8 +108,8 @@ diff(int argc, char **argv)
 		return EXIT_SUCCESS;
 	if (verdict == VERDICT_REGRESSION || arguments.strict)
 		return EXIT_PROBLEM;
-	cli_note("warning: the verdict is inconclusive, which is not a pass. With --strict it "
-		 "fails.");
+	cli_note("warning: the verdict is inconclusive, which is not a pass. "
+		 "With --strict it fails.");
 	return EXIT_SUCCESS;
 }
 
@@ -119,18 +118,14 @@ const struct command diff_command = {
 	.summary = "compare the cost per packet of two sets of runs, or gate on it",
 	.help = "Usage: dpdk-pmu diff [OPTIONS] BASELINE CANDIDATE\n"
 		"       dpdk-pmu diff [OPTIONS] BASELINE... --vs CANDIDATE...\n\n"
-		"Compare each region's cost per packet. Each run is a RUN, as for report, or a "
-		"file\n"
-		"saved from \"report --format json\". Give three or more a side, so that the "
-		"noise\n"
-		"between runs is measured. \"--\" does as well as --vs.\n\n"
-		"  --fail-above PCT  be a gate: fail if the metric rose by more than this, such as "
-		"5%\n"
+		"Compare each region's cost per packet. Each run is a RUN, as for report, or a\n"
+		"file saved from \"report --format json\". Give three or more a side, so that\n"
+		"the noise between runs is measured. \"--\" does as well as --vs.\n\n"
+		"  --fail-above PCT  be a gate: fail if the metric rose by more, such as 5%\n"
 		"  --strict          be a gate that also fails when the verdict is inconclusive\n"
-		"  --metric EVENT    an event, or time; by default instructions if recorded, else "
-		"time\n"
+		"  --metric EVENT    an event, or time (default: instructions, else time)\n"
 		"  --format FORMAT   text (the default) or json\n" FILTER_HELP "\n"
-		"The verdict is pass, regression or inconclusive. A gate's exit status is 1 for a\n"
-		"regression. A missing region or event, or no packets, is always 2.\n",
+		"The verdict is pass, regression or inconclusive. A gate's exit status is 1 for\n"
+		"a regression. A missing region or event, or no packets, is always 2.\n",
 	.run = diff,
 };

@@ -54,10 +54,9 @@ load_report(struct run *run, const char *path)
 		cli_fail("%s: a saved report may have at most %u MiB.", path, REPORT_MAX_MIB);
 	if (first == NULL && (error.position > 16 ||
 			      (error.position > 0 && dot != NULL && strcasecmp(dot, ".json") == 0)))
-		cli_fail(
-			"%s: this is not a whole report as \"report --format json\" saves it: line "
-			"%d: %s.",
-			path, error.line, error.text);
+		cli_fail("%s: this is not a whole report as \"report --format json\" saves it: "
+			 "line %d: %s.",
+			 path, error.line, error.text);
 	return first;
 }
 
@@ -72,8 +71,7 @@ check_report(const json_t *report, const char *path, const struct filter *filter
 			 get_number(report, "version"));
 	if (filter->from != NULL || filter->to != NULL)
 		cli_fail("%s: a saved report has only totals, so --from and --to cannot cut it. "
-			 "Give "
-			 "them to \"report\" when you save it, or name the run itself.",
+			 "Give them to \"report\" when you save it, or name the run itself.",
 			 path);
 }
 

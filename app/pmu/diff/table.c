@@ -70,8 +70,8 @@ put_verdict(const json_t *result)
 	char *words;
 
 	if (strcmp(verdict, "pass") == 0)
-		words = cli_format("%s per packet rose by no more than %g%%, or by next to "
-				   "nothing, in each region.",
+		words = cli_format("%s per packet rose by no more than %g%%, "
+				   "or by next to nothing, in each region.",
 				   metric, limit);
 	else if (strcmp(verdict, "regression") == 0)
 		words = cli_format("%s per packet rose by more than %g%%.%s", metric, limit,

@@ -122,8 +122,7 @@ check_limits(struct findings *findings)
 	if (nofile.rlim_cur < (rlim_t)files) {
 		snprintf(message, sizeof(message),
 			 "An lcore on each of %lld CPUs needs about %lld descriptors, and "
-			 "RLIMIT_NOFILE is "
-			 "%llu. Run \"ulimit -n %lld\".",
+			 "RLIMIT_NOFILE is %llu. Run \"ulimit -n %lld\".",
 			 cpus, files, (unsigned long long)nofile.rlim_cur, files);
 		add_obstacle(findings, message);
 	}
@@ -132,8 +131,7 @@ check_limits(struct findings *findings)
 	    locked_kb > free_kb && memlock.rlim_cur / 1024 < (rlim_t)(locked_kb - free_kb)) {
 		snprintf(message, sizeof(message),
 			 "An lcore on each of %lld CPUs needs %lld KiB of locked memory, and "
-			 "RLIMIT_MEMLOCK "
-			 "is %llu KiB. Run \"ulimit -l %lld\".",
+			 "RLIMIT_MEMLOCK is %llu KiB. Run \"ulimit -l %lld\".",
 			 cpus, locked_kb, (unsigned long long)memlock.rlim_cur / 1024, locked_kb);
 		add_obstacle(findings, message);
 	}
@@ -253,11 +251,9 @@ const struct command check_command = {
 	.name = "check",
 	.summary = "find out whether this machine is ready to count",
 	.help = "Usage: dpdk-pmu check [-e EVENTS] [--format text|json]\n\n"
-		"Open and read events as an lcore would. Show the PMU, its free counters, the read "
-		"path\n"
-		"and its cost, and each obstacle with the command that mends it. The exit status "
-		"is 1\n"
-		"if there is an obstacle.\n\n"
+		"Open and read events as an lcore would. Show the PMU, its free counters, the\n"
+		"read path and its cost, and each obstacle with the command that mends it.\n"
+		"The exit status is 1 if there is an obstacle.\n\n"
 		"  -e, --events EVENTS  the events to try (default: " DEFAULT_EVENTS ")\n"
 		"  --format FORMAT      text (the default) or json\n",
 	.run = check,

@@ -97,7 +97,7 @@ const struct command encode_command = {
 	.summary = "show what the kernel would be given for an event",
 	.help = "Usage: dpdk-pmu encode [--cpu N] [--format text|json] EVENT\n\n"
 		"Show what the kernel would be given for an event. Nothing is opened, so\n"
-		"RTE_PMU_SYSFS=DIR can name a copy of another machine's "
+		"RTE_PMU_SYSFS=DIR can name a copy of another machine's\n"
 		"/sys/bus/event_source/devices.\n\n"
 		"  --cpu N          the CPU that will count it, where cores differ\n"
 		"  --format FORMAT  text (the default) or json\n",

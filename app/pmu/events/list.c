@@ -153,11 +153,9 @@ const struct command list_command = {
 	.name = "list",
 	.summary = "list this machine's events and metric sets",
 	.help = "Usage: dpdk-pmu list [--format text|json] [PATTERN]\n\n"
-		"List this machine's events and metric sets, and whether this user can count each "
-		"now.\n"
-		"PATTERN is part of a name, a PMU's name or a shell pattern, in any case. \"@\" "
-		"shows\n"
-		"the metric sets.\n\n"
+		"List this machine's events and metric sets, and whether this user can count\n"
+		"each now. PATTERN is part of a name, a PMU's name or a shell pattern, in any\n"
+		"case. \"@\" shows the metric sets.\n\n"
 		"  --format FORMAT  text (the default) or json\n",
 	.run = list,
 };

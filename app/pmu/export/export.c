@@ -93,7 +93,8 @@ by_ending(const char *path)
 	return dot != NULL && strcasecmp(dot, ".folded") == 0 ? &export_folded : &export_perfetto;
 }
 
-static int export(int argc, char **argv)
+static int
+export_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "format", required_argument, NULL, 'f' },
@@ -121,8 +122,8 @@ static int export(int argc, char **argv)
 		cli_usage("export takes one RUN. Put it in quotes if it has blanks.");
 	exporter = exporter != NULL ? exporter : by_ending(output);
 	if (exporter == &export_folded && filter.regions != NULL)
-		cli_usage("samples do not say which region they fell in, so folded takes no "
-			  "--region.");
+		cli_usage("samples do not say which region they fell in, "
+			  "so folded takes no --region.");
 	export_run = run_create(&filter);
 	export_run->symbols = symbols;
 	export_run->observer = &exporter->observer;
@@ -138,12 +139,11 @@ const struct command export_command = {
 	.summary = "write a run as a Perfetto timeline, as CSV, or for a flame graph",
 	.help = "Usage: dpdk-pmu export [OPTIONS] RUN\n\n"
 		"Write a run for another tool. The formats are:\n\n"
-		"  perfetto          a timeline for the Perfetto UI, in Chrome's JSON trace "
-		"format\n"
+		"  perfetto or json  a timeline for the Perfetto UI, in Chrome's trace format\n"
 		"  csv               one row for each record\n"
 		"  folded            the sampled functions, for a flame graph\n\n"
 		"  --format FORMAT   by default perfetto, unless FILE ends in .csv or .folded\n"
 		"  -o, --output FILE write there, and not to stdout\n" FILTER_HELP
-		"  --symbols DIR     look here too for the sampled programs and libraries\n",
-	.run = export,
+		"  --symbols DIR     look here first for the sampled programs and libraries\n",
+	.run = export_main,
 };

@@ -139,9 +139,8 @@ filter_option(struct filter *filter, int option, const char *value)
 		json_array_append_new(filter->regions, cli_json_string(value));
 	} else if (option == 'F' || option == 'T') {
 		if (!parse_time(value, 0, &time))
-			cli_usage("--%s takes a time into the run, such as 2.5s or 300ms, or a "
-				  "time of "
-				  "day, such as 14:05:30, not \"%s\".",
+			cli_usage("--%s takes a time into the run, such as 2.5s or 300ms, "
+				  "or a time of day, such as 14:05:30, not \"%s\".",
 				  option == 'F' ? "from" : "to", value);
 		*(option == 'F' ? &filter->from : &filter->to) = value;
 	} else {

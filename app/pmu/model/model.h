@@ -260,10 +260,12 @@ void run_add_drops(struct run *run, const struct process *process, const struct 
 #define FILTER_OPTIONS \
 	{ "lcore", required_argument, NULL, 'L' }, { "region", required_argument, NULL, 'R' }, \
 		{ "from", required_argument, NULL, 'F' }, { "to", required_argument, NULL, 'T' }
-#define FILTER_HELP \
+#define FILTER_PLACE_HELP \
 	"  --lcore LIST      only these lcores, such as 1,4-7\n" \
-	"  --region NAME     only this region; a shell pattern will do, and it may be repeated\n" \
-	"  --from TIME       leave out what is earlier: 2.5s or 300ms into the run, or 14:05:30\n" \
+	"  --region NAME     only this region or shell pattern; it may be repeated\n"
+#define FILTER_HELP \
+	FILTER_PLACE_HELP \
+	"  --from TIME       leave out what is earlier: 2.5s into the run, or 14:05:30\n" \
 	"  --to TIME         leave out what is later\n"
 
 /* Take one of FILTER_OPTIONS. False if it is another. Exits if its value is bad. */

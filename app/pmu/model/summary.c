@@ -45,10 +45,9 @@ add_processes(struct summary *summary)
 						      "sample_event", process->sample_event));
 		append(summary, "processes", out);
 		if (process->start > first->end || process->end < first->start)
-			run_warn(
-				run,
-				"The processes did not all run at the same time. Their figures are "
-				"merged all the same; name one recording to see it alone.");
+			run_warn(run, "The processes did not all run at the same time. "
+				      "Their figures are merged all the same; "
+				      "name one recording to see it alone.");
 		if (fabs(process->tsc_hz / first->tsc_hz - 1) > 0.01)
 			run_warn(run, "The processes' clocks differ, so times over all lcores are "
 				      "not to be trusted.");
@@ -110,22 +109,19 @@ warn_of_lcore(struct run *run, const struct lcore *lcore)
 {
 	if (lcore->mistakes > 0)
 		run_warn(run,
-			 "Lcore %u made %" PRIu64
-			 " calls of regions that could not be measured: a bad "
-			 "id, an end or begin that is missing, or no memory.",
+			 "Lcore %u made %" PRIu64 " calls of regions that could not be measured: "
+			 "a bad id, an end or begin that is missing, or no memory.",
 			 lcore->id, lcore->mistakes);
 	if (lcore->unwatched)
 		run_warn(run, "Preemptions could not be seen, because the kernel allows this user "
-			      "no perf "
-			      "events. \"dpdk-pmu check\" says how to allow them.");
+			      "no perf events. \"dpdk-pmu check\" says how to allow them.");
 	if (lcore->lost_samples > 0)
 		run_warn(run, "Lcore %u lost %" PRIu64 " samples. Use a longer period.", lcore->id,
 			 lcore->lost_samples);
 	if (lcore->throttled > 0)
 		run_warn(run,
-			 "Lcore %u's sampling was throttled %" PRIu64
-			 " times, which biases it. Use a "
-			 "longer period.",
+			 "Lcore %u's sampling was throttled %" PRIu64 " times, which biases it. "
+			 "Use a longer period.",
 			 lcore->id, lcore->throttled);
 }
 
@@ -134,9 +130,8 @@ warn_of_row(struct run *run, const struct row *row)
 {
 	if (row->unread_calls > 0)
 		run_warn(run,
-			 "Lcore %u could not read some event in some calls, which are left out of "
-			 "that "
-			 "event's figures.",
+			 "Lcore %u could not read some event in some calls, "
+			 "which are left out of that event's figures.",
 			 row->lcore->id);
 	for (size_t i = 0; i < run->events.count; i++) {
 		const struct figure *figure = row->figures[i];
@@ -187,8 +182,7 @@ add_region(const struct summary *summary, struct region *region)
 	if (nb_lcores > 0) {
 		entry = without_place(summary_row(summary->run, &total, elapsed, summary->detail),
 				      nb_lcores);
-		/* Not the sum of the rates, which an lcore that worked for a moment would inflate.
-		 */
+		/* An lcore that worked for only a moment would inflate a sum of the rates. */
 		json_object_set_new(
 			entry, "items_per_second",
 			summary_real(total.items > 0 ? (double)total.items / longest_s : 0));
@@ -242,9 +236,8 @@ add_counters(const struct summary *summary, unsigned int event)
 		append(summary, "counters", counter_json(summary, counter, rate));
 		if (counter->backwards > 0)
 			run_warn(summary->run,
-				 "Lcore %u has %" PRIu64
-				 " torn records, whose counts go back. They "
-				 "are left out.",
+				 "Lcore %u has %" PRIu64 " torn records, whose counts go back. "
+				 "They are left out.",
 				 counter->lcore->id, counter->backwards);
 		rates = isfinite(rate) ? rate + (isnan(rates) ? 0 : rates) : rates;
 		total.lcore = counter->lcore;

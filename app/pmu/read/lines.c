@@ -109,8 +109,8 @@ take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcor
 	run->end = RTE_MAX(run->end, end);
 	if (number(reader, line, "lost") > 0)
 		run_warn(run,
-			 "%s: some intervals were lost, because the disk was full or memory ran "
-			 "out.",
+			 "%s: some intervals were lost, "
+			 "because the disk was full or memory ran out.",
 			 reader->process->path);
 	if (number(reader, line, "not_an_lcore") > 0)
 		run_warn(run, "Threads that are not lcores called regions, and were not measured. "

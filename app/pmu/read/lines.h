@@ -12,8 +12,7 @@
 struct line_reader {
 	struct run *run;
 	struct process *process;
-	int events[RUN_VALUES]; /* The model's, for tsc and each index. 0 after the first for none.
-				 */
+	int events[RUN_VALUES]; /* The model's, for tsc and then each index, or else 0. */
 	struct region *regions[RTE_PMU_REGION_MAX];
 	/* The interval that the lines belong to. */
 	int64_t start, end;

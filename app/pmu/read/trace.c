@@ -85,8 +85,8 @@ read_names(struct trace *trace, const char *path)
 	while (stream_next(stream)) {
 		if (stream_field(stream, FIELD_VERSION) > VERSION && stream->point != POINT_OTHER)
 			return run_fail(trace->run,
-					"%s: this trace has version %" PRIu64 ", which needs a "
-					"newer dpdk-pmu.",
+					"%s: this trace has version %" PRIu64 ", "
+					"which needs a newer dpdk-pmu.",
 					path, stream_field(stream, FIELD_VERSION));
 		if (stream->point >= POINT_EVENT_NAME)
 			take_name(trace, stream);
@@ -355,9 +355,8 @@ trace_read(struct trace *trace)
 		    filter_has_lcore(&run->filter, trace->starts.at[i]->lcore))
 			run_warn(run,
 				 "Lcore %u's trace buffer wrapped or had no room, so records are "
-				 "missing, and its figures cover only those that are left. Use a "
-				 "larger "
-				 "--trace-bufsz.",
+				 "missing, and its figures cover only those that are left. "
+				 "Use a larger --trace-bufsz.",
 				 trace->starts.at[i]->lcore);
 	if (trace->nb_records > 0 || trace->starts.count > 0 || trace->process->recorded)
 		return 0;

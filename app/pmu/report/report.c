@@ -56,12 +56,10 @@ const struct command report_command = {
 	.name = "report",
 	.summary = "show a run's cost per packet, slow calls and hot functions",
 	.help = "Usage: dpdk-pmu report [OPTIONS] RUN\n\n"
-		"Show what each region costs per packet, each counter of the trace hook, the "
-		"slowest\n"
-		"calls, drops and the hottest functions. RUN is a folder with recordings, a DPDK "
-		"trace\n"
-		"or both, or one of their files.\n\n"
+		"Show what each region costs per packet, each counter of the trace hook, the\n"
+		"slowest calls, drops and the hottest functions. RUN is a folder with\n"
+		"recordings, a DPDK trace or both, or one of their files.\n\n"
 		"  --format FORMAT   text (the default), json, csv or html\n" FILTER_HELP
-		"  --symbols DIR     look here too for the sampled programs and libraries\n",
+		"  --symbols DIR     look here first for the sampled programs and libraries\n",
 	.run = report,
 };

@@ -29,7 +29,7 @@ plural(const json_t *entry, const char *key)
 	return get_number(entry, key) == 1 ? "" : "s";
 }
 
-static void __rte_format_printf(2, 3) put_line(unsigned int indent, const char *fmt, ...)
+static __rte_format_printf(2, 3) void put_line(unsigned int indent, const char *fmt, ...)
 {
 	char line[4096];
 	va_list args;
@@ -136,8 +136,8 @@ put_region(const json_t *region)
 	json_t *figure;
 
 	put_line(2,
-		 "lcore %s: %.0f packet%s, %s/s, %s busy, burst %s, %s call%s, %s idle, %s "
-		 "preempted",
+		 "lcore %s: %.0f packet%s, %s/s, %s busy, burst %s, "
+		 "%s call%s, %s idle, %s preempted",
 		 PLACE(region), get_number(region, "items"), plural(region, "items"),
 		 COUNT(region, "items_per_second"), SHARE(region, "busy_share"),
 		 COUNT(region, "mean_burst"), COUNT(region, "calls"), plural(region, "calls"),

@@ -60,8 +60,8 @@ print_views(const struct request *request, struct source *source)
 	json_t *view = source->look(source), *printed = NULL;
 
 	if (json_array_size(json_object_get(view, "processes")) == 0)
-		cli_fail("%s has no recording (*.jsonl). top cannot follow a DPDK trace: use "
-			 "report.",
+		cli_fail("%s has no recording (*.jsonl). "
+			 "top cannot follow a DPDK trace: use report.",
 			 request->run);
 	for (;;) {
 		bool last = !view_is_running(view) || request->format == FORMAT_PROMETHEUS;
@@ -140,18 +140,12 @@ const struct command top_command = {
 	.name = "top",
 	.summary = "watch a running application's lcores and regions",
 	.help = "Usage: dpdk-pmu top [OPTIONS] [--file-prefix PREFIX | RUN]\n\n"
-		"Show packet rate, drops, busy share, cost per packet, p99 and metrics, live. They "
-		"come\n"
-		"from the application's telemetry, or from the recordings being written in the "
-		"folder\n"
-		"RUN, which is the way to see a secondary process.\n\n"
+		"Show packet rate, drops, busy share, cost per packet, p99 and metrics, live.\n"
+		"They come from the application's telemetry, or from the recordings being\n"
+		"written in the folder RUN, which is the way to see a secondary process.\n\n"
 		"  --file-prefix P   the application's, as given to EAL (default rte)\n"
-		"  --interval TIME   between updates (default 1s); a recording's own is the least\n"
-		"  --once            print one interval and exit\n"
-		"  --format FORMAT   text (the default), json, or prometheus, which prints totals "
-		"once\n"
-		"  --lcore LIST      only these lcores, such as 1,4-7\n"
-		"  --region NAME     only this region; a shell pattern will do, and it may be "
-		"repeated\n",
+		"  --interval TIME   between updates (default 1s), at least a recording's own\n"
+		"  --format FORMAT   text (the default), json, or prometheus for totals, once\n"
+		"  --once            print one interval and exit\n" FILTER_PLACE_HELP,
 	.run = top,
 };

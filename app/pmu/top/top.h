@@ -26,8 +26,7 @@ struct source {
 	json_t *(*look)(struct source *source);
 	void (*close)(struct source *source);
 	bool has_interval; /* No running process in the last view still shows its first totals. */
-	bool paced; /* The application sets the intervals, so a look before its next costs nothing.
-		     */
+	bool paced; /* The application sets the intervals, so an early look costs nothing. */
 };
 
 /* telemetry.c and follow.c. With detail, figures have their histograms. */

@@ -86,8 +86,8 @@ html_counters(const json_t *summary)
 		html_event(get_text(total, "event"), total);
 		fputs("</h3></summary>", stdout);
 		html_counter_timeline(summary, first, count);
-		html_table("<Lcore|Records|Change|Per second|Step p50|Step p99|Step p99.9|"
-			   "Step max");
+		html_table("<Lcore|Records|Change|Per second|"
+			   "Step p50|Step p99|Step p99.9|Step max");
 		fputs("<tbody>", stdout);
 		if (count > 1)
 			put_counter(total);

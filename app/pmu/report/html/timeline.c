@@ -216,8 +216,8 @@ put_legend(const json_t *summary, const struct span *span)
 	size_t drops = json_array_size(json_object_get(summary, "drops"));
 
 	fputs("<p class=legend><span><i class=area></i>busy share, 0 to 100%</span>"
-	      "<span><i class=unknown></i>no figures</span><span>a step's longest call or gap, "
-	      "from",
+	      "<span><i class=unknown></i>no figures</span>"
+	      "<span>a step's longest call or gap, from",
 	      stdout);
 	for (size_t i = 0; i < RTE_DIM(stall_ns); i++)
 		printf(" <i class=stall%zu></i>%s", i, html_tick(units_time(stall_ns[i])).text);
