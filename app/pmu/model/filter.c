@@ -10,6 +10,7 @@
 #include "model/model.h"
 
 #define BLANKS " \t\r\n"
+#define DAY_S (24 * 3600L)
 
 static const char *
 parse_id(const char *text, unsigned long *id)
@@ -91,14 +92,14 @@ parse_duration(const char *text, int64_t *ns)
 	return false;
 }
 
-/* A time of day is in the local zone, as reports show it, on the day that is nearest the run. */
+/* In the local zone, as reports show it. With no date, it is on the day nearest the run's start. */
 static bool
 parse_time(const char *text, int64_t start, int64_t *time)
 {
 	time_t seconds = (time_t)(start / NS_PER_SECOND);
-	const char *rest;
+	const char *after_date, *rest;
 	int64_t more = 0;
-	struct tm tm;
+	struct tm tm = { 0 };
 
 	if (strchr(text, ':') == NULL) {
 		bool good = parse_duration(text, &more);
@@ -106,19 +107,25 @@ parse_time(const char *text, int64_t start, int64_t *time)
 		*time = start + more;
 		return good;
 	}
-	localtime_r(&seconds, &tm);
-	rest = strptime(text, " %H:%M", &tm);
+	after_date = strptime(text, " %F", &tm);
+	if (after_date == NULL)
+		localtime_r(&seconds, &tm);
+	rest = strptime(after_date != NULL ? after_date + (*after_date == 'T') : text, " %H:%M",
+			&tm);
 	if (rest == NULL ||
 	    (*rest == ':' ? !parse_duration(rest + 1, &more) || more >= 61 * NS_PER_SECOND :
 			    rest[strspn(rest, BLANKS)] != '\0'))
 		return false;
 	tm.tm_sec = 0;
 	tm.tm_isdst = -1;
-	if (mktime(&tm) < seconds - 12L * 3600) {
+	if (after_date == NULL && mktime(&tm) < seconds - DAY_S / 2) {
 		tm.tm_mday++;
 		tm.tm_isdst = -1;
 	}
-	*time = mktime(&tm) * NS_PER_SECOND + more;
+	seconds = mktime(&tm);
+	if (labs(seconds) >= TIME_MAX / NS_PER_SECOND)
+		return false;
+	*time = seconds * NS_PER_SECOND + more;
 	return true;
 }
 
@@ -157,4 +164,26 @@ filter_apply(struct run *run)
 	if (run->filter.to != NULL)
 		parse_time(run->filter.to, run->start, &run->to);
 	return run->from < run->to ? 0 : run_fail(run, "--from must be earlier than --to.");
+}
+
+static void
+warn_of_day(struct run *run, const char *text, int64_t time)
+{
+	struct tm tm = { 0 };
+	char date[32];
+
+	if (text == NULL || strchr(text, ':') == NULL || strptime(text, " %F", &tm) != NULL ||
+	    run->end - DAY_S * NS_PER_SECOND < time)
+		return;
+	localtime_r(&(time_t){ (time_t)(time / NS_PER_SECOND) }, &tm);
+	strftime(date, sizeof(date), "%F", &tm);
+	run_warn(run, "%s is taken as \"%s %s\". For a later day of the run, give the date.", text,
+		 date, text);
+}
+
+void
+filter_warn(struct run *run)
+{
+	warn_of_day(run, run->filter.from, run->from);
+	warn_of_day(run, run->filter.to, run->to);
 }

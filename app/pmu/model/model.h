@@ -276,6 +276,9 @@ bool filter_has_region(const struct filter *filter, const char *name);
 /* Set run->from and run->to, once run->start is known. */
 int filter_apply(struct run *run);
 
+/* Once run->end is known, warn of a time of day that the run also reaches on a later day. */
+void filter_warn(struct run *run);
+
 /* "2.5s", "300ms", "10us", "2m", "1h" or a number of seconds. */
 bool parse_duration(const char *text, int64_t *ns);
 

@@ -236,6 +236,8 @@ run_load(struct run *run, const char *path)
 	}
 	if (ret == 0 && trace != NULL)
 		ret = trace_read(trace);
+	if (ret == 0)
+		filter_warn(run);
 	trace_close(trace);
 	progress_end();
 	free(recordings);

@@ -153,7 +153,18 @@ def test_filters_choose_the_calls(pmu, tmp_path, options, calls):
     assert warns(report, "passes the filters") == (not calls)
 
 
+@pytest.mark.parametrize("start, calls, warned", [
+    ("3:00", 3, True), ("2026-01-02 3:00", 1, False), ("2026-01-01T19:00:00.5", 2, False),
+    ("19:00", 2, False), ("11:00", 3, False)])
+def test_a_time_of_day_in_a_long_run_is_on_the_right_day_or_warned_of(pmu, tmp_path, start, calls,
+                                                                      warned):
+    runs.trace(tmp_path, [call(hours * 3600 * 10**9, 0, 9)[0] for hours in (1, 10, 20)])
+    report = pmu.json("report", tmp_path, "--from", start, env={"TZ": "UTC"})
+    assert (report["regions"][0]["calls"], warns(report, '"2026-01-01 ')) == (calls, warned)
+
+
 @pytest.mark.parametrize("options, words", [
+    (["--to", "9999-01-01 0:00"], "--to takes"),
     (["--lcore", "3-1"], "--lcore takes"), (["--from", "1,5s"], "--from takes"),
     (["--from", "2s", "--to", "1s"], "earlier than"), (["--format", "xml"], "--format takes"),
 ])
