@@ -92,6 +92,33 @@ def test_runs_of_version_1_are_still_read(pmu, run, faults, stall, gap):
     assert [warning for warning in report["warnings"] if "not on this machine" not in warning] == []
 
 
+def test_a_version_1_recording_of_the_ethdev_plugin_is_still_read(pmu):
+    report = pmu.json("report", KEPT / "ethdev")
+    region = one(report["regions"], name="port0.rx0", calls=203, idle_calls=6, items=3232)
+    assert {name: (figure["total"], figure["estimate"]) for name, figure in
+            region["events"].items()} == {
+        "tsc": (127372413, False), "page-faults": (0, True), "context-switches": (1, False)}
+    assert [(span["name"], round(span["ns_per_item"])) for span in region["spans"]] == [
+        ("receive", 0), ("process", 15570), ("transmit+receive", 516)]
+    assert [(queue["direction"], queue["packets"], queue["calls"], round(queue["max_gap_ns"]))
+            for queue in report["queues"]] == [
+        ("rx", 3232, 108, 50212800), ("tx", 3232, 101, 50113030)]
+    assert one(report["ports"], port=0, name="net_pcap0", rx_nombuf=7, imissed=0)
+    slowest = one(report["drops"], port=0, rx_nombuf=7)["slow_calls"][0]
+    assert slowest == one(report["slow_calls"], span="process", items=32, preempted=True)
+    assert round(slowest["duration_ns"]) == 50096140 and len(report["slow_calls"]) == 8
+    modules = [row["module"] for row in report["functions"] for _ in range(row["samples"])]
+    assert (len(modules), modules.count("librte_mempool.so.23.0")) == (15, 3)
+    assert [warning for warning in report["warnings"] if "not on this machine" not in warning] == [
+        "page-faults was measured on only some calls, so its figures are estimates."]
+
+
+def test_a_saved_report_of_version_1_is_still_a_baseline(pmu):
+    region, = pmu.json("diff", KEPT / "ethdev/report.json", KEPT / "ethdev")["regions"]
+    assert {name: event["change"] for name, event in region["events"].items()} == pytest.approx(
+        {"time": 0, "page-faults": 0, "context-switches": 0}, abs=1e-9)
+
+
 def call(end, region, ticks, inner=0, items=1, cycles=None):
     return [(end, "region", region, 0 if items else 1, items, ticks, ticks - inner),
             *([] if cycles is None else [(end, "cost", 0, cycles)])]
