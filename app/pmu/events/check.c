@@ -61,7 +61,7 @@ static void
 add_trial(const struct rte_pmu_trial *trial, void *arg)
 {
 	struct findings *findings = arg;
-	json_t *row = json_pack("{so sb ss}", "name", cli_json_string(trial->name), "counts",
+	json_t *row = json_pack("{so sb ss}", "name", cli_json_string(trial->name), "countable",
 				trial->status == 0, "path", paths[trial->path]);
 	char message[2048];
 
@@ -195,7 +195,7 @@ print_text(json_t *out)
 	printf("\n%-44s%-12s%s\n", "EVENT", "READ PATH", "COST OF A READ");
 	json_array_foreach(json_object_get(out, "events"), i, value) {
 		text_put_padded(stdout, get_text(value, "name"), 43);
-		if (get_flag(value, "counts"))
+		if (get_flag(value, "countable"))
 			printf(" %-12s%.0f ns\n", get_text(value, "path"),
 			       get_number(value, "cost_ns"));
 		else

@@ -34,12 +34,17 @@ summary_place(const struct lcore *lcore)
 void
 summary_add_spread(json_t *out, const struct spread *spread, bool detail)
 {
+	static const struct {
+		const char *key;
+		double percent;
+	} ranks[] = { { "p50", 50 }, { "p99", 99 }, { "p999", 99.9 }, { "max", 100 } };
 	json_t *bins = detail ? json_array() : NULL;
 
-	json_object_set_new(out, "p50", summary_count(spread_percentile(spread, 50)));
-	json_object_set_new(out, "p99", summary_count(spread_percentile(spread, 99)));
-	json_object_set_new(out, "p999", summary_count(spread_percentile(spread, 99.9)));
-	json_object_set_new(out, "max", summary_count(spread->max));
+	for (size_t i = 0; i < RTE_DIM(ranks); i++)
+		json_object_set_new(out, ranks[i].key,
+				    spread->size > 0 ? summary_count(spread_percentile(
+							       spread, ranks[i].percent)) :
+						       json_null());
 	for (unsigned int i = 0; detail && i < spread->size; i++)
 		if (spread->counts[i] != 0)
 			json_array_append_new(
@@ -69,7 +74,7 @@ per_item(const struct figure *figure, uint64_t total)
 }
 
 static json_t *
-figure_json(const struct event *event, const struct figure *figure, bool detail)
+figure_json(const struct event *event, const struct figure *figure, bool calibrated, bool detail)
 {
 	uint64_t self = figure->total - RTE_MIN(figure->inner, figure->total);
 	bool self_known = figure->inner_unknown == 0;
@@ -83,12 +88,14 @@ figure_json(const struct event *event, const struct figure *figure, bool detail)
 
 	summary_add_spread(cli_need(out), &figure->spread, detail);
 	json_object_update_new(
-		out, json_pack("{so so so sb ss sf}", "calls", summary_count(figure->calls),
-			       "idle_total",
-			       summary_count(scale_up(figure->idle_total, figure->idle_calls,
-						      figure->idle_skipped)),
-			       "overhead", summary_count(figure->overhead), "estimate",
-			       figure->skipped > 0, "unit", event->unit, "scale", event->scale));
+		out,
+		json_pack("{so so so sb ss sf}", "calls", summary_count(figure->calls),
+			  "idle_total",
+			  summary_count(scale_up(figure->idle_total, figure->idle_calls,
+						 figure->idle_skipped)),
+			  "overhead", calibrated ? summary_count(figure->overhead) : json_null(),
+			  "estimate", figure->skipped > 0, "unit", event->unit, "scale",
+			  event->scale));
 	return out;
 }
 
@@ -104,6 +111,8 @@ add_metric(const struct rte_pmu_metric *metric, void *row)
 static void
 add_events(json_t *out, const struct run *run, const struct row *row, bool detail)
 {
+	/* Measuring always takes time. A trace does not say how much. */
+	bool calibrated = row->figures[EVENT_TSC] != NULL && row->figures[EVENT_TSC]->overhead > 0;
 	json_t *events = json_object_get(out, "events");
 	const char *names[RUN_MAX_EVENTS];
 	double values[RUN_MAX_EVENTS];
@@ -116,7 +125,8 @@ add_events(json_t *out, const struct run *run, const struct row *row, bool detai
 		/* An event that was never read has no figures, which is not the same as 0. */
 		if (figure == NULL || (figure->calls == 0 && i != EVENT_TSC))
 			continue;
-		json_object_set_new(events, event->name, figure_json(event, figure, detail));
+		json_object_set_new(events, event->name,
+				    figure_json(event, figure, calibrated, detail));
 		names[count] = event->name;
 		values[count++] = per_item(figure, figure->total) * event->scale;
 	}

@@ -107,7 +107,6 @@ struct lcore {
 	bool shown; /* It passes the filter. */
 	bool unwatched;
 	uint64_t elapsed, pair_cost, mistakes;
-	uint64_t gap_stalls, gap_preemptions;
 	LIST(struct row) rows;
 	json_t *row_by_name;
 	struct counter *counters[RUN_MAX_EVENTS];

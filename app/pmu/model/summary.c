@@ -87,14 +87,13 @@ add_lcore(const struct summary *summary, const struct lcore *lcore)
 	}
 	json_object_update_new(
 		out,
-		json_pack("{sb so so so so}", "measured", measured, "busy_share",
+		json_pack("{sb so so so}", "measured", measured, "busy_share",
 			  summary_real(measured ? busy_share(&all) : NAN), "elapsed_ns",
 			  summary_real(measured ? ticks_to_ns(lcore, (double)lcore->elapsed) : NAN),
 			  "measuring_cost_ns",
 			  summary_real(lcore->pair_cost > 0 ?
 					       ticks_to_ns(lcore, (double)lcore->pair_cost) :
-					       NAN),
-			  "gap_stalls", summary_count(lcore->gap_stalls)));
+					       NAN)));
 	if (summary->detail)
 		json_object_set_new(
 			out, "timeline",
@@ -207,8 +206,7 @@ counter_json(const struct summary *summary, const struct counter *counter, doubl
 			       any ? summary_count(counter->delta) : json_null(), "per_second",
 			       summary_real(rate), "errors", summary_count(counter->errors), "unit",
 			       event->unit, "scale", event->scale));
-	if (counter->steps.size > 0)
-		summary_add_spread(out, &counter->steps, summary->detail);
+	summary_add_spread(out, &counter->steps, summary->detail);
 	for (unsigned int i = 0;
 	     timeline != NULL && counter->timeline != NULL && i < summary->nb_slots; i++)
 		json_array_append_new(timeline, summary_real(counter->timeline[i].change * 1e9 /

@@ -291,10 +291,6 @@ take_figures(struct line_reader *reader, const json_t *line, struct lcore *lcore
 static int
 take_gaps(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 {
-	if (reader->wanted) {
-		lcore->gap_stalls += number(reader, line, "stalls");
-		lcore->gap_preemptions += number(reader, line, "preempted_calls");
-	}
 	take_slow(reader, line, lcore, NULL);
 	return 0;
 }

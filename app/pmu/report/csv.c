@@ -45,10 +45,10 @@ csv_value(const json_t *value)
 }
 
 static const char *const columns[] = {
-	"kind",	      "pid",   "lcore",	     "name",	    "event",	"unit",	    "calls",
-	"idle_calls", "items", "busy_share", "ns_per_item", "total",	"per_item", "self_per_item",
-	"p50",	      "p99",   "p999",	     "max",	    "estimate", "samples",  "first",
-	"last",	      "delta", "per_second", "value",
+	"kind",	      "pid",   "lcore",	     "name",	    "event", "unit",	 "calls",
+	"idle_calls", "items", "busy_share", "ns_per_item", "total", "per_item", "self_per_item",
+	"p50",	      "p99",   "p999",	     "max",	    "scale", "estimate", "samples",
+	"first",      "last",  "delta",	     "per_second",  "value",
 };
 
 /* Takes the row's own cells over. The rest come from the entries, the first that has each. */

@@ -29,7 +29,7 @@ plural(const json_t *entry, const char *key)
 	return get_number(entry, key) == 1 ? "" : "s";
 }
 
-static __rte_format_printf(2, 3) void put_line(unsigned int indent, const char *fmt, ...)
+static void __rte_format_printf(2, 3) put_line(unsigned int indent, const char *fmt, ...)
 {
 	char line[4096];
 	va_list args;
@@ -82,11 +82,8 @@ put_figure(const char *name, const json_t *figure, struct unit unit)
 
 	text_put_name(stdout, label, 4, 30);
 	free(label);
-	/* A trace has no calibration. */
 	for (size_t i = 0; i < RTE_DIM(keys); i++)
-		printf(" %9s", i == 6 && get_number(figure, keys[i]) == 0 ?
-				       "-" :
-				       units_amount(figure, keys[i], unit).text);
+		printf(" %9s", units_amount(figure, keys[i], unit).text);
 	putchar('\n');
 }
 
@@ -311,8 +308,8 @@ put_drops(const json_t *summary)
 		puts("\nDROPS\n  None.");
 		return;
 	}
-	printf("\nDROPS in %s intervals, the worst first, with their slowest calls\n",
-	       COUNT(summary, "drop_intervals"));
+	printf("\nDROPS in %s interval%s, the worst first, with their slowest calls\n",
+	       COUNT(summary, "drop_intervals"), plural(summary, "drop_intervals"));
 	json_array_foreach(json_object_get(summary, "ports"), i, entry)
 		put_drop_counts("In all,", entry);
 	for (i = 0; i < RTE_MIN(json_array_size(drops), (size_t)MAX_DROPS); i++) {

@@ -109,7 +109,6 @@ static void
 put_region(const struct panel *panel, const json_t *region)
 {
 	const json_t *time = json_object_get(json_object_get(region, "events"), "tsc");
-	double p99 = get_number(region, "calls") > 0 ? get_number(time, "p99") : NAN;
 	json_t *cells = extras_of(region), *value;
 	const char *heading;
 	unsigned int at = 0;
@@ -120,7 +119,7 @@ put_region(const struct panel *panel, const json_t *region)
 		units_count(get_number(region, "items_per_second")).text,
 		units_share(get_number(region, "busy_share")).text,
 		units_time(get_number(region, "ns_per_item")).text,
-		units_time(p99 * 1e9 / get_number(region, "tsc_hz")).text);
+		units_amount(time, "p99", units_of_event(region, "tsc")).text);
 	json_object_foreach(panel->extras, heading, value) {
 		const char *text = get_text(cells, heading);
 

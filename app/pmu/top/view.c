@@ -25,8 +25,8 @@ view_add(json_t *view, const json_t *summary, const char *state)
 {
 	static const char *const lists[] = { "lcores", "regions", "region_totals", "ports" };
 	/* Telemetry does not have these, and a view is the same from either source. */
-	static const char *const left_out[] = { "gap_stalls", "measuring_cost_ns", "spans",
-						"bursts", "mean_burst" };
+	static const char *const left_out[] = { "measuring_cost_ns", "spans", "bursts",
+						"mean_burst" };
 	json_t *process = json_copy(json_array_get(json_object_get(summary, "processes"), 0));
 	json_t *entry;
 	size_t i;

@@ -123,7 +123,7 @@ def test_check_explains_a_bad_list(pmu, text, status, reason):
 def test_machine_with_no_pmu_is_told_so_once_and_the_rest_counts(pmu):
     got = pmu.json("check", status=1)
     assert (got["ready"], got["pmu"], got["free_counters"]) == (False, None, None)
-    assert [row["counts"] for row in got["events"]] == [False, False, True]
+    assert [row["countable"] for row in got["events"]] == [False, False, True]
     assert ["has no hardware PMU" in text for text in got["obstacles"]] == [True]
     assert not pmu.json("list", "branch-misses")["events"][0]["countable"]
 

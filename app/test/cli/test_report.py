@@ -138,9 +138,15 @@ def test_only_time_outside_every_call_is_a_gap(pmu, tmp_path):
     assert gaps("--region", "b") == [] and gaps("--to", "7500ns") == [("a", 2000, 1000)]
 
 
+def test_what_a_trace_of_idle_calls_does_not_tell_is_null(pmu, tmp_path):
+    region, = pmu.json("report", runs.trace(tmp_path, call(2000, 0, 50, items=0)))["regions"]
+    assert {key for key, value in region["events"]["tsc"].items() if value is None} == {
+        "per_item", "self_per_item", "p50", "p99", "p999", "max", "overhead"}
+
+
 def test_a_counter_with_no_steps_has_no_rate(pmu, tmp_path):
     report = pmu.json("report", runs.trace(tmp_path, [(2000, "read", 0, 7)]))
-    assert one(report["counters"], samples=1, first=7, last=7, delta=0)["per_second"] is None
+    assert one(report["counters"], samples=1, first=7, last=7, delta=0, per_second=None, p50=None)
 
 
 def test_percentiles_and_the_slowest_of_many_calls_are_right(pmu, tmp_path):
@@ -324,7 +330,7 @@ def test_csv_has_the_figures_of_json(pmu):
     for region in report["regions"] + report["region_totals"]:
         for event, figure in region["events"].items():
             row = one(rows, name=region["name"], lcore=str(region.get("lcore", "all")), event=event)
-            for key in "total", "per_item", "p50", "p99", "p999", "max":
+            for key in "scale", "total", "per_item", "p50", "p99", "p999", "max":
                 assert float(row[key]) == pytest.approx(figure[key])
     assert one(rows, kind="counter", lcore="all", event="page-faults")["delta"] == "144"
 

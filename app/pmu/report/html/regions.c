@@ -29,13 +29,10 @@ row_at(const struct rows *rows, size_t i)
 	return i < rows->count ? json_array_get(rows->regions, rows->first + i) : NULL;
 }
 
-/* NULL if there was no busy call, whose percentiles would otherwise read as 0. */
 static const json_t *
 figure_of(const json_t *region, const char *event)
 {
-	return get_number(region, "calls") > 0 ?
-		       json_object_get(json_object_get(region, "events"), event) :
-		       NULL;
+	return json_object_get(json_object_get(region, "events"), event);
 }
 
 bool
@@ -130,16 +127,12 @@ put_traffic(const struct rows *rows)
 static void
 put_figure(const json_t *row, const char *event)
 {
-	static const char *const keys[] = {
-		"per_item", "self_per_item", "p50", "p99", "p999", "max"
-	};
+	static const char *const keys[] = { "per_item", "self_per_item", "p50",	    "p99",
+					    "p999",	"max",		 "overhead" };
 	const json_t *figure = figure_of(row, event);
 
 	for (size_t i = 0; i < RTE_DIM(keys); i++)
 		html_amount(figure, keys[i], units_of_event(row, event));
-	/* A trace has no calibration. */
-	html_amount(get_number(figure, "overhead") > 0 ? figure : NULL, "overhead",
-		    units_of_event(row, event));
 }
 
 /* Grouped by event, so that an lcore that is out of line stands out. */
