@@ -194,8 +194,7 @@ a_thousand_rounds_leak_nothing(void)
 	unsigned long pages;
 	size_t heap;
 
-	/* Caches fill first. A leak of one smallest block a round is far above what they vary by.
-	 */
+	/* Caches fill first. They vary by far less than a leak of one small block a round. */
 	PMU_TEST_STEP(rounds(20));
 	pages = mapped_pages();
 	heap = mallinfo2().uordblks;

@@ -173,8 +173,8 @@ record(int argc, char **argv)
 	setenv("RTE_PMU_RECORD", folder, 1);
 	earlier = count_recordings(folder);
 	if (earlier > 0)
-		cli_note("%s has recordings already. They are kept, and the report will cover them "
-			 "too.",
+		cli_note("%s has recordings already. "
+			 "They are kept, and the report will cover them too.",
 			 folder);
 
 	status = launch(argv, folder, settings.duration,
@@ -188,8 +188,8 @@ record(int argc, char **argv)
 			 "the plugin.",
 			 argv[0]);
 		if (status == 0) {
-			fputs("It may not use DPDK, may have cleared its environment (as sudo "
-			      "does), or may start a\n"
+			fputs("It may not use DPDK, may have cleared its environment "
+			      "(as sudo does), or may start a\n"
 			      "program that has DPDK linked statically. If so:\n",
 			      stderr);
 			setup_explain_static();
@@ -214,7 +214,7 @@ const struct command record_command = {
 		"  --interval TIME        how often figures are written (default: 1s)\n"
 		"  -o, --output DIR       where the run goes (default: dpdk-pmu-DATE-TIME)\n"
 		"  --format FORMAT        of the report: text (the default), json, csv or html\n\n"
-		"When json, csv or html goes to a file or pipe, the application prints to "
-		"stderr.\n",
+		"When json, csv or html goes to a file or pipe, "
+		"the application prints to stderr.\n",
 	.run = record,
 };

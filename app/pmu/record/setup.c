@@ -87,13 +87,12 @@ setup_events(const char *events, unsigned int sparse)
 	if (sparse != 0)
 		set("RTE_PMU_SPARSE", number);
 	if (path == RTE_PMU_PATH_SYSCALL && sparse > 1)
-		cli_note("events that cost a system call are measured in one span of %u, as "
-			 "estimates.",
+		cli_note("events that cost a system call are measured in one span of %u, "
+			 "as estimates.",
 			 sparse);
 	else if (path == RTE_PMU_PATH_SYSCALL && getenv("RTE_PMU_SPARSE") == NULL)
 		cli_note("some of these events cost a system call in each span, which slows the "
-			 "application. "
-			 "--sparse %u would estimate them instead.",
+			 "application. --sparse %u would estimate them instead.",
 			 DEFAULT_SPARSE);
 }
 
@@ -154,8 +153,8 @@ setup_explain_static(void)
 	fprintf(stderr,
 		"Link the plugin into it. No source changes: put these flags before DPDK's own.\n"
 		"    -L'%s'%s%s%s " PMU_LINK_FLAGS "\n"
-		"Where dpdk-pmu is installed, \"pkg-config --libs libdpdk-pmu-ethdev\" gives the "
-		"same.\n",
+		"Where dpdk-pmu is installed, "
+		"\"pkg-config --libs libdpdk-pmu-ethdev\" gives the same.\n",
 		folder, built != NULL ? " -L'" : "", built != NULL ? built : "",
 		built != NULL ? "'" : "");
 	free(built);
@@ -271,8 +270,7 @@ setup_plugin(const char *program)
 		cli_fail("%s: %s.", file, strerror(errno));
 	if (gains_privileges(file))
 		cli_fail("%s is set-user-ID or has file capabilities, so it takes no plugin or "
-			 "settings from "
-			 "the environment. Record it as root.",
+			 "settings from the environment. Record it as root.",
 			 file);
 	set("RTE_PMU_FLUSH_ON_SIGNAL", "1");
 	if (linkage.has_trace_points && !linkage.needs_eal && !linkage.has_plugin) {

@@ -113,7 +113,6 @@ FAILING(locale_t, newlocale, NULL, ENOMEM, (int mask, const char *name, locale_t
 FAILING(FILE *, open_memstream, NULL, ENOMEM, (char **text, size_t *len), (text, len))
 FAILING(FILE *, fopen64, NULL, EMFILE, (const char *path, const char *mode), (path, mode))
 FAILING(char *, fgets, NULL, EIO, (char *text, int size, FILE *f), (text, size, f))
-FAILING(DIR *, opendir, NULL, EMFILE, (const char *path), (path))
 FAILING(int, scandir64, -1, ENOMEM, (const char *path, void *out, void *filter, void *order),
 	(path, out, filter, order))
 FAILING(int, access, -1, ENOMEM, (const char *path, int mode), (path, mode))

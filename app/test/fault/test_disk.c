@@ -2,8 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* A recording whose disk fills up. Each case has a process, and so mounts and limits, of its own.
- */
+/* A recording whose disk fills up. Each case has its own process, mounts and limits. */
 
 #include <fcntl.h>
 #include <limits.h>

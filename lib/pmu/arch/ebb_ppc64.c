@@ -17,9 +17,8 @@
 
 #define SPR_MMCR0 779
 #define SPR_EBBHR 804
-#define SPR_BESCR \
-	806 /* Always written whole: QEMU ignores the SPRs that set and clear its bits. \
-	     */
+/* Always written whole: QEMU ignores the SPRs that set and clear its bits. */
+#define SPR_BESCR 806
 
 #define BESCR_GE (UINT64_C(1) << 63)
 #define BESCR_PME (UINT64_C(1) << 32)

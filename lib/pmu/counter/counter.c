@@ -124,9 +124,9 @@ control(const struct rte_pmu_counter *counter, unsigned long request, uintptr_t 
 
 	for (unsigned int i = 0; ret == 0 && !is_tsc(counter) && i < counter->nb_parts; i++)
 		ret = pmu_perf_ioctl(counter->parts[i].fd, request, arg);
-	return ret < 0 ?
-		       pmu_fail_deferred(ret, "the kernel refused the request (errno %u).", -ret) :
-		       0;
+	if (ret < 0)
+		return pmu_fail_deferred(ret, "the kernel refused the request (errno %u).", -ret);
+	return 0;
 }
 
 static int
@@ -287,8 +287,9 @@ rte_pmu_counter_disable(struct rte_pmu_counter *counter)
 	sigset_t before;
 	int ret = counter_lock(counter, &before);
 
-	return ret < 0 ? ret :
-			 counter_unlock(counter, &before, pause_counter(counter, &(bool){ false }));
+	if (ret < 0)
+		return ret;
+	return counter_unlock(counter, &before, pause_counter(counter, &(bool){ false }));
 }
 
 int
@@ -297,9 +298,9 @@ rte_pmu_counter_reset(struct rte_pmu_counter *counter)
 	sigset_t before;
 	int ret = counter_lock(counter, &before);
 
-	return ret < 0 ? ret :
-			 counter_unlock(counter, &before,
-					restart(counter, counter->conf.period, true));
+	if (ret < 0)
+		return ret;
+	return counter_unlock(counter, &before, restart(counter, counter->conf.period, true));
 }
 
 int

@@ -145,8 +145,8 @@ pmu_signal_attach(struct rte_pmu_counter *counter)
 	if (tgkill(getpid(), tid, 0) < 0)
 		return pmu_fail(
 			-EINVAL,
-			"%s: thread %d is in another process, where the callback cannot run. Use "
-			"RTE_PMU_NOTIFY_FD.",
+			"%s: thread %d is in another process, where the callback cannot run. "
+			"Use RTE_PMU_NOTIFY_FD.",
 			counter->event.name, tid);
 	pthread_mutex_lock(&lock);
 	ret = watch_add(counter, tid);

@@ -78,12 +78,6 @@ open_thread(struct rte_pmu_counter *counter, const struct pmu_choice *choice, pi
 	return ret;
 }
 
-static int
-is_number(const struct dirent *entry)
-{
-	return entry->d_name[0] != '.';
-}
-
 void
 pmu_target_close(struct rte_pmu_counter *counter)
 {
@@ -91,32 +85,8 @@ pmu_target_close(struct rte_pmu_counter *counter)
 		pmu_perf_close(counter->parts[--counter->nb_parts].fd);
 }
 
-struct threads {
-	struct dirent **entries;
-	int count;
-};
-
-static int
-threads_list(struct threads *threads, pid_t pid)
-{
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	*threads = (struct threads){ 0 };
-	threads->count = scandir(path, &threads->entries, is_number, alphasort);
-	return threads->count < 0 && errno != ENOENT ? -errno : 0;
-}
-
-static void
-threads_free(struct threads *threads)
-{
-	for (int i = 0; i < threads->count; i++)
-		free(threads->entries[i]);
-	free(threads->entries);
-}
-
 static bool
-threads_grew(const struct threads *before, const struct threads *after)
+threads_grew(const struct pmu_dir *before, const struct pmu_dir *after)
 {
 	int found = 0;
 
@@ -129,24 +99,24 @@ threads_grew(const struct threads *before, const struct threads *after)
 static int
 open_threads(struct rte_pmu_counter *counter, const struct pmu_choice *choice)
 {
-	struct threads before, after = { 0 };
-	pid_t pid = counter->conf.id;
-	int unlisted = threads_list(&before, pid), ret = 0;
+	struct pmu_dir before = { 0 }, after = { 0 };
+	char path[32];
+	int ret;
 
+	snprintf(path, sizeof(path), "/proc/%d/task", counter->conf.id);
+	ret = pmu_dir_list(&before, path);
 	for (int i = 0; ret == 0 && i < before.count; i++) {
 		ret = open_thread(counter, choice,
 				  (pid_t)strtol(before.entries[i]->d_name, NULL, 10));
 		/* A thread that has just ended is no fault. */
 		ret = ret == -ESRCH ? 0 : ret;
 	}
-	if (ret == 0 && unlisted == 0)
-		unlisted = threads_list(&after, pid);
-	if (unlisted < 0)
-		ret = pmu_event_refused(choice->event, &(union pmu_attr){ 0 }, pid, unlisted);
-	else if (threads_grew(&before, &after))
+	if (ret == 0)
+		ret = pmu_dir_list(&after, path);
+	if (ret == 0 && threads_grew(&before, &after))
 		ret = -EAGAIN;
-	threads_free(&before);
-	threads_free(&after);
+	pmu_dir_free(&before);
+	pmu_dir_free(&after);
 	return ret;
 }
 
@@ -183,7 +153,7 @@ open_task(struct rte_pmu_counter *counter, const char *item)
 	snprintf(path, sizeof(path), "/proc/%d/stat", id);
 	counter->stat_fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (counter->stat_fd < 0 && errno != ENOENT)
-		return pmu_event_refused(&counter->event, &(union pmu_attr){ 0 }, id, -errno);
+		return pmu_file_unreadable(path, errno);
 	ret = pmu_choice_create(item, &choice);
 	if (ret < 0)
 		return ret;
@@ -226,8 +196,9 @@ socket_of(int cpu, int place)
 
 	if (pmu_sysfs_is_foreign() && place >= 0)
 		return place;
-	return pmu_sysfs_cpu_number(cpu, "topology/physical_package_id", &socket) < 0 ? -1 :
-											(int)socket;
+	if (pmu_sysfs_cpu_number(cpu, "topology/physical_package_id", &socket) < 0)
+		return -1;
+	return (int)socket;
 }
 
 static int

@@ -43,6 +43,9 @@ pmu_event_is_clock(const struct pmu_event *event)
 	       event->pub.config[0] <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
+/* Called with each name. Anything but 0 ends the walk and becomes its result. */
+typedef int (*pmu_name_cb)(const char *name, void *arg);
+
 /* resolve.c */
 
 /* Resolve a parsed event against a core PMU, which is NULL on a machine with none. */
@@ -94,6 +97,10 @@ int pmu_vendor_names(struct pmu_desc *core, pmu_name_cb cb, void *arg);
 
 /* Why vendor names are not to be had for this core, as a sentence after a blank, or "". */
 const char *pmu_vendor_caveat(struct pmu_desc *core);
+
+/* tracefs.c. The id of "system:name", which is rewritten to its real spelling, or -ENOENT. */
+int pmu_tracefs_id(char *name, uint64_t *id);
+int pmu_tracefs_names(pmu_name_cb cb, void *arg);
 
 /* list.c: fail with -ENODEV and the nearest real names. */
 int pmu_event_unknown(const struct pmu_spec *spec, struct pmu_desc *core);

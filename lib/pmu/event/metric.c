@@ -149,11 +149,10 @@ expand(const char *item, const struct walk *outer)
 				nearest.count > 0 ? pmu_nearest_text(&nearest) :
 						    " \"dpdk-pmu list @\" shows them.");
 	if (set->events[0] == '\0')
-		return pmu_fail(
-			-ENODEV,
-			"%s: this CPU lacks the events for it. Intel Skylake and later, AMD "
-			"Zen 4, and Arm cores that report their slots have them.",
-			item);
+		return pmu_fail(-ENODEV,
+				"%s: this CPU lacks the events for it. Intel Skylake and later, "
+				"AMD Zen 4, and Arm cores that report their slots have them.",
+				item);
 	walk.set = set->name;
 	snprintf(list, sizeof(list), "{%s}%s", set->events, suffix);
 	return pmu_parse_list(list, visit, &walk);

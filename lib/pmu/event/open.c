@@ -73,8 +73,8 @@ pmu_event_no_room(const struct pmu_event *event, unsigned int in_use)
 			"%s: no counter is free for it beside the group's %u hardware events. %s"
 			"Use fewer events, or stop any other program that holds counters.",
 			event->name, in_use,
-			watchdog ? "The NMI watchdog holds one: run \"sysctl "
-				   "kernel.nmi_watchdog=0\" to free it. " :
+			watchdog ? "The NMI watchdog holds one: "
+				   "run \"sysctl kernel.nmi_watchdog=0\" to free it. " :
 				   "");
 }
 
@@ -96,8 +96,8 @@ pmu_event_map_refused(const struct pmu_event *event, int err)
 	return pmu_fail(
 		-ENOMEM,
 		"%s: locked memory has run out (RLIMIT_MEMLOCK is %llu KiB, "
-		"kernel.perf_event_mlock_kb is %d). Run \"ulimit -l unlimited\", or \"sysctl "
-		"kernel.perf_event_mlock_kb=4096\".",
+		"kernel.perf_event_mlock_kb is %d). "
+		"Run \"ulimit -l unlimited\", or \"sysctl kernel.perf_event_mlock_kb=4096\".",
 		event->name, soft_limit(RLIMIT_MEMLOCK) / 1024,
 		pmu_perf_sysctl("perf_event_mlock_kb", 0));
 }
@@ -180,11 +180,10 @@ not_supported(const struct pmu_event *event, const union pmu_attr *attr, pid_t p
 				event->name, event->pmu);
 	if (err == -E2BIG)
 		return pmu_fail(-ENODEV, "%s: config3 needs Linux 6.3 or later.", event->name);
-	return pmu_fail(
-		-ENODEV,
-		"%s: the PMU %s does not have this event (%s). \"dpdk-pmu list\" shows what "
-		"it has.",
-		event->name, event->pmu, strerror(-err));
+	return pmu_fail(-ENODEV,
+			"%s: the PMU %s does not have this event (%s). "
+			"\"dpdk-pmu list\" shows what it has.",
+			event->name, event->pmu, strerror(-err));
 }
 
 int

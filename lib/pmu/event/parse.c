@@ -243,8 +243,7 @@ parse_terms(struct pmu_spec *spec, size_t *at, char stop)
 		}
 		if (term.value != NULL && pmu_name_equal(term.name, "name"))
 			spec->label = term.value;
-		/* "perf list --details" prints a period for sampling, which a count has no use for.
-		 */
+		/* "perf list --details" prints a period, which a count has no use for. */
 		else if (term.value == NULL || !pmu_name_equal(term.name, "period"))
 			spec->terms[spec->nb_terms++] = term;
 		if (text[i] == ',')

@@ -3,7 +3,6 @@
  */
 
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -44,76 +43,15 @@ pmu_sysfs_is_foreign(void)
 	return strcmp(pmu_sysfs_root(), DEFAULT_ROOT) != 0;
 }
 
-static int
-cannot_read(const char *path, int err)
-{
-	if (err == ENOMEM)
-		return pmu_fail_nomem();
-	if (err == EMFILE || err == ENFILE)
-		return pmu_fail(-EMFILE,
-				"cannot read %s: out of file descriptors (RLIMIT_NOFILE). "
-				"Raise the limit with \"ulimit -n\".",
-				path);
-	return pmu_fail(err == EACCES ? -EACCES : -EIO, "cannot read %s: %s.", path, strerror(err));
-}
-
-static int
-is_name(const struct dirent *entry)
-{
-	static const char *const attributes[] = { ".scale", ".unit", ".snapshot", ".per-pkg" };
-	const char *dot = strrchr(entry->d_name, '.');
-
-	for (size_t i = 0; dot != NULL && i < RTE_DIM(attributes); i++)
-		if (strcmp(dot, attributes[i]) == 0)
-			return 0;
-	return entry->d_name[0] != '.';
-}
-
-static void
-dir_free(struct pmu_dir *dir)
-{
-	for (int i = 0; i < dir->count; i++)
-		free(dir->entries[i]);
-	free(dir->entries);
-	*dir = (struct pmu_dir){ 0 };
-}
-
-/* A directory that is not there is an empty one. */
-static int
-dir_list(struct pmu_dir *dir, const char *path)
-{
-	int count = scandir(path, &dir->entries, is_name, versionsort);
-
-	if (count < 0 && errno != ENOENT && errno != ENOTDIR)
-		return cannot_read(path, errno);
-	dir->count = RTE_MAX(count, 0);
-	dir->listed = true;
-	return 0;
-}
-
-static const char *
-dir_find(const struct pmu_dir *dir, const char *name)
-{
-	const char *found = NULL;
-
-	for (int i = 0; i < dir->count; i++) {
-		const char *entry = dir->entries[i]->d_name;
-
-		if (strcmp(entry, name) == 0 || (found == NULL && pmu_name_equal(entry, name)))
-			found = entry;
-	}
-	return found;
-}
-
 static void
 tree_free(void)
 {
 	for (int i = 0; tree.pmus != NULL && i < tree.dir.count; i++) {
-		dir_free(&tree.pmus[i].dirs[PMU_EVENTS]);
-		dir_free(&tree.pmus[i].dirs[PMU_FORMAT]);
+		pmu_dir_free(&tree.pmus[i].dirs[PMU_EVENTS]);
+		pmu_dir_free(&tree.pmus[i].dirs[PMU_FORMAT]);
 	}
 	free(tree.pmus);
-	dir_free(&tree.dir);
+	pmu_dir_free(&tree.dir);
 	memset(&tree, 0, sizeof(tree));
 }
 
@@ -158,7 +96,7 @@ is_core(const char *name)
 	snprintf(path, sizeof(path), "%s/%s/cpus", tree.root, name);
 	if (strcmp(name, "cpu") == 0 || strncmp(name, "armv", 4) == 0 || access(path, F_OK) == 0)
 		return 1;
-	return errno == ENOMEM || errno == EIO ? cannot_read(path, errno) : 0;
+	return errno == ENOMEM || errno == EIO ? pmu_file_unreadable(path, errno) : 0;
 }
 
 int
@@ -170,7 +108,7 @@ pmu_sysfs_pmus(struct pmu_desc **pmus)
 	if (tree.pmus == NULL) {
 		if (rte_strscpy(tree.root, root, sizeof(tree.root)) < 0)
 			return pmu_fail(-EIO, "RTE_PMU_SYSFS is too long a path.");
-		ret = dir_list(&tree.dir, root);
+		ret = pmu_dir_list(&tree.dir, root);
 		if (ret < 0)
 			return ret;
 		if (tree.dir.count == 0 && pmu_sysfs_is_foreign())
@@ -245,7 +183,7 @@ pmu_sysfs_list(struct pmu_desc *pmu, enum pmu_subdir subdir, const struct pmu_di
 		return 0;
 	snprintf(path, sizeof(path), "%s/%s/%s", tree.root, pmu->name,
 		 subdir == PMU_EVENTS ? "events" : "format");
-	return dir_list(&pmu->dirs[subdir], path);
+	return pmu_dir_list(&pmu->dirs[subdir], path);
 }
 
 int
@@ -254,38 +192,8 @@ pmu_sysfs_find(struct pmu_desc *pmu, enum pmu_subdir subdir, const char *name, c
 	const struct pmu_dir *dir;
 	int ret = pmu_sysfs_list(pmu, subdir, &dir);
 
-	*found = ret == 0 ? dir_find(dir, name) : NULL;
+	*found = ret == 0 ? pmu_dir_find(dir, name) : NULL;
 	return ret;
-}
-
-int
-pmu_sysfs_damaged(const struct pmu_file *file, const char *expected)
-{
-	return pmu_fail(-EIO, "%s is damaged: expected %s, found \"%.60s\".", file->path, expected,
-			file->text);
-}
-
-static int
-file_read(struct pmu_file *file)
-{
-	/* O_NONBLOCK, in case a copied tree has a pipe where a file should be. */
-	int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	ssize_t len = fd < 0 ? -1 : read(fd, file->text, sizeof(file->text));
-	int err = errno;
-
-	if (fd >= 0)
-		close(fd);
-	if (len < 0) {
-		int ret = cannot_read(file->path, err);
-
-		return err == ENOENT || err == ENOTDIR ? -ENOENT : ret;
-	}
-	file->text[RTE_MIN((size_t)len, sizeof(file->text) - 1)] = '\0';
-	if (strlen(file->text) != (size_t)len)
-		return pmu_sysfs_damaged(file, "a line of text");
-	while (len > 0 && strchr(" \t\r\n", file->text[len - 1]) != NULL)
-		file->text[--len] = '\0';
-	return 0;
 }
 
 int
@@ -299,15 +207,8 @@ pmu_sysfs_read(struct pmu_file *file, const char *pmu, const char *fmt, ...)
 		len += vsnprintf(file->path + len, sizeof(file->path) - len, fmt, args);
 		va_end(args);
 	}
-	return len < sizeof(file->path) ? file_read(file) : cannot_read(file->path, ENAMETOOLONG);
-}
-
-static int
-file_number(const struct pmu_file *file, uint64_t *value)
-{
-	const char *end = pmu_parse_number(file->text, value);
-
-	return end != NULL && *end == '\0' ? 0 : pmu_sysfs_damaged(file, "a number");
+	return len < sizeof(file->path) ? pmu_file_read(file) :
+					  pmu_file_unreadable(file->path, ENAMETOOLONG);
 }
 
 int
@@ -316,7 +217,7 @@ pmu_sysfs_number(const char *pmu, const char *name, uint64_t *value)
 	struct pmu_file file;
 	int ret = pmu_sysfs_read(&file, pmu, "%s", name);
 
-	return ret < 0 ? ret : file_number(&file, value);
+	return ret < 0 ? ret : pmu_file_number(&file, value);
 }
 
 int
@@ -331,7 +232,7 @@ pmu_sysfs_cpus(const char *pmu, const char *name, cpu_set_t *cpus)
 	while (ret == 0 && *at != '\0') {
 		at = pmu_parse_range(at, &first, &last);
 		if (at == NULL)
-			return pmu_sysfs_damaged(&file, "a list of CPUs such as 0-3,8");
+			return pmu_file_damaged(&file, "a list of CPUs such as 0-3,8");
 		for (; first <= last && first < CPU_SETSIZE; first++)
 			CPU_SET(first, cpus);
 	}
@@ -345,153 +246,6 @@ pmu_sysfs_cpu_number(int cpu, const char *name, uint64_t *value)
 	int ret;
 
 	snprintf(file.path, sizeof(file.path), "/sys/devices/system/cpu/cpu%d/%s", cpu, name);
-	ret = file_read(&file);
-	return ret < 0 ? ret : file_number(&file, value);
-}
-
-const char *
-pmu_proc_field(const char *path, const char *key, char *value, size_t size)
-{
-	FILE *f = fopen(path, "re");
-	size_t len = strlen(key), room = 0;
-	char *line = NULL;
-
-	*value = '\0';
-	while (f != NULL && getline(&line, &room, f) > 0) {
-		const char *at = line + len;
-
-		if (strncmp(line, key, len) != 0 || at[strspn(at, " \t")] != ':')
-			continue;
-		at += strspn(at, " \t:");
-		snprintf(value, size, "%.*s", (int)strcspn(at, "\n"), at);
-		break;
-	}
-	free(line);
-	if (f != NULL)
-		fclose(f);
-	return value;
-}
-
-static const char *const tracefs_roots[] = { "/sys/kernel/tracing/events",
-					     "/sys/kernel/debug/tracing/events" };
-
-static int
-tracefs_forbidden(const char *root)
-{
-	return pmu_fail(-EACCES,
-			"this user may not read %s. As root, run \"chmod o+rx %.*s\" and "
-			"\"chmod -R o+rX %s\".",
-			root, (int)(strrchr(root, '/') - root), root, root);
-}
-
-static int
-tracefs_root(const char **root)
-{
-	for (size_t i = 0; i < RTE_DIM(tracefs_roots); i++) {
-		*root = tracefs_roots[i];
-		if (faccessat(AT_FDCWD, *root, R_OK, AT_EACCESS) == 0)
-			return 0;
-		if (errno == ENOMEM)
-			return pmu_fail_nomem();
-		if (errno == EACCES && i == 0)
-			return tracefs_forbidden(*root);
-	}
-	return pmu_fail(-ENODEV, "tracefs is not mounted. As root, run "
-				 "\"mount -t tracefs nodev /sys/kernel/tracing\".");
-}
-
-/* Append a name to a path. Its spelling is put right in place, which keeps its length. */
-static int
-path_descend(char *path, size_t size, char *name)
-{
-	size_t len = strlen(path);
-	struct pmu_dir dir = { 0 };
-	const char *found;
-	int ret;
-
-	if ((size_t)snprintf(path + len, size - len, "/%s", name) >= size - len)
-		return -ENOENT;
-	if (faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) == 0)
-		return 0;
-	path[len] = '\0';
-	ret = dir_list(&dir, path);
-	found = dir_find(&dir, name);
-	if (found != NULL)
-		snprintf(path + len, size - len, "/%s", (char *)memcpy(name, found, strlen(name)));
-	else if (ret == 0)
-		ret = -ENOENT;
-	dir_free(&dir);
-	return ret;
-}
-
-int
-pmu_tracefs_id(char *name, uint64_t *id)
-{
-	char *colon = strchr(name, ':'), leaf[] = "id";
-	struct pmu_file file;
-	const char *root;
-	int ret;
-
-	/* A name that is spelt right needs no search, and a listing has thousands. */
-	snprintf(file.path, sizeof(file.path), "%s/%.*s/%s/id", tracefs_roots[0],
-		 (int)(colon - name), name, colon + 1);
-	if (file_read(&file) == 0)
-		return file_number(&file, id);
-	ret = tracefs_root(&root);
-	if (ret < 0)
-		return ret;
-	rte_strscpy(file.path, root, sizeof(file.path));
-	*colon = '\0';
-	ret = path_descend(file.path, sizeof(file.path), name);
-	*colon = ':';
-	if (ret == 0)
-		ret = path_descend(file.path, sizeof(file.path), colon + 1);
-	if (ret == 0)
-		ret = path_descend(file.path, sizeof(file.path), leaf);
-	if (ret == 0)
-		ret = file_read(&file);
-	if (ret == -EACCES)
-		return tracefs_forbidden(root);
-	return ret < 0 ? ret : file_number(&file, id);
-}
-
-/* What this user may not see is left out, but a shortage must not cut a listing short unsaid. */
-static int
-tracefs_list(struct pmu_dir *dir, const char *path)
-{
-	int ret = dir_list(dir, path);
-
-	return ret == -ENOMEM || ret == -EMFILE ? ret : 0;
-}
-
-int
-pmu_tracefs_names(pmu_name_cb cb, void *arg)
-{
-	struct pmu_dir systems = { 0 };
-	const char *root;
-	int ret;
-
-	ret = tracefs_root(&root);
-	if (ret < 0)
-		return ret == -ENOMEM ? ret : 0;
-	ret = tracefs_list(&systems, root);
-	for (int i = 0; ret == 0 && i < systems.count; i++) {
-		const char *system = systems.entries[i]->d_name;
-		struct pmu_dir points = { 0 };
-		char text[2 * PMU_NAME_MAX + 64];
-
-		snprintf(text, sizeof(text), "%s/%s", root, system);
-		/* The tracer's own record types are not events that can be counted. */
-		if (strcmp(system, "ftrace") == 0)
-			continue;
-		ret = tracefs_list(&points, text);
-		for (int j = 0; ret == 0 && j < points.count; j++) {
-			snprintf(text, sizeof(text), "%s:%s", system, points.entries[j]->d_name);
-			if (points.entries[j]->d_type == DT_DIR)
-				ret = cb(text, arg);
-		}
-		dir_free(&points);
-	}
-	dir_free(&systems);
-	return ret;
+	ret = pmu_file_read(&file);
+	return ret < 0 ? ret : pmu_file_number(&file, value);
 }

@@ -6,20 +6,13 @@
 #define PMU_SYSFS_H
 
 /*
- * The kernel's descriptions of PMUs and tracepoints. Directories are listed once and kept;
- * files are read each time. Callers hold pmu_sysfs_lock() for as long as they use a listing.
+ * The kernel's descriptions of PMUs. Directories are listed once and kept; files are read each
+ * time. Callers hold pmu_sysfs_lock() for as long as they use a listing.
  */
 
-#include <dirent.h>
 #include <sched.h>
-#include <stdbool.h>
-#include <stdint.h>
 
-struct pmu_dir {
-	struct dirent **entries;
-	int count;
-	bool listed;
-};
+#include "event/files.h"
 
 enum pmu_subdir {
 	PMU_EVENTS,
@@ -59,35 +52,14 @@ int pmu_sysfs_list(struct pmu_desc *pmu, enum pmu_subdir subdir, const struct pm
 int pmu_sysfs_find(struct pmu_desc *pmu, enum pmu_subdir subdir, const char *name,
 		   const char **found);
 
-/*
- * Read a file, without trailing blanks. Its path is kept for pmu_sysfs_damaged().
- * An absent file gives -ENOENT, which is the caller's to report if it matters.
- */
-struct pmu_file {
-	char path[1024];
-	char text[4097];
-};
-
+/* One of a PMU's files, as pmu_file_read() gives it. */
 int pmu_sysfs_read(struct pmu_file *file, const char *pmu, const char *fmt, ...)
 	__attribute__((format(printf, 3, 4)));
-
-/* Fail with -EIO because the file does not hold what it should. */
-int pmu_sysfs_damaged(const struct pmu_file *file, const char *expected);
 
 int pmu_sysfs_number(const char *pmu, const char *name, uint64_t *value);
 int pmu_sysfs_cpus(const char *pmu, const char *name, cpu_set_t *cpus);
 
 /* A number from /sys/devices/system/cpu/cpuN/NAME. */
 int pmu_sysfs_cpu_number(int cpu, const char *name, uint64_t *value);
-
-/* The first value of a key in a file of "key: value" lines, such as /proc/cpuinfo, or "". */
-const char *pmu_proc_field(const char *path, const char *key, char *value, size_t size);
-
-/* Called with each name. Anything but 0 ends the walk and becomes its result. */
-typedef int (*pmu_name_cb)(const char *name, void *arg);
-
-/* The id of "system:name", which is rewritten to its real spelling. -ENOENT if there is none. */
-int pmu_tracefs_id(char *name, uint64_t *id);
-int pmu_tracefs_names(pmu_name_cb cb, void *arg);
 
 #endif /* PMU_SYSFS_H */

@@ -95,7 +95,7 @@ pmu_event_set_pmu(struct pmu_event *event, const struct pmu_desc *pmu)
 		return ret == -ENOENT ? -EIO : ret;
 	end = pmu_parse_number(file.text, &type);
 	if (end == NULL || *end != '\0' || type > INT32_MAX)
-		return pmu_sysfs_damaged(&file, "a PMU's type number");
+		return pmu_file_damaged(&file, "a PMU's type number");
 	event->pub.type = type;
 	rte_strscpy(event->pmu, pmu->name, sizeof(event->pmu));
 	if (pmu->core) {
@@ -128,7 +128,7 @@ field_find(struct pmu_desc *pmu, const char *name, struct setting *setting)
 		return ret < 0 ? ret : -ENOENT;
 	ret = pmu_sysfs_read(&file, pmu->name, "format/%s", setting->name);
 	if (ret == 0 && !pmu_field_parse(file.text, &setting->field))
-		ret = pmu_sysfs_damaged(&file, "a bit field such as config:0-7");
+		ret = pmu_file_damaged(&file, "a bit field such as config:0-7");
 	return ret == -ENOENT ? -EIO : ret;
 }
 
@@ -240,7 +240,7 @@ read_scale(const char *pmu, const char *alias, struct pmu_event *event)
 	event->pub.scale = strtod_l(file.text, &end, c_locale);
 	freelocale(c_locale);
 	if (*end != '\0' || !isfinite(event->pub.scale) || event->pub.scale <= 0)
-		return pmu_sysfs_damaged(&file, "a positive number");
+		return pmu_file_damaged(&file, "a positive number");
 	return 0;
 }
 
@@ -251,7 +251,7 @@ read_attributes(const char *pmu, const char *alias, struct pmu_event *event)
 	int ret = pmu_sysfs_read(&file, pmu, "events/%s.unit", alias);
 
 	if (ret == 0 && rte_strscpy(event->unit, file.text, sizeof(event->unit)) < 0)
-		ret = pmu_sysfs_damaged(&file, "a short unit");
+		ret = pmu_file_damaged(&file, "a short unit");
 	if (ret < 0 && ret != -ENOENT)
 		return ret;
 	ret = pmu_sysfs_read(&file, pmu, "events/%s.snapshot", alias);
@@ -273,7 +273,7 @@ add_alias(struct settings *settings, const char *alias, struct pmu_event *event)
 	for (unsigned int i = 0; ret == 0 && i < terms.nb_terms; i++)
 		ret = settings_add(settings, &terms, &terms.terms[i]);
 	if (ret == -EINVAL || ret == -ENOENT)
-		return pmu_sysfs_damaged(&file, "terms that fit the PMU's format");
+		return pmu_file_damaged(&file, "terms that fit the PMU's format");
 	if (ret < 0)
 		return ret;
 	rte_strscpy(event->name, alias, sizeof(event->name));
@@ -288,8 +288,7 @@ add_word(struct settings *settings, const char *word, struct pmu_event *event)
 	uint64_t code;
 	int ret = pmu_sysfs_find(settings->pmu, PMU_EVENTS, word, &alias);
 
-	/* A generic event has no fields to set, so cpu/cycles,cmask=1/ needs the PMU's cpu-cycles.
-	 */
+	/* A generic event has no fields, so cpu/cycles,cmask=1/ needs the PMU's cpu-cycles. */
 	if (ret == 0 && alias == NULL && settings->spec->nb_terms > 1)
 		ret = pmu_sysfs_find(settings->pmu, PMU_EVENTS, pmu_generic_synonym(word), &alias);
 	if (ret < 0)

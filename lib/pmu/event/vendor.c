@@ -102,8 +102,7 @@ table_search(const char *model, bool foreign, pfm_pmu_info_t *table)
 static bool
 table_for(const struct pmu_desc *core, pfm_pmu_info_t *table)
 {
-	/* A search costs more than an encoding, and a listing asks for one table again and again.
-	 */
+	/* A search costs more than an encoding, and a listing keeps asking for one table. */
 	static struct {
 		const char *model;
 		bool foreign;

@@ -217,10 +217,10 @@ lcore_catch_up(struct pmu_lcore *lcore)
 {
 	unsigned int count = pmu_nb_events();
 
-	if (lcore->nb_seen >= count)
-		return 0;
-	return lcore_open(lcore, PMU_FIRST(count) & ~PMU_FIRST(lcore->nb_seen)) == -EBUSY ? -EBUSY :
-											    0;
+	if (lcore->nb_seen < count &&
+	    lcore_open(lcore, PMU_FIRST(count) & ~PMU_FIRST(lcore->nb_seen)) == -EBUSY)
+		return -EBUSY;
+	return 0;
 }
 
 /* The check writes to memory that every lcore shares, so a busy lcore makes it seldom. */

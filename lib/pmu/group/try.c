@@ -6,10 +6,10 @@
 
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
 #include <rte_string_fns.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "event/metric.h"
 #include "group/choice.h"
@@ -29,15 +29,6 @@ struct attempt {
 	char reason[PMU_ERROR_MAX];
 };
 
-static double
-now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 /* The best of a few rounds, so that a preemption does not count. */
 static int
 measure(struct pmu_group *group, unsigned int index, double *cost)
@@ -48,11 +39,12 @@ measure(struct pmu_group *group, unsigned int index, double *cost)
 
 	slots[index] = (struct __rte_pmu_slot)PMU_NO_SLOT;
 	for (unsigned int round = 0; round < ROUNDS; round++) {
-		double start = now_ns(), each;
+		uint64_t start = pmu_now_ns(CLOCK_MONOTONIC);
+		double each;
 
 		for (unsigned int i = 0; ret == 0 && i < READS; i++)
 			ret = pmu_group_read(group, PMU_BIT(index), values, slots);
-		each = (now_ns() - start) / READS;
+		each = (double)(pmu_now_ns(CLOCK_MONOTONIC) - start) / READS;
 		*cost = round == 0 ? each : RTE_MIN(*cost, each);
 	}
 	return ret;
@@ -154,8 +146,7 @@ copies_that_fit(const char *name)
 int
 rte_pmu_counter_count_avail(void)
 {
-	/* No core has a fixed counter for this, but POWER ties it to one, and some cores lack it.
-	 */
+	/* No core has a fixed counter for this, but POWER ties it to one, and some lack it. */
 	int count = copies_that_fit("branch-misses");
 
 	return count > 1 ? count : RTE_MAX(count, copies_that_fit("instructions"));

@@ -2,7 +2,6 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -187,15 +186,16 @@ start_lcore(unsigned int id)
 }
 
 /* EAL does not give out its lcores' thread ids, but it names the threads. */
-static void
+static int
 find_workers(void)
 {
-	DIR *dir = opendir("/proc/self/task");
 	unsigned int main_id = rte_get_main_lcore();
 	rte_cpuset_t main_cpus = rte_lcore_cpuset(main_id), cpus;
-	const struct dirent *entry;
+	struct pmu_dir threads = { 0 };
+	int ret = pmu_dir_list(&threads, "/proc/self/task");
 
-	while (dir != NULL && (entry = readdir(dir)) != NULL) {
+	for (int i = 0; i < threads.count; i++) {
+		const struct dirent *entry = threads.entries[i];
 		char path[PMU_NAME_MAX + 32], name[32];
 		const char *number;
 		uint64_t id, tid;
@@ -208,14 +208,14 @@ find_workers(void)
 		    pmu_parse_number(entry->d_name, &tid) != NULL && samplers[id].tid == 0)
 			samplers[id].tid = (pid_t)tid;
 	}
-	if (dir != NULL)
-		closedir(dir);
+	pmu_dir_free(&threads);
 	if (rte_lcore_id() < RTE_MAX_LCORE && rte_eal_lcore_role(rte_lcore_id()) != ROLE_NON_EAL)
 		samplers[rte_lcore_id()].tid = gettid();
 	/* The main lcore has no such name. It is the first thread, if EAL has pinned that. */
 	if (samplers[main_id].tid == 0 && sched_getaffinity(getpid(), sizeof(cpus), &cpus) == 0 &&
 	    CPU_EQUAL(&cpus, &main_cpus))
 		samplers[main_id].tid = getpid();
+	return ret;
 }
 
 static void
@@ -283,6 +283,8 @@ sampling_begin(const char *name, uint64_t period)
 		ret = pmu_choice_create(item, &choice);
 	if (ret == 0)
 		ret = try_out(choice, period);
+	if (ret == 0)
+		ret = find_workers();
 	if (ret == 0 && sampling.begun &&
 	    (period != sampling.period || !pmu_choice_same(choice, sampling.choice))) {
 		if (sampling.earlier == NULL)
@@ -297,7 +299,6 @@ sampling_begin(const char *name, uint64_t period)
 	sampling.choice = choice;
 	sampling.period = period;
 	sampling.on = sampling.begun = true;
-	find_workers();
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
 		start_lcore(id);
 	return 0;

@@ -10,12 +10,12 @@
 
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
 #include <rte_cycles.h>
 #include <rte_lcore.h>
 #include <rte_string_fns.h>
 
+#include "base/clock.h"
 #include "base/eal.h"
 #include "trace/trace.h"
 
@@ -32,8 +32,7 @@ take(uint64_t mode, size_t size)
 	return __rte_trace_mem_get((mode & __RTE_TRACE_FIELD_ENABLE_DISCARD) | size);
 }
 
-/* The record's header is filled in. A buffer that is full is left to be saved, and a new one made.
- */
+/* Fills in the record's header. A full buffer is left to be saved, and a new one made. */
 static void
 names_write(uint64_t point, void *record, size_t size)
 {
@@ -84,12 +83,10 @@ announce(struct pmu_lcore *lcore, uint64_t point)
 	struct pmu_record_start record = { .version = PMU_TRACE_VERSION,
 					   .epoch = pmu_library_epoch(),
 					   .lcore = lcore->id };
-	struct timespec now;
 	void *room;
 
-	clock_gettime(CLOCK_REALTIME, &now);
+	record.time_ns = pmu_now_ns(CLOCK_REALTIME);
 	record.tsc = rte_get_tsc_cycles();
-	record.time_ns = now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 	names_write(__pmu_point_start, &record, sizeof(record));
 	room = take(point, sizeof(record));
 	record.header = pmu_trace_header(__pmu_point_start, rte_get_tsc_cycles());
