@@ -4,8 +4,11 @@
 """RTE_PMU_SAMPLE, on the example forwarder."""
 
 import json
+import os
+import subprocess
 
 import pytest
+from ports import EAL
 from test_forward import forward
 
 
@@ -28,6 +31,13 @@ def test_each_lcore_is_sampled_inside_the_modules_that_are_listed(build, tmp_pat
     hit = {module["path"] for line in samples for address in line.get("addresses", {})
            for module in modules if module["start"] <= int(address, 16) < module["end"]}
     assert any("librte_net_null" in path for path in hit)
+
+
+def test_the_read_that_applies_the_setting_succeeds(build):
+    env = {**os.environ, "RTE_PMU_EVENTS": "page-faults", "RTE_PMU_SAMPLE": "cpu-clock/1000000"}
+    done = subprocess.run([build / "app/test/dpdk-test-trace", *EAL, "-m", "64", "--", "results"],
+                          env=env, capture_output=True, text=True, timeout=60)
+    assert "read 0" in done.stdout.splitlines(), done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("setting, cause", [

@@ -92,7 +92,8 @@ lcore_create(void)
 	struct pmu_lcore *lcore = NULL;
 	int ret = pmu_library_check();
 
-	if (ret < 0)
+	/* Applying the settings may have made it. */
+	if (ret < 0 || pmu_lcore_self() != &pmu_no_lcore)
 		return ret;
 	if (id >= RTE_MAX_LCORE)
 		return pmu_fail_deferred(
