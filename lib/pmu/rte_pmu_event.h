@@ -126,6 +126,7 @@ typedef void (*rte_pmu_trial_cb)(const struct rte_pmu_trial *trial, void *arg);
 
 /**
  * Open a list of events on the calling thread just as an lcore would, read them and close them.
+ * Where cores differ, the thread is kept to one kind until this returns.
  *
  * @param list
  *   Events and metric sets, separated by commas.

@@ -200,6 +200,7 @@ kernel_set_cpus(unsigned int first, unsigned int last)
 }
 
 int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set);
+int __wrap_sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *set);
 
 int
 __wrap_sched_getaffinity(pid_t pid __rte_unused, size_t size, cpu_set_t *set)
@@ -207,6 +208,18 @@ __wrap_sched_getaffinity(pid_t pid __rte_unused, size_t size, cpu_set_t *set)
 	CPU_ZERO_S(size, set);
 	for (unsigned int cpu = cpus.first; cpu <= cpus.last; cpu++)
 		CPU_SET_S(cpu, size, set);
+	return 0;
+}
+
+/* The set must have no holes. */
+int
+__wrap_sched_setaffinity(pid_t pid __rte_unused, size_t size, const cpu_set_t *set)
+{
+	unsigned int first = 0;
+
+	while (!CPU_ISSET_S(first, size, set))
+		first++;
+	kernel_set_cpus(first, first + CPU_COUNT_S(size, set) - 1);
 	return 0;
 }
 

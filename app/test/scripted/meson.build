@@ -11,7 +11,7 @@ dpdk_test_scripted = executable('dpdk-test-scripted',
             'test_group.c', 'test_register.c'),
         objects: pmu_lib.extract_objects(pmu_sources),
         include_directories: [pmu_inc, '..'],
-        link_args: '-Wl,--wrap=sched_getaffinity',
+        link_args: ['-Wl,--wrap=sched_getaffinity', '-Wl,--wrap=sched_setaffinity'],
         dependencies: [dpdk_dep, pmu_private_deps])
 foreach name : ['pmu_scripted_counter_autotest', 'pmu_scripted_group_autotest',
         'pmu_scripted_register_autotest']

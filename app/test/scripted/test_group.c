@@ -12,8 +12,9 @@
 #include <rte_lcore.h>
 #include <rte_trace.h>
 
-#include "event/sysfs.h"
+#include "event/event.h"
 #include "machine.h"
+#include "rte_pmu_counter.h"
 #include "rte_pmu_trace.h"
 #include "trace/points.h"
 
@@ -260,6 +261,29 @@ an_lcore_that_spans_both_kinds_is_refused_by_name(void)
 }
 
 static void
+note_pmu(const struct rte_pmu_trial *trial, void *pmu)
+{
+	snprintf(pmu, PMU_NAME_MAX, "%s", trial->pmu);
+}
+
+static int
+a_trial_keeps_to_one_kind_of_core_and_gives_the_cpus_back(void)
+{
+	char pmu[PMU_NAME_MAX];
+	cpu_set_t cpus;
+
+	kernel_set_cpus(0, 23);
+	PMU_TEST_OK(rte_pmu_event_try("page-faults,instructions", note_pmu, pmu));
+	TEST_ASSERT(strcmp(pmu, "cpu_core") == 0, "it ran on %s", pmu);
+	PMU_TEST_OK(rte_pmu_event_try("cpu_atom/event=1/", note_pmu, pmu));
+	TEST_ASSERT(strcmp(pmu, "cpu_atom") == 0, "it ran on %s", pmu);
+	PMU_TEST_WITHIN(rte_pmu_counter_count_avail(), kernel.counters, kernel.counters);
+	sched_getaffinity(0, sizeof(cpus), &cpus);
+	PMU_TEST_WITHIN(CPU_COUNT(&cpus), 24, 24);
+	return TEST_SUCCESS;
+}
+
+static void
 move_pmu(const char *from, const char *to)
 {
 	int root = open(pmu_sysfs_root(), O_PATH | O_DIRECTORY);
@@ -391,6 +415,7 @@ static struct unit_test_suite suite = {
 		ICELAKE_CASE(lcores_past_the_descriptor_limit_are_told_and_hold_nothing),
 		HYBRID_CASE(each_lcore_uses_the_pmu_of_its_own_cpu),
 		HYBRID_CASE(an_lcore_that_spans_both_kinds_is_refused_by_name),
+		HYBRID_CASE(a_trial_keeps_to_one_kind_of_core_and_gives_the_cpus_back),
 		HYBRID_CASE(a_cpu_that_the_only_pmu_leaves_out_is_refused_by_name),
 		HYBRID_CASE(time_on_the_other_kind_of_core_is_an_error),
 		ICELAKE_CASE(top_down_events_count_in_any_order_and_never_by_rdpmc),

@@ -19,7 +19,13 @@
 #define READS 200
 #define ROUNDS 5
 
+struct affinity {
+	cpu_set_t before;
+	bool changed;
+};
+
 struct attempt {
+	struct affinity affinity;
 	struct pmu_group group;
 	struct pmu_choice *choices[PMU_MAX_EVENTS];
 	unsigned int count;
@@ -28,6 +34,37 @@ struct attempt {
 	int error;
 	char reason[PMU_ERROR_MAX];
 };
+
+/* As an lcore does, keep to one kind of core: that of the first CPU that has the event. */
+static int
+pick_as_lcore(const struct pmu_choice *choice, struct affinity *affinity,
+	      const struct pmu_event **event)
+{
+	int ret = pmu_choice_pick(choice, event);
+	cpu_set_t *before = &affinity->before, kept;
+
+	if (ret == 0 || affinity->changed || sched_getaffinity(0, sizeof(*before), before) < 0)
+		return ret;
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		for (unsigned int i = 0; CPU_ISSET(cpu, before) && i < choice->count; i++) {
+			const struct pmu_variant *variant = &choice->variants[i];
+
+			if (variant->error < 0 || !CPU_ISSET(cpu, &variant->cpus))
+				continue;
+			CPU_AND(&kept, before, &variant->cpus);
+			affinity->changed = sched_setaffinity(0, sizeof(kept), &kept) == 0;
+			return pmu_choice_pick(choice, event);
+		}
+	}
+	return ret;
+}
+
+static void
+affinity_restore(const struct affinity *affinity)
+{
+	if (affinity->changed)
+		sched_setaffinity(0, sizeof(affinity->before), &affinity->before);
+}
 
 /* The best of a few rounds, so that a preemption does not count. */
 static int
@@ -50,20 +87,23 @@ measure(struct pmu_group *group, unsigned int index, double *cost)
 	return ret;
 }
 
+static void
+report(struct attempt *attempt, const struct rte_pmu_trial *trial)
+{
+	if (attempt->error == 0) {
+		attempt->error = trial->status;
+		rte_strscpy(attempt->reason, trial->note, sizeof(attempt->reason));
+	}
+	if (attempt->cb != NULL)
+		attempt->cb(trial, attempt->arg);
+}
+
 static int
 report_failure(const char *item, int error, void *arg)
 {
-	struct attempt *attempt = arg;
-	struct rte_pmu_trial trial = {
-		item, "", rte_pmu_last_error(), error, RTE_PMU_PATH_NONE, 0
-	};
+	struct rte_pmu_trial trial = { item, "", rte_pmu_last_error(), error };
 
-	if (attempt->error == 0) {
-		attempt->error = error;
-		rte_strscpy(attempt->reason, trial.note, sizeof(attempt->reason));
-	}
-	if (attempt->cb != NULL)
-		attempt->cb(&trial, attempt->arg);
+	report(arg, &trial);
 	return 0;
 }
 
@@ -73,7 +113,7 @@ try_choice(struct attempt *attempt, const struct pmu_choice *choice)
 	unsigned int index = attempt->count;
 	struct rte_pmu_trial trial = { 0 };
 	const struct pmu_event *event;
-	int ret = pmu_choice_pick(choice, &event);
+	int ret = pick_as_lcore(choice, &attempt->affinity, &event);
 
 	if (ret == 0 && index == PMU_MAX_EVENTS)
 		ret = pmu_fail(-ENOSPC, "%s: the group is full, with %u events.", event->name,
@@ -89,7 +129,7 @@ try_choice(struct attempt *attempt, const struct pmu_choice *choice)
 	trial.note =
 		trial.status < 0 ? rte_pmu_last_error() : pmu_group_hint(&attempt->group, index);
 	trial.note = trial.note != NULL ? trial.note : "";
-	attempt->cb(&trial, attempt->arg);
+	report(attempt, &trial);
 	return 0;
 }
 
@@ -121,6 +161,7 @@ rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg)
 	int ret = pmu_event_each(list, try_item, report_failure, &attempt);
 
 	pmu_group_close(&attempt.group);
+	affinity_restore(&attempt.affinity);
 	while (attempt.count > 0)
 		pmu_choice_free(attempt.choices[--attempt.count]);
 	if (ret < 0 || attempt.error == 0)
@@ -133,13 +174,20 @@ static int
 copies_that_fit(const char *name)
 {
 	struct pmu_group group = { 0 };
-	struct pmu_event event;
-	int ret = pmu_event_resolve(name, sched_getcpu(), &event), count = 0;
+	struct affinity affinity = { 0 };
+	const struct pmu_event *event;
+	struct pmu_choice *choice;
+	int ret = pmu_choice_create(name, &choice), count = 0;
 
+	if (ret < 0)
+		return ret;
+	ret = pick_as_lcore(choice, &affinity, &event);
 	while (ret == 0 && count < PMU_MAX_EVENTS &&
-	       (ret = pmu_group_add(&group, count, &event)) == 0)
+	       (ret = pmu_group_add(&group, count, event)) == 0)
 		count++;
 	pmu_group_close(&group);
+	affinity_restore(&affinity);
+	pmu_choice_free(choice);
 	return count > 0 || ret == -ENOSPC ? count : ret;
 }
 
