@@ -34,7 +34,8 @@ int rte_pmu_record_start(const char *dir, unsigned int interval_ms);
  * Write the last interval and close the recording.
  *
  * @return
- *   0, -ENOENT if there is no recording, or the file system's error if some of it was lost.
+ *   0, -ENOENT if there is no recording, or if some of it was lost, the file system's
+ *   error, -ENOMEM, or -EBADMSG for a source whose text was not JSON.
  */
 int rte_pmu_record_stop(void);
 
@@ -50,6 +51,17 @@ int rte_pmu_record_stop(void);
  *   0, -EALREADY, -ENOTSUP if the event cannot interrupt, or an error of rte_pmu_add_event().
  */
 int rte_pmu_sample_start(const char *event, uint64_t period);
+
+/**
+ * Find out whether a value of RTE_PMU_SAMPLE would work, on the calling thread.
+ * This needs neither rte_eal_init() nor rte_pmu_init().
+ *
+ * @param text
+ *   EVENT/PERIOD, such as "cycles/100000".
+ * @return
+ *   0, or an error of rte_pmu_sample_start().
+ */
+int rte_pmu_sample_try(const char *text);
 
 /** Stop sampling. The samples so far still reach the recording. */
 void rte_pmu_sample_stop(void);

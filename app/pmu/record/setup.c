@@ -13,7 +13,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include <rte_pmu_counter.h>
+#include <rte_pmu_event.h>
+#include <rte_pmu_record.h>
 
 #include "cli.h"
 #include "record/record.h"
@@ -96,31 +97,12 @@ setup_events(const char *events, unsigned int sparse)
 			 DEFAULT_SPARSE);
 }
 
-/* As RTE_PMU_SAMPLE is read: the period follows the last slash, which the event may need too. */
 void
 setup_sampling(const char *sample)
 {
-	struct rte_pmu_counter_conf conf = { .notify = RTE_PMU_NOTIFY_FD };
-	const char *slash = strrchr(sample, '/');
-	struct rte_pmu_counter *counter;
-	unsigned int slashes = 0;
-	char *event;
-
-	if (slash == NULL || slash[1] == '\0')
-		cli_usage(
-			"--sample takes EVENT/PERIOD, such as cycles/100000 or cpu-clock/1000000.");
-	conf.period = cli_integer("the period of --sample", slash + 1, INT64_MAX);
-	for (const char *c = sample; c < slash; c++)
-		slashes += *c == '/';
-	event = cli_format("%.*s", (int)(slash - sample + slashes % 2), sample);
-	if (rte_pmu_counter_open(event, &conf, &counter) < 0)
-		cli_fail("%s", rte_pmu_last_error());
-	rte_pmu_counter_close(counter);
-	free(event);
-	event = cli_format("%.*s/%llu", (int)(slash - sample), sample,
-			   (unsigned long long)conf.period);
-	set("RTE_PMU_SAMPLE", event);
-	free(event);
+	if (rte_pmu_sample_try(sample) < 0)
+		cli_fail("--sample: %s", rte_pmu_last_error());
+	set("RTE_PMU_SAMPLE", sample);
 }
 
 /* Beside this program in the build tree or in a prefix that may have been moved. */

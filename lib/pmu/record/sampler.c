@@ -254,35 +254,43 @@ take_lines(json_t *lines)
 
 /* On the calling thread, so that a refusal is the caller's error and not a log's. */
 static int
-try_out(const struct pmu_choice *choice, uint64_t period)
+try_out(const struct pmu_event *event, uint64_t period)
 {
 	struct sampler trial = { .tid = gettid() };
-	int ret = pmu_event_check_period(choice->event, period);
+	int ret = pmu_event_check_period(event, period);
 
-	if (ret == 0 && pmu_event_is_clock(choice->event) && period < CLOCK_PERIOD_MIN)
+	if (ret == 0 && pmu_event_is_clock(event) && period < CLOCK_PERIOD_MIN)
 		return pmu_fail(-EINVAL,
 				"%s: the period is in nanoseconds, and must be at least %u. "
 				"1000000 gives 1,000 samples a second.",
-				choice->event->name, CLOCK_PERIOD_MIN);
+				event->name, CLOCK_PERIOD_MIN);
 	if (ret == 0)
-		ret = sampler_open(&trial, choice->event, period);
+		ret = sampler_open(&trial, event, period);
 	sampler_close(&trial);
 	json_decref(trial.addresses);
 	free(trial.error);
 	return ret;
 }
 
+/* The choice is the caller's to free, after a failure too. */
+static int
+choose(const char *name, uint64_t period, struct pmu_choice **choice)
+{
+	char item[RTE_PMU_EVENT_MAX_LEN + 1];
+	int ret = pmu_event_single(name, item);
+
+	*choice = NULL;
+	if (ret == 0)
+		ret = pmu_choice_create(item, choice);
+	return ret < 0 ? ret : try_out((*choice)->event, period);
+}
+
 static int
 sampling_begin(const char *name, uint64_t period)
 {
-	char item[RTE_PMU_EVENT_MAX_LEN + 1];
-	struct pmu_choice *choice = NULL;
-	int ret = pmu_event_single(name, item);
+	struct pmu_choice *choice;
+	int ret = choose(name, period, &choice);
 
-	if (ret == 0)
-		ret = pmu_choice_create(item, &choice);
-	if (ret == 0)
-		ret = try_out(choice, period);
 	if (ret == 0)
 		ret = find_workers();
 	if (ret == 0 && sampling.begun &&
@@ -390,30 +398,55 @@ pmu_sampler_lines(json_t *lines, bool last)
 	return failed;
 }
 
-/* "EVENT/PERIOD", where the event may have slashes of its own. */
-static bool
-configure(void)
-{
-	const char *text = pmu_setting("RTE_PMU_SAMPLE"), *slash, *end = NULL;
-	char event[RTE_PMU_EVENT_MAX_LEN + 2];
+struct setting {
+	char event[RTE_PMU_EVENT_MAX_LEN + 2]; /* One more than is allowed, to be refused later. */
 	uint64_t period;
+};
+
+/* "EVENT/PERIOD", where the event may have slashes of its own. */
+static int
+setting_parse(const char *text, struct setting *setting)
+{
+	const char *slash = text != NULL ? strrchr(text, '/') : NULL, *end = NULL;
 	int len, slashes = 0;
 
-	if (text == NULL)
-		return false;
-	slash = strrchr(text, '/');
 	if (slash != NULL)
-		end = pmu_parse_number(slash + 1 + strspn(slash + 1, " "), &period);
-	if (end == NULL || end[strspn(end, " \t\r\n")] != '\0') {
-		PMU_LOG(ERR, "RTE_PMU_SAMPLE takes EVENT/PERIOD, such as cycles/100000.");
-		return false;
-	}
+		end = pmu_parse_number(slash + 1 + strspn(slash + 1, " "), &setting->period);
+	if (end == NULL || end[strspn(end, " \t\r\n")] != '\0')
+		return pmu_fail(-EINVAL,
+				"write EVENT/PERIOD, such as cycles/100000 or cpu-clock/1000000.");
 	for (const char *c = text; c < slash; c++)
 		slashes += *c == '/';
 	/* In "cpu/event=0x3c/100000", one slash serves twice. */
-	len = (int)RTE_MIN(slash - text + slashes % 2, (ptrdiff_t)sizeof(event));
-	snprintf(event, sizeof(event), "%.*s", len, text);
-	if (rte_pmu_sample_start(event, period) < 0)
+	len = (int)RTE_MIN(slash - text + slashes % 2, (ptrdiff_t)sizeof(setting->event));
+	snprintf(setting->event, sizeof(setting->event), "%.*s", len, text);
+	return 0;
+}
+
+int
+rte_pmu_sample_try(const char *text)
+{
+	struct pmu_choice *choice;
+	struct setting setting;
+	int ret = setting_parse(text, &setting);
+
+	if (ret < 0)
+		return ret;
+	ret = choose(setting.event, setting.period, &choice);
+	pmu_choice_free(choice);
+	return ret;
+}
+
+static bool
+configure(void)
+{
+	const char *text = pmu_setting("RTE_PMU_SAMPLE");
+	struct setting setting;
+
+	if (text == NULL)
+		return false;
+	if (setting_parse(text, &setting) < 0 ||
+	    rte_pmu_sample_start(setting.event, setting.period) < 0)
 		PMU_LOG(ERR, "RTE_PMU_SAMPLE: %s", rte_pmu_last_error());
 	else if (pmu_setting("RTE_PMU_RECORD") == NULL)
 		PMU_LOG(NOTICE, "samples are kept only in a recording. Set RTE_PMU_RECORD too.");
