@@ -20,8 +20,11 @@
 
 /* For an application to tidy up, before it is asked less politely. */
 #define GRACE_NS (10 * NS_PER_SECOND)
+/* For it to start measuring, when its run is to be shorter than this. */
+#define START_UP_NS (20 * NS_PER_SECOND)
 #define LOOK_NS (NS_PER_SECOND / 10)
 #define MAX_ANCESTORS 64
+#define REGION_LINE "{\"type\":\"region\","
 
 static int64_t
 now_ns(void)
@@ -60,6 +63,16 @@ is_descendant(pid_t pid)
 	return false;
 }
 
+/* The process that a file named pmu-TIME-PID-N.jsonl is from, if it is our descendant, or 0. */
+static pid_t
+recorder_of(const char *name)
+{
+	const char *number = strncmp(name, "pmu-", 4) == 0 ? strchr(name + 4, '-') : NULL;
+	pid_t pid = number != NULL ? (pid_t)strtol(number + 1, NULL, 10) : 0;
+
+	return is_descendant(pid) ? pid : 0;
+}
+
 /* Count our descendants that record into the folder, and send them the signal unless it is 0. */
 static unsigned int
 signal_recorders(const char *folder, pid_t except, int signal)
@@ -69,18 +82,44 @@ signal_recorders(const char *folder, pid_t except, int signal)
 	unsigned int count = 0;
 
 	while (dir != NULL && (entry = readdir(dir)) != NULL) {
-		/* pmu-TIME-PID-N.jsonl */
-		const char *number = strncmp(entry->d_name, "pmu-", 4) == 0 ?
-					     strchr(entry->d_name + 4, '-') :
-					     NULL;
-		pid_t pid = number != NULL ? (pid_t)strtol(number + 1, NULL, 10) : 0;
+		pid_t pid = recorder_of(entry->d_name);
 
-		if (pid != except && is_descendant(pid))
+		if (pid != 0 && pid != except)
 			count += kill(pid, signal) == 0;
 	}
 	if (dir != NULL)
 		closedir(dir);
 	return count;
+}
+
+static bool
+names_a_region(const char *folder, const char *name)
+{
+	char *path = cli_format("%s/%s", folder, name), line[256];
+	FILE *f = fopen(path, "re");
+	bool found = false;
+
+	while (f != NULL && !found && fgets(line, sizeof(line), f) != NULL)
+		found = strncmp(line, REGION_LINE, strlen(REGION_LINE)) == 0;
+	if (f != NULL)
+		fclose(f);
+	free(path);
+	return found;
+}
+
+/* A recording begins with EAL, which can be long before the first port or region. */
+static bool
+is_measuring(const char *folder)
+{
+	DIR *dir = opendir(folder);
+	const struct dirent *entry;
+	bool found = false;
+
+	while (dir != NULL && !found && (entry = readdir(dir)) != NULL)
+		found = recorder_of(entry->d_name) != 0 && names_a_region(folder, entry->d_name);
+	if (dir != NULL)
+		closedir(dir);
+	return found;
 }
 
 struct child {
@@ -115,15 +154,16 @@ reap(struct child *child)
 }
 
 static void
-wait_for(struct child *child, const sigset_t *signals, int64_t deadline)
+wait_for(struct child *child, const sigset_t *signals, int64_t duration)
 {
 	static const int steps[] = { SIGTERM, SIGINT, SIGKILL };
+	int64_t deadline = duration > 0 ? now_ns() + RTE_MAX(duration, START_UP_NS) : TIME_MAX;
+	bool starting = duration > 0;
 	unsigned int step = 0;
 
 	while (child->pid != 0 || signal_recorders(child->folder, 0, 0) > 0) {
-		int64_t left = RTE_MAX(RTE_MIN(deadline - now_ns(),
-					       child->pid != 0 ? 60 * NS_PER_SECOND : LOOK_NS),
-				       (int64_t)0);
+		int64_t look = starting || child->pid == 0 ? LOOK_NS : 60 * NS_PER_SECOND;
+		int64_t left = RTE_MAX(RTE_MIN(deadline - now_ns(), look), (int64_t)0);
 		siginfo_t info;
 		int signal = sigtimedwait(
 			signals, &info,
@@ -134,7 +174,15 @@ wait_for(struct child *child, const sigset_t *signals, int64_t deadline)
 			sigaddset(&child->wished, signal);
 		else if (signal > 0 && signal != SIGCHLD)
 			ask_to_end(child, signal);
+		if (starting && is_measuring(child->folder)) {
+			starting = false;
+			deadline = now_ns() + duration;
+		}
 		if (now_ns() >= deadline) {
+			if (starting)
+				cli_note("the application has not started a port or a region. "
+					 "Ending it.");
+			starting = false;
 			if (step > 0)
 				cli_note("the application has not ended. Sending SIG%s.",
 					 sigabbrev_np(steps[step]));
@@ -177,7 +225,7 @@ launch(char **argv, const char *folder, int64_t duration_ns, bool diverts)
 	posix_spawnattr_destroy(&attributes);
 	if (ret != 0)
 		cli_fail("cannot run %s: %s.", argv[0], strerror(ret));
-	wait_for(&child, &signals, duration_ns > 0 ? now_ns() + duration_ns : TIME_MAX);
+	wait_for(&child, &signals, duration_ns);
 	/* The signal that ended the application must not end the report too. */
 	while ((number = sigtimedwait(&signals, NULL, &(struct timespec){ 0 })) > 0)
 		sigaddset(&child.wished, number);

@@ -24,8 +24,8 @@ void setup_explain_static(void);
 
 /*
  * Run the application, and wait for it and for anything that it leaves recording into the folder.
- * Returns its status, which is 0 if it was ended at the user's wish. A duration of 0 is for ever.
- * With diverts, its stdout is our stderr.
+ * Returns its status, which is 0 if it was ended at the user's wish. The duration counts from the
+ * start of measuring, and 0 is for ever. With diverts, its stdout is our stderr.
  */
 int launch(char **argv, const char *folder, int64_t duration_ns, bool diverts);
 

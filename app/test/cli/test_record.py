@@ -62,10 +62,23 @@ def test_ending_it_loses_nothing(pmu, build, tmp_path, how, handler, script):
 
 def test_a_duration_ends_a_daemon_that_its_script_left_behind(pmu, build, tmp_path):
     script = '"$@" >"$0" & until grep -q waiting "$0"; do sleep 0.05; done'
-    done = pmu("record", "-o", tmp_path / "run", "--duration", "4", "--", "sh", "-c", script,
+    done = pmu("record", "-o", tmp_path / "run", "--duration", "2", "--", "sh", "-c", script,
                tmp_path / "log", *steps(build / STEPS, "start forward wait"))
     assert "port0.rx0" in done.stdout
     assert items(pmu.json("report", tmp_path / "run")) == FORWARDED
+
+
+@pytest.mark.parametrize("interval", ["10ms", "600"])
+def test_a_duration_counts_from_the_first_port(pmu, build, tmp_path, interval):
+    done = pmu("record", "-o", tmp_path, "--duration", "1", "--interval", interval, "--",
+               *steps(build / STEPS, "sleep sleep sleep start forward wait"))
+    assert "has not started" not in done.stderr
+    assert items(pmu.json("report", tmp_path)) == FORWARDED
+
+
+def test_a_duration_ends_an_application_that_never_measures(pmu, tmp_path):
+    done = pmu("record", "--duration", "1", "--", "sleep", "600", status=2, cwd=tmp_path)
+    assert "has not started" in done.stderr
 
 
 def test_a_failing_status_is_passed_on_after_the_report(pmu, build, tmp_path):
@@ -92,6 +105,7 @@ def test_arguments_are_left_alone(pmu, tmp_path):
     ("--sample no-such-event/1000", "no-such-event"),
     ("--sample cpu-clock", "EVENT/PERIOD"),
     ("--sample cpu-clock/0", "period"),
+    ("--sample cpu-clock/1000", "nanoseconds"),
     ("--duration soon", "soon"),
     ("--interval 1ms", "10ms"),
     ("--format yaml", "yaml"),

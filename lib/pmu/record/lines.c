@@ -10,6 +10,7 @@
 
 #include <rte_cycles.h>
 #include <rte_eal.h>
+#include <rte_lcore.h>
 #include <rte_version.h>
 
 #include "group/lcore.h"
@@ -53,6 +54,19 @@ cpu_name(void)
 	return pmu_json_text(name);
 }
 
+/* The lcores that EAL has, so that a report can name those that measured nothing. */
+static json_t *
+lcores_json(void)
+{
+	json_t *ids = json_array();
+	unsigned int id;
+	int failed = 0;
+
+	RTE_LCORE_FOREACH(id)
+		failed |= push(ids, id);
+	return unless_failed(ids, failed);
+}
+
 int
 pmu_lines_header(json_t *lines, unsigned int interval_ms)
 {
@@ -63,7 +77,7 @@ pmu_lines_header(json_t *lines, unsigned int interval_ms)
 	rte_pmu_metric_get_model(model, sizeof(model));
 	return json_array_append_new(
 		lines,
-		json_pack("{ss si so si sb so so so so ss ss sI si sI}", "format", "dpdk-pmu",
+		json_pack("{ss si so si sb so so so so ss ss sI si sI so}", "format", "dpdk-pmu",
 			  "version", PMU_RECORD_VERSION, "program",
 			  pmu_json_text(program_invocation_short_name), "pid", getpid(),
 			  "secondary", rte_eal_process_type() == RTE_PROC_SECONDARY, "host",
@@ -71,7 +85,7 @@ pmu_lines_header(json_t *lines, unsigned int interval_ms)
 			  "kernel", pmu_json_text(system.release), "cpu", cpu_name(), "model",
 			  model, "dpdk", rte_version(), "tsc_hz", (json_int_t)rte_get_tsc_hz(),
 			  "interval_ms", interval_ms, "time_ns",
-			  (json_int_t)pmu_now_ns(CLOCK_REALTIME)));
+			  (json_int_t)pmu_now_ns(CLOCK_REALTIME), "lcores", lcores_json()));
 }
 
 static json_t *

@@ -10,12 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <rte_lcore.h>
-
 #include "base/error.h"
 #include "keeper.h"
 #include "record/record.h"
 #include "record/sampler.h"
+#include "region/names.h"
 #include "region/store.h"
 #include "rte_pmu_record.h"
 
@@ -40,6 +39,7 @@ static struct recording {
 	uint64_t foreign_calls;
 	unsigned int lost; /* Intervals of which some or all is missing. */
 	int lost_error;
+	const char *bad_source;
 } recording;
 
 static struct source {
@@ -56,12 +56,17 @@ add_sources(json_t *lines)
 
 	for (unsigned int i = 0; i < __atomic_load_n(&nb_sources, __ATOMIC_ACQUIRE); i++) {
 		char *text = sources[i].cb(sources[i].arg);
+		json_t *data;
 
-		if (text != NULL)
-			failed |= json_array_append_new(
-				lines,
-				json_pack("{ss ss so}", "type", "source", "name", sources[i].name,
-					  "data", json_loads(text, JSON_DECODE_ANY, NULL)));
+		if (text == NULL)
+			continue;
+		errno = 0;
+		data = json_loads(text, JSON_DECODE_ANY, NULL);
+		if (data == NULL && errno != ENOMEM)
+			recording.bad_source = sources[i].name;
+		failed |= json_array_append_new(lines,
+						json_pack("{ss ss so}", "type", "source", "name",
+							  sources[i].name, "data", data));
 		free(text);
 	}
 	return failed;
@@ -106,6 +111,18 @@ write_interval(bool last)
 	json_decref(body);
 }
 
+/* Not at the interval's end: dpdk-pmu record takes this line for the start of measuring. */
+static void
+name_first_region(void)
+{
+	struct pmu_named named = recording.named;
+	json_t *lines = json_array();
+
+	if (pmu_lines_names(lines, &named) == 0 && pmu_journal_add(&recording.journal, lines) == 0)
+		recording.named = named;
+	json_decref(lines);
+}
+
 uint64_t
 pmu_record_work(void)
 {
@@ -118,9 +135,13 @@ pmu_record_work(void)
 		recording.due = RTE_MAX(recording.due + recording.interval_ns,
 					now + recording.interval_ns / 2);
 	}
-	if (recording.on)
-		next = pmu_sampler_drain() ? RTE_MIN(recording.due, now + PMU_DRAIN_NS) :
-					     recording.due;
+	if (recording.on) {
+		if (recording.named.regions == 0 && pmu_nb_regions() > 0)
+			name_first_region();
+		next = recording.due;
+		if (pmu_sampler_drain() || recording.named.regions == 0)
+			next = RTE_MIN(next, now + PMU_DRAIN_NS);
+	}
 	pthread_mutex_unlock(&lock);
 	return next;
 }
@@ -147,11 +168,16 @@ rte_pmu_record_stop(void)
 	write_interval(true);
 	listen_to_lcores(false);
 	ret = recording.journal.error < 0 ? recording.journal.error : recording.lost_error;
-	if (ret < 0) {
+	if (ret == -ENOMEM && recording.bad_source != NULL)
+		ret = pmu_fail(-EBADMSG,
+			       "part of the recording %s is lost: "
+			       "the source %s gave text that is not JSON.",
+			       recording.journal.path, recording.bad_source);
+	else if (ret < 0)
 		pmu_error_set("part of the recording %s is lost: %s.", recording.journal.path,
 			      strerror(-ret));
+	if (ret < 0)
 		PMU_LOG(ERR, "%s", rte_pmu_last_error());
-	}
 	pmu_journal_close(&recording.journal);
 	__atomic_store_n(&recording.on, false, __ATOMIC_RELAXED);
 	pthread_mutex_unlock(&lock);
@@ -204,19 +230,6 @@ interval_from_setting(unsigned int *interval_ms)
 			text);
 }
 
-/* The lcores that EAL has, so that a report can name those that measured nothing. */
-static int
-add_lcores(json_t *lines)
-{
-	json_t *ids = json_array();
-	unsigned int id;
-	int failed = 0;
-
-	RTE_LCORE_FOREACH(id)
-		failed |= json_array_append_new(ids, json_integer(id));
-	return failed | json_object_set_new(json_array_get(lines, 0), "lcores", ids);
-}
-
 static int
 begin(const char *dir, unsigned int interval_ms)
 {
@@ -234,10 +247,11 @@ begin(const char *dir, unsigned int interval_ms)
 	if (ret < 0)
 		return ret;
 	lines = json_array();
-	ret = pmu_lines_header(lines, interval_ms) != 0 || add_lcores(lines) != 0 ||
-			      pmu_lines_names(lines, &recording.named) != 0 ?
-		      -ENOMEM :
-		      pmu_journal_add(&recording.journal, lines);
+	if (pmu_lines_header(lines, interval_ms) != 0 ||
+	    pmu_lines_names(lines, &recording.named) != 0)
+		ret = -ENOMEM;
+	else
+		ret = pmu_journal_add(&recording.journal, lines);
 	json_decref(lines);
 	ret = ret < 0 ? ret : recording.journal.error;
 	if (ret < 0) {
