@@ -16,7 +16,7 @@ set -euo pipefail
 [[ ! ${1:-} =~ ^(-h|--help)$ ]] || { usage && exit; }
 
 least_coverage=90
-concurrent=(pmu_lifecycle_autotest pmu_snapshot_autotest pmu_stress_autotest)
+concurrent=(pmu_lifecycle_autotest pmu_sample_autotest pmu_snapshot_autotest pmu_stress_autotest)
 # The library's settings, vendor tables and trace are tested from outside the process.
 outside=(encode list_check recording sample_setting trace_hook)
 # One limits the size of files, coverage's too. The other would count the sanitizer's page faults.

@@ -6,7 +6,7 @@
 
 #include <glob.h>
 #include <limits.h>
-#include <pthread.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,16 +40,15 @@ tear_down(void)
 	rmdir(dir);
 }
 
-/* End the recording, and move it into lines. */
+/* Move the recording into lines. */
 static int
-finish(void)
+load(void)
 {
 	char pattern[PATH_MAX + 2];
 	json_t *line;
 	glob_t found;
 	FILE *f;
 
-	PMU_TEST_OK(rte_pmu_record_stop());
 	snprintf(pattern, sizeof(pattern), "%s/*", dir);
 	TEST_ASSERT(glob(pattern, 0, NULL, &found) == 0 && found.gl_pathc == 1, "no one file");
 	f = fopen(found.gl_pathv[0], "r");
@@ -60,6 +59,13 @@ finish(void)
 	unlink(found.gl_pathv[0]);
 	globfree(&found);
 	return TEST_SUCCESS;
+}
+
+static int
+finish(void)
+{
+	PMU_TEST_OK(rte_pmu_record_stop());
+	return load();
 }
 
 static uint64_t
@@ -231,22 +237,27 @@ the_module_map_places_the_program_and_gives_its_build_id(void)
 	return TEST_SUCCESS;
 }
 
-static void
+/* Not pmu_test_touch(): TSan takes page faults of its own at each mmap(). */
+static __attribute__((no_sanitize("address", "thread"))) void
 touch(unsigned int pages)
 {
-	for (unsigned int i = 0; i < pages; i += 100)
-		pmu_test_touch(100);
+	static char memory[1 << 16] __rte_aligned(1 << 16);
+
+	while (pages-- > 0) {
+		madvise(memory, sizeof(memory), MADV_DONTNEED);
+		*(volatile char *)memory = 1;
+	}
 }
 
-static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
+static bool gate_shut;
 static unsigned int arrivals;
 
 static char *
 wait_at_gate(void *arg __rte_unused)
 {
 	__atomic_fetch_add(&arrivals, 1, __ATOMIC_SEQ_CST);
-	pthread_mutex_lock(&gate);
-	pthread_mutex_unlock(&gate);
+	while (__atomic_load_n(&gate_shut, __ATOMIC_SEQ_CST))
+		usleep(1000);
 	return NULL;
 }
 
@@ -256,13 +267,13 @@ flood_undrained(unsigned int afterwards)
 {
 	struct sum sum;
 
-	pthread_mutex_lock(&gate);
+	gate_shut = true;
 	arrivals = 0;
 	PMU_TEST_OK(rte_pmu_record_start(dir, 10));
 	while (__atomic_load_n(&arrivals, __ATOMIC_SEQ_CST) == 0)
 		usleep(1000);
 	touch(FLOOD);
-	pthread_mutex_unlock(&gate);
+	__atomic_store_n(&gate_shut, false, __ATOMIC_SEQ_CST);
 	while (afterwards > 0 && __atomic_load_n(&arrivals, __ATOMIC_SEQ_CST) < 2)
 		usleep(1000);
 	touch(afterwards);
@@ -377,6 +388,27 @@ the_main_lcore_is_sampled_whichever_thread_starts_it(void)
 	return TEST_SUCCESS;
 }
 
+static char *
+cut_short(void *on)
+{
+	return *(bool *)on ? strdup("{\"a\":") : NULL;
+}
+
+static int
+a_source_that_gives_no_json_is_named_as_the_cause(void)
+{
+	static bool on;
+	int result;
+
+	PMU_TEST_OK(rte_pmu_record_add_source("cut", cut_short, &on));
+	PMU_TEST_OK(rte_pmu_record_start(dir, 3600000));
+	on = true;
+	result = rte_pmu_record_stop();
+	on = false;
+	PMU_TEST_FAILS(result, -EBADMSG, "cut gave text that is not JSON");
+	return load();
+}
+
 #define CASE(fn) TEST_CASE_ST(set_up, tear_down, fn)
 
 static struct unit_test_suite suite = {
@@ -392,6 +424,7 @@ static struct unit_test_suite suite = {
 		CASE(samples_keep_their_period_when_sampling_starts_afresh),
 		CASE(a_refusal_names_its_cause_and_stopping_frees_the_rings),
 		CASE(the_main_lcore_is_sampled_whichever_thread_starts_it),
+		CASE(a_source_that_gives_no_json_is_named_as_the_cause),
 		TEST_CASES_END(),
 	},
 };
