@@ -68,17 +68,12 @@ RTE_INIT(library_init)
 static void
 configure(void)
 {
-	bool wanted;
-
 	pmu_lock();
 	if (!configuring) {
 		configuring = true;
 		/* The stages' own calls into the library must find it in use. */
 		__atomic_store_n(&held, true, __ATOMIC_RELAXED);
-		wanted = pmu_settings_add_events();
-		for (const struct pmu_stage *const *stage = pmu_stages; *stage != NULL; stage++)
-			wanted |= (*stage)->configure != NULL && (*stage)->configure();
-		__atomic_store_n(&held, wanted, __ATOMIC_RELAXED);
+		__atomic_store_n(&held, pmu_settings_apply(), __ATOMIC_RELAXED);
 		__atomic_store_n(&configured, true, __ATOMIC_RELEASE);
 	}
 	pmu_unlock();

@@ -47,10 +47,12 @@ int pmu_library_lock(void);
 /* Counts the times that the library has gone out of use, and so has forgotten its events. */
 unsigned int pmu_library_epoch(void);
 
+/* settings.c */
+
 /* A variable's value, or NULL if it is unset or blank. */
 const char *pmu_setting(const char *name);
 
-/* settings.c: add the events of RTE_PMU_EVENTS or --trace. True if either names any. */
-bool pmu_settings_add_events(void);
+/* Apply every setting, under the lock. True if any needs the library to stay in use. */
+bool pmu_settings_apply(void);
 
 #endif /* PMU_LIBRARY_H */

@@ -2,7 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* Events for programs that set nothing up. */
+/* Settings, for programs that set nothing up. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,12 +64,14 @@ add_from_command_line(void)
 }
 
 bool
-pmu_settings_add_events(void)
+pmu_settings_apply(void)
 {
 	const char *list = pmu_setting("RTE_PMU_EVENTS");
+	bool wanted = list != NULL || add_from_command_line();
 
-	if (list == NULL)
-		return add_from_command_line();
-	pmu_events_add_setting("RTE_PMU_EVENTS", list);
-	return true;
+	if (list != NULL)
+		pmu_events_add_setting("RTE_PMU_EVENTS", list);
+	for (const struct pmu_stage *const *stage = pmu_stages; *stage != NULL; stage++)
+		wanted |= (*stage)->configure != NULL && (*stage)->configure();
+	return wanted;
 }

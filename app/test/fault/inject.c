@@ -4,9 +4,9 @@
 
 /* Each function that is wrapped here is also named in meson.build. */
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
@@ -233,6 +233,25 @@ WRAP(int, rte_ctrl_thread_create, pthread_t *id, const char *name, const void *a
 	return ret;
 }
 #endif
+
+typedef int (*module_cb)(struct dl_phdr_info *info, size_t size, void *arg);
+
+static module_cb visit_module;
+static unsigned int modules_left;
+
+static int
+visit_few(struct dl_phdr_info *info, size_t size, void *arg)
+{
+	return modules_left-- == 0 || visit_module(info, size, arg);
+}
+
+/* DPDK's many libraries are all alike, and would be most of the sweep. */
+WRAP(int, dl_iterate_phdr, module_cb visit, void *arg)
+{
+	visit_module = visit;
+	modules_left = 3;
+	return __real_dl_iterate_phdr(visit_few, arg);
+}
 
 WRAP(int, pthread_join, pthread_t id, void **result)
 {

@@ -7,9 +7,9 @@ if meson.is_cross_build()
 endif
 
 fault_link_args = []
-foreach name : ['__getdelim', 'access', 'asprintf', 'calloc', 'faccessat', 'fcntl64', 'fgets',
-        'fopen64', 'ftruncate64', 'ioctl', 'malloc', 'mbind', 'mkdir', 'mmap64', 'munmap',
-        'newlocale', 'open64', 'open_memstream', 'pread64', 'pthread_join',
+foreach name : ['__getdelim', 'access', 'asprintf', 'calloc', 'dl_iterate_phdr', 'faccessat',
+        'fcntl64', 'fgets', 'fopen64', 'ftruncate64', 'ioctl', 'malloc', 'mbind', 'mkdir', 'mmap64',
+        'munmap', 'newlocale', 'open64', 'open_memstream', 'pread64', 'pthread_join',
         'pthread_setspecific', 'pwrite64', 'read', 'realloc', 'realpath', 'rte_ctrl_thread_create',
         'rte_tel_data_add_dict_string', 'rte_tel_data_alloc', 'rte_telemetry_register_cmd',
         'rte_thread_create_control', 'scandir64', 'sched_getaffinity', 'sigaction', 'strdup',

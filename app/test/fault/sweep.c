@@ -228,12 +228,17 @@ take_line(struct fault_recording *found, const char *text)
 {
 	json_t *line = json_loads(text, 0, NULL);
 	const char *type = json_string_value(json_object_get(line, "type"));
+	const char *path = json_string_value(json_object_get(line, "path"));
 
 	type = type != NULL ? type : "";
 	found->broken_lines += line == NULL || strchr(text, '\n') == NULL;
 	found->intervals += strcmp(type, "interval") == 0;
 	found->sources += strcmp(type, "source") == 0;
-	found->regions += strcmp(type, "region") == 0;
+	/* A region that gains a span is named again. */
+	found->regions += strcmp(type, "region") == 0 &&
+			  json_integer_value(json_object_get(line, "id")) == found->regions;
+	found->sampled += strcmp(type, "samples") == 0;
+	found->modules += path != NULL && strncmp(path, "/proc/", strlen("/proc/")) != 0;
 	found->ended = strcmp(type, "end") == 0;
 	if (strcmp(type, "figures") == 0)
 		found->items += json_integer_value(json_object_get(line, "items"));

@@ -45,6 +45,8 @@ struct fault_recording {
 	unsigned int intervals;
 	unsigned int sources;
 	unsigned int regions;
+	unsigned int modules; /* Those with a path that another process could use. */
+	unsigned int sampled; /* Lines with samples, or with the reason for none. */
 	unsigned long items;
 	bool ended;
 };

@@ -19,7 +19,9 @@
 #include <rte_pmu_region.h>
 #include <rte_pmu_trace.h>
 
+#include "group/lcore.h"
 #include "inject.h"
+#include "library.h"
 #include "sweep.h"
 #include "test_pmu_common.h"
 
@@ -27,6 +29,7 @@
 
 static char tree[PATH_MAX], run_dir[PATH_MAX];
 static FILE *nowhere;
+static unsigned int complaints; /* Lines of the log that name a setting. */
 
 /* Whether a count has gone up by the pages touched, and what a new process takes besides. */
 static bool
@@ -213,22 +216,66 @@ record(void)
 }
 
 static void
-sample(void)
+finish_sampling(void)
 {
 	struct fault_recording found;
 
-	if (!TRY(rte_pmu_init()))
-		return;
-	TRY(rte_pmu_sample_start("page-faults", PAGES / 2));
-	TRY(rte_pmu_record_start(run_dir, 3600000));
 	touch();
 	rte_pmu_sample_stop();
-	/* Its lines for DPDK's many libraries are alike, and would be most of the sweep. */
-	sweep_disarm();
 	TRY(rte_pmu_record_stop());
 	rte_pmu_fini();
+	sweep_disarm();
 	found = fault_recording_take(run_dir);
-	sweep_fact("%u broken lines, ended: %d", found.broken_lines, found.ended);
+	sweep_fact("%u broken lines, %u modules, sampled: %d, ended: %d", found.broken_lines,
+		   found.modules, found.sampled > 0, found.ended);
+}
+
+static void
+sample(void)
+{
+	if (!TRY(rte_pmu_init()))
+		return;
+	TRY(rte_pmu_sample_try("page-faults/1000"));
+	TRY(rte_pmu_sample_start("page-faults", PAGES / 2));
+	TRY(rte_pmu_record_start(run_dir, 3600000));
+	finish_sampling();
+}
+
+/* A process applies its settings once and for good, so this applies them inside a reference. */
+static void
+apply_settings(void)
+{
+	static const char *const events[] = { "tsc", "page-faults", "context-switches:u", "dummy" };
+	const char *const settings[][2] = {
+		{ "RTE_PMU_EVENTS", "tsc,page-faults,context-switches:u,dummy" },
+		{ "RTE_PMU_RECORD", run_dir },
+		{ "RTE_PMU_INTERVAL", "3600s" },
+		{ "RTE_PMU_SAMPLE", "page-faults/32" },
+		{ "RTE_PMU_SPARSE", "1" },
+	};
+	bool in_place = true;
+	uint64_t values[2];
+
+	if (!TRY(rte_pmu_init()))
+		return;
+	for (size_t i = 0; i < RTE_DIM(settings); i++)
+		setenv(settings[i][0], settings[i][1], 1);
+	complaints = 0;
+	pmu_lock();
+	pmu_settings_apply();
+	pmu_unlock();
+	for (size_t i = 0; i < RTE_DIM(settings); i++)
+		unsetenv(settings[i][0]);
+	for (unsigned int i = 0; i < pmu_nb_events(); i++)
+		in_place &= strcmp(pmu_events[i]->event->name, events[i]) == 0;
+	sweep_fact("each event has its own index: %d", in_place);
+	/* The third event is refused in any case. */
+	if (complaints > 1)
+		sweep_admitted();
+	sweep_fact("%u events, %u complaints", pmu_nb_events(), complaints);
+	TRY(rte_pmu_read_group(values, RTE_DIM(values)));
+	sweep_disarm();
+	finish_sampling();
 }
 
 static void
@@ -288,7 +335,15 @@ SWEEP_CASE(a_fault_in_reading_is_a_clean_error, read_events)
 SWEEP_CASE(a_fault_in_regions_or_telemetry_is_a_clean_error, measure_regions)
 SWEEP_CASE(a_fault_in_recording_is_a_clean_error, record)
 SWEEP_CASE(a_fault_in_sampling_is_a_clean_error, sample)
+SWEEP_CASE(a_fault_in_applying_settings_is_logged, apply_settings)
 SWEEP_CASE(a_fault_in_a_counter_is_a_clean_error, count_outside_the_group)
+
+static ssize_t
+count_complaints(void *cookie __rte_unused, const char *text, size_t len)
+{
+	complaints += memmem(text, len, "PMU: RTE_PMU_", strlen("PMU: RTE_PMU_")) != NULL;
+	return (ssize_t)len;
+}
 
 static int
 setup(void)
@@ -329,7 +384,7 @@ setup(void)
 					mkdir(path, 0700) == 0,
 			    "%s: %s", path, strerror(errno));
 	}
-	nowhere = fopen("/dev/null", "w");
+	nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){ .write = count_complaints });
 	TEST_ASSERT_NOT_NULL(nowhere, "%s", strerror(errno));
 	setvbuf(nowhere, NULL, _IONBF, 0);
 	return rte_openlog_stream(nowhere);
@@ -354,6 +409,7 @@ static struct unit_test_suite suite = {
 		TEST_CASE(a_fault_in_regions_or_telemetry_is_a_clean_error),
 		TEST_CASE(a_fault_in_recording_is_a_clean_error),
 		TEST_CASE(a_fault_in_sampling_is_a_clean_error),
+		TEST_CASE(a_fault_in_applying_settings_is_logged),
 		TEST_CASE(a_fault_in_a_counter_is_a_clean_error),
 		TEST_CASES_END(),
 	},

@@ -4,7 +4,7 @@
 
 /* Where each object is loaded, and its build id, so that samples can be named later. */
 
-#include <inttypes.h>
+#include <errno.h>
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
@@ -68,11 +68,16 @@ list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
 	}
 	if (end == 0)
 		return 0;
+	/* The vDSO has a name, but no file. */
+	if (realpath(name, path) != NULL)
+		name = path;
+	else if (errno == ENOMEM)
+		listing->failed = -1;
 	listing->failed |= json_array_append_new(
-		listing->lines, json_pack("{ss so ss sI sI sI}", "type", "module", "path",
-					  pmu_json_text(realpath(name, path) != NULL ? path : name),
-					  "build_id", build_id, "start", (json_int_t)start, "end",
-					  (json_int_t)end, "bias", (json_int_t)info->dlpi_addr));
+		listing->lines,
+		json_pack("{ss so ss sI sI sI}", "type", "module", "path", pmu_json_text(name),
+			  "build_id", build_id, "start", (json_int_t)start, "end", (json_int_t)end,
+			  "bias", (json_int_t)info->dlpi_addr));
 	return 0;
 }
 
