@@ -8,6 +8,7 @@ test_suites = {
     'pmu_autotest': 'test_pmu.c',
     'pmu_counter_autotest': 'test_pmu_counter.c',
     'pmu_hardware_autotest': 'test_pmu_hardware.c',
+    'pmu_lap_autotest': 'test_pmu_lap.c',
     'pmu_lifecycle_autotest': 'test_pmu_lifecycle.c',
     'pmu_overflow_autotest': 'test_pmu_overflow.c',
     'pmu_perf_autotest': 'test_pmu_perf.c',

@@ -135,6 +135,8 @@ step_run(const char *step)
 		rte_pmu_region_end(region, number);
 	else if (is(step, "lap"))
 		rte_pmu_region_lap(region, number, number);
+	else if (is(step, "split"))
+		rte_pmu_region_split(region, number, number);
 	else if (is(step, "touch"))
 		pmu_test_touch(number);
 	else if (is(step, "sleep"))

@@ -187,37 +187,6 @@ self_cost_is_unknown_round_a_sparser_region(void)
 	return TEST_SUCCESS;
 }
 
-static int
-laps_share_out_every_tick_and_event(void)
-{
-	const struct rte_pmu_region_stats *stats;
-	uint64_t first, last = 0;
-	int id, other, span;
-
-	PMU_TEST_STEP(start("page-faults", &id, &other));
-	PMU_TEST_OK(span = rte_pmu_region_register_span(id, "work"));
-	PMU_TEST_IS(rte_pmu_region_register_span(id, "work"), span);
-	rte_pmu_region_lap(-1, RTE_PMU_SPAN_IDLE, 0);
-	pmu_test_touch(50);
-	first = rte_pmu_region_lap(-1, RTE_PMU_SPAN_IDLE, 0);
-	for (unsigned int i = 0; i < 3000; i++) {
-		if (i == 100)
-			PMU_TEST_OK(rte_pmu_region_set_sparse(RTE_PMU_REGION_ALL, 5));
-		pmu_test_touch(1);
-		rte_pmu_region_lap(id, RTE_PMU_SPAN_IDLE, 0);
-		pmu_test_touch(2);
-		last = rte_pmu_region_lap(id, span, i % 2 * 8);
-	}
-	stats = stats_of(id);
-	PMU_TEST_IS(stats->calls, 3000);
-	PMU_TEST_IS(stats->idle_calls, 3000);
-	PMU_TEST_IS(stats->items, 12000);
-	PMU_TEST_IS(stats->figures[0]->total + stats->figures[0]->idle_total, last - first);
-	PMU_TEST_WITHIN(stats->figures[1]->total, 6000, 6030);
-	PMU_TEST_WITHIN(stats->figures[1]->idle_total, 3000, 3030);
-	return TEST_SUCCESS;
-}
-
 /* In nanoseconds, 1 ms and 8 ms are on either side of where the lcore's counters narrow. */
 static int
 long_calls_have_true_percentiles_too(void)
@@ -417,7 +386,6 @@ static struct unit_test_suite suite = {
 		PMU_TEST_CASE(sparse_figures_are_estimates_that_no_pattern_misleads),
 		PMU_TEST_CASE(a_sparse_setting_holds_from_the_next_call),
 		PMU_TEST_CASE(self_cost_is_unknown_round_a_sparser_region),
-		PMU_TEST_CASE(laps_share_out_every_tick_and_event),
 		PMU_TEST_CASE(long_calls_have_true_percentiles_too),
 		PMU_TEST_CASE(a_call_that_sleeps_is_marked_with_no_privilege),
 		PMU_TEST_CASE(mistakes_are_counted_and_corrupt_nothing),

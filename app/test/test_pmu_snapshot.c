@@ -40,10 +40,11 @@ work(void *arg)
 		abort();
 	first = rte_pmu_region_lap(-1, RTE_PMU_SPAN_IDLE, 0);
 	while (!__atomic_load_n(&worker.stop, __ATOMIC_RELAXED)) {
+		rte_pmu_region_split(worker.id, worker.span, 1);
 		for (unsigned int idle = 0; idle < 2; idle++) {
 			uint64_t now = rte_pmu_region_lap(worker.id,
 							  idle ? RTE_PMU_SPAN_IDLE : worker.span,
-							  idle ? 0 : BURST);
+							  idle ? 0 : BURST - 1);
 
 			__atomic_store_n(&worker.stamps[++laps % STAMPS], now - first,
 					 __ATOMIC_RELEASE);

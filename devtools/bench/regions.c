@@ -25,6 +25,8 @@ static long long papi_values[2];
 
 BENCH_LOOP(loop_region, (rte_pmu_region_begin(region), rte_pmu_region_end(region, items)))
 BENCH_LOOP(loop_lap, bench_sink = rte_pmu_region_lap(region, span, items))
+BENCH_LOOP(loop_split, (rte_pmu_region_split(region, span, items),
+			bench_sink = rte_pmu_region_lap(region, span, 0)))
 BENCH_LOOP(loop_papi,
 	   bench_sink = PAPI_read(papi_set, papi_values) | PAPI_read(papi_set, papi_values))
 
@@ -66,6 +68,7 @@ measure_library(int meter)
 	bench_row("  nested in another region", bench_per_round(meter, loop_region), 1, 0);
 	rte_pmu_region_end(outer, 1);
 	bench_row("a lap, two counters", bench_per_round(meter, loop_lap), 1, 0);
+	bench_row("a split and a lap, two counters", bench_per_round(meter, loop_split), 1, 0);
 	items = 0;
 	bench_row("begin and end, two counters, idle", bench_per_round(meter, loop_region), 1, 0);
 	rte_pmu_fini();
@@ -78,6 +81,7 @@ measure_library(int meter)
 	start(NULL);
 	bench_row("begin and end, time alone", bench_per_round(meter, loop_region), 1, 0);
 	bench_row("a lap, time alone", bench_per_round(meter, loop_lap), 1, 0);
+	bench_row("a split and a lap, time alone", bench_per_round(meter, loop_split), 1, 0);
 	overhead_of_last_event();
 	rte_pmu_fini();
 }

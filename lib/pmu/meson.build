@@ -56,6 +56,7 @@ pmu_sources = files(
         'region/fast.c',
         'region/general.c',
         'region/hist.c',
+        'region/lap.c',
         'region/meter.c',
         'region/names.c',
         'region/store.c',

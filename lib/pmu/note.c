@@ -33,6 +33,7 @@ pmu_lookup(const char *name)
 		FUNCTION(rte_pmu_region_lap),
 		FUNCTION(rte_pmu_region_register),
 		FUNCTION(rte_pmu_region_register_span),
+		FUNCTION(rte_pmu_region_split),
 	};
 
 	for (size_t i = 0; i < RTE_DIM(functions); i++)

@@ -25,7 +25,7 @@ typedef void (*rte_pmu_function_t)(void);
  *
  * @param name
  *   rte_pmu_init, rte_pmu_last_error, rte_pmu_record_add_source, rte_pmu_record_stop, or one of
- *   rte_pmu_region_register, _register_span, _begin, _end and _lap.
+ *   rte_pmu_region_register, _register_span, _begin, _end, _lap and _split.
  * @return
  *   The function, or NULL.
  */

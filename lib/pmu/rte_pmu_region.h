@@ -26,6 +26,7 @@ extern "C" {
 #define RTE_PMU_REGION_MAX_DEPTH 32 /**< The most that an lcore can have open at once. */
 #define RTE_PMU_REGION_NAME_MAX 127 /**< The longest name, in bytes. */
 #define RTE_PMU_REGION_MAX_SPANS 7 /**< The most kinds of span that a region can have. */
+#define RTE_PMU_REGION_MAX_SPLITS 15 /**< The most splits from one lap to the next. */
 
 /** @internal Call it with no PLT stub, which would be measured, nor a lookup at the first call. */
 #if __has_attribute(noplt)
@@ -82,7 +83,7 @@ void rte_pmu_region_end(int id, unsigned int items) __RTE_PMU_HOT_CALL;
 int rte_pmu_region_register_span(int id, const char *name);
 
 /**
- * Charge everything since the calling lcore's previous lap to a region, as one call.
+ * Charge everything since the calling lcore's previous lap or split to a region, and end a call.
  * This serves code that sees only the points between stretches of work, and learns what a
  * stretch was when it ends. Laps take no part in nesting.
  *
@@ -97,6 +98,25 @@ int rte_pmu_region_register_span(int id, const char *name);
  *   The time of this lap, as rte_get_tsc_cycles() gives it.
  */
 uint64_t rte_pmu_region_lap(int id, unsigned int span, unsigned int items) __RTE_PMU_HOT_CALL;
+
+/**
+ * As rte_pmu_region_lap(), but the call goes on, and takes in the next span too if that is busy
+ * and of the same region. It is much cheaper, since the figures are added up at the next lap.
+ * A split past RTE_PMU_REGION_MAX_SPLITS is a lap.
+ *
+ * If the thread leaves or the recording ends before that lap, the items are counted, but not
+ * the call or its cost.
+ *
+ * @param id
+ *   As for rte_pmu_region_lap().
+ * @param span
+ *   As for rte_pmu_region_lap().
+ * @param items
+ *   The packets to add to the call's.
+ * @return
+ *   The time of this split.
+ */
+uint64_t rte_pmu_region_split(int id, unsigned int span, unsigned int items) __RTE_PMU_HOT_CALL;
 
 /**
  * Measure the events that cost a system call on only one call in n, chosen at random.

@@ -163,7 +163,7 @@ spans_json(const struct run *run, const struct row *row)
 }
 
 static void
-add_bursts(json_t *out, const struct row *row)
+add_bursts(json_t *out, const struct row *row, uint64_t items)
 {
 	json_t *bursts = json_array();
 	double calls = 0;
@@ -175,7 +175,7 @@ add_bursts(json_t *out, const struct row *row)
 				bursts, json_pack("[io]", size, summary_count(row->bursts[size])));
 		calls += (double)row->bursts[size];
 	}
-	json_object_set_new(out, "mean_burst", summary_real((double)row->items / calls));
+	json_object_set_new(out, "mean_burst", summary_real((double)items / calls));
 	json_object_set_new(out, "bursts", bursts);
 }
 
@@ -203,7 +203,7 @@ summary_row(const struct run *run, const struct row *row, uint64_t elapsed, bool
 			  summary_real(ticks_to_ns(row->lcore, per_item(time, time->total))),
 			  "tsc_hz", row->lcore->process->tsc_hz, "events", "metrics", "shares",
 			  "spans", spans_json(run, row)));
-	add_bursts(out, row);
+	add_bursts(out, row, time->items);
 	add_events(out, run, row, detail);
 	return out;
 }

@@ -85,6 +85,13 @@ def test_each_packet_is_counted_once(build, record, words, region, received, sen
     assert (packets(report, "rx"), packets(report, "tx")) == (received, sent)
 
 
+@pytest.mark.parametrize("words, calls", [("forward", 100), ("retry", 100), ("worker", 99)])
+def test_a_call_is_a_whole_burst(build, record, words, calls):
+    """Nothing ends the last call of a worker that just stops."""
+    [region] = record(steps(build / STEPS, f"start {words}"))[0]["regions"]
+    assert (region["calls"], region["mean_burst"], region["items"]) == (calls, 32, PACKETS)
+
+
 def test_a_port_that_is_unplugged_while_running_is_followed_into_its_next_life(build, record):
     command = steps(build / STEPS, "plug start forward unplug sleep plug start forward")
     command.remove("--vdev")

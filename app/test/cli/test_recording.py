@@ -120,6 +120,19 @@ def test_events_spans_and_mistakes_are_recorded(record):
     assert total(lines, "unmatched", "lcore") == 1
 
 
+@pytest.mark.parametrize("ending", ["", "fini", "stop"])
+def test_a_split_call_has_each_spans_time_and_an_open_one_its_items(record, ending):
+    """The long call comes first, so that the rest are neither slow nor a maximum."""
+    lines = record("region=a span=one span=two span=three lap=0 sleep=40 split=2 sleep=5 lap=3 "
+                   + "split=1 lap=3 " * 50 + f"split=3 split=1 {ending}", INTERVAL="60s")
+    figures, = of(lines, "figures")
+    tsc, slowest = figures["events"][0], figures["slow"][0]
+    assert (figures["calls"], figures["items"], tsc["items"]) == (51, 209, 205)
+    assert (slowest["span"], slowest["items"], slowest["preempted"]) == (2, 5, 1)
+    assert sum(tsc["spans"]) == tsc["total"] and tsc["spans"][0] > 0
+    assert tsc["spans"][1] > lines[0]["tsc_hz"] * 0.039 and tsc["spans"][1] < tsc["max"]
+
+
 def test_the_sparse_setting_is_told_by_skipped_calls(record):
     lines = record("region=a calls=1000", EVENTS="page-faults", SPARSE=" 10\n", INTERVAL="60s")
     (tsc, faults), = (line["events"] for line in of(lines, "figures"))

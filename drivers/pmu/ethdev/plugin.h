@@ -25,7 +25,8 @@ extern int ethdev_logtype;
 	X(record_stop) \
 	X(region_lap) \
 	X(region_register) \
-	X(region_register_span)
+	X(region_register_span) \
+	X(region_split)
 
 #define PMU_POINTER(name) __typeof__(rte_pmu_##name) *name;
 
@@ -37,7 +38,7 @@ struct pmu_functions {
 const struct pmu_functions *pmu_functions_find(void);
 
 /* plugin.c */
-extern struct pmu_functions ethdev_pmu;
+extern struct pmu_functions ethdev_pmu __attribute__((visibility("hidden")));
 
 /* Log a fault once, and put it into the recording. */
 void ethdev_note(const char *fmt, ...) __rte_format_printf(1, 2);

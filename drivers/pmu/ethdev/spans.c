@@ -4,7 +4,8 @@
 
 /*
  * The Rx and Tx callbacks. Rx ones run after the driver and Tx ones before it, so the span between
- * two callbacks is known by its ends. Each queue is a region, and each span is one of its laps.
+ * two callbacks is known by its ends. Each queue is a region. One of its calls is a burst:
+ * all the spans from the receive that brought it to the next poll.
  *
  * A span is charged to the queue whose packets the lcore is handling: the last that gave it any.
  * Packets are counted with the span that starts at their receive. Those that an lcore sends and
@@ -21,13 +22,8 @@
 
 #define MAX_QUEUES RTE_PMU_REGION_MAX
 /* An lcore that drops or passes on what it receives must not build up credit for ever. */
-#define MAX_HELD 4096
+#define MAX_HELD 4096u
 
-enum point {
-	EMPTY_POLL,
-	RECEIVE,
-	TRANSMIT
-};
 enum span {
 	IDLE = RTE_PMU_SPAN_IDLE,
 	RX,
@@ -46,8 +42,16 @@ static const char *const span_names[SPANS] = {
 	[TX_WORK] = "transmit+process",
 };
 
+/* The latest callback, as the span that it starts if the next one is an empty poll. */
+enum point {
+	EMPTY_POLL = IDLE,
+	RECEIVE = WORK_RX,
+	TRANSMIT = TX_RX
+};
+
 /* Queues are never freed: DPDK keeps a callback when its queue goes, and calls it for the next. */
 struct queue {
+	struct use *use; /* The latest lcore's. */
 	uint64_t last; /* The tsc of its latest callback on any lcore, or 0. */
 	int region;
 	unsigned int index;
@@ -56,8 +60,10 @@ struct queue {
 	bool ignored;
 } __rte_cache_aligned;
 
-/* One queue on one lcore. */
+/* One queue on one lcore. It has one writer, so no atomic addition is needed. */
 struct use {
+	unsigned int id; /* The lcore's. */
+	struct lcore *lcore;
 	uint64_t packets, calls, max_gap;
 	uint64_t packets_told, calls_told; /* The recorder's. */
 };
@@ -68,22 +74,23 @@ struct lcore {
 	unsigned int items; /* To be counted with the open span. */
 	unsigned int held; /* Received, and not yet sent. */
 	int receiver; /* The region that those came from. */
+	/* The latest transmit. */
 	struct {
 		const struct queue *queue;
 		struct rte_mbuf **end;
 		unsigned int packets;
-		bool is_new; /* The lcore made the packets, and may make as many in the same place.
-			      */
-	} offer; /* The latest transmit. */
+		bool is_new; /* The lcore made them, and may make as many in the same place. */
+	} offer;
 	struct use uses[MAX_QUEUES];
 };
 
 static struct queue *queues[MAX_QUEUES];
 static unsigned int nb_queues;
 static struct lcore *lcores[RTE_MAX_LCORE];
+static struct use unused = { .id = RTE_MAX_LCORE };
 static bool saw_other_thread;
 
-static __rte_noinline struct lcore *
+static struct lcore *
 lcore_create(unsigned int id)
 {
 	struct lcore *lcore = id < RTE_MAX_LCORE ? calloc(1, sizeof(*lcore)) : NULL;
@@ -98,29 +105,80 @@ lcore_create(unsigned int id)
 	return lcore;
 }
 
-static __rte_always_inline struct lcore *
-lcore_for(const struct queue *queue)
+/* The calling lcore's use of a queue, or NULL if it is not to be measured. */
+static struct use *
+use_find(struct queue *queue)
 {
 	unsigned int id = rte_lcore_id();
+	struct lcore *lcore;
+	struct use *use;
 
-	if (unlikely(__atomic_load_n(&queue->ignored, __ATOMIC_RELAXED)))
+	if (__atomic_load_n(&queue->ignored, __ATOMIC_RELAXED))
 		return NULL;
-	return likely(id < RTE_MAX_LCORE && lcores[id] != NULL) ? lcores[id] : lcore_create(id);
+	lcore = id < RTE_MAX_LCORE && lcores[id] != NULL ? lcores[id] : lcore_create(id);
+	if (lcore == NULL)
+		return NULL;
+	use = &lcore->uses[queue->index];
+	if (use->lcore == NULL) {
+		use->lcore = lcore;
+		use->id = id;
+	}
+	__atomic_store_n(&queue->use, use, __ATOMIC_RELEASE);
+	return use;
 }
 
-/* Each has one writer, so no atomic addition is needed. */
 static __rte_always_inline void
-count(struct lcore *lcore, struct queue *queue, uint16_t packets, uint64_t now)
+count(struct use *use, unsigned int packets)
 {
-	uint64_t last = __atomic_load_n(&queue->last, __ATOMIC_RELAXED);
-	struct use *use = &lcore->uses[queue->index];
-
-	__atomic_store_n(&queue->last, now, __ATOMIC_RELAXED);
 	__atomic_store_n(&use->packets, use->packets + packets, __ATOMIC_RELAXED);
 	__atomic_store_n(&use->calls, use->calls + 1, __ATOMIC_RELAXED);
+}
+
+static __rte_always_inline void
+note_time(struct queue *queue, struct use *use, uint64_t now)
+{
+	uint64_t last = __atomic_load_n(&queue->last, __ATOMIC_RELAXED);
+
+	__atomic_store_n(&queue->last, now, __ATOMIC_RELAXED);
 	if (unlikely(now - last > __atomic_load_n(&use->max_gap, __ATOMIC_RELAXED)) && last != 0 &&
 	    now > last)
 		__atomic_store_n(&use->max_gap, now - last, __ATOMIC_RELAXED);
+}
+
+static __rte_always_inline uint16_t
+receive(struct queue *queue, struct use *use, uint16_t packets)
+{
+	struct lcore *lcore = use->lcore;
+	enum point previous = lcore->previous;
+	unsigned int items = lcore->items;
+	int owner = lcore->owner;
+	uint64_t now;
+
+	count(use, packets);
+	lcore->items = packets;
+	if (likely(packets > 0)) {
+		lcore->previous = RECEIVE;
+		lcore->owner = lcore->receiver = queue->region;
+		lcore->held = RTE_MIN(lcore->held, MAX_HELD) + packets;
+	} else {
+		lcore->previous = EMPTY_POLL;
+	}
+	if (likely(previous != EMPTY_POLL))
+		now = ethdev_pmu.region_lap(owner, previous, items);
+	else if (packets > 0)
+		now = ethdev_pmu.region_split(queue->region, RX, 0);
+	else
+		now = ethdev_pmu.region_lap(queue->region, IDLE, 0);
+	note_time(queue, use, now);
+	return packets;
+}
+
+static __rte_noinline uint16_t
+receive_anew(struct queue *queue, uint16_t packets)
+{
+	struct use *use = use_find(queue);
+
+	return use != NULL ? receive(queue, use, packets) : packets;
 }
 
 static uint16_t
@@ -129,30 +187,15 @@ on_receive(uint16_t port __rte_unused, uint16_t id __rte_unused,
 	   void *arg)
 {
 	struct queue *queue = arg;
-	struct lcore *lcore = lcore_for(queue);
-	uint64_t now;
+	struct use *use = __atomic_load_n(&queue->use, __ATOMIC_ACQUIRE);
 
-	if (unlikely(lcore == NULL))
-		return packets;
-	if (lcore->previous == EMPTY_POLL)
-		now = ethdev_pmu.region_lap(queue->region, packets > 0 ? RX : IDLE, 0);
-	else
-		now = ethdev_pmu.region_lap(
-			lcore->owner, lcore->previous == RECEIVE ? WORK_RX : TX_RX, lcore->items);
-	count(lcore, queue, packets, now);
-	lcore->previous = packets > 0 ? RECEIVE : EMPTY_POLL;
-	lcore->items = packets;
-	if (packets > 0) {
-		lcore->owner = lcore->receiver = queue->region;
-		lcore->held = RTE_MIN(lcore->held + packets,
-				      RTE_MAX((unsigned int)MAX_HELD, (unsigned int)packets));
-	}
-	return packets;
+	if (unlikely(use->id != rte_lcore_id()))
+		return receive_anew(queue, packets);
+	return receive(queue, use, packets);
 }
 
-/* A callback is not told how many the driver took. But a retry offers the rest of the same array.
- */
-static __rte_always_inline bool
+/* A callback is not told how many the driver took. But a retry offers the rest of its array. */
+static bool
 is_retry(const struct lcore *lcore, const struct queue *queue, struct rte_mbuf **mbufs,
 	 uint16_t packets)
 {
@@ -162,23 +205,34 @@ is_retry(const struct lcore *lcore, const struct queue *queue, struct rte_mbuf *
 		(packets == lcore->offer.packets && !lcore->offer.is_new && lcore->held == 0));
 }
 
-static uint16_t
-on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused, struct rte_mbuf **mbufs,
-	    uint16_t packets, void *arg)
+static __rte_always_inline void
+note_offer(struct lcore *lcore, const struct queue *queue, struct rte_mbuf **mbufs,
+	   uint16_t packets, bool is_new)
 {
-	struct queue *queue = arg;
-	struct lcore *lcore = packets > 0 ? lcore_for(queue) : NULL;
+	lcore->previous = TRANSMIT;
+	lcore->offer.queue = queue;
+	lcore->offer.end = mbufs + packets;
+	lcore->offer.packets = packets;
+	lcore->offer.is_new = is_new;
+}
+
+static __rte_noinline uint16_t
+transmit_any(struct queue *queue, struct rte_mbuf **mbufs, uint16_t packets)
+{
+	struct use *use = __atomic_load_n(&queue->use, __ATOMIC_ACQUIRE);
 	unsigned int received, own, span;
+	struct lcore *lcore;
 	uint64_t now;
 	int owner;
 
-	if (unlikely(lcore == NULL))
+	if (packets == 0 || (use->id != rte_lcore_id() && (use = use_find(queue)) == NULL))
 		return packets;
-	if (unlikely(is_retry(lcore, queue, mbufs, packets))) {
-		count(lcore, queue, 0, ethdev_pmu.region_lap(lcore->owner, TX_WORK, lcore->items));
+	lcore = use->lcore;
+	if (is_retry(lcore, queue, mbufs, packets)) {
+		count(use, 0);
+		note_time(queue, use, ethdev_pmu.region_split(lcore->owner, TX_WORK, lcore->items));
+		note_offer(lcore, queue, mbufs, packets, false);
 		lcore->items = 0;
-		lcore->offer.packets = packets;
-		lcore->offer.is_new = false;
 		return packets;
 	}
 	received = RTE_MIN(lcore->held, (unsigned int)packets);
@@ -186,20 +240,41 @@ on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused, struct rte_mbu
 	own = packets - received;
 	span = lcore->previous == TRANSMIT ? TX_WORK : WORK;
 	if (lcore->items > 0) {
-		now = ethdev_pmu.region_lap(lcore->owner, span, lcore->items);
+		now = ethdev_pmu.region_split(lcore->owner, span, lcore->items);
 		lcore->items = own;
-	} else {
-		/* With no other packets to count, the span was spent on these. */
+	} else if (own > 0) {
+		/* The span was spent on making these, and no poll may come to end their call. */
 		now = ethdev_pmu.region_lap(owner, span, own);
+	} else {
+		now = ethdev_pmu.region_split(owner, span, 0);
 	}
-	count(lcore, queue, packets, now);
-	lcore->previous = TRANSMIT;
+	count(use, packets);
+	note_time(queue, use, now);
+	note_offer(lcore, queue, mbufs, packets, received == 0);
 	lcore->owner = owner;
 	lcore->held -= received;
-	lcore->offer.queue = queue;
-	lcore->offer.end = mbufs + packets;
-	lcore->offer.packets = packets;
-	lcore->offer.is_new = received == 0;
+	return packets;
+}
+
+/* The usual transmit follows a receive, and has only packets that the lcore has received. */
+static uint16_t
+on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused, struct rte_mbuf **mbufs,
+	    uint16_t packets, void *arg)
+{
+	struct queue *queue = arg;
+	struct use *use = __atomic_load_n(&queue->use, __ATOMIC_ACQUIRE);
+	struct lcore *lcore = use->lcore;
+	unsigned int items;
+
+	if (unlikely(use->id != rte_lcore_id() || lcore->previous != RECEIVE ||
+		     packets - 1u >= lcore->held))
+		return transmit_any(queue, mbufs, packets);
+	count(use, packets);
+	note_offer(lcore, queue, mbufs, packets, false);
+	lcore->held -= packets;
+	items = lcore->items;
+	lcore->items = 0;
+	note_time(queue, use, ethdev_pmu.region_split(lcore->owner, WORK, items));
 	return packets;
 }
 
@@ -242,7 +317,8 @@ queue_create(uint16_t port, bool is_tx, uint16_t id)
 			    port, MAX_QUEUES);
 		return NULL;
 	}
-	*queue = (struct queue){ .region = region_create(name),
+	*queue = (struct queue){ .use = &unused,
+				 .region = region_create(name),
 				 .index = nb_queues,
 				 .port = port,
 				 .id = id,
@@ -280,9 +356,12 @@ ethdev_queue_attach(uint16_t port, bool is_tx, uint16_t id)
 void
 ethdev_port_ignore(uint16_t port, bool ignore)
 {
-	for (unsigned int i = 0; i < nb_queues; i++)
-		if (queues[i]->port == port && queues[i]->ignored != ignore)
-			__atomic_store_n(&queues[i]->ignored, ignore, __ATOMIC_RELAXED);
+	for (unsigned int i = 0; i < nb_queues; i++) {
+		if (queues[i]->port != port || !(ignore || queues[i]->ignored))
+			continue;
+		__atomic_store_n(&queues[i]->ignored, ignore, __ATOMIC_RELAXED);
+		__atomic_store_n(&queues[i]->use, &unused, __ATOMIC_RELEASE);
+	}
 }
 
 static void

@@ -284,10 +284,13 @@ pmu_lines_figures(json_t *lines, bool last)
 		store = pmu_store_at(lcore);
 		if (store != NULL)
 			failed |= json_array_append_new(lines, lcore_line(lcore, store));
+		for (unsigned int id = 0; store != NULL && id <= PMU_GAPS; id++)
+			failed |= collect(&store->entries[id], last, deadline);
+		if (store != NULL && last)
+			failed |= pmu_splits_deliver(store, PMU_RECORDING);
 		for (unsigned int id = 0; store != NULL && id <= PMU_GAPS; id++) {
 			struct pmu_tally **tally = &store->entries[id].tallies[PMU_RECORDING];
 
-			failed |= collect(&store->entries[id], last, deadline);
 			if (*tally != NULL)
 				failed |= json_array_append_new(lines,
 								figures_line(lcore, id, *tally));

@@ -23,7 +23,7 @@
 #endif
 
 const struct pmu_meter pmu_no_meter = {
-	.paths = { pmu_general_begin, pmu_general_end, pmu_general_lap },
+	.paths = { pmu_general_begin, pmu_general_end, pmu_general_lap, pmu_general_split },
 };
 
 PMU_TLS struct pmu_meter *pmu_meter_self = (struct pmu_meter *)(uintptr_t)&pmu_no_meter;
@@ -102,10 +102,10 @@ add_idle(struct pmu_bank *bank, unsigned int n, const uint64_t *cost)
 	return true;
 }
 
-/* The span is 0 for a call that is no lap. inner is NULL unless regions were nested in it. */
+/* inner is NULL unless regions were nested in the call. */
 static __rte_always_inline bool
 add_busy(struct pmu_bank *bank, unsigned int n, const uint64_t *cost, unsigned int items,
-	 bool is_lap, unsigned int span, const uint64_t *inner)
+	 const uint64_t *inner)
 {
 	uint64_t step = bank->done + 1, totals[PMU_COLUMNS];
 
@@ -114,7 +114,7 @@ add_busy(struct pmu_bank *bank, unsigned int n, const uint64_t *cost, unsigned i
 		uint64_t limit = bank->busy[c].limit;
 
 		/* Before the test, so that the two load as a pair. */
-		totals[c] = is_lap ? bank->columns[c].spans[span] : bank->busy[c].total;
+		totals[c] = bank->busy[c].total;
 		__asm__("" : "+r"(limit), "+r"(totals[c]));
 		if (unlikely(cost[c] > limit))
 			return false;
@@ -123,8 +123,7 @@ add_busy(struct pmu_bank *bank, unsigned int n, const uint64_t *cost, unsigned i
 	bank->bursts[items]++;
 	UNROLLED
 	for (unsigned int c = 0; c <= n; c++) {
-		*(is_lap ? &bank->columns[c].spans[span] : &bank->busy[c].total) =
-			totals[c] + cost[c];
+		bank->busy[c].total = totals[c] + cost[c];
 		bank->columns[c].hist[pmu_bucket(cost[c])]++;
 		if (inner != NULL)
 			bank->columns[c].inner += inner[c];
@@ -188,8 +187,8 @@ add_call(const struct pmu_frame *frame, unsigned int n, const uint64_t *cost, ui
 	if (unlikely(items - 1 >= PMU_BIG_BURST - 1))
 		return items == 0 && add_idle(bank_of(frame->block), n, cost);
 	if (likely(plain))
-		return add_busy(bank_of(frame->block), n, cost, items, false, 0, NULL);
-	return add_busy(bank_of(frame->block), n, cost, items, false, 0, frame->inner);
+		return add_busy(bank_of(frame->block), n, cost, items, NULL);
+	return add_busy(bank_of(frame->block), n, cost, items, frame->inner);
 }
 
 static __rte_always_inline bool
@@ -223,29 +222,112 @@ try_end(struct pmu_meter *meter, unsigned int kind, unsigned int id, unsigned in
 }
 
 static __rte_always_inline bool
-try_lap(struct pmu_meter *meter, unsigned int kind, unsigned int id, unsigned int span,
-	unsigned int items)
+try_split(struct pmu_meter *meter, unsigned int kind, int id, unsigned int span, unsigned int items,
+	  uint64_t *now)
 {
 	const unsigned int n = nb_direct(meter, kind);
-	const bool sparse = is_sparse(meter, kind);
-	uint64_t values[PMU_COLUMNS], cost[PMU_COLUMNS];
-	struct pmu_block *block;
+	struct pmu_frame *frame = meter->split + 1;
+	uint64_t values[PMU_COLUMNS];
 
-	if (unlikely(id >= RTE_PMU_REGION_MAX || (block = meter->blocks[id]) == NULL ||
-		     span >= PMU_SPANS || items >= PMU_BIG_BURST || meter->lap.tag != 0 ||
-		     (sparse && meter->lap_countdown <= 1) || pmu_region_is_traced()))
+	if (unlikely(frame == meter->laps + RTE_DIM(meter->laps) || span - 1 >= PMU_SPANS - 1 ||
+		     (is_sparse(meter, kind) && meter->laps[0].tag != 0)))
 		return false;
+	frame->tag = span;
+	frame->id = id;
+	frame->items = items;
+	if (!read_all(meter, n, values))
+		return false;
+	keep(frame->start, n, values);
+	__atomic_store_n(&meter->split, frame, __ATOMIC_RELEASE);
+	*now = values[0];
+	return true;
+}
+
+static __rte_always_inline void
+add_span(struct pmu_bank *bank, unsigned int n, uint64_t span, const uint64_t *from,
+	 const uint64_t *to)
+{
+	UNROLLED
+	for (unsigned int c = 0; c <= n; c++)
+		bank->columns[c].spans[span] += to[c] - from[c];
+}
+
+/* The splits are from laps[1] up to last. */
+static __rte_always_inline bool
+try_busy_lap(struct pmu_meter *meter, unsigned int n, struct pmu_block *block, int id,
+	     unsigned int span, uint64_t items, const struct pmu_frame *last, uint64_t *values)
+{
+	const struct pmu_frame *first = meter->laps;
+	struct pmu_bank *bank;
+	uint64_t step;
+
+	for (const struct pmu_frame *frame = last; frame != first; frame--) {
+		if (unlikely(frame->id != id))
+			return false;
+		items += frame->items;
+	}
+	if (unlikely(span >= PMU_SPANS || items >= PMU_BIG_BURST) || !read_all(meter, n, values))
+		return false;
+	bank = bank_of(block);
+	UNROLLED
+	for (unsigned int c = 0; c <= n; c++)
+		if (unlikely(values[c] - first->start[c] > bank->busy[c].limit))
+			return false;
+	if (last != first)
+		__atomic_store_n(&meter->split, meter->laps, __ATOMIC_RELAXED);
+	step = bank->done + 1;
+	pmu_bank_enter(bank, step);
+	bank->bursts[items]++;
+	add_span(bank, n, span, last->start, values);
+	for (const struct pmu_frame *frame = last; frame != first; frame--)
+		add_span(bank, n, frame->tag, frame[-1].start, frame->start);
+	UNROLLED
+	for (unsigned int c = 0; c <= n; c++)
+		bank->columns[c].hist[pmu_bucket(values[c] - first->start[c])]++;
+	pmu_bank_leave(bank, step);
+	return true;
+}
+
+static __rte_always_inline bool
+try_idle_lap(struct pmu_meter *meter, unsigned int n, struct pmu_block *block, uint64_t *values)
+{
+	uint64_t cost[PMU_COLUMNS];
+
 	if (!read_all(meter, n, values))
 		return false;
 	UNROLLED
 	for (unsigned int c = 0; c <= n; c++)
-		cost[c] = values[c] - meter->lap.start[c];
-	if (span == RTE_PMU_SPAN_IDLE ? items != 0 || !add_idle(bank_of(block), n, cost) :
-					!add_busy(bank_of(block), n, cost, items, true, span, NULL))
+		cost[c] = values[c] - meter->laps[0].start[c];
+	return add_idle(bank_of(block), n, cost);
+}
+
+static __rte_always_inline bool
+try_lap(struct pmu_meter *meter, unsigned int kind, int id, unsigned int span, unsigned int items,
+	uint64_t *now)
+{
+	const unsigned int n = nb_direct(meter, kind);
+	const bool sparse = is_sparse(meter, kind);
+	const struct pmu_frame *last = meter->split;
+	uint64_t values[PMU_COLUMNS];
+	struct pmu_block *block;
+	bool done;
+
+	if (unlikely((unsigned int)id >= RTE_PMU_REGION_MAX ||
+		     (block = meter->blocks[(unsigned int)id]) == NULL || meter->laps[0].tag != 0 ||
+		     (sparse && meter->lap_countdown <= 1) || pmu_region_is_traced()))
+		return false;
+	if (unlikely(span == RTE_PMU_SPAN_IDLE))
+		done = items == 0 && last == meter->laps && try_idle_lap(meter, n, block, values);
+	else if (likely(last == meter->laps + 1)) /* A copy with no loops. */
+		done = try_busy_lap(meter, n, block, id, span, items, meter->laps + 1, values);
+	else
+		done = try_busy_lap(meter, n, block, id, span, items, last, values);
+	if (unlikely(!done))
 		return false;
 	if (sparse)
 		meter->lap_countdown--;
-	keep(meter->lap.start, n, values);
+	keep(meter->laps[0].start, n, values);
+	*now = values[0];
 	return true;
 }
 
@@ -259,6 +341,17 @@ pmu_fast_restart(struct pmu_meter *meter)
 		keep(start, meter->layout.nb_direct, values);
 }
 
+#define DEFINE_LAP(what, name, kind) \
+	static uint64_t what##_##name(int id, unsigned int span, unsigned int items, \
+				      struct pmu_meter *meter) \
+	{ \
+		uint64_t now; \
+\
+		if (unlikely(!try_##what(meter, kind, id, span, items, &now))) \
+			return pmu_general_##what(id, span, items, meter); \
+		return now; \
+	}
+
 #define DEFINE_PATHS(name, kind) \
 	static void begin_##name(int id, struct pmu_meter *meter) \
 	{ \
@@ -270,13 +363,10 @@ pmu_fast_restart(struct pmu_meter *meter)
 		if (unlikely(!try_end(meter, kind, id, items))) \
 			pmu_general_end(id, items, meter); \
 	} \
-	static uint64_t lap_##name(int id, unsigned int span, unsigned int items, \
-				   struct pmu_meter *meter) \
-	{ \
-		if (unlikely(!try_lap(meter, kind, id, span, items))) \
-			return pmu_general_lap(id, span, items, meter); \
-		return meter->lap.start[0]; \
-	}
+	DEFINE_LAP(lap, name, kind) \
+	DEFINE_LAP(split, name, kind) \
+	static const struct pmu_paths paths_##name = { begin_##name, end_##name, lap_##name, \
+						       split_##name };
 
 DEFINE_PATHS(0, 0)
 DEFINE_PATHS(1, 1)
@@ -289,16 +379,12 @@ DEFINE_PATHS(any, ANY)
 const struct pmu_paths *
 pmu_fast_paths(const struct pmu_layout *layout)
 {
-	static const struct pmu_paths paths[] = {
-		{ begin_0, end_0, lap_0 }, { begin_1, end_1, lap_1 }, { begin_2, end_2, lap_2 },
-		{ begin_3, end_3, lap_3 }, { begin_4, end_4, lap_4 },
-	};
-	static const struct pmu_paths none = { begin_none, end_none, lap_none };
-	static const struct pmu_paths any = { begin_any, end_any, lap_any };
+	static const struct pmu_paths *const paths[] = { &paths_0, &paths_1, &paths_2, &paths_3,
+							 &paths_4 };
 
 	if (layout->costly != 0)
-		return layout->nb_direct == 0 ? &none : &any;
-	return layout->nb_direct < RTE_DIM(paths) ? &paths[layout->nb_direct] : &any;
+		return layout->nb_direct == 0 ? &paths_none : &paths_any;
+	return layout->nb_direct < RTE_DIM(paths) ? paths[layout->nb_direct] : &paths_any;
 }
 
 void
@@ -323,4 +409,12 @@ rte_pmu_region_lap(int id, unsigned int span, unsigned int items)
 	struct pmu_meter *meter = pmu_meter_self;
 
 	return __atomic_load_n(&meter->paths.lap, __ATOMIC_RELAXED)(id, span, items, meter);
+}
+
+uint64_t
+rte_pmu_region_split(int id, unsigned int span, unsigned int items)
+{
+	struct pmu_meter *meter = pmu_meter_self;
+
+	return __atomic_load_n(&meter->paths.split, __ATOMIC_RELAXED)(id, span, items, meter);
 }

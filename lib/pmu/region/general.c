@@ -9,7 +9,7 @@
 
 #include <rte_cycles.h>
 
-#include "region/meter.h"
+#include "region/general.h"
 #include "region/names.h"
 
 #define CALIBRATION_ROUNDS 32
@@ -25,12 +25,8 @@ draw_turn(struct pmu_meter *meter, uint32_t *countdown, uint32_t *remainder, uns
 	*remainder = n - 1 - place;
 }
 
-/*
- * One call in each run of n, at a random place, so that no pattern in the traffic can line up.
- * That holds for the first run too: the first call is cold, and must not stand for n.
- */
-static bool
-is_turn(struct pmu_meter *meter, uint32_t *countdown, uint32_t *remainder, unsigned int n)
+bool
+pmu_is_turn(struct pmu_meter *meter, uint32_t *countdown, uint32_t *remainder, unsigned int n)
 {
 	if (*countdown == 0) {
 		*remainder = 0;
@@ -42,9 +38,9 @@ is_turn(struct pmu_meter *meter, uint32_t *countdown, uint32_t *remainder, unsig
 	return true;
 }
 
-static void
-frame_start(struct pmu_meter *meter, struct pmu_frame *frame, unsigned int id,
-	    const struct pmu_reading *now)
+void
+pmu_frame_start(struct pmu_meter *meter, struct pmu_frame *frame, unsigned int id,
+		const struct pmu_reading *now)
 {
 	frame->tag = id | PMU_TAG_FULL | PMU_TAG_NESTED;
 	frame->valid = now->valid;
@@ -58,9 +54,9 @@ frame_start(struct pmu_meter *meter, struct pmu_frame *frame, unsigned int id,
 	}
 }
 
-static void
-frame_cost(const struct pmu_meter *meter, const struct pmu_frame *frame,
-	   const struct pmu_reading *now, struct pmu_reading *cost)
+void
+pmu_frame_cost(const struct pmu_meter *meter, const struct pmu_frame *frame,
+	       const struct pmu_reading *now, struct pmu_reading *cost)
 {
 	cost->valid = frame->breaks == meter->breaks ? frame->valid & now->valid : PMU_BIT(0);
 	cost->skipped = frame->skipped;
@@ -102,7 +98,8 @@ add_to_hist(struct pmu_column *column, uint64_t value)
 
 static void
 add_busy(const struct pmu_block *block, struct pmu_bank *bank, const struct pmu_frame *frame,
-	 const struct pmu_slow_call *call, const struct pmu_reading *cost)
+	 const struct pmu_slow_call *call, const struct pmu_reading *cost,
+	 const struct pmu_spans *spans)
 {
 	bank->bursts[RTE_MIN(call->items, (uint32_t)PMU_BIG_BURST)]++;
 	bank->big_items += call->items >= PMU_BIG_BURST ? call->items : 0;
@@ -113,7 +110,9 @@ add_busy(const struct pmu_block *block, struct pmu_bank *bank, const struct pmu_
 		struct pmu_column *column = &bank->columns[c];
 		uint64_t value = cost->values[c];
 
-		*(call->span != 0 ? &column->spans[call->span] : &bank->busy[c].total) += value;
+		bank->busy[c].total += spans != NULL ? spans->costs[0][c] : value;
+		for (unsigned int span = 1; spans != NULL && span < PMU_SPANS; span++)
+			column->spans[span] += spans->costs[span][c];
 		column->calls++;
 		column->items += call->items;
 		add_to_hist(column, value);
@@ -131,7 +130,7 @@ add_busy(const struct pmu_block *block, struct pmu_bank *bank, const struct pmu_
 /* The call's items, span and idleness are set. A gap has no columns, and is only ever slow. */
 static void
 account(struct pmu_block *block, const struct pmu_frame *frame, struct pmu_slow_call *call,
-	const struct pmu_reading *cost)
+	const struct pmu_reading *cost, const struct pmu_spans *spans)
 {
 	struct pmu_bank *bank = __atomic_load_n(&block->bank, __ATOMIC_ACQUIRE);
 	uint64_t step = bank->done + 1;
@@ -148,14 +147,14 @@ account(struct pmu_block *block, const struct pmu_frame *frame, struct pmu_slow_
 		if (call->idle)
 			add_idle(bank, cost);
 		else
-			add_busy(block, bank, frame, call, cost);
+			add_busy(block, bank, frame, call, cost, spans);
 		bank->busy[0].limit = RTE_MIN(bank->columns[0].max, bank->slow_limit);
 	}
 	pmu_bank_leave(bank, step);
 }
 
-static bool
-reads_costly(const struct pmu_meter *meter, const struct pmu_frame *frame)
+bool
+pmu_frame_reads_costly(const struct pmu_meter *meter, const struct pmu_frame *frame)
 {
 	return (frame->valid & meter->layout.costly) != 0;
 }
@@ -169,10 +168,10 @@ end_gap(struct pmu_meter *meter, const struct pmu_reading *now)
 
 	if (gap->valid == 0 || call.after == PMU_CALIBRATION)
 		return;
-	frame_cost(meter, gap, now, &cost);
+	pmu_frame_cost(meter, gap, now, &cost);
 	if (gap->preempted ||
 	    cost.values[0] > __atomic_load_n(&meter->gaps->bank, __ATOMIC_ACQUIRE)->slow_limit)
-		account(meter->gaps, gap, &call, &cost);
+		account(meter->gaps, gap, &call, &cost, NULL);
 }
 
 static void
@@ -228,8 +227,8 @@ calibrate(struct pmu_meter *meter)
 	pmu_block_free(block);
 }
 
-static struct pmu_meter *
-enter_calibrated(void)
+struct pmu_meter *
+pmu_meter_enter_calibrated(void)
 {
 	struct pmu_meter *meter = pmu_meter_enter();
 
@@ -249,7 +248,7 @@ pmu_general_begin(int id, struct pmu_meter *meter)
 	struct pmu_frame *outer;
 	bool costly;
 
-	meter = enter_calibrated();
+	meter = pmu_meter_enter_calibrated();
 	block = meter != NULL ? pmu_meter_block(meter, id) : NULL;
 	if (block == NULL)
 		return;
@@ -259,10 +258,10 @@ pmu_general_begin(int id, struct pmu_meter *meter)
 		pmu_meter_mistake(meter, PMU_TOO_DEEP);
 		return;
 	}
-	costly = is_turn(meter, &block->countdown, &block->remainder,
-			 id == PMU_CALIBRATION ? 1 : pmu_region_sparse(id));
+	costly = pmu_is_turn(meter, &block->countdown, &block->remainder,
+			     id == PMU_CALIBRATION ? 1 : pmu_region_sparse(id));
 	/* A call that was picked from among many needs the nested ones for its self cost. */
-	if (outer != meter->frames && reads_costly(meter, outer) &&
+	if (outer != meter->frames && pmu_frame_reads_costly(meter, outer) &&
 	    pmu_region_sparse((int)(outer->tag & PMU_TAG_ID)) > 1)
 		costly = true;
 	pmu_meter_leave(meter);
@@ -272,7 +271,7 @@ pmu_general_begin(int id, struct pmu_meter *meter)
 		end_gap(meter, &now);
 	meter->top++;
 	meter->top->block = block;
-	frame_start(meter, meter->top, id, &now);
+	pmu_frame_start(meter, meter->top, id, &now);
 	/* A frame that the fast path could have begun, it can also end. */
 	if (now.valid == pmu_layout_fast(&meter->layout))
 		meter->top->tag = id;
@@ -306,15 +305,16 @@ find_frame(struct pmu_meter *meter, int id)
 	return frame;
 }
 
-static void
-finish_call(struct pmu_meter *meter, int id, const struct pmu_frame *frame,
-	    struct pmu_slow_call *call, const struct pmu_reading *cost)
+void
+pmu_call_finish(struct pmu_meter *meter, int id, const struct pmu_frame *frame,
+		struct pmu_slow_call *call, const struct pmu_reading *cost,
+		const struct pmu_spans *spans)
 {
 	struct pmu_block *block = pmu_meter_block(meter, id);
 
 	if (block == NULL)
 		return;
-	account(block, frame, call, cost);
+	account(block, frame, call, cost, spans);
 	if (pmu_region_is_traced() && id != PMU_CALIBRATION)
 		pmu_region_emit(meter, id, call, cost, frame->inner[0]);
 }
@@ -326,7 +326,9 @@ read_at_end(struct pmu_meter *meter, const struct pmu_frame *frame, bool early,
 {
 	uint64_t seq = meter->watch_seq;
 
-	pmu_meter_read(meter, reads_costly(meter, frame) ? PMU_COSTLY_LAST : PMU_COSTLY_SKIP, now);
+	pmu_meter_read(meter,
+		       pmu_frame_reads_costly(meter, frame) ? PMU_COSTLY_LAST : PMU_COSTLY_SKIP,
+		       now);
 	if (early && meter->watch_seq == seq)
 		memcpy(now->values, meter->early, (1 + meter->layout.nb_direct) * sizeof(uint64_t));
 }
@@ -348,53 +350,17 @@ pmu_general_end(int id, unsigned int items, struct pmu_meter *meter)
 	if (frame == NULL)
 		return;
 	read_at_end(meter, frame, early, &now);
-	frame_cost(meter, frame, &now, &cost);
+	pmu_frame_cost(meter, frame, &now, &cost);
 	call.end = now.values[0];
-	finish_call(meter, id, frame, &call, &cost);
+	pmu_call_finish(meter, id, frame, &call, &cost, NULL);
 
 	outer = meter->top = frame - 1;
 	if (outer == meter->frames) {
-		frame_start(meter, outer, id, &now);
+		pmu_frame_start(meter, outer, id, &now);
 	} else {
 		for (unsigned int c = 0; c < meter->layout.width; c++)
 			outer->inner[c] += cost.values[c];
 		outer->inner_unknown |= ~cost.valid;
 	}
 	pmu_meter_leave(meter);
-}
-
-uint64_t
-pmu_general_lap(int id, unsigned int span, unsigned int items, struct pmu_meter *meter)
-{
-	struct pmu_slow_call call = { .items = items, .span = span };
-	struct pmu_reading now, cost;
-	bool costly;
-
-	meter = enter_calibrated();
-	if (meter == NULL)
-		return rte_get_tsc_cycles();
-	costly = is_turn(meter, &meter->lap_countdown, &meter->lap_remainder,
-			 pmu_region_sparse(RTE_PMU_REGION_ALL));
-	pmu_meter_read(meter,
-		       costly || reads_costly(meter, &meter->lap) ? PMU_COSTLY_LAST :
-								    PMU_COSTLY_SKIP,
-		       &now);
-	call.end = now.values[0];
-	call.idle = span == RTE_PMU_SPAN_IDLE && items == 0;
-	if (span >= PMU_SPANS || id >= RTE_PMU_REGION_MAX) {
-		pmu_meter_mistake(meter, PMU_BAD_ID);
-	} else if (id >= 0 && meter->lap.valid != 0) {
-		frame_cost(meter, &meter->lap, &now, &cost);
-		finish_call(meter, id, &meter->lap, &call, &cost);
-	}
-
-	if (!costly) {
-		now.valid &= ~meter->layout.costly;
-		now.skipped = meter->layout.costly;
-	}
-	frame_start(meter, &meter->lap, 0, &now);
-	if (now.valid == pmu_layout_fast(&meter->layout))
-		meter->lap.tag = 0;
-	pmu_meter_leave(meter);
-	return now.values[0];
 }

@@ -16,20 +16,13 @@
 
 #define READ_TRIES 4
 
-/* The meter lies after its store, so that readers can look at it after its thread has gone. */
 #define METER_ROOM (sizeof(struct pmu_meter) + RTE_CACHE_LINE_SIZE)
-
-static struct pmu_meter *
-meter_of(const struct pmu_store *store)
-{
-	return (struct pmu_meter *)RTE_ALIGN_CEIL((uintptr_t)(store + 1), RTE_CACHE_LINE_SIZE);
-}
 
 __attribute__((no_sanitize("thread"))) uint64_t
 pmu_meter_latest(const struct pmu_store *store)
 {
-	const volatile struct pmu_meter *meter = meter_of(store);
-	uint64_t latest = RTE_MAX(meter->frames[0].start[0], meter->lap.start[0]);
+	const volatile struct pmu_meter *meter = pmu_meter_of(store);
+	uint64_t latest = RTE_MAX(meter->frames[0].start[0], meter->laps[0].start[0]);
 
 	/* A region that is open for good, round the main loop, has the others nested in it. */
 	for (unsigned int depth = 1; depth <= RTE_PMU_REGION_MAX_DEPTH; depth++)
@@ -43,6 +36,7 @@ set_paths(struct pmu_meter *meter, const struct pmu_paths *paths)
 	__atomic_store_n(&meter->paths.begin, paths->begin, __ATOMIC_SEQ_CST);
 	__atomic_store_n(&meter->paths.end, paths->end, __ATOMIC_SEQ_CST);
 	__atomic_store_n(&meter->paths.lap, paths->lap, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&meter->paths.split, paths->split, __ATOMIC_SEQ_CST);
 }
 
 /* A software event that counts nothing needs no privilege, and its page moves at each switch. */
@@ -80,18 +74,19 @@ meter_open(struct pmu_lcore *lcore)
 	pmu_lock();
 	store = pmu_store_open(lcore->id, METER_ROOM);
 	if (store != NULL) {
-		meter = meter_of(store);
+		meter = pmu_meter_of(store);
 		set_paths(meter, &pmu_no_meter.paths);
 		meter->store = store;
 		meter->lcore = lcore;
 		meter->owner = &pmu_meter_self;
 		meter->top = meter->frames;
+		__atomic_store_n(&meter->split, meter->laps, __ATOMIC_RELAXED);
 		meter->excess = 0;
 		meter->outdated = true;
 		meter->calibrated = false;
 		meter->random = rte_get_tsc_cycles();
 		frame_clear(meter->frames);
-		frame_clear(&meter->lap);
+		frame_clear(meter->laps);
 		watch_open(meter);
 		pmu_meter_self = meter;
 	}
@@ -115,7 +110,7 @@ meter_at(unsigned int id)
 {
 	struct pmu_store *store = pmu_store_at(id);
 
-	return store != NULL && meter_of(store)->lcore != NULL ? meter_of(store) : NULL;
+	return store != NULL && pmu_meter_of(store)->lcore != NULL ? pmu_meter_of(store) : NULL;
 }
 
 /* Write down what the fast path leaves unsaid, before any of it can change. */
@@ -225,9 +220,8 @@ meter_update(struct pmu_meter *meter)
 	meter->nb_events = meter->lcore->nb_seen;
 	/* An event that the lcore has yet to open is absent, and its calls unread. */
 	layout_make(meter->lcore, pmu_nb_events(), &layout);
-	for (struct pmu_frame *frame = meter->frames; frame <= meter->top; frame++)
+	PMU_FOREACH_FRAME(frame, meter)
 		frame_move(frame, &meter->layout, &layout);
-	frame_move(&meter->lap, &meter->layout, &layout);
 	meter->calibrated &= memcmp(&layout, &meter->layout, sizeof(layout)) == 0;
 	memcpy(&meter->layout, &layout, sizeof(layout));
 	meter->quiet_valid = 0;
@@ -253,9 +247,8 @@ pmu_meter_enter(void)
 		__atomic_fetch_add(&pmu_foreign_calls, 1, __ATOMIC_RELAXED);
 	if (ret < 0 || (meter == &pmu_no_meter && (meter = meter_open(lcore)) == NULL))
 		return NULL;
-	for (struct pmu_frame *frame = meter->frames; frame <= meter->top; frame++)
+	PMU_FOREACH_FRAME(frame, meter)
 		frame_fill(meter, frame);
-	frame_fill(meter, &meter->lap);
 	if (meter->outdated && !meter_update(meter)) {
 		pmu_meter_mistake(meter, PMU_NO_MEMORY);
 		return NULL;
@@ -365,7 +358,7 @@ read_cheap(struct pmu_meter *meter, struct pmu_reading *reading)
 	if (seq != meter->watch_seq) {
 		for (struct pmu_frame *frame = meter->frames; frame <= meter->top; frame++)
 			frame->preempted = true;
-		meter->lap.preempted = true;
+		meter->split->preempted = true;
 		meter->watch_seq = seq;
 	}
 	return good;
@@ -424,8 +417,19 @@ lcore_changed(struct pmu_lcore *lcore __rte_unused)
 static void
 lcore_close(struct pmu_lcore *lcore)
 {
-	if (meter_at(lcore->id) != NULL)
-		meter_close(meter_at(lcore->id), false);
+	struct pmu_meter *meter = meter_at(lcore->id);
+
+	if (meter == NULL)
+		return;
+	if (meter->split != meter->laps) {
+		pmu_store_lock();
+		for (unsigned int audience = 0; audience < PMU_AUDIENCES; audience++)
+			if (pmu_splits_deliver(meter->store, audience) < 0)
+				pmu_meter_mistake(meter, PMU_NO_MEMORY);
+		meter->split = meter->laps;
+		pmu_store_unlock();
+	}
+	meter_close(meter, false);
 }
 
 static void

@@ -19,14 +19,19 @@
 /* A frame's tag is its region's id, with these. No int that a caller gives can have them. */
 #define PMU_TAG_ID UINT32_MAX
 #define PMU_TAG_NESTED RTE_BIT64(32) /* inner[] is in use. */
-#define PMU_TAG_FULL \
-	RTE_BIT64(33) /* The fields after start[] are set. The fast path keeps off. \
-		       */
+#define PMU_TAG_FULL RTE_BIT64(33) /* The fields after start[] are set. Not for the fast path. */
 #define PMU_TAG_GAP RTE_BIT64(34) /* So that no end matches the gap. */
 
 struct pmu_frame {
 	uint64_t tag;
-	struct pmu_block *block;
+	union {
+		struct pmu_block *block;
+		/* Of a split, whose tag is the span that it ended. */
+		struct {
+			int id;
+			unsigned int items;
+		};
+	};
 	uint64_t start[PMU_COLUMNS];
 	uint64_t inner[PMU_COLUMNS];
 	uint32_t inner_unknown;
@@ -38,15 +43,19 @@ struct pmu_frame {
 
 struct pmu_meter;
 
+typedef uint64_t pmu_lap_t(int id, unsigned int span, unsigned int items, struct pmu_meter *meter);
+
 struct pmu_paths {
 	void (*begin)(int id, struct pmu_meter *meter);
 	void (*end)(int id, unsigned int items, struct pmu_meter *meter);
-	uint64_t (*lap)(int id, unsigned int span, unsigned int items, struct pmu_meter *meter);
+	pmu_lap_t *lap;
+	pmu_lap_t *split;
 };
 
 struct pmu_meter {
 	struct pmu_paths paths; /* Any thread may set these to the general ones. */
 	struct pmu_frame *top;
+	struct pmu_frame *split; /* The latest of laps[]. */
 	const volatile uint32_t *watch; /* Moves whenever the lcore is given its CPU. */
 	uint64_t watch_seq;
 	struct pmu_block *gaps;
@@ -56,7 +65,8 @@ struct pmu_meter {
 	struct __rte_pmu_slot slots[PMU_MAX_EVENTS]; /* Of columns 1 and up. */
 	/* The first is the gap since the last outermost end. */
 	struct pmu_frame frames[1 + RTE_PMU_REGION_MAX_DEPTH];
-	struct pmu_frame lap;
+	/* The latest lap, and the splits since. */
+	struct pmu_frame laps[1 + RTE_PMU_REGION_MAX_SPLITS];
 	struct pmu_block *blocks[PMU_REGION_SLOTS]; /* Those with the present layout. */
 
 	/* The general path's. */
@@ -102,10 +112,32 @@ void pmu_fast_restart(struct pmu_meter *meter);
 /* general.c */
 void pmu_general_begin(int id, struct pmu_meter *meter);
 void pmu_general_end(int id, unsigned int items, struct pmu_meter *meter);
-uint64_t pmu_general_lap(int id, unsigned int span, unsigned int items, struct pmu_meter *meter);
+
+/* lap.c */
+pmu_lap_t pmu_general_lap;
+pmu_lap_t pmu_general_split;
+
+/*
+ * Count the items of the splits that no lap has followed, for an audience that will not see one.
+ * It is for readers, after they have collected. Returns 0 or -ENOMEM.
+ */
+int pmu_splits_deliver(struct pmu_store *store, enum pmu_audience audience);
 
 /* meter.c */
 extern const struct pmu_stage pmu_region_stage;
+
+/* The meter lies after its store, so that readers can look at it after its thread has gone. */
+static inline struct pmu_meter *
+pmu_meter_of(const struct pmu_store *store)
+{
+	return (struct pmu_meter *)RTE_ALIGN_CEIL((uintptr_t)(store + 1), RTE_CACHE_LINE_SIZE);
+}
+
+#define PMU_FOREACH_FRAME(frame, meter) \
+	for (struct pmu_frame *frame = (meter)->frames; frame != NULL; \
+	     frame = frame == (meter)->top   ? (meter)->laps : \
+		     frame == (meter)->split ? NULL : \
+					       frame + 1)
 
 /* The calling lcore's meter, up to date and with its frames in full. NULL if it can have none. */
 struct pmu_meter *pmu_meter_enter(void);

@@ -7,7 +7,7 @@
 
 /*
  * What has been collected from each lcore id. It outlasts the threads that have the id.
- * Readers hold pmu_store_lock(). An lcore never does.
+ * Readers hold pmu_store_lock(). An lcore never does, unless it is leaving.
  */
 
 #include "region/tally.h"
@@ -62,6 +62,9 @@ struct pmu_store *pmu_store_at(unsigned int lcore);
 /* Bring an entry's tallies up to date. -EAGAIN or -ENOMEM leave them whole, but older. */
 int pmu_store_collect(struct pmu_entry *entry);
 void pmu_store_collect_all(void);
+
+/* Add items whose cost is not known. 0 or -ENOMEM. */
+int pmu_store_add_items(struct pmu_entry *entry, enum pmu_audience audience, uint64_t items);
 
 /* Begin an audience's sums afresh. The recording's are kept only while it listens. */
 void pmu_store_restart(enum pmu_audience audience, bool listens);
