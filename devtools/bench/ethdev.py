@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
-"""The measurements of ethdev.sh. Its argument is the dpdk-pmu to use."""
+"""The measurements of ethdev.sh. Its arguments are dpdk-pmu and ethdev_floor.so."""
 
 import json
 import os
@@ -65,12 +65,12 @@ def run(seconds: float, *programs: Testpmd) -> list[float]:
     return [program.stop() for program in programs]
 
 
-def speed(record: list[str], mode: str) -> float:
+def speed(name: str, prefix: list[str], mode: str) -> float:
     """The two of a pair share one CPU, so the scheduler interleaves them every few milliseconds."""
     option = f"--forward-mode={mode}"
-    pairs = [run(1, Testpmd([], option), Testpmd(record, option)) for _ in range(PAIRS)]
+    pairs = [run(1, Testpmd([], option), Testpmd(prefix, option)) for _ in range(PAIRS)]
     shares = sorted(bare / recorded for bare, recorded in pairs)
-    print(f"{mode}: {statistics.median(shares):.1%} of the rate is kept "
+    print(f"{name}: {statistics.median(shares):.1%} of the rate is kept "
           f"({shares[0]:.1%} to {shares[-1]:.1%}); "
           f"{statistics.median(bare for bare, _ in pairs):.2f} ns a packet, and "
           f"{statistics.median(32 * (new - bare) for bare, new in pairs):.0f} ns more a burst")
@@ -87,9 +87,11 @@ def hour_mib(record: list[str], folder: Path) -> float:
 def main() -> int:
     record = [sys.argv[1], "record"]
     with tempfile.TemporaryDirectory() as folder:
-        share = speed([*record, "-o", f"{folder}/io", "--"], "io")
+        share = speed("io", [*record, "-o", f"{folder}/io", "--"], "io")
         print(f"  target {TARGET_SHARE:.0%}: {'met' if share >= TARGET_SHARE else 'MISSED'}")
-        speed([*record, "-o", f"{folder}/csum", "--"], "csum")
+        speed("io, with callbacks that only read the clock",
+              ["timeout", "60", "env", f"LD_PRELOAD={sys.argv[2]}"], "io")
+        speed("csum", [*record, "-o", f"{folder}/csum", "--"], "csum")
         size = hour_mib(record, Path(folder, "size"))
     print(f"An hour of four queues: {size:.0f} MiB, extrapolated from {SIZE_SECONDS} s\n"
           f"  target {TARGET_MIB} MiB: {'met' if size < TARGET_MIB else 'MISSED'}")

@@ -8,4 +8,7 @@ set -euo pipefail
 . "$(dirname "$0")/../common.sh"
 
 install_packages dpdk-dev
-exec python3 "$top/devtools/bench/ethdev.py" "$build/app/pmu/dpdk-pmu"
+read -ra flags < <(pkg-config --cflags --libs libdpdk)
+cc -O3 -D_GNU_SOURCE -shared -fPIC -o "$build/ethdev_floor.so" "$top/devtools/bench/ethdev_floor.c" \
+	"${flags[@]}"
+exec python3 "$top/devtools/bench/ethdev.py" "$build/app/pmu/dpdk-pmu" "$build/ethdev_floor.so"

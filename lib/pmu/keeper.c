@@ -3,16 +3,11 @@
  */
 
 #include <errno.h>
-#include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <string.h>
 
-#include <rte_lcore.h>
-#include <rte_thread.h>
-#include <rte_version.h>
-
 #include "base/error.h"
+#include "base/thread.h"
 #include "keeper.h"
 #include "record/record.h"
 #include "region/store.h"
@@ -35,8 +30,8 @@ wait_until(sem_t *semaphore, uint64_t ns)
 	return sem_clockwait(semaphore, CLOCK_MONOTONIC, &when);
 }
 
-static void
-keep(void)
+static pmu_thread_result_t
+keep(void *arg __rte_unused)
 {
 	uint64_t collect_at = pmu_now_ns(CLOCK_MONOTONIC) + COLLECT_NS;
 
@@ -61,44 +56,12 @@ keep(void)
 		next = RTE_MIN(next, collect_at);
 		wait_until(&wake, next);
 	}
-}
-
-#if RTE_VERSION >= RTE_VERSION_NUM(23, 11, 0, 0)
-static uint32_t
-thread_main(void *arg __rte_unused)
-{
-	keep();
 	return 0;
 }
-
-static int
-thread_create(void)
-{
-	rte_thread_t created;
-	int ret = rte_thread_create_control(&created, "dpdk-pmu", thread_main, NULL);
-
-	thread = ret == 0 ? (pthread_t)created.opaque_id : thread;
-	return ret;
-}
-#else
-static void *
-thread_main(void *arg)
-{
-	keep();
-	return arg;
-}
-
-static int
-thread_create(void)
-{
-	return rte_ctrl_thread_create(&thread, "dpdk-pmu", NULL, thread_main, NULL);
-}
-#endif
 
 int
 pmu_keeper_start(void)
 {
-	sigset_t all, before;
 	int ret;
 
 	if (running) {
@@ -108,14 +71,10 @@ pmu_keeper_start(void)
 	stopping = false;
 	sem_init(&ready, 0, 0);
 	sem_init(&wake, 0, 0);
-	/* The application's handlers must not run on a thread that it does not know of. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	ret = thread_create();
+	ret = pmu_control_thread_create(&thread, "dpdk-pmu", keep);
 	/* After that it has no more to do with EAL, which the caller may then clean up. */
 	while (ret == 0 && sem_wait(&ready) < 0)
 		continue;
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	running = ret == 0;
 	if (ret != 0)
 		return pmu_fail(-ENOMEM, "cannot start the library's control thread: %s.",

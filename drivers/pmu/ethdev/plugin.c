@@ -16,9 +16,8 @@
 
 #include <rte_cycles.h>
 #include <rte_errno.h>
-#include <rte_thread.h>
-#include <rte_version.h>
 
+#include "base/thread.h"
 #include "calls.h"
 #include "plugin.h"
 
@@ -173,8 +172,7 @@ die_of(int number)
 	sigqueue(getpid(), number, (union sigval){ 0 });
 }
 
-/* One Ctrl-C can come twice, from the terminal and from a parent. Only a later one cuts it short.
- */
+/* One Ctrl-C can come twice, from the terminal and a parent. Only a later one cuts it short. */
 static void
 on_fatal_signal(int number)
 {
@@ -228,8 +226,8 @@ must_poll(void)
 	return !sees_calls || rte_eal_process_type() == RTE_PROC_SECONDARY;
 }
 
-static void
-watch(void)
+static pmu_thread_result_t
+watch(void *arg __rte_unused)
 {
 	bool polls = must_poll();
 
@@ -251,48 +249,7 @@ watch(void)
 	ethdev_pmu.record_stop();
 	__atomic_store_n(&flushed, true, __ATOMIC_RELEASE);
 	die_of(fatal_signal);
-}
-
-#if RTE_VERSION >= RTE_VERSION_NUM(23, 11, 0, 0)
-static uint32_t
-watch_main(void *arg __rte_unused)
-{
-	watch();
 	return 0;
-}
-
-#define WATCH_CREATE() \
-	rte_thread_create_control(&(rte_thread_t){ 0 }, "dpdk-pmu-eth", watch_main, NULL)
-#else
-static void *
-watch_main(void *arg)
-{
-	watch();
-	return arg;
-}
-
-#define WATCH_CREATE() \
-	rte_ctrl_thread_create(&(pthread_t){ 0 }, "dpdk-pmu-eth", NULL, watch_main, NULL)
-#endif
-
-/* The application's handlers must not run on a thread that it does not know of. */
-static int
-create_unsignalled(int (*create)(void))
-{
-	sigset_t all, old;
-	int ret;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
-	ret = create();
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return ret;
-}
-
-static int
-watch_create(void)
-{
-	return WATCH_CREATE();
 }
 
 static void
@@ -331,7 +288,7 @@ begin(void)
 	after();
 	if (!must_poll() && !flushes)
 		return;
-	if (create_unsignalled(watch_create) != 0)
+	if (pmu_control_thread_create(&(pthread_t){ 0 }, "dpdk-pmu-eth", watch) != 0)
 		ethdev_note("The plugin could not start its thread, and may miss ports that start "
 			    "later.");
 	else if (flushes)
@@ -355,20 +312,18 @@ wait_for_eal(void *arg)
 	return arg;
 }
 
-static int
-waiter_create(void)
-{
-	pthread_t thread;
-	int ret = pthread_create(&thread, NULL, wait_for_eal, NULL);
-
-	return ret != 0 ? ret : pthread_detach(thread);
-}
-
 static void
 start_late(void)
 {
-	if (create_unsignalled(waiter_create) != 0)
+	pthread_t thread;
+	sigset_t mask;
+
+	pmu_signals_block(&mask);
+	if (pthread_create(&thread, NULL, wait_for_eal, NULL) == 0)
+		pthread_detach(thread);
+	else
 		ETHDEV_LOG(ERR, "ports are not measured: the plugin could not start its thread.");
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 const struct ethdev_hooks dpdk_pmu_ethdev_hooks = { start, start_late, before,

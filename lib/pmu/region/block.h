@@ -117,8 +117,7 @@ struct pmu_block {
 	unsigned int nb_columns; /* None for gaps, which have only slow calls. */
 	uint64_t overhead[PMU_COLUMNS];
 	size_t bank_size;
-	struct pmu_block
-		*older; /* One with an earlier layout, which the lcore has left for good. */
+	struct pmu_block *older; /* With an earlier layout. The lcore has left it for good. */
 	/* The reader's. */
 	unsigned int reading; /* The bank whose calls come first. */
 	struct pmu_tally *taken; /* What has been had from that bank already. */

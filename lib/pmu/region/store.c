@@ -3,8 +3,6 @@
  */
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,6 +10,7 @@
 #include <rte_cycles.h>
 
 #include "base/memory.h"
+#include "base/thread.h"
 #include "region/meter.h"
 #include "region/names.h"
 #include "region/store.h"
@@ -39,10 +38,9 @@ static bool listening[PMU_AUDIENCES] = { [PMU_LIVE] = true };
 void
 pmu_store_lock(void)
 {
-	sigset_t all, before;
+	sigset_t before;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
+	pmu_signals_block(&before);
 	pthread_mutex_lock(&lock);
 	holder_mask = before;
 }
