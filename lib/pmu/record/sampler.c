@@ -282,7 +282,7 @@ choose(const char *name, uint64_t period, struct pmu_choice **choice)
 	*choice = NULL;
 	if (ret == 0)
 		ret = pmu_choice_create(item, choice);
-	return ret < 0 ? ret : try_out((*choice)->event, period);
+	return ret == 0 ? try_out((*choice)->event, period) : ret;
 }
 
 static int
