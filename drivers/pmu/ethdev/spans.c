@@ -51,7 +51,6 @@ enum point {
 
 /* Queues are never freed: DPDK keeps a callback when its queue goes, and calls it for the next. */
 struct queue {
-	struct use *use; /* The latest lcore's. */
 	uint64_t last; /* The tsc of its latest callback on any lcore, or 0. */
 	int region;
 	unsigned int index;
@@ -62,13 +61,12 @@ struct queue {
 
 /* One queue on one lcore. It has one writer, so no atomic addition is needed. */
 struct use {
-	unsigned int id; /* The lcore's. */
-	struct lcore *lcore;
 	uint64_t packets, calls, max_gap;
 	uint64_t packets_told, calls_told; /* The recorder's. */
 };
 
 struct lcore {
+	unsigned int id;
 	enum point previous;
 	int owner; /* The region that the open span is for, if it is busy. */
 	unsigned int items; /* To be counted with the open span. */
@@ -87,7 +85,8 @@ struct lcore {
 static struct queue *queues[MAX_QUEUES];
 static unsigned int nb_queues;
 static struct lcore *lcores[RTE_MAX_LCORE];
-static struct use unused = { .id = RTE_MAX_LCORE };
+static struct lcore no_lcore = { .id = RTE_MAX_LCORE };
+static __thread struct lcore *self = &no_lcore;
 static bool saw_other_thread;
 
 static struct lcore *
@@ -96,6 +95,7 @@ lcore_create(unsigned int id)
 	struct lcore *lcore = id < RTE_MAX_LCORE ? calloc(1, sizeof(*lcore)) : NULL;
 
 	if (lcore != NULL) {
+		lcore->id = id;
 		__atomic_store_n(&lcores[id], lcore, __ATOMIC_RELEASE);
 		/* An lcore's first lap charges nothing, and a first transmit has packets. */
 		ethdev_pmu.region_lap(-1, IDLE, 0);
@@ -105,26 +105,24 @@ lcore_create(unsigned int id)
 	return lcore;
 }
 
-/* The calling lcore's use of a queue, or NULL if it is not to be measured. */
-static struct use *
-use_find(struct queue *queue)
+static __rte_always_inline bool
+is_usual(const struct lcore *lcore, const struct queue *queue)
+{
+	return lcore->id == rte_lcore_id() && !__atomic_load_n(&queue->ignored, __ATOMIC_RELAXED);
+}
+
+/* The calling lcore, or NULL if its use of the queue is not to be measured. */
+static struct lcore *
+lcore_for(const struct queue *queue)
 {
 	unsigned int id = rte_lcore_id();
 	struct lcore *lcore;
-	struct use *use;
 
 	if (__atomic_load_n(&queue->ignored, __ATOMIC_RELAXED))
 		return NULL;
 	lcore = id < RTE_MAX_LCORE && lcores[id] != NULL ? lcores[id] : lcore_create(id);
-	if (lcore == NULL)
-		return NULL;
-	use = &lcore->uses[queue->index];
-	if (use->lcore == NULL) {
-		use->lcore = lcore;
-		use->id = id;
-	}
-	__atomic_store_n(&queue->use, use, __ATOMIC_RELEASE);
-	return use;
+	self = lcore != NULL ? lcore : &no_lcore;
+	return lcore;
 }
 
 static __rte_always_inline void
@@ -146,9 +144,9 @@ note_time(struct queue *queue, struct use *use, uint64_t now)
 }
 
 static __rte_always_inline uint16_t
-receive(struct queue *queue, struct use *use, uint16_t packets)
+receive(struct lcore *lcore, struct queue *queue, uint16_t packets)
 {
-	struct lcore *lcore = use->lcore;
+	struct use *use = &lcore->uses[queue->index];
 	enum point previous = lcore->previous;
 	unsigned int items = lcore->items;
 	int owner = lcore->owner;
@@ -176,9 +174,9 @@ receive(struct queue *queue, struct use *use, uint16_t packets)
 static __rte_noinline uint16_t
 receive_anew(struct queue *queue, uint16_t packets)
 {
-	struct use *use = use_find(queue);
+	struct lcore *lcore = lcore_for(queue);
 
-	return use != NULL ? receive(queue, use, packets) : packets;
+	return lcore != NULL ? receive(lcore, queue, packets) : packets;
 }
 
 static uint16_t
@@ -186,12 +184,9 @@ on_receive(uint16_t port __rte_unused, uint16_t id __rte_unused,
 	   struct rte_mbuf **mbufs __rte_unused, uint16_t packets, uint16_t room __rte_unused,
 	   void *arg)
 {
-	struct queue *queue = arg;
-	struct use *use = __atomic_load_n(&queue->use, __ATOMIC_ACQUIRE);
+	struct lcore *lcore = self;
 
-	if (unlikely(use->id != rte_lcore_id()))
-		return receive_anew(queue, packets);
-	return receive(queue, use, packets);
+	return likely(is_usual(lcore, arg)) ? receive(lcore, arg, packets) : receive_anew(arg, packets);
 }
 
 /* A callback is not told how many the driver took. But a retry offers the rest of its array. */
@@ -219,15 +214,15 @@ note_offer(struct lcore *lcore, const struct queue *queue, struct rte_mbuf **mbu
 static __rte_noinline uint16_t
 transmit_any(struct queue *queue, struct rte_mbuf **mbufs, uint16_t packets)
 {
-	struct use *use = __atomic_load_n(&queue->use, __ATOMIC_ACQUIRE);
+	struct lcore *lcore = packets > 0 ? lcore_for(queue) : NULL;
 	unsigned int received, own, span;
-	struct lcore *lcore;
+	struct use *use;
 	uint64_t now;
 	int owner;
 
-	if (packets == 0 || (use->id != rte_lcore_id() && (use = use_find(queue)) == NULL))
+	if (lcore == NULL)
 		return packets;
-	lcore = use->lcore;
+	use = &lcore->uses[queue->index];
 	if (is_retry(lcore, queue, mbufs, packets)) {
 		count(use, 0);
 		note_time(queue, use, ethdev_pmu.region_split(lcore->owner, TX_WORK, lcore->items));
@@ -262,19 +257,19 @@ on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused, struct rte_mbu
 	    uint16_t packets, void *arg)
 {
 	struct queue *queue = arg;
-	struct use *use = __atomic_load_n(&queue->use, __ATOMIC_ACQUIRE);
-	struct lcore *lcore = use->lcore;
-	unsigned int items;
+	struct lcore *lcore = self;
+	uint64_t now;
 
-	if (unlikely(use->id != rte_lcore_id() || lcore->previous != RECEIVE ||
+	if (unlikely(!is_usual(lcore, queue) || lcore->previous != RECEIVE ||
 		     packets - 1u >= lcore->held))
 		return transmit_any(queue, mbufs, packets);
-	count(use, packets);
+	/* The clock's read waits for all that is before it. What follows overlaps the driver. */
+	now = ethdev_pmu.region_split(lcore->owner, WORK, lcore->items);
+	count(&lcore->uses[queue->index], packets);
+	note_time(queue, &lcore->uses[queue->index], now);
 	note_offer(lcore, queue, mbufs, packets, false);
 	lcore->held -= packets;
-	items = lcore->items;
 	lcore->items = 0;
-	note_time(queue, use, ethdev_pmu.region_split(lcore->owner, WORK, items));
 	return packets;
 }
 
@@ -317,8 +312,7 @@ queue_create(uint16_t port, bool is_tx, uint16_t id)
 			    port, MAX_QUEUES);
 		return NULL;
 	}
-	*queue = (struct queue){ .use = &unused,
-				 .region = region_create(name),
+	*queue = (struct queue){ .region = region_create(name),
 				 .index = nb_queues,
 				 .port = port,
 				 .id = id,
@@ -356,12 +350,9 @@ ethdev_queue_attach(uint16_t port, bool is_tx, uint16_t id)
 void
 ethdev_port_ignore(uint16_t port, bool ignore)
 {
-	for (unsigned int i = 0; i < nb_queues; i++) {
-		if (queues[i]->port != port || !(ignore || queues[i]->ignored))
-			continue;
-		__atomic_store_n(&queues[i]->ignored, ignore, __ATOMIC_RELAXED);
-		__atomic_store_n(&queues[i]->use, &unused, __ATOMIC_RELEASE);
-	}
+	for (unsigned int i = 0; i < nb_queues; i++)
+		if (queues[i]->port == port && queues[i]->ignored != ignore)
+			__atomic_store_n(&queues[i]->ignored, ignore, __ATOMIC_RELAXED);
 }
 
 static void
