@@ -86,18 +86,16 @@ fill_spread(struct spread *spread, struct pair figure)
 
 /* Telemetry has scaled a sparse figure up. This takes it back to what was measured. */
 static struct figure
-measured(const json_t *row, const json_t *from)
+measured(const json_t *from)
 {
 	struct figure figure = { .calls = whole(from, "calls"),
+				 .skipped = whole(from, "skipped"),
 				 .total = whole(from, "total"),
 				 .inner = less(whole(from, "total"), whole(from, "self")) };
 
-	if (whole(from, "estimate") != 0 && figure.calls > 0) {
-		double share;
+	if (figure.skipped > 0) {
+		double share = (double)figure.calls / (double)(figure.calls + figure.skipped);
 
-		figure.skipped =
-			less(whole(row, "calls"), figure.calls + whole(row, "unread_calls"));
-		share = (double)figure.calls / (double)(figure.calls + figure.skipped);
 		figure.total = (uint64_t)round((double)figure.total * share);
 		figure.inner = (uint64_t)round((double)figure.inner * share);
 	}
@@ -105,9 +103,9 @@ measured(const json_t *row, const json_t *from)
 }
 
 static void
-fill_figure(struct figure *figure, struct pair row, struct pair from)
+fill_figure(struct figure *figure, struct pair from)
 {
-	struct figure now = measured(row.now, from.now), before = measured(row.before, from.before);
+	struct figure now = measured(from.now), before = measured(from.before);
 
 	figure->calls = less(now.calls, before.calls);
 	figure->skipped = less(now.skipped, before.skipped);
@@ -177,8 +175,7 @@ fill_row(struct run *run, struct pair from, const json_t *events)
 		int event = event_of(run, events, index);
 
 		if (event >= 0 && row->figures[event] == NULL)
-			fill_figure(row_figure(row, event), from,
-				    inside(inside(from, "events"), index));
+			fill_figure(row_figure(row, event), inside(inside(from, "events"), index));
 	}
 	/* A row that is new says nothing of how long the interval was. */
 	if (from.before != NULL || run->processes.at[0]->start == run->end)

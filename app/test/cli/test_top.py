@@ -127,17 +127,19 @@ def test_prometheus_gets_totals_that_promtool_accepts(pmu, app):
 def test_a_sparse_event_is_an_estimate_of_the_interval_and_no_counter(pmu, app):
     def work(pages):
         return ["begin", f"touch={pages}", "end=2"] * 100
-    process = app("region=a", *work(6), "wait", *work(2), "wait", SPARSE=4)
-    found = series(totals(pmu, process, 200))
+    process = app("region=a", "calls=4000", "add=minor-faults", *work(6), "wait", *work(2), "wait",
+                  SPARSE=4)
+    found = series(totals(pmu, process, 8200))
     assert [(name[:name.index("{")], value) for name, value in found.items()
-            if '"a",event=' in name] == [("region_events_estimate", pytest.approx(600, rel=0.05))]
+            if '"a",event="minor' in name] == [
+        ("region_events_estimate", pytest.approx(600, rel=0.1))]
     with running([pmu.path, "top", "--format=json", "--interval=100ms", "--region=a",
                   *process.where], env=process.env, stdout=subprocess.PIPE) as top:
         top.stdout.readline()
         go_on(process)
         view = until(lambda: json.loads(top.stdout.readline()), lambda view: any(
-            row["events"].get("page-faults", {}).get("estimate") for row in view["regions"]))
-    assert view["regions"][0]["events"]["page-faults"]["per_item"] == pytest.approx(1, rel=0.2)
+            row["events"].get("minor-faults", {}).get("estimate") for row in view["regions"]))
+    assert view["regions"][0]["events"]["minor-faults"]["per_item"] == pytest.approx(1, rel=0.2)
     assert warns(view, "its figures are estimates")
 
 

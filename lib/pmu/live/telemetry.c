@@ -219,6 +219,7 @@ add_figure(struct reply *reply, struct rte_tel_data *dict, const struct pmu_figu
 	rte_tel_data_add_dict_uint(dict, "calls", pub->calls);
 	if (pub->calls == 0)
 		return;
+	rte_tel_data_add_dict_uint(dict, "skipped", figure->tally->sums.skipped);
 	rte_tel_data_add_dict_uint(dict, "items", figure->tally->sums.items);
 	rte_tel_data_add_dict_uint(dict, "total", pub->total);
 	if (!isnan(pub->self))
