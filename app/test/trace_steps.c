@@ -87,8 +87,7 @@ step_run(const char *step)
 	return TEST_SUCCESS;
 }
 
-/* Up to "end", steps run on: "worker", another lcore; "thread", no lcore; "visitor", see visit().
- */
+/* Up to "end", steps run on another lcore for "worker", none for "thread", or as a "visitor". */
 static int
 steps_run(void *steps)
 {

@@ -31,6 +31,7 @@ run_create(const struct filter *filter)
 	run->start = run->to = TIME_MAX;
 	run->slot_shift = FIRST_SLOT_SHIFT;
 	run->warnings = cli_need(json_array());
+	run->lasting = cli_need(json_array());
 	run->ports = cli_need(json_object());
 	run->queues = cli_need(json_object());
 	run->region_by_name = cli_need(json_object());
@@ -79,6 +80,7 @@ run_restart(struct run *run)
 		for (size_t l = 0; l < run->processes.at[p]->lcores.count; l++)
 			lcore_clear(run->processes.at[p]->lcores.at[l]);
 	json_array_clear(run->warnings);
+	json_array_extend(run->warnings, run->lasting);
 	json_object_clear(run->ports);
 	json_object_clear(run->queues);
 	run->nb_slow = run->nb_drops = 0;
@@ -122,6 +124,7 @@ run_free(struct run *run)
 	free(run->folder);
 	free(run->trace);
 	json_decref(run->warnings);
+	json_decref(run->lasting);
 	json_decref(run->ports);
 	json_decref(run->queues);
 	json_decref(run->region_by_name);
@@ -155,6 +158,16 @@ run_warn(struct run *run, const char *fmt, ...)
 		append_once(run->warnings, cli_json_string(message));
 	else if (count == MAX_WARNINGS)
 		append_once(run->warnings, json_string("There are more warnings than these."));
+}
+
+void
+run_warn_for_good(struct run *run, const char *lead, const char *words)
+{
+	size_t count = json_array_size(run->warnings);
+
+	run_warn(run, "%s%s", lead, words);
+	if (count < MAX_WARNINGS && json_array_size(run->warnings) > count)
+		json_array_append(run->lasting, json_array_get(run->warnings, count));
 }
 
 /* Names become keys of JSON objects, so they must be UTF-8. */

@@ -188,6 +188,7 @@ struct run {
 	int64_t from, to; /* What the filter lets through. */
 	unsigned int slot_shift; /* A slot of the timelines is 2^slot_shift ns. */
 	json_t *warnings;
+	json_t *lasting; /* Those that outlast run_restart(). */
 	json_t *ports; /* Totals of drops, by process and port. */
 	json_t *queues; /* What the ethdev plugin tells of each, by process, lcore and queue. */
 	LIST(struct event) events;
@@ -215,6 +216,9 @@ int run_fail(struct run *run, const char *fmt, ...) __rte_format_printf(2, 3);
 
 /* The same words are given once. */
 void run_warn(struct run *run, const char *fmt, ...) __rte_format_printf(2, 3);
+
+/* For what a recording says once, and stays true of all its intervals. */
+void run_warn_for_good(struct run *run, const char *lead, const char *words);
 
 /* Each of these finds what it is given, or adds it. Past a limit they fail with -1 or NULL. */
 int run_event(struct run *run, const char *name, const char *unit, double scale);

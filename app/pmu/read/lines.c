@@ -55,7 +55,7 @@ take_event(struct line_reader *reader, const json_t *line, struct lcore *lcore _
 	if (reader->bad || !scale_is_sane(scale))
 		return LINE_DAMAGED;
 	if (error != NULL)
-		run_warn(reader->run, "An event was not counted. %s", error);
+		run_warn_for_good(reader->run, "An event was not counted. ", error);
 	reader->events[1 + index] = run_event(reader->run, name, unit, scale);
 	return RTE_MIN(reader->events[1 + index], 0);
 }
@@ -425,7 +425,7 @@ take_source(struct line_reader *reader, const json_t *line, struct lcore *lcore 
 		return 0;
 	json_array_foreach(json_object_get(data, "notes"), i, item)
 		if (json_is_string(item))
-			run_warn(reader->run, "%s", json_string_value(item));
+			run_warn_for_good(reader->run, "", json_string_value(item));
 	if (!reader->wanted)
 		return 0;
 	json_array_foreach(json_object_get(data, "ports"), i, item)

@@ -177,8 +177,12 @@ def test_static_dpdk_is_measured_with_the_flags_that_record_names(pmu, record, t
             "-Wl,--no-whole-archive", *others]
     refusal = pmu("record", "--", link(tmp_path / "plain", "-s", *dpdk), status=2, cwd=tmp_path)
     flags = shlex.split(re.search(r"^ +(-L.*)", refusal.stderr, re.MULTILINE)[1])
-    report, _ = record(steps(link(tmp_path / "wrapped", *flags, *dpdk), "start forward"))
-    assert items(report) == {"port0.rx0": PACKETS}
+    wrapped = link(tmp_path / "wrapped", *flags, *dpdk)
+    assert items(record(steps(wrapped, "start forward"))[0]) == {"port0.rx0": PACKETS}
+    # As dpdk-testpmd's handler does, this one sends the signal again. The folder has both runs.
+    report, _ = record(steps(wrapped, "start reraise forward wait"), "--duration", "1",
+                       "--interval", "600")
+    assert items(report) == {"port0.rx0": 2 * PACKETS}
 
 
 @pytest.mark.parametrize("setting", [{"RTE_PMU_EVENTS": "no-such-event"},

@@ -65,7 +65,7 @@ def app(request, build, tmp_path):
         def start(*steps, **settings):
             process = stack.enter_context(regions.started(
                 build / regions.STEPS, WARM + list(steps), "--file-prefix=mine",
-                EVENTS="page-faults", RECORD=tmp_path / "run", INTERVAL=50, **settings))
+                EVENTS="page-faults", RECORD=tmp_path / "run", INTERVAL="50ms", **settings))
             regions.until_waiting(process)
             process.where = ["--file-prefix=mine" if request.param == "telemetry"
                              else str(tmp_path / "run")]
@@ -82,6 +82,14 @@ def totals(pmu, process, packets):
     return until(lambda: pmu("top", "--once", "--format=prometheus", *process.where,
                              env=process.env).stdout,
                  lambda text: re.search(rf"packets_total.* {packets}\n", text))
+
+
+def test_a_recordings_bad_event_is_told_in_every_interval(pmu, build, tmp_path):
+    with regions.started(build / regions.STEPS, WARM + ["wait"], EVENTS="no-such-event",
+                         RECORD=tmp_path, INTERVAL="50ms") as process:
+        regions.until_waiting(process)
+        view = pmu.json("top", "--once", tmp_path)
+    assert any("no-such-event" in warning for warning in view["warnings"])
 
 
 def test_an_interval_has_exactly_what_happened_in_it(pmu, app):
@@ -206,7 +214,7 @@ def test_a_reset_is_not_taken_for_a_huge_interval(pmu, build):
 
 def test_each_running_process_of_a_folder_is_shown_and_earlier_ones_are_not(pmu, build, tmp_path):
     def start(steps):
-        return regions.started(build / regions.STEPS, steps, RECORD=tmp_path, INTERVAL=50)
+        return regions.started(build / regions.STEPS, steps, RECORD=tmp_path, INTERVAL="50ms")
     with start("region=old calls=4") as old:
         regions.finish(old)
     assert re.search(r"HAS ENDED.*\n  old ", pmu("top", "--once", tmp_path).stdout, re.S)

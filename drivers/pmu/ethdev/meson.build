@@ -37,7 +37,7 @@ ethdev_static = static_library('dpdk_pmu_ethdev', ethdev_sources, 'wrap.c',
 ethdev_wrap_flag = '-Wl'
 foreach name : ['rte_eal_init', 'rte_eal_cleanup', 'rte_eth_dev_configure', 'rte_eth_dev_start',
         'rte_eth_dev_stop', 'rte_eth_dev_close', 'rte_eth_dev_reset', 'rte_eth_stats_reset',
-        'rte_dev_remove']
+        'rte_dev_remove', 'kill', 'raise']
     ethdev_wrap_flag += ',--wrap=' + name
 endforeach
 ethdev_link_flags = [ethdev_wrap_flag, '-l:libdpdk_pmu_ethdev.a', '-l:libdpdk_pmu.a', '-lpfm',

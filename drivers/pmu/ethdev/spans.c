@@ -186,7 +186,8 @@ on_receive(uint16_t port __rte_unused, uint16_t id __rte_unused,
 {
 	struct lcore *lcore = self;
 
-	return likely(is_usual(lcore, arg)) ? receive(lcore, arg, packets) : receive_anew(arg, packets);
+	return likely(is_usual(lcore, arg)) ? receive(lcore, arg, packets) :
+					      receive_anew(arg, packets);
 }
 
 /* A callback is not told how many the driver took. But a retry offers the rest of its array. */

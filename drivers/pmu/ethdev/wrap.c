@@ -4,6 +4,8 @@
 
 /* The way into a program that has DPDK linked statically: the linker's --wrap. */
 
+#include <unistd.h>
+
 #include "calls.h"
 #include "plugin.h"
 
@@ -23,6 +25,8 @@ pmu_functions_find(void)
 
 DECLARE(rte_eal_init, (int argc, char **argv), ())
 DECLARE(rte_eal_cleanup, (void), ())
+DECLARE(kill, (pid_t pid, int number), ())
+DECLARE(raise, (int number), ())
 PORT_CALLS(DECLARE)
 
 int
@@ -40,6 +44,21 @@ __wrap_rte_eal_cleanup(void)
 {
 	dpdk_pmu_ethdev_hooks.finish();
 	return __real_rte_eal_cleanup();
+}
+
+int
+__wrap_kill(pid_t pid, int number)
+{
+	if (pid == getpid())
+		dpdk_pmu_ethdev_hooks.signalling(number);
+	return __real_kill(pid, number);
+}
+
+int
+__wrap_raise(int number)
+{
+	dpdk_pmu_ethdev_hooks.signalling(number);
+	return __real_raise(number);
 }
 
 #define WRAP(name, parameters, arguments) \
