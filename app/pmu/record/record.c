@@ -209,7 +209,7 @@ const struct command record_command = {
 		"Its arguments and terminal are its own, and a failing status is passed on.\n\n"
 		"  -e, --events EVENTS    what to count (default: the best cheap events here)\n"
 		"  --sample EVENT/PERIOD  sample the lcores' addresses, such as cpu-clock/1000000\n"
-		"  --sparse N             read events that cost a system call in one span of N\n"
+		"  --sparse N             read events that cost a system call in one call of N\n"
 		"  --duration TIME        end the application this long after its first port "
 		"starts\n"
 		"  --interval TIME        how often figures are written (default: 1s)\n"

@@ -88,7 +88,7 @@ setup_events(const char *events, unsigned int sparse)
 	if (sparse != 0)
 		set("RTE_PMU_SPARSE", number);
 	if (path == RTE_PMU_PATH_SYSCALL && sparse > 1)
-		cli_note("events that cost a system call are measured in one span of %u, "
+		cli_note("events that cost a system call are measured in one call of %u, "
 			 "as estimates.",
 			 sparse);
 	else if (path == RTE_PMU_PATH_SYSCALL && getenv("RTE_PMU_SPARSE") == NULL)

@@ -243,47 +243,51 @@ try_split(struct pmu_meter *meter, unsigned int kind, int id, unsigned int span,
 	return true;
 }
 
-static __rte_always_inline void
-add_span(struct pmu_bank *bank, unsigned int n, uint64_t span, const uint64_t *from,
-	 const uint64_t *to)
-{
-	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		bank->columns[c].spans[span] += to[c] - from[c];
-}
-
-/* The splits are from laps[1] up to last. */
 static __rte_always_inline bool
 try_busy_lap(struct pmu_meter *meter, unsigned int n, struct pmu_block *block, int id,
-	     unsigned int span, uint64_t items, const struct pmu_frame *last, uint64_t *values)
+	     unsigned int span, uint64_t items, size_t splits, uint64_t *values)
 {
-	const struct pmu_frame *first = meter->laps;
+	const struct pmu_frame *laps = meter->laps;
+	uint64_t cost[PMU_COLUMNS], step;
 	struct pmu_bank *bank;
-	uint64_t step;
 
-	for (const struct pmu_frame *frame = last; frame != first; frame--) {
-		if (unlikely(frame->id != id))
+	for (size_t i = 1; i <= splits; i++) {
+		if (unlikely(laps[i].id != id))
 			return false;
-		items += frame->items;
+		items += laps[i].items;
 	}
 	if (unlikely(span >= PMU_SPANS || items >= PMU_BIG_BURST) || !read_all(meter, n, values))
 		return false;
 	bank = bank_of(block);
 	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		if (unlikely(values[c] - first->start[c] > bank->busy[c].limit))
+	for (unsigned int c = 0; c <= n; c++) {
+		cost[c] = values[c] - laps[0].start[c];
+		if (unlikely(cost[c] > bank->busy[c].limit))
 			return false;
-	if (last != first)
+	}
+	if (splits > 0)
 		__atomic_store_n(&meter->split, meter->laps, __ATOMIC_RELAXED);
 	step = bank->done + 1;
 	pmu_bank_enter(bank, step);
 	bank->bursts[items]++;
-	add_span(bank, n, span, last->start, values);
-	for (const struct pmu_frame *frame = last; frame != first; frame--)
-		add_span(bank, n, frame->tag, frame[-1].start, frame->start);
 	UNROLLED
 	for (unsigned int c = 0; c <= n; c++)
-		bank->columns[c].hist[pmu_bucket(values[c] - first->start[c])]++;
+		bank->columns[c].hist[pmu_bucket(cost[c])]++;
+	/* Each split's span is taken off, which leaves the last. */
+	for (size_t i = 1; i <= splits; i++) {
+		uint64_t kind = laps[i].tag;
+
+		UNROLLED
+		for (unsigned int c = 0; c <= n; c++) {
+			uint64_t part = laps[i].start[c] - laps[i - 1].start[c];
+
+			bank->columns[c].spans[kind] += part;
+			cost[c] -= part;
+		}
+	}
+	UNROLLED
+	for (unsigned int c = 0; c <= n; c++)
+		bank->columns[c].spans[span] += cost[c];
 	pmu_bank_leave(bank, step);
 	return true;
 }
@@ -316,12 +320,15 @@ try_lap(struct pmu_meter *meter, unsigned int kind, int id, unsigned int span, u
 		     (block = meter->blocks[(unsigned int)id]) == NULL || meter->laps[0].tag != 0 ||
 		     (sparse && meter->lap_countdown <= 1) || pmu_region_is_traced()))
 		return false;
-	if (unlikely(span == RTE_PMU_SPAN_IDLE))
+	/* The usual numbers of splits have copies with no loops. */
+	if (span == RTE_PMU_SPAN_IDLE)
 		done = items == 0 && last == meter->laps && try_idle_lap(meter, n, block, values);
-	else if (likely(last == meter->laps + 1)) /* A copy with no loops. */
-		done = try_busy_lap(meter, n, block, id, span, items, meter->laps + 1, values);
+	else if (last == meter->laps + 1)
+		done = try_busy_lap(meter, n, block, id, span, items, 1, values);
+	else if (last == meter->laps)
+		done = try_busy_lap(meter, n, block, id, span, items, 0, values);
 	else
-		done = try_busy_lap(meter, n, block, id, span, items, last, values);
+		done = try_busy_lap(meter, n, block, id, span, items, last - meter->laps, values);
 	if (unlikely(!done))
 		return false;
 	if (sparse)
