@@ -6,10 +6,11 @@
     <elf-symbol name='rte_pmu_add_events' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_counter_ack' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_counter_close' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='rte_pmu_counter_count_avail' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_counter_disable' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_counter_enable' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='rte_pmu_counter_event' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='rte_pmu_counter_fd' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='rte_pmu_counter_get_event' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='rte_pmu_counter_get_fd' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_counter_open' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_counter_read' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_counter_refresh' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -17,7 +18,6 @@
     <elf-symbol name='rte_pmu_counter_set_period' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_dump' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_event_free' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='rte_pmu_event_free_counters' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_event_list' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_event_resolve' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_event_try' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -28,7 +28,7 @@
     <elf-symbol name='rte_pmu_lib_fini' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_lib_init' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_metric_compute' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='rte_pmu_metric_model' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='rte_pmu_metric_get_model' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_metric_set_get' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_read_group' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_record_add_source' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -42,8 +42,10 @@
     <elf-symbol name='rte_pmu_region_register_span' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_region_reset' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_region_set_sparse' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='rte_pmu_region_split' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_sample_start' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_sample_stop' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='rte_pmu_sample_try' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_snapshot_free' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_snapshot_get' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='rte_pmu_snapshot_take' version='DPDK_PMU_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -136,7 +138,7 @@
       <parameter type-id='ac93e877'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-    <function-decl name='rte_pmu_counter_fd' mangled-name='rte_pmu_counter_fd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_counter_fd@@DPDK_PMU_1'>
+    <function-decl name='rte_pmu_counter_get_fd' mangled-name='rte_pmu_counter_get_fd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_counter_get_fd@@DPDK_PMU_1'>
       <parameter type-id='ca424afb'/>
       <return type-id='95e97e5e'/>
     </function-decl>
@@ -235,7 +237,7 @@
       <parameter type-id='7358bbe2'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='rte_pmu_counter_event' mangled-name='rte_pmu_counter_event' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_counter_event@@DPDK_PMU_1'>
+    <function-decl name='rte_pmu_counter_get_event' mangled-name='rte_pmu_counter_get_event' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_counter_get_event@@DPDK_PMU_1'>
       <parameter type-id='ca424afb'/>
       <return type-id='5b3bd15f'/>
     </function-decl>
@@ -321,10 +323,11 @@
     </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='model.c' language='LANG_C11'>
+    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
-    <function-decl name='rte_pmu_metric_model' mangled-name='rte_pmu_metric_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_metric_model@@DPDK_PMU_1'>
+    <function-decl name='rte_pmu_metric_get_model' mangled-name='rte_pmu_metric_get_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_metric_get_model@@DPDK_PMU_1'>
       <parameter type-id='26a90f95'/>
-      <parameter type-id='f0981eec'/>
+      <parameter type-id='b59d7dce'/>
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
@@ -434,7 +437,7 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-    <function-decl name='rte_pmu_event_free_counters' mangled-name='rte_pmu_event_free_counters' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_event_free_counters@@DPDK_PMU_1'>
+    <function-decl name='rte_pmu_counter_count_avail' mangled-name='rte_pmu_counter_count_avail' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_counter_count_avail@@DPDK_PMU_1'>
       <return type-id='95e97e5e'/>
     </function-decl>
     <function-type size-in-bits='64' id='b609e7c6'>
@@ -602,6 +605,10 @@
     <function-decl name='rte_pmu_sample_stop' mangled-name='rte_pmu_sample_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_sample_stop@@DPDK_PMU_1'>
       <return type-id='48b5725f'/>
     </function-decl>
+    <function-decl name='rte_pmu_sample_try' mangled-name='rte_pmu_sample_try' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_sample_try@@DPDK_PMU_1'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='fast.c' language='LANG_C11'>
     <function-decl name='rte_pmu_region_begin' mangled-name='rte_pmu_region_begin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_region_begin@@DPDK_PMU_1'>
@@ -614,6 +621,12 @@
       <return type-id='48b5725f'/>
     </function-decl>
     <function-decl name='rte_pmu_region_lap' mangled-name='rte_pmu_region_lap' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_region_lap@@DPDK_PMU_1'>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='f0981eec'/>
+      <parameter type-id='f0981eec'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='rte_pmu_region_split' mangled-name='rte_pmu_region_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='rte_pmu_region_split@@DPDK_PMU_1'>
       <parameter type-id='95e97e5e'/>
       <parameter type-id='f0981eec'/>
       <parameter type-id='f0981eec'/>
