@@ -17,7 +17,9 @@
 struct call {
 	int id;
 	struct pmu_frame *first; /* NULL until it has a span. */
-	struct pmu_slow_call about;
+	unsigned int span;
+	unsigned int items;
+	uint64_t end;
 	struct pmu_reading cost;
 	struct pmu_spans spans;
 };
@@ -25,12 +27,18 @@ struct call {
 static void
 call_finish(struct pmu_meter *meter, struct call *call)
 {
+	struct pmu_slow_call about;
+
 	if (call->first == NULL)
 		return;
 	for (unsigned int c = 0; c < meter->layout.width; c++)
 		call->cost.values[c] *= call->cost.valid >> c & 1;
-	call->about.idle = call->about.span == RTE_PMU_SPAN_IDLE && call->about.items == 0;
-	pmu_call_finish(meter, call->id, call->first, &call->about, &call->cost, &call->spans);
+	about = (struct pmu_slow_call){ .end = call->end,
+					.items = call->items,
+					.span = call->span,
+					.idle = call->span == RTE_PMU_SPAN_IDLE &&
+						call->items == 0 };
+	pmu_call_finish(meter, call->id, call->first, &about, &call->cost, &call->spans);
 	call->first = NULL;
 }
 
@@ -52,7 +60,7 @@ call_add(struct pmu_meter *meter, struct call *call, struct pmu_frame *from,
 	if (call->first == NULL)
 		*call = (struct call){ .id = id,
 				       .first = from,
-				       .about.span = span,
+				       .span = span,
 				       .cost = { .valid = cost.valid, .skipped = cost.skipped } };
 	call->first->preempted |= from->preempted;
 	call->cost.valid &= cost.valid;
@@ -61,10 +69,10 @@ call_add(struct pmu_meter *meter, struct call *call, struct pmu_frame *from,
 		call->spans.costs[span][c] += cost.values[c];
 	}
 	/* A slow call is named for the kind of span that took most of its time. */
-	if (call->spans.costs[span][0] > call->spans.costs[call->about.span][0])
-		call->about.span = span;
-	call->about.items += RTE_MIN(items, UINT32_MAX - call->about.items);
-	call->about.end = to->values[0];
+	if (call->spans.costs[span][0] > call->spans.costs[call->span][0])
+		call->span = span;
+	call->items += RTE_MIN(items, UINT32_MAX - call->items);
+	call->end = to->values[0];
 	if (span == RTE_PMU_SPAN_IDLE)
 		call_finish(meter, call);
 }
