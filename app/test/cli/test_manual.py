@@ -9,6 +9,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 
@@ -75,6 +76,47 @@ def test_command_page_runs(build, tmp_path, may_count):
 
 def test_every_page_with_commands_is_run():
     assert {p.name for p in PAGES if blocks(p, "sh")} == {"command.md", "tutorial.md"}
+
+
+def quoted_commands(page):
+    """Those that stand alone, indented. One that waits for a running application is test_top's."""
+    text = page.read_text().replace("\\\n", " ")
+    return [line for line in re.findall(r"^    (dpdk-pmu .*)", text, re.M)
+            if " top " not in line or " run1 " in line]
+
+
+@pytest.fixture(scope="module")
+def typed(build, trees, tmp_path_factory):
+    """Runs a line in a folder where the README's recording has each name that the manual uses."""
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("dpdk-testpmd needs two CPUs")
+    folder = tmp_path_factory.mktemp("manual")
+    (folder / "build").symlink_to(build)
+
+    def run(line):
+        env = {**os.environ, "PATH": f"{build}/app/pmu:{os.environ['PATH']}",
+               "RUNTIME_DIRECTORY": runtime, "RTE_PMU_SAMPLE": "cpu-clock/1000000"}
+        if " encode " in line:
+            env.update(RTE_PMU_SYSFS=str(trees / "skylake"), LIBPFM_FORCE_PMU="skx")
+        done = subprocess.run(["bash", "-o", "pipefail", "-c", line.replace("flamegraph.pl", "cat")],
+                              cwd=folder, env=env, text=True, capture_output=True, timeout=120,
+                              stdin=subprocess.DEVNULL)
+        # check finds a problem wherever there is no PMU.
+        assert done.returncode in ((0, 1) if " check" in line else (0,)), line + done.stderr
+        return done.stdout
+
+    with tempfile.TemporaryDirectory() as runtime:
+        assert "port0.rx0" in run(quoted_commands(PAGES[0])[0])
+        for name in "out before after old1 old2 old3 new1 new2 new3".split():
+            shutil.copytree(folder / "run1", folder / name)
+        yield run
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES[1:] if quoted_commands(page)],
+                         ids=lambda page: page.name)
+def test_quoted_commands_run_as_typed(typed, page):
+    for line in quoted_commands(page):
+        typed(line)
 
 
 def test_tutorial_finds_the_planted_fault(build, pmu, tmp_path, may_count):
