@@ -211,12 +211,14 @@ trouble_in_any_span_marks_the_whole_call(void)
 }
 
 static int
-leave_in_mid_call(void *arg __rte_unused)
+leave_in_mid_call(void *resets)
 {
 	TEST_ASSERT_SUCCESS(rte_thread_register(), "no lcore id");
 	rte_pmu_region_lap(-1, IDLE, 0);
 	rte_pmu_region_lap(0, WORK, 10);
 	rte_pmu_region_split(0, WORK, 3);
+	if (resets != NULL)
+		PMU_TEST_OK(rte_pmu_region_reset());
 	rte_pmu_region_split(0, MORE, 4);
 	rte_thread_unregister();
 	return TEST_SUCCESS;
@@ -238,6 +240,16 @@ a_thread_that_leaves_in_mid_call_has_its_items_counted_but_not_costed(void)
 	return TEST_SUCCESS;
 }
 
+/* Or a stopped lcore's last burst would be in every later recording. */
+static int
+figures_that_start_afresh_leave_out_earlier_splits(void)
+{
+	PMU_TEST_IS(rte_pmu_region_register("one"), 0);
+	PMU_TEST_STEP(pmu_test_on_thread(leave_in_mid_call, &(bool){ true }));
+	PMU_TEST_IS(stats_of(0)->items, 4);
+	return TEST_SUCCESS;
+}
+
 static struct unit_test_suite suite = {
 	.suite_name = "laps",
 	.unit_test_cases = {
@@ -248,6 +260,7 @@ static struct unit_test_suite suite = {
 		PMU_TEST_CASE(a_sparse_event_is_read_for_whole_calls),
 		PMU_TEST_CASE(trouble_in_any_span_marks_the_whole_call),
 		PMU_TEST_CASE(a_thread_that_leaves_in_mid_call_has_its_items_counted_but_not_costed),
+		PMU_TEST_CASE(figures_that_start_afresh_leave_out_earlier_splits),
 		TEST_CASES_END(),
 	},
 };

@@ -155,7 +155,7 @@ pmu_splits_deliver(struct pmu_store *store, enum pmu_audience audience)
 	for (; frame != NULL && frame != meter->laps; frame--) {
 		unsigned int id = frame->id;
 
-		if (id < pmu_nb_regions())
+		if (id < pmu_nb_regions() && frame->start[0] >= store->restarted_at[audience])
 			ret |= pmu_store_add_items(&store->entries[id], audience, frame->items);
 	}
 	return ret;

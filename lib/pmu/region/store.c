@@ -261,6 +261,7 @@ pmu_store_restart(enum pmu_audience audience, bool listens)
 				pmu_store_collect(&store->entries[id]) < 0;
 		drop_tallies(store, audience);
 		store->since[audience] = pmu_meter_latest(store);
+		store->restarted_at[audience] = rte_get_tsc_cycles();
 		for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
 			store->mistakes_seen[audience][kind] +=
 				pmu_store_mistakes(store, audience, kind);

@@ -43,6 +43,7 @@ struct pmu_store {
 	bool watched; /* It can tell when it loses its CPU. */
 	/* The readers'. */
 	uint64_t since[PMU_AUDIENCES];
+	uint64_t restarted_at[PMU_AUDIENCES];
 	uint64_t mistakes_seen[PMU_AUDIENCES][PMU_MISTAKES];
 	struct pmu_entry entries[PMU_REGION_SLOTS];
 };
