@@ -121,14 +121,52 @@ take_few(uint16_t port __rte_unused, uint16_t queue __rte_unused,
 }
 
 static void
-step_retry(void)
+retry_in_parts(uint16_t part)
 {
 	struct rte_mbuf *packets[BURST];
 
 	NEED(rte_eth_add_tx_callback(0, 0, take_few, NULL) != NULL);
 	for (unsigned int i = 0; i < BURSTS; i++)
 		for (uint16_t done = 0, count = receive(0, 0, packets, BURST); done < count;)
-			done += transmit(0, 0, packets + done, count - done);
+			done += transmit(0, 0, packets + done, part - done % part);
+}
+
+static void
+step_retry(void)
+{
+	retry_in_parts(BURST);
+}
+
+static void
+step_halves(void)
+{
+	retry_in_parts(BURST / 2);
+}
+
+static void
+step_singly(void)
+{
+	retry_in_parts(1);
+}
+
+static void
+step_nibble(void)
+{
+	struct rte_mbuf *packet;
+
+	rte_pktmbuf_free_bulk(&packet, receive(0, 0, &packet, 1));
+}
+
+static void
+step_beacon(void)
+{
+	struct rte_mbuf *packets[BURST];
+
+	for (unsigned int i = 0; i < BURSTS; i++) {
+		receive(0, 0, packets, 0);
+		NEED(rte_pktmbuf_alloc_bulk(pool, packets, BURST) == 0);
+		transmit(0, 0, packets, BURST);
+	}
 }
 
 static void
@@ -205,25 +243,42 @@ forward_on_thread(void *registers)
 	return NULL;
 }
 
+static void *
+generate_twice(void *arg)
+{
+	for (unsigned int i = 0; i < 2; i++) {
+		NEED(rte_thread_register() == 0);
+		step_generate();
+		rte_thread_unregister();
+	}
+	return arg;
+}
+
 static void
-run_thread(void *registers)
+run_thread(void *(*run)(void *), void *arg)
 {
 	pthread_t thread;
 
-	NEED(pthread_create(&thread, NULL, forward_on_thread, registers) == 0);
+	NEED(pthread_create(&thread, NULL, run, arg) == 0);
 	pthread_join(thread, NULL);
 }
 
 static void
 step_thread(void)
 {
-	run_thread(&pool);
+	run_thread(forward_on_thread, &pool);
 }
 
 static void
 step_stranger(void)
 {
-	run_thread(NULL);
+	run_thread(forward_on_thread, NULL);
+}
+
+static void
+step_sender(void)
+{
+	run_thread(generate_twice, NULL);
 }
 
 /* A slow call, then seven receives with no mbuf to be had, for which net_pcap drops a packet. */
@@ -393,6 +448,7 @@ static const struct step {
 	STEP(reraise),	STEP(idle),   STEP(cost),    STEP(plug),     STEP(retry),
 	STEP(single),	STEP(sink),   STEP(sleep),   STEP(start),    STEP(starve),
 	STEP(stranger), STEP(thread), STEP(unplug),  STEP(wait),     STEP(worker),
+	STEP(halves),	STEP(singly), STEP(nibble),  STEP(beacon),   STEP(sender),
 #ifdef OWN_REGIONS
 	STEP(own),
 #endif

@@ -72,24 +72,71 @@ def test_under_d_it_measures_and_says_that_it_may_have_missed_the_first(pmu, tmp
     assert any("may have missed their first packets" in warning for warning in report["warnings"])
 
 
-@pytest.mark.parametrize("words, region, received, sent", [
-    ("start forward", "port0.rx0", PACKETS, PACKETS),
-    ("sleep start forward", "port0.rx0", PACKETS, PACKETS),
-    ("start sink", "port0.rx0", PACKETS, 0),
-    ("start generate", "port0.tx0", 0, PACKETS),
-    ("start retry", "port0.rx0", PACKETS, PACKETS),
-], ids=["forwarded", "late port", "receive only", "transmit only", "retried"])
-def test_each_packet_is_counted_once(build, record, words, region, received, sent):
-    report, _ = record(steps(build / STEPS, words))
-    assert items(report) == {region: PACKETS}
-    assert (packets(report, "rx"), packets(report, "tx")) == (received, sent)
+@pytest.mark.parametrize("words, at_rx, at_tx", [
+    pytest.param("start forward", PACKETS, 0, id="forwarded"),
+    pytest.param("sleep start forward", PACKETS, 0, id="late port"),
+    pytest.param("start sink", PACKETS, 0, id="receive only"),
+    pytest.param("start generate", 0, PACKETS, id="transmit only"),
+    pytest.param("start retry", PACKETS, 0, id="retried"),
+    pytest.param("start halves", PACKETS, 0, id="retried in halves"),
+    pytest.param("start singly", PACKETS, 0, id="retried singly"),
+    pytest.param("start nibble generate", 1, PACKETS - 1, id="made after one is dropped"),
+    pytest.param("start sink generate generate", PACKETS, PACKETS, id="made after many are"),
+    pytest.param("start sender sender", 0, 4 * PACKETS, id="made under a reused lcore id"),
+])
+def test_each_packet_is_counted_once(build, record, words, at_rx, at_tx):
+    report, out = record(steps(build / STEPS, words))
+    assert {"port0.rx0": 0, "port0.tx0": 0, **items(report)} == {"port0.rx0": at_rx,
+                                                                 "port0.tx0": at_tx}
+    assert (packets(report, "rx"), packets(report, "tx")) == (said(out, "received"),
+                                                              said(out, "sent"))
 
 
-@pytest.mark.parametrize("words, calls", [("forward", 100), ("retry", 100), ("worker", 99)])
+BOND = "port stop all; create bonded device 0 0; create bonding device 0 0; add bonding MEMBER 0 2"
+
+
+@pytest.mark.parametrize("script", [
+    pytest.param("set portlist 0; set fwd rxonly; start; stop; set fwd txonly",
+                 id="rxonly, then txonly"),
+    pytest.param(f"{BOND}; port start all; add bonding MEMBER 1 2; set portlist 2",
+                 id="a port joins a running bond"),
+    pytest.param(f"{BOND}; add bonding MEMBER 1 2; port start all; remove bonding MEMBER 1 2;"
+                 "set portlist 1", id="a port leaves one"),
+])
+def test_the_queues_agree_with_testpmd_when_it_is_rearranged(pmu, tmp_path, script):
+    """DPDK has renamed the bonding commands. It passes over those that it does not know."""
+    lines = [line.replace("MEMBER", word) + "\n" for line in f"{script}; start".split(";")
+             for word in (("slave", "member") if "MEMBER" in line else ("",))]
+    with subprocess.Popen(
+            [pmu.path, "record", "-o", tmp_path, "--interval", "20ms", "--", "stdbuf", "-oL",
+             *stock("net_null0", "--vdev", "net_null1"), "-i"],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        process.stdin.writelines(lines)
+        process.stdin.flush()
+        deadline = time.monotonic() + 10
+        while time.monotonic() < deadline and sum(
+                file.read_text().count('"tx"') for file in tmp_path.glob("*.jsonl")) < 5:
+            time.sleep(0.02)
+        text = process.communicate("stop\nquit\n", timeout=60)[0]
+    runs = re.findall(r"Accumulated.*\n.*RX-total: (\d+).*\n.*TX-total: (\d+)", text)
+    received, sent = (sum(map(int, counts)) for counts in zip(*runs))
+    report = pmu.json("report", tmp_path)
+    assert sent > 0 and (packets(report, "rx"), packets(report, "tx")) == (received, sent)
+
+
+@pytest.mark.parametrize("words, calls", [("forward", 100), ("retry", 100), ("worker", 99),
+                                          ("generate", 100)])
 def test_a_call_is_a_whole_burst(build, record, words, calls):
     """Nothing ends the last call of a worker that just stops."""
     [region] = record(steps(build / STEPS, f"start {words}"))[0]["regions"]
     assert (region["calls"], region["mean_burst"], region["items"]) == (calls, 32, PACKETS)
+
+
+def test_a_burst_that_is_made_between_empty_polls_is_one_call(build, record):
+    """Only the first is two, before the lcore is known to poll between its transmits."""
+    report, _ = record(steps(build / STEPS, "start beacon"))
+    assert [(row["calls"], row["items"]) for row in report["regions"] if row["calls"]] == [
+        (101, PACKETS)]
 
 
 def test_a_port_that_is_unplugged_while_running_is_followed_into_its_next_life(build, record):

@@ -283,6 +283,7 @@ begin(void)
 			    "started, and may have missed their first packets. "
 			    "LD_PRELOAD misses none.");
 	rte_eth_dev_callback_register(RTE_ETH_ALL, RTE_ETH_EVENT_DESTROY, port_destroyed, NULL);
+	rte_lcore_callback_register("pmu.ethdev", NULL, ethdev_lcore_leaves, NULL);
 	before();
 	running = true;
 	after();

@@ -43,7 +43,12 @@ extern struct pmu_functions ethdev_pmu __attribute__((visibility("hidden")));
 /* Log a fault once, and put it into the recording. */
 void ethdev_note(const char *fmt, ...) __rte_format_printf(1, 2);
 
-/* ports.c. All of these need the plugin's lock. */
+/* ports.c */
+
+/* Whether a port's packets are counted at another, which the application sees. For any thread. */
+bool ethdev_port_is_inner(uint16_t port);
+
+/* The rest need the plugin's lock. */
 
 /* Attach to the queues of every port that is running, and take note of those that have stopped. */
 void ethdev_ports_follow(void);
@@ -62,8 +67,11 @@ void ethdev_queue_attach(uint16_t port, bool is_tx, uint16_t queue);
 /* Count the calling lcore's open packets, and start afresh: changing a port is no packet's cost. */
 void ethdev_span_break(void);
 
-/* Whether to pass over a port's packets. */
-void ethdev_port_ignore(uint16_t port, bool ignore);
+/* For EAL to call when a thread gives up its lcore id. */
+void ethdev_lcore_leaves(unsigned int id, void *arg);
+
+/* Have each of a port's queues ask ethdev_port_is_inner() at its next callback. */
+void ethdev_port_recheck(uint16_t port);
 
 /* Each queue's figures on each lcore since the last call. It needs no lock. */
 json_t *ethdev_queues_json(void);

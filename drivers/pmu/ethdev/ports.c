@@ -20,6 +20,8 @@ static struct port {
 	bool running;
 	bool listed; /* It has run since the last interval. */
 	bool has_base;
+	bool is_owned; /* By a driver that stands in front of it. */
+	const uint32_t *flags; /* DPDK's own. */
 	uint16_t nb_rx, nb_tx;
 	uint64_t base[DROP_KINDS];
 	uint64_t drops[DROP_KINDS];
@@ -39,15 +41,23 @@ is_running(uint16_t id)
 	return burst != NULL && burst != stand_in && rte_eth_dev_is_valid_port(id);
 }
 
-/* Such a port's packets are counted at the port that the application sees. */
+/* A port joins a running bond after the last call that the plugin sees, and leaves it with none. */
+bool
+ethdev_port_is_inner(uint16_t id)
+{
+	const uint32_t *flags = __atomic_load_n(&ports[id].flags, __ATOMIC_RELAXED);
+
+	return __atomic_load_n(&ports[id].is_owned, __ATOMIC_RELAXED) ||
+	       (flags != NULL && (__atomic_load_n(flags, __ATOMIC_RELAXED) & BONDING_MEMBER));
+}
+
 static bool
-is_part_of_another(uint16_t id, const struct rte_eth_dev_info *info)
+is_owned(uint16_t id)
 {
 	struct rte_eth_dev_owner owner = { 0 };
 
 	rte_eth_dev_owner_get(id, &owner);
-	return (*info->dev_flags & BONDING_MEMBER) || strcmp(owner.name, "Fail-safe") == 0 ||
-	       strstr(owner.name, "netvsc") != NULL;
+	return strcmp(owner.name, "Fail-safe") == 0 || strstr(owner.name, "netvsc") != NULL;
 }
 
 /* A secondary process would count the primary's drops again. */
@@ -78,9 +88,14 @@ sample(uint16_t id)
 void
 ethdev_ports_sample(void)
 {
-	for (uint16_t id = 0; id < RTE_MAX_ETHPORTS; id++)
-		if (ports[id].running)
-			sample(id);
+	for (uint16_t id = 0; id < RTE_MAX_ETHPORTS; id++) {
+		if (!ports[id].running)
+			continue;
+		sample(id);
+		/* An lcore may have asked just before the port joined a bond. */
+		if (ethdev_port_is_inner(id))
+			ethdev_port_recheck(id);
+	}
 }
 
 static void
@@ -93,6 +108,8 @@ follow(uint16_t id, bool after_call)
 	port->running = is_running(id) && rte_eth_dev_info_get(id, &info) == 0;
 	if (!port->running)
 		return;
+	__atomic_store_n(&port->is_owned, is_owned(id), __ATOMIC_RELAXED);
+	__atomic_store_n(&port->flags, info.dev_flags, __ATOMIC_RELAXED);
 	if (restarted || port->nb_rx != info.nb_rx_queues || port->nb_tx != info.nb_tx_queues) {
 		port->nb_rx = info.nb_rx_queues;
 		port->nb_tx = info.nb_tx_queues;
@@ -102,7 +119,8 @@ follow(uint16_t id, bool after_call)
 		for (uint16_t queue = 0; queue < port->nb_tx; queue++)
 			ethdev_queue_attach(id, true, queue);
 	}
-	ethdev_port_ignore(id, is_part_of_another(id, &info));
+	if (after_call || ethdev_port_is_inner(id))
+		ethdev_port_recheck(id);
 	/* The call may have reset the counts. */
 	if (after_call || !port->has_base)
 		sample(id);
@@ -126,6 +144,7 @@ void
 ethdev_port_gone(uint16_t id)
 {
 	ports[id].running = ports[id].has_base = false;
+	__atomic_store_n(&ports[id].flags, NULL, __ATOMIC_RELAXED);
 }
 
 json_t *

@@ -56,7 +56,7 @@ struct queue {
 	unsigned int index;
 	uint16_t port, id;
 	bool is_tx;
-	bool ignored;
+	bool in_doubt; /* Its port may be part of another. */
 } __rte_cache_aligned;
 
 /* One queue on one lcore. It has one writer, so no atomic addition is needed. */
@@ -75,9 +75,9 @@ struct lcore {
 	/* The latest transmit. */
 	struct {
 		const struct queue *queue;
-		struct rte_mbuf **end;
+		struct rte_mbuf **mbufs;
+		const struct rte_mbuf *first; /* NULL if the lcore received none of them. */
 		unsigned int packets;
-		bool is_new; /* The lcore made them, and may make as many in the same place. */
 	} offer;
 	struct use uses[MAX_QUEUES];
 };
@@ -97,8 +97,6 @@ lcore_create(unsigned int id)
 	if (lcore != NULL) {
 		lcore->id = id;
 		__atomic_store_n(&lcores[id], lcore, __ATOMIC_RELEASE);
-		/* An lcore's first lap charges nothing, and a first transmit has packets. */
-		ethdev_pmu.region_lap(-1, IDLE, 0);
 	} else if (!__atomic_load_n(&saw_other_thread, __ATOMIC_RELAXED)) {
 		__atomic_store_n(&saw_other_thread, true, __ATOMIC_RELAXED);
 	}
@@ -108,21 +106,38 @@ lcore_create(unsigned int id)
 static __rte_always_inline bool
 is_usual(const struct lcore *lcore, const struct queue *queue)
 {
-	return lcore->id == rte_lcore_id() && !__atomic_load_n(&queue->ignored, __ATOMIC_RELAXED);
+	return lcore->id == rte_lcore_id() && !__atomic_load_n(&queue->in_doubt, __ATOMIC_RELAXED);
 }
 
 /* The calling lcore, or NULL if its use of the queue is not to be measured. */
 static struct lcore *
-lcore_for(const struct queue *queue)
+lcore_for(struct queue *queue)
 {
 	unsigned int id = rte_lcore_id();
 	struct lcore *lcore;
 
-	if (__atomic_load_n(&queue->ignored, __ATOMIC_RELAXED))
-		return NULL;
+	if (unlikely(__atomic_load_n(&queue->in_doubt, __ATOMIC_ACQUIRE))) {
+		if (ethdev_port_is_inner(queue->port))
+			return NULL;
+		__atomic_store_n(&queue->in_doubt, false, __ATOMIC_RELAXED);
+	}
+	if (likely(self->id == id))
+		return self;
 	lcore = id < RTE_MAX_LCORE && lcores[id] != NULL ? lcores[id] : lcore_create(id);
 	self = lcore != NULL ? lcore : &no_lcore;
+	if (lcore != NULL) {
+		/* A thread's first lap charges nothing, and a first transmit has packets. */
+		ethdev_span_break();
+		lcore->held = 0;
+	}
 	return lcore;
+}
+
+void
+ethdev_lcore_leaves(unsigned int id, void *arg __rte_unused)
+{
+	if (self->id == id)
+		self = &no_lcore;
 }
 
 static __rte_always_inline void
@@ -190,15 +205,29 @@ on_receive(uint16_t port __rte_unused, uint16_t id __rte_unused,
 					      receive_anew(arg, packets);
 }
 
+/*
+ * Whether an offer like the last has the same packets, which a bond may have put in another order.
+ * New ones may be in mbufs that the driver has just freed, but a pool gives those back in reverse,
+ * and with no port.
+ */
+static bool
+is_same_again(const struct lcore *lcore, struct rte_mbuf **mbufs, uint16_t packets)
+{
+	for (int i = 0; lcore->offer.first != NULL && i < RTE_MAX(packets - 1, 1); i++)
+		if (mbufs[i] == lcore->offer.first)
+			return lcore->held == 0 || mbufs[i]->port != RTE_MBUF_PORT_INVALID;
+	return false;
+}
+
 /* A callback is not told how many the driver took. But a retry offers the rest of its array. */
 static bool
 is_retry(const struct lcore *lcore, const struct queue *queue, struct rte_mbuf **mbufs,
 	 uint16_t packets)
 {
 	return lcore->previous == TRANSMIT && lcore->offer.queue == queue &&
-	       lcore->offer.end == mbufs + packets &&
+	       lcore->offer.mbufs + lcore->offer.packets == mbufs + packets &&
 	       (packets < lcore->offer.packets ||
-		(packets == lcore->offer.packets && !lcore->offer.is_new && lcore->held == 0));
+		(packets == lcore->offer.packets && is_same_again(lcore, mbufs, packets)));
 }
 
 static __rte_always_inline void
@@ -207,9 +236,9 @@ note_offer(struct lcore *lcore, const struct queue *queue, struct rte_mbuf **mbu
 {
 	lcore->previous = TRANSMIT;
 	lcore->offer.queue = queue;
-	lcore->offer.end = mbufs + packets;
+	lcore->offer.mbufs = mbufs;
+	lcore->offer.first = is_new ? NULL : mbufs[0];
 	lcore->offer.packets = packets;
-	lcore->offer.is_new = is_new;
 }
 
 static __rte_noinline uint16_t
@@ -226,9 +255,8 @@ transmit_any(struct queue *queue, struct rte_mbuf **mbufs, uint16_t packets)
 	use = &lcore->uses[queue->index];
 	if (is_retry(lcore, queue, mbufs, packets)) {
 		count(use, 0);
-		note_time(queue, use, ethdev_pmu.region_split(lcore->owner, TX_WORK, lcore->items));
+		note_time(queue, use, ethdev_pmu.region_split(lcore->owner, TX_WORK, 0));
 		note_offer(lcore, queue, mbufs, packets, false);
-		lcore->items = 0;
 		return packets;
 	}
 	received = RTE_MIN(lcore->held, (unsigned int)packets);
@@ -237,12 +265,14 @@ transmit_any(struct queue *queue, struct rte_mbuf **mbufs, uint16_t packets)
 	span = lcore->previous == TRANSMIT ? TX_WORK : WORK;
 	if (lcore->items > 0) {
 		now = ethdev_pmu.region_split(lcore->owner, span, lcore->items);
-		lcore->items = own;
-	} else if (own > 0) {
+		lcore->items = 0;
+		if (own > 0)
+			now = ethdev_pmu.region_split(owner, span, own);
+	} else if (own > 0 && (lcore->previous == TRANSMIT || lcore->offer.queue == NULL)) {
 		/* The span was spent on making these, and no poll may come to end their call. */
 		now = ethdev_pmu.region_lap(owner, span, own);
 	} else {
-		now = ethdev_pmu.region_split(owner, span, 0);
+		now = ethdev_pmu.region_split(owner, span, own);
 	}
 	count(use, packets);
 	note_time(queue, use, now);
@@ -287,6 +317,7 @@ ethdev_span_break(void)
 		ethdev_pmu.region_lap(lcore->owner, WORK, lcore->items);
 	lcore->items = 0;
 	lcore->previous = EMPTY_POLL;
+	lcore->offer.queue = NULL;
 }
 
 static int
@@ -317,7 +348,8 @@ queue_create(uint16_t port, bool is_tx, uint16_t id)
 				 .index = nb_queues,
 				 .port = port,
 				 .id = id,
-				 .is_tx = is_tx };
+				 .is_tx = is_tx,
+				 .in_doubt = true };
 	if (queue->region < 0)
 		ethdev_note("%s has no costs: %s", name, ethdev_pmu.last_error());
 	/* First, to count what the driver gave before the application's callbacks drop any. */
@@ -349,11 +381,11 @@ ethdev_queue_attach(uint16_t port, bool is_tx, uint16_t id)
 }
 
 void
-ethdev_port_ignore(uint16_t port, bool ignore)
+ethdev_port_recheck(uint16_t port)
 {
 	for (unsigned int i = 0; i < nb_queues; i++)
-		if (queues[i]->port == port && queues[i]->ignored != ignore)
-			__atomic_store_n(&queues[i]->ignored, ignore, __ATOMIC_RELAXED);
+		if (queues[i]->port == port)
+			__atomic_store_n(&queues[i]->in_doubt, true, __ATOMIC_RELEASE);
 }
 
 static void
