@@ -98,9 +98,9 @@ def typed(build, trees, tmp_path_factory):
                "RUNTIME_DIRECTORY": runtime, "RTE_PMU_SAMPLE": "cpu-clock/1000000"}
         if " encode " in line:
             env.update(RTE_PMU_SYSFS=str(trees / "skylake"), LIBPFM_FORCE_PMU="skx")
-        done = subprocess.run(["bash", "-o", "pipefail", "-c", line.replace("flamegraph.pl", "cat")],
-                              cwd=folder, env=env, text=True, capture_output=True, timeout=120,
-                              stdin=subprocess.DEVNULL)
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", line.replace("flamegraph.pl", "cat")], cwd=folder,
+            env=env, text=True, capture_output=True, timeout=120, stdin=subprocess.DEVNULL)
         # check finds a problem wherever there is no PMU.
         assert done.returncode in ((0, 1) if " check" in line else (0,)), line + done.stderr
         return done.stdout
