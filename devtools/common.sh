@@ -12,9 +12,9 @@ build_packages=(build-essential meson ninja-build pkgconf libdpdk-dev libnuma-de
 # shellcheck disable=SC2034 # The callers read these.
 {
 	cache=${DPDK_PMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dpdk-pmu}
-	test_packages=(python3-pytest doxygen babeltrace2 dpdk-dev strace linux-perf chromium chromium-driver
-		python3-selenium tmux prometheus prometheus-node-exporter
-		abigail-tools clang debhelper git libsystemd-dev)
+	test_packages=(python3-pytest doxygen babeltrace2 dpdk dpdk-dev strace linux-perf tmux
+		chromium chromium-driver chromium-sandbox python3-selenium
+		prometheus prometheus-node-exporter abigail-tools clang debhelper git libsystemd-dev)
 	# Versions format differently, and this one is in both Debian 12 and 13.
 	clang_format=clang-format-19
 	lint_packages=("$clang_format" clang-tidy shellcheck flake8 mypy libpapi-dev)

@@ -210,7 +210,7 @@ def test_completion(pmu, words, expected):
 
 
 def test_api_reference_builds_with_no_warning(build):
-    if shutil.which("doxygen") is None or not (build / "doc/Doxyfile").exists():
-        pytest.skip("the build was configured without doxygen")
+    if shutil.which("doxygen") is None:
+        pytest.skip("doxygen is not installed")
     subprocess.run(["doxygen", build / "doc/Doxyfile"], check=True, timeout=120)
     assert "rte_pmu_region_begin" in (build / "doc/api/rte__pmu__region_8h.html").read_text()

@@ -129,6 +129,8 @@ def test_a_run_that_measured_nothing_says_why(pmu, build, tmp_path, words, statu
 
 
 def test_it_works_when_installed_in_a_folder_with_a_blank(pmu, build, tmp_path):
+    # "sudo meson install" leaves one that only root may write.
+    (build / "meson-logs/install-log.txt").unlink(missing_ok=True)
     subprocess.run(["meson", "install", "-C", build, "--no-rebuild", "--quiet", "--destdir",
                     tmp_path / "a b"], check=True, timeout=120)
     [installed] = tmp_path.glob("**/bin/dpdk-pmu")

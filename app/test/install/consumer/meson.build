@@ -10,8 +10,8 @@ foreach language : ['c', 'cpp']
     sources += {language: configure_file(input: 'main.in', output: 'main.' + language, copy: true)}
 endforeach
 
-# meson takes libpcap's archive for a static DPDK, and in 22.11 both define bpf_validate.
-link_args = {'shared': [], 'static': ['-Wl,--no-as-needed,-lpcap,--as-needed']}
+# For a static DPDK, meson takes two archives that do not link. See doc/install.md.
+link_args = {'shared': [], 'static': ['-Wl,--no-as-needed,-lpcap,-lelf,--as-needed']}
 
 foreach link : ['shared', 'static']
     deps = [dependency('libdpdk-pmu-graph', static: link == 'static'),
