@@ -24,6 +24,8 @@ unspoilt='not a_full_disk_leaves_whole_lines and not the_trace_point_has_every_c
 status=0
 # The test of whether EAL is up prints the trace metadata, which the sanitizers would scan each time.
 export ASAN_OPTIONS=check_printf=0
+# Frames that ASan keeps off the stack take page faults, which the tests count.
+ASAN_OPTIONS+=:detect_stack_use_after_return=0
 export TSAN_OPTIONS="check_printf=0 die_after_fork=0 suppressions=$top/devtools/tsan.supp"
 
 # check NAME COMMAND...

@@ -21,7 +21,22 @@
 #endif
 
 #define PMU_TEST_NEEDS_EBB() \
-	PMU_TEST_SKIP_UNLESS(PMU_TEST_HAS_EBB &&pmu_test_has_pmu(), "it needs a POWER PMU")
+	do { \
+		PMU_TEST_SKIP_UNLESS(PMU_TEST_HAS_EBB ? pmu_test_has_pmu() : false, \
+				     "it needs a POWER PMU"); \
+		PMU_TEST_SKIP_UNLESS( \
+			!pmu_test_qemu_is_new(), \
+			"this QEMU interrupts the kernel too, which takes the PMU back"); \
+	} while (0)
+
+#define PMU_TEST_NEEDS_INTERRUPTS() \
+	do { \
+		PMU_TEST_NEEDS_PMU(); \
+		PMU_TEST_SKIP_UNLESS(!pmu_test_guest_is("ppc64le"), \
+				     "QEMU's POWER PMU does not interrupt"); \
+		PMU_TEST_SKIP_UNLESS(!pmu_test_guest_is("riscv64") || !pmu_test_qemu_is_new(), \
+				     "this QEMU's RISC-V PMU does not interrupt"); \
+	} while (0)
 
 /* Open and enable a counter, given the fields of its configuration. */
 #define PMU_TEST_START(counter, event, ...) \
@@ -51,6 +66,15 @@ pmu_test_guest_is(const char *name)
 	const char *guest = getenv("GUEST");
 
 	return pmu_test_in_guest() && guest != NULL && strcmp(guest, name) == 0;
+}
+
+/* Two of QEMU 10's PMUs do less than those of 7.2. */
+static inline bool
+pmu_test_qemu_is_new(void)
+{
+	const char *major = getenv("GUEST_QEMU");
+
+	return pmu_test_in_guest() && major != NULL && strtol(major, NULL, 10) >= 10;
 }
 
 #endif /* TEST_PMU_COUNTER_H */

@@ -203,8 +203,7 @@ hardware(enum rte_pmu_notify notify)
 static int
 sequences_hold_on_a_hardware_counter(void)
 {
-	PMU_TEST_NEEDS_PMU();
-	PMU_TEST_SKIP_UNLESS(!pmu_test_guest_is("ppc64le"), "QEMU's POWER PMU does not interrupt");
+	PMU_TEST_NEEDS_INTERRUPTS();
 	return run_sequences(hardware(RTE_PMU_NOTIFY_SIGNAL));
 }
 

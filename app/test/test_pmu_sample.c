@@ -188,8 +188,7 @@ cpu_clock_finds_where_the_time_goes(void)
 static int
 cycles_find_where_the_time_goes(void)
 {
-	PMU_TEST_NEEDS_PMU();
-	PMU_TEST_SKIP_UNLESS(!pmu_test_guest_is("ppc64le"), "QEMU's POWER PMU does not interrupt");
+	PMU_TEST_NEEDS_INTERRUPTS();
 	return sample_three_to_one("cycles");
 }
 

@@ -26,9 +26,10 @@
 #   --timeout SECONDS     for the boot and the run (default 120)
 #
 # In the guest, the project's programs and plugins are on PATH, and in their places under
-# $DPDK_PMU_BUILD. $EAL_ARGS starts EAL with two lcores and no hugepages. $GUEST and
-# $GUEST_USER_ACCESS (1 or 0) tell the configuration. "su user -c COMMAND" runs as an ordinary
-# user. kernel.perf_event_paranoid is 2, and DPDK_PMU_GUEST=1 tells a test that it may change it.
+# $DPDK_PMU_BUILD. $EAL_ARGS starts EAL with two lcores and no hugepages. $GUEST, $GUEST_USER_ACCESS
+# (1 or 0) and $GUEST_QEMU (its major version) tell the configuration. "su user -c COMMAND" runs as
+# an ordinary user. kernel.perf_event_paranoid is 2, and DPDK_PMU_GUEST=1 tells a test that it may
+# change it.
 set -euo pipefail
 # shellcheck source=devtools/guest/arch.sh
 . "$(dirname "$0")/arch.sh"
@@ -112,6 +113,7 @@ write_settings() {
 	[[ ${qemu[*]} = *"-smp 1"* ]] || lcores=0@0,1@1
 	echo "hugepages_mb=$hugepages_mb"
 	echo "export $(quote "DPDK_PMU_GUEST=1" "GUEST=$guest" "GUEST_USER_ACCESS=$access" \
+		"GUEST_QEMU=$("${qemu[0]}" --version | grep -om1 '[0-9]\+' | sed -n 1p)" \
 		"EAL_ARGS=${eal_args[*]} --lcores $lcores" "${variables[@]}")"
 }
 

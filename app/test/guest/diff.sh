@@ -6,6 +6,9 @@
 #
 # diff as a gate on the example pipeline. Longer packets make its hash stage alone dearer.
 
+# QEMU counts the instructions of all its CPUs together.
+echo 0 >/sys/devices/system/cpu/cpu1/online
+
 # run NAME PACKET-SIZE
 run() {
 	RTE_PMU_EVENTS=instructions RTE_PMU_RECORD=/tmp/$1 dpdk-pmu-pipeline --no-huge -m 64 \

@@ -44,6 +44,7 @@ static const struct file server[] = {
 /* clang-format on */
 
 static char root[PATH_MAX];
+static FILE *log_stream;
 static char *log_text;
 static size_t log_size;
 
@@ -67,9 +68,10 @@ machine_start(const struct file *file)
 			    path);
 	}
 	setenv("RTE_PMU_SYSFS", root, 1);
-	if (log_text == NULL)
-		rte_openlog_stream(open_memstream(&log_text, &log_size));
-	fflush(rte_log_get_stream());
+	if (log_stream == NULL)
+		log_stream = open_memstream(&log_text, &log_size);
+	rte_openlog_stream(log_stream);
+	fflush(log_stream);
 	return rte_pmu_init();
 }
 
