@@ -22,12 +22,19 @@
 #define NOBODY 65534
 #define CHILD_SECONDS 100
 
+/* A newer ASan writes to the shadow of whatever passes through these two. */
+#ifdef __SANITIZE_ADDRESS__
+#define mmap(...) ((void *)syscall(SYS_mmap, __VA_ARGS__))
+#define munmap(...) syscall(SYS_munmap, __VA_ARGS__)
+#endif
+
 /* The sanitizer's shadow pages would add faults of their own. */
 __attribute__((no_sanitize("address", "thread"))) void
 pmu_test_touch(unsigned int pages)
 {
 	size_t page = getpagesize(), size = (pages + 1) * page;
-	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *memory =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
 
 	if (memory == MAP_FAILED)
 		abort();
