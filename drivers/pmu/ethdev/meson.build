@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
-ethdev_sources = files('plugin.c', 'ports.c', 'spans.c')
+ethdev_sources = files('plugin.c', 'ports.c', 'queues.c', 'spans.c')
 ethdev_core_name = 'libdpdk_pmu_ethdev_core.so'
 ethdev_plugin_name = 'libdpdk_pmu_ethdev.so'
 

@@ -61,14 +61,16 @@ json_t *ethdev_ports_json(void);
 
 /* spans.c */
 
-/* Attach to a queue, if that has not been done, and forget when it was last polled. */
-void ethdev_queue_attach(uint16_t port, bool is_tx, uint16_t queue);
-
 /* Count the calling lcore's open packets, and start afresh: changing a port is no packet's cost. */
 void ethdev_span_break(void);
 
 /* For EAL to call when a thread gives up its lcore id. */
 void ethdev_lcore_leaves(unsigned int id, void *arg);
+
+/* queues.c */
+
+/* Attach to a queue, if that has not been done, and forget when it was last polled. */
+void ethdev_queue_attach(uint16_t port, bool is_tx, uint16_t queue);
 
 /* Have each of a port's queues ask ethdev_port_is_inner() at its next callback. */
 void ethdev_port_recheck(uint16_t port);

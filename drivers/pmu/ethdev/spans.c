@@ -15,12 +15,9 @@
 #include <stdlib.h>
 
 #include <rte_branch_prediction.h>
-#include <rte_errno.h>
-#include <rte_ethdev.h>
 
-#include "plugin.h"
+#include "spans.h"
 
-#define MAX_QUEUES RTE_PMU_REGION_MAX
 /* An lcore that drops or passes on what it receives must not build up credit for ever. */
 #define MAX_HELD 4096u
 
@@ -49,22 +46,6 @@ enum point {
 	TRANSMIT = TX_RX
 };
 
-/* Queues are never freed: DPDK keeps a callback when its queue goes, and calls it for the next. */
-struct queue {
-	uint64_t last; /* The tsc of its latest callback on any lcore, or 0. */
-	int region;
-	unsigned int index;
-	uint16_t port, id;
-	bool is_tx;
-	bool in_doubt; /* Its port may be part of another. */
-} __rte_cache_aligned;
-
-/* One queue on one lcore. It has one writer, so no atomic addition is needed. */
-struct use {
-	uint64_t packets, calls, max_gap;
-	uint64_t packets_told, calls_told; /* The recorder's. */
-};
-
 struct lcore {
 	unsigned int id;
 	enum point previous;
@@ -82,12 +63,10 @@ struct lcore {
 	struct use uses[MAX_QUEUES];
 };
 
-static struct queue *queues[MAX_QUEUES];
-static unsigned int nb_queues;
 static struct lcore *lcores[RTE_MAX_LCORE];
 static struct lcore no_lcore = { .id = RTE_MAX_LCORE };
 static __thread struct lcore *self = &no_lcore;
-static bool saw_other_thread;
+bool ethdev_saw_other_thread;
 
 static struct lcore *
 lcore_create(unsigned int id)
@@ -97,8 +76,8 @@ lcore_create(unsigned int id)
 	if (lcore != NULL) {
 		lcore->id = id;
 		__atomic_store_n(&lcores[id], lcore, __ATOMIC_RELEASE);
-	} else if (!__atomic_load_n(&saw_other_thread, __ATOMIC_RELAXED)) {
-		__atomic_store_n(&saw_other_thread, true, __ATOMIC_RELAXED);
+	} else if (!__atomic_load_n(&ethdev_saw_other_thread, __ATOMIC_RELAXED)) {
+		__atomic_store_n(&ethdev_saw_other_thread, true, __ATOMIC_RELAXED);
 	}
 	return lcore;
 }
@@ -194,10 +173,10 @@ receive_anew(struct queue *queue, uint16_t packets)
 	return lcore != NULL ? receive(lcore, queue, packets) : packets;
 }
 
-static uint16_t
-on_receive(uint16_t port __rte_unused, uint16_t id __rte_unused,
-	   struct rte_mbuf **mbufs __rte_unused, uint16_t packets, uint16_t room __rte_unused,
-	   void *arg)
+uint16_t
+ethdev_on_receive(uint16_t port __rte_unused, uint16_t id __rte_unused,
+		  struct rte_mbuf **mbufs __rte_unused, uint16_t packets,
+		  uint16_t room __rte_unused, void *arg)
 {
 	struct lcore *lcore = self;
 
@@ -283,9 +262,9 @@ transmit_any(struct queue *queue, struct rte_mbuf **mbufs, uint16_t packets)
 }
 
 /* The usual transmit follows a receive, and has only packets that the lcore has received. */
-static uint16_t
-on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused, struct rte_mbuf **mbufs,
-	    uint16_t packets, void *arg)
+uint16_t
+ethdev_on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused, struct rte_mbuf **mbufs,
+		   uint16_t packets, void *arg)
 {
 	struct queue *queue = arg;
 	struct lcore *lcore = self;
@@ -320,8 +299,8 @@ ethdev_span_break(void)
 	lcore->offer.queue = NULL;
 }
 
-static int
-region_create(const char *name)
+int
+ethdev_region_create(const char *name)
 {
 	int region = ethdev_pmu.region_register(name);
 
@@ -331,97 +310,10 @@ region_create(const char *name)
 	return region;
 }
 
-static struct queue *
-queue_create(uint16_t port, bool is_tx, uint16_t id)
+struct use *
+ethdev_uses_at(unsigned int id)
 {
-	struct queue *queue =
-		nb_queues < MAX_QUEUES ? aligned_alloc(RTE_CACHE_LINE_SIZE, sizeof(*queue)) : NULL;
-	char name[32];
+	struct lcore *lcore = __atomic_load_n(&lcores[id], __ATOMIC_ACQUIRE);
 
-	snprintf(name, sizeof(name), "port%u.%s%u", port, is_tx ? "tx" : "rx", id);
-	if (queue == NULL) {
-		ethdev_note("Some of port %u's queues are not measured: the limit is %u queues.",
-			    port, MAX_QUEUES);
-		return NULL;
-	}
-	*queue = (struct queue){ .region = region_create(name),
-				 .index = nb_queues,
-				 .port = port,
-				 .id = id,
-				 .is_tx = is_tx,
-				 .in_doubt = true };
-	if (queue->region < 0)
-		ethdev_note("%s has no costs: %s", name, ethdev_pmu.last_error());
-	/* First, to count what the driver gave before the application's callbacks drop any. */
-	if (is_tx ? rte_eth_add_tx_callback(port, id, on_transmit, queue) != NULL :
-		    rte_eth_add_first_rx_callback(port, id, on_receive, queue) != NULL)
-		return queue;
-	ethdev_note("%s is not measured: DPDK refuses a callback (%s).", name,
-		    rte_strerror(rte_errno));
-	free(queue);
-	return NULL;
-}
-
-void
-ethdev_queue_attach(uint16_t port, bool is_tx, uint16_t id)
-{
-	struct queue *queue;
-
-	for (unsigned int i = 0; i < nb_queues; i++) {
-		if (queues[i]->port == port && queues[i]->is_tx == is_tx && queues[i]->id == id) {
-			__atomic_store_n(&queues[i]->last, 0, __ATOMIC_RELAXED);
-			return;
-		}
-	}
-	queue = queue_create(port, is_tx, id);
-	if (queue != NULL) {
-		queues[nb_queues] = queue;
-		__atomic_store_n(&nb_queues, nb_queues + 1, __ATOMIC_RELEASE);
-	}
-}
-
-void
-ethdev_port_recheck(uint16_t port)
-{
-	for (unsigned int i = 0; i < nb_queues; i++)
-		if (queues[i]->port == port)
-			__atomic_store_n(&queues[i]->in_doubt, true, __ATOMIC_RELEASE);
-}
-
-static void
-tell(json_t *list, unsigned int lcore, const struct queue *queue, struct use *use)
-{
-	uint64_t calls = __atomic_load_n(&use->calls, __ATOMIC_RELAXED);
-	uint64_t packets = __atomic_load_n(&use->packets, __ATOMIC_RELAXED);
-
-	if (calls == use->calls_told && packets == use->packets_told)
-		return;
-	if (json_array_append_new(
-		    list, json_pack("{si ss si si sI sI sI}", "port", queue->port, "direction",
-				    queue->is_tx ? "tx" : "rx", "queue", queue->id, "lcore", lcore,
-				    "packets", (json_int_t)(packets - use->packets_told), "calls",
-				    (json_int_t)(calls - use->calls_told), "max_gap",
-				    (json_int_t)__atomic_exchange_n(&use->max_gap, 0,
-								    __ATOMIC_RELAXED))) < 0)
-		return;
-	use->calls_told = calls;
-	use->packets_told = packets;
-}
-
-json_t *
-ethdev_queues_json(void)
-{
-	unsigned int count = __atomic_load_n(&nb_queues, __ATOMIC_ACQUIRE);
-	json_t *list = json_array();
-
-	if (__atomic_load_n(&saw_other_thread, __ATOMIC_RELAXED))
-		ethdev_note("A thread that is not an lcore used a queue, and was not measured. "
-			    "It needs rte_thread_register().");
-	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
-		struct lcore *lcore = __atomic_load_n(&lcores[id], __ATOMIC_ACQUIRE);
-
-		for (unsigned int i = 0; lcore != NULL && i < count; i++)
-			tell(list, id, queues[i], &lcore->uses[i]);
-	}
-	return list;
+	return lcore != NULL ? lcore->uses : NULL;
 }
