@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "model/summary.h"
 #include "read/input.h"
 #include "record/record.h"
+#include "report/formats.h"
 
 /* Makes the folders above it too. Returns its absolute path, as the application may move. */
 static char *
@@ -46,16 +46,15 @@ count_recordings(const char *folder)
 }
 
 static void
-explain_no_packets(const char *folder)
+explain_no_packets(const json_t *summary)
 {
-	struct run *run = run_create(NULL);
-	json_t *summary = run_load(run, folder) == 0 ? summary_create(run, false) : NULL, *region;
+	json_t *region;
 	double items = 0;
 	size_t i;
 
 	json_array_foreach(json_object_get(summary, "regions"), i, region)
 		items += get_number(region, "items");
-	if (summary != NULL && items == 0)
+	if (items == 0)
 		cli_note("no packets were measured: %s",
 			 i > 0 ? "every poll was empty." :
 			 json_array_size(json_object_get(summary, "ports")) > 0 ?
@@ -63,25 +62,26 @@ explain_no_packets(const char *folder)
 				 "forwarding must be started, and it ends at once if its input is "
 				 "closed (give it --stats-period)." :
 				 "the application started no port.");
-	json_decref(summary);
-	run_free(run);
 }
 
 static int
-print_report(char *format, char *folder)
+print_report(const char *folder, const char *format)
 {
-	static char name[] = "report", option[] = "--format";
-	char *argv[] = { name, option, format, folder, NULL };
+	json_t *summary =
+		report_run(folder, cli_choice("--format", format, report_formats), NULL, NULL);
 
-	optind = 0;
-	return report_command.run(RTE_DIM(argv) - 1, argv);
+	if (summary == NULL)
+		return EXIT_USAGE;
+	explain_no_packets(summary);
+	json_decref(summary);
+	return EXIT_SUCCESS;
 }
 
 struct settings {
 	char *events;
 	const char *sample;
 	const char *folder;
-	char *format;
+	const char *format;
 	unsigned int sparse;
 	int64_t duration;
 };
@@ -140,8 +140,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 		else
 			settings->format = optarg;
 	}
-	cli_choice("--format", settings->format,
-		   (const char *const[]){ "text", "json", "csv", "html", NULL });
+	cli_choice("--format", settings->format, report_formats);
 	if (optind == argc)
 		cli_usage("record needs an application to run, after \"--\".");
 	if (settings->folder != NULL && settings->folder[0] == '\0')
@@ -151,8 +150,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 static int
 record(int argc, char **argv)
 {
-	static char text[] = "text";
-	struct settings settings = { .format = text };
+	struct settings settings = { .format = "text" };
 	const char *inherited = getenv("RTE_PMU_EVENTS");
 	char default_folder[64], *folder;
 	time_t now = time(NULL);
@@ -181,8 +179,7 @@ record(int argc, char **argv)
 			strcmp(settings.format, "text") != 0 && !isatty(STDOUT_FILENO));
 	if (count_recordings(folder) > earlier) {
 		cli_note("the run is in %s.", folder);
-		reported = print_report(settings.format, folder);
-		explain_no_packets(folder);
+		reported = print_report(folder, settings.format);
 	} else {
 		cli_note("nothing was measured: no process of %s got through rte_eal_init() with "
 			 "the plugin.",

@@ -8,11 +8,28 @@
 #include "read/input.h"
 #include "report/formats.h"
 
-static const char *const format_names[] = { "text", "json", "csv", "html", NULL };
+const char *const report_formats[] = { "text", "json", "csv", "html", NULL };
 static const struct format {
 	void (*print)(const json_t *summary);
 	bool detail;
 } formats[] = { { report_text }, { cli_json_print }, { report_csv }, { report_html, true } };
+
+json_t *
+report_run(const char *path, int format, const struct filter *filter, const char *symbols)
+{
+	struct run *run = run_create(filter);
+	json_t *summary = NULL;
+
+	run->symbols = symbols;
+	if (run_load(run, path) < 0)
+		cli_note("%s", run->error);
+	else
+		summary = summary_create(run, formats[format].detail);
+	run_free(run);
+	if (summary != NULL)
+		formats[format].print(summary);
+	return summary;
+}
 
 static int
 report(int argc, char **argv)
@@ -23,31 +40,22 @@ report(int argc, char **argv)
 		FILTER_OPTIONS,
 		{ NULL },
 	};
-	const struct format *format = &formats[0];
 	static struct filter filter;
 	const char *symbols = NULL;
 	json_t *summary;
-	struct run *run;
-	int option;
+	int option, format = 0;
 
 	while ((option = cli_option(argc, argv, "", options)) != -1) {
 		if (option == 'f')
-			format = &formats[cli_choice("--format", optarg, format_names)];
+			format = cli_choice("--format", optarg, report_formats);
 		else if (!filter_option(&filter, option, optarg))
 			symbols = optarg;
 	}
 	if (argc - optind != 1)
 		cli_usage("report takes one RUN. Put it in quotes if it has blanks.");
-	run = run_create(&filter);
-	run->symbols = symbols;
-	if (run_load(run, argv[optind]) < 0) {
-		cli_note("%s", run->error);
-		run_free(run);
+	summary = report_run(argv[optind], format, &filter, symbols);
+	if (summary == NULL)
 		return EXIT_USAGE;
-	}
-	summary = summary_create(run, format->detail);
-	run_free(run);
-	format->print(summary);
 	json_decref(summary);
 	return EXIT_SUCCESS;
 }
