@@ -12,6 +12,7 @@
  */
 
 #include <stdbool.h>
+#include <time.h>
 
 #include <rte_pmu_region.h>
 
@@ -28,6 +29,15 @@
 #define NS_PER_SECOND INT64_C(1000000000)
 /* Far enough from the ends of int64_t for times to be subtracted. */
 #define TIME_MAX (INT64_C(1) << 62)
+
+static inline int64_t
+clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
 
 /* A growing array of pointers. */
 #define LIST(type) \

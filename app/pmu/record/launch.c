@@ -26,15 +26,6 @@
 #define MAX_ANCESTORS 64
 #define REGION_LINE "{\"type\":\"region\","
 
-static int64_t
-now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 static pid_t
 parent_of(pid_t pid)
 {
@@ -157,13 +148,16 @@ static void
 wait_for(struct child *child, const sigset_t *signals, int64_t duration)
 {
 	static const int steps[] = { SIGTERM, SIGINT, SIGKILL };
-	int64_t deadline = duration > 0 ? now_ns() + RTE_MAX(duration, START_UP_NS) : TIME_MAX;
+	int64_t deadline = duration > 0 ?
+				   clock_ns(CLOCK_MONOTONIC) + RTE_MAX(duration, START_UP_NS) :
+				   TIME_MAX;
 	bool starting = duration > 0;
 	unsigned int step = 0;
 
 	while (child->pid != 0 || signal_recorders(child->folder, 0, 0) > 0) {
 		int64_t look = starting || child->pid == 0 ? LOOK_NS : 60 * NS_PER_SECOND;
-		int64_t left = RTE_MAX(RTE_MIN(deadline - now_ns(), look), (int64_t)0);
+		int64_t left =
+			RTE_MAX(RTE_MIN(deadline - clock_ns(CLOCK_MONOTONIC), look), (int64_t)0);
 		siginfo_t info;
 		int signal = sigtimedwait(
 			signals, &info,
@@ -176,9 +170,9 @@ wait_for(struct child *child, const sigset_t *signals, int64_t duration)
 			ask_to_end(child, signal);
 		if (starting && is_measuring(child->folder)) {
 			starting = false;
-			deadline = now_ns() + duration;
+			deadline = clock_ns(CLOCK_MONOTONIC) + duration;
 		}
-		if (now_ns() >= deadline) {
+		if (clock_ns(CLOCK_MONOTONIC) >= deadline) {
 			if (starting)
 				cli_note("the application has not started a port or a region. "
 					 "Ending it.");
@@ -188,7 +182,7 @@ wait_for(struct child *child, const sigset_t *signals, int64_t duration)
 					 sigabbrev_np(steps[step]));
 			ask_to_end(child, steps[step]);
 			step += step + 1 < RTE_DIM(steps);
-			deadline = now_ns() + GRACE_NS;
+			deadline = clock_ns(CLOCK_MONOTONIC) + GRACE_NS;
 		}
 		reap(child);
 	}

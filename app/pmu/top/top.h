@@ -12,7 +12,6 @@
  */
 
 #include <stdio.h>
-#include <time.h>
 
 #include "model/summary.h"
 
@@ -45,14 +44,5 @@ bool view_is_running(const json_t *view);
 void top_panel(FILE *f, const json_t *view, unsigned int columns);
 void top_prometheus(const json_t *view);
 void top_screen(struct source *source, int64_t interval_ns);
-
-static inline int64_t
-clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
 
 #endif /* TOP_H */
