@@ -59,6 +59,12 @@ keep(void *arg __rte_unused)
 	return 0;
 }
 
+void
+pmu_keeper_wake(void)
+{
+	sem_post(&wake);
+}
+
 int
 pmu_keeper_start(void)
 {

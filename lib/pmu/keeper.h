@@ -19,6 +19,9 @@ extern const struct pmu_stage pmu_keeper_stage;
 /* Start it if it is not running, and have it look at its work anew. Needs the lock. */
 int pmu_keeper_start(void);
 
+/* Have a running keeper look for work now. */
+void pmu_keeper_wake(void);
+
 /* Have the running keeper do something, and wait for it, but not for ever. It takes no lock. */
 void pmu_keeper_run(void (*work)(void), uint64_t patience_ns);
 

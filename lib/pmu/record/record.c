@@ -112,7 +112,7 @@ write_interval(bool last)
 }
 
 /* Not at the interval's end: dpdk-pmu record takes this line for the start of measuring. */
-static void
+static bool
 name_first_region(void)
 {
 	struct pmu_named named = recording.named;
@@ -121,6 +121,7 @@ name_first_region(void)
 	if (pmu_lines_names(lines, &named) == 0 && pmu_journal_add(&recording.journal, lines) == 0)
 		recording.named = named;
 	json_decref(lines);
+	return recording.named.regions > 0;
 }
 
 uint64_t
@@ -136,10 +137,11 @@ pmu_record_work(void)
 					now + recording.interval_ns / 2);
 	}
 	if (recording.on) {
-		if (recording.named.regions == 0 && pmu_nb_regions() > 0)
-			name_first_region();
+		bool retry = recording.named.regions == 0 && pmu_nb_regions() > 0 &&
+			     !name_first_region();
+
 		next = recording.due;
-		if (pmu_sampler_drain() || recording.named.regions == 0)
+		if (pmu_sampler_drain() || retry)
 			next = RTE_MIN(next, now + PMU_DRAIN_NS);
 	}
 	pthread_mutex_unlock(&lock);

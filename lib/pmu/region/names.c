@@ -85,7 +85,10 @@ region_add(const char *name)
 	memcpy(region->name, name, size);
 	region->nb_spans = 1;
 	regions[nb_regions] = region;
-	return (int)__atomic_fetch_add(&nb_regions, 1, __ATOMIC_RELEASE);
+	ret = (int)__atomic_fetch_add(&nb_regions, 1, __ATOMIC_RELEASE);
+	/* A recording names its first region at once. */
+	pmu_keeper_wake();
+	return ret;
 }
 
 int
