@@ -228,15 +228,9 @@ pmu_store_collect_all(void)
 int
 pmu_store_add_items(struct pmu_entry *entry, enum pmu_audience audience, uint64_t items)
 {
-	struct pmu_event_tally time = { .max = 0 };
-	const struct pmu_tally time_alone = { .width = 1, .events = &time };
-
 	if (items == 0 || !listening[audience])
 		return 0;
-	if (pmu_tally_reserve(&entry->tallies[audience], &time_alone) < 0)
-		return -ENOMEM;
-	entry->tallies[audience]->sums.items += items;
-	return 0;
+	return pmu_tally_add_items(&entry->tallies[audience], items);
 }
 
 static void

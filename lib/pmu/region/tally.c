@@ -181,6 +181,16 @@ pmu_tally_add(struct pmu_tally *to, const struct pmu_tally *from)
 	}
 }
 
+int
+pmu_tally_add_items(struct pmu_tally **to, uint64_t items)
+{
+	int ret = widen(to, 1);
+
+	if (ret == 0)
+		(*to)->sums.items += items;
+	return ret;
+}
+
 void
 pmu_tally_shrink(struct pmu_tally *tally)
 {

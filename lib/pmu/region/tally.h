@@ -59,6 +59,9 @@ int pmu_tally_reserve(struct pmu_tally **to, const struct pmu_tally *from);
 /* All but the slow calls. */
 void pmu_tally_add(struct pmu_tally *to, const struct pmu_tally *from);
 
+/* Items that belong to no call, in a new tally if *to is NULL. */
+int pmu_tally_add_items(struct pmu_tally **to, uint64_t items);
+
 /* Keep only what pmu_tally_subtract() needs of a copy. */
 void pmu_tally_shrink(struct pmu_tally *tally);
 
