@@ -19,6 +19,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/thread.h"
 #include "counter/counter.h"
 
 static bool
@@ -37,8 +38,6 @@ is_tsc(const struct rte_pmu_counter *counter)
 static int
 counter_lock(struct rte_pmu_counter *counter, sigset_t *before)
 {
-	sigset_t all;
-
 	if (counter == NULL)
 		return pmu_fail_deferred(-EINVAL, "there is no counter.", 0);
 	if (is_ebb(counter)) {
@@ -50,8 +49,7 @@ counter_lock(struct rte_pmu_counter *counter, sigset_t *before)
 	}
 	if (counter->opener != getpid())
 		return pmu_fail_deferred(-EINVAL, "the counter is the parent process's.", 0);
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, before);
+	pmu_signals_block(before);
 	while (!rte_spinlock_trylock(&counter->lock))
 		usleep(1);
 	return 0;
