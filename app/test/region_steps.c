@@ -111,65 +111,59 @@ reset_until_a_handler_exits(void)
 		rte_pmu_region_reset();
 }
 
-static bool
-is(const char *step, const char *name)
-{
-	return strcspn(step, "=") == strlen(name) && strncmp(step, name, strlen(name)) == 0;
-}
-
 static int
 step_run(const char *step)
 {
 	const char *text = strchr(step, '=') != NULL ? strchr(step, '=') + 1 : "";
 	unsigned long number = strtoul(text, NULL, 10);
 
-	if (is(step, "region"))
+	if (is_step(step, "region"))
 		PMU_TEST_OK(region = rte_pmu_region_register(text));
-	else if (is(step, "span"))
+	else if (is_step(step, "span"))
 		PMU_TEST_OK(rte_pmu_region_register_span(region, text));
-	else if (is(step, "calls"))
+	else if (is_step(step, "calls"))
 		empty_calls(region, number, 2);
-	else if (is(step, "begin"))
+	else if (is_step(step, "begin"))
 		rte_pmu_region_begin(region);
-	else if (is(step, "end"))
+	else if (is_step(step, "end"))
 		rte_pmu_region_end(region, number);
-	else if (is(step, "lap"))
+	else if (is_step(step, "lap"))
 		rte_pmu_region_lap(region, number, number);
-	else if (is(step, "split"))
+	else if (is_step(step, "split"))
 		rte_pmu_region_split(region, number, number);
-	else if (is(step, "touch"))
+	else if (is_step(step, "touch"))
 		pmu_test_touch(number);
-	else if (is(step, "sleep"))
+	else if (is_step(step, "sleep"))
 		usleep(number * 1000);
-	else if (is(step, "stalls"))
+	else if (is_step(step, "stalls"))
 		while (number-- > 0)
 			plant_stall(number);
-	else if (is(step, "everywhere"))
+	else if (is_step(step, "everywhere"))
 		rte_eal_mp_remote_launch(call_by_lcore, NULL, CALL_MAIN), rte_eal_mp_wait_lcore();
-	else if (is(step, "visitor"))
+	else if (is_step(step, "visitor"))
 		PMU_TEST_STEP(pmu_test_on_thread(visit, &number));
-	else if (is(step, "background"))
+	else if (is_step(step, "background"))
 		rte_eal_remote_launch(run_for_good, NULL, number);
-	else if (is(step, "fork"))
+	else if (is_step(step, "fork"))
 		PMU_TEST_STEP(fork_and_measure());
-	else if (is(step, "add"))
+	else if (is_step(step, "add"))
 		PMU_TEST_OK(rte_pmu_add_events(text));
-	else if (is(step, "reset"))
+	else if (is_step(step, "reset"))
 		PMU_TEST_OK(rte_pmu_region_reset());
-	else if (is(step, "exit_in_handler"))
+	else if (is_step(step, "exit_in_handler"))
 		reset_until_a_handler_exits();
-	else if (is(step, "start"))
+	else if (is_step(step, "start"))
 		printf("start %d\n", rte_pmu_record_start(text, 0));
-	else if (is(step, "stop"))
+	else if (is_step(step, "stop"))
 		printf("stop %d\n", rte_pmu_record_stop());
-	else if (is(step, "file_limit"))
+	else if (is_step(step, "file_limit"))
 		setrlimit(RLIMIT_FSIZE,
 			  &(struct rlimit){ number > 0 ? number : RLIM_INFINITY, RLIM_INFINITY });
-	else if (is(step, "wait"))
+	else if (is_step(step, "wait"))
 		puts("waiting"), getchar();
-	else if (is(step, "fini"))
+	else if (is_step(step, "fini"))
 		rte_pmu_fini();
-	else if (is(step, "cleanup"))
+	else if (is_step(step, "cleanup"))
 		rte_eal_cleanup();
 	else
 		exit(EXIT_USAGE);

@@ -4,12 +4,12 @@
 
 /* dpdk-test [EAL OPTIONS] [SUITE...], or DPDK_TEST=SUITE. DPDK_TEST_CASE=NAME runs one case. */
 
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <rte_eal.h>
 
+#include "remove_tree.h"
 #include "test.h"
 
 #define EXIT_USAGE 2
@@ -90,13 +90,6 @@ command_find(const char *name)
 	exit(EXIT_USAGE);
 }
 
-static int
-remove_entry(const char *path, const struct stat *status __rte_unused, int kind __rte_unused,
-	     struct FTW *place __rte_unused)
-{
-	return remove(path);
-}
-
 int
 main(int argc, char **argv)
 {
@@ -121,6 +114,6 @@ main(int argc, char **argv)
 			    result == TEST_SKIPPED ? "Skipped" :
 						     "Failed");
 	rte_eal_cleanup();
-	nftw(runtime, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+	remove_tree(runtime);
 	return result == TEST_FAILED ? EXIT_FAILURE : result;
 }

@@ -132,4 +132,11 @@ unsigned int pmu_test_perf_mappings(void);
 /* Whether rte_pmu_dump() prints these words. */
 bool pmu_test_dump_has(const char *words);
 
+/* Whether a step on a command line, "NAME" or "NAME=VALUE", has this name. */
+static inline bool
+is_step(const char *step, const char *name)
+{
+	return strcspn(step, "=") == strlen(name) && strncmp(step, name, strlen(name)) == 0;
+}
+
 #endif /* TEST_PMU_COMMON_H */

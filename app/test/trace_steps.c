@@ -45,42 +45,36 @@ print_results(void)
 	printf("error %s\n", rte_pmu_last_error());
 }
 
-static bool
-is(const char *step, const char *name)
-{
-	return strcspn(step, "=") == strlen(name) && strncmp(step, name, strlen(name)) == 0;
-}
-
 static int
 step_run(const char *step)
 {
 	const char *text = strchr(step, '=') != NULL ? strchr(step, '=') + 1 : "";
 	unsigned long number = strtoul(text, NULL, 10);
 
-	if (is(step, "read"))
+	if (is_step(step, "read"))
 		rte_pmu_trace_read(number);
-	else if (is(step, "group"))
+	else if (is_step(step, "group"))
 		rte_pmu_trace_group();
-	else if (is(step, "flood"))
+	else if (is_step(step, "flood"))
 		while (number-- > 0)
 			rte_pmu_trace_read(0);
-	else if (is(step, "touch"))
+	else if (is_step(step, "touch"))
 		pmu_test_touch(number);
-	else if (is(step, "spin"))
+	else if (is_step(step, "spin"))
 		pmu_test_spin(number);
-	else if (is(step, "init"))
+	else if (is_step(step, "init"))
 		PMU_TEST_OK(rte_pmu_init());
-	else if (is(step, "add"))
+	else if (is_step(step, "add"))
 		PMU_TEST_OK(rte_pmu_add_events(text));
-	else if (is(step, "fini"))
+	else if (is_step(step, "fini"))
 		rte_pmu_fini();
-	else if (is(step, "on") || is(step, "off"))
-		PMU_TEST_OK(rte_trace_pattern("lib.pmu.read", is(step, "on")));
-	else if (is(step, "syscalls"))
+	else if (is_step(step, "on") || is_step(step, "off"))
+		PMU_TEST_OK(rte_trace_pattern("lib.pmu.read", is_step(step, "on")));
+	else if (is_step(step, "syscalls"))
 		printf("syscalls %ld\n", pmu_test_read_calls());
-	else if (is(step, "results"))
+	else if (is_step(step, "results"))
 		print_results();
-	else if (is(step, "cleanup"))
+	else if (is_step(step, "cleanup"))
 		cleaned_up = rte_eal_cleanup() == 0;
 	else
 		exit(EXIT_USAGE);
@@ -91,17 +85,17 @@ step_run(const char *step)
 static int
 steps_run(void *steps)
 {
-	for (char **step = steps; *step != NULL && !is(*step, "end"); step++) {
-		if (is(*step, "worker")) {
+	for (char **step = steps; *step != NULL && !is_step(*step, "end"); step++) {
+		if (is_step(*step, "worker")) {
 			PMU_TEST_STEP(pmu_test_on_lcore(steps_run, step + 1));
-		} else if (is(*step, "thread") || is(*step, "visitor")) {
-			PMU_TEST_STEP(pmu_test_on_thread(is(*step, "thread") ? steps_run : visit,
-							 step + 1));
+		} else if (is_step(*step, "thread") || is_step(*step, "visitor")) {
+			PMU_TEST_STEP(pmu_test_on_thread(
+				is_step(*step, "thread") ? steps_run : visit, step + 1));
 		} else {
 			PMU_TEST_STEP(step_run(*step));
 			continue;
 		}
-		while (step[1] != NULL && !is(*step, "end"))
+		while (step[1] != NULL && !is_step(*step, "end"))
 			step++;
 	}
 	return TEST_SUCCESS;

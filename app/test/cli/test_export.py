@@ -9,6 +9,7 @@ import json
 
 import pytest
 import regions
+from runs import write
 
 NASTY = '=<script>"a,b";\x1b é'
 STEPS = ["region=warm", "begin", "touch=1", "end=0", "region=outer", "begin", f"region={NASTY}",
@@ -103,7 +104,7 @@ def test_slices_that_cross_get_a_track_each_and_drops_a_graph(pmu, tmp_path):
               "events": [{"calls": 1, "items": 8, "total": 80}]},
              {"type": "source", "name": "ethdev",
               "data": {"ports": [{"port": 2, "name": "p", "imissed": 9}]}}, {"type": "end"}]
-    (tmp_path / "a.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    write(tmp_path / "a.jsonl", lines)
     events = timeline(pmu, tmp_path)
     assert [(one["ts"], one["dur"], one["track"]) for one in events if one["ph"] == "X"] == \
         [(1, 5, "lcore 3"), (2, 1, "lcore 3"), (4, 5, "lcore 3, overlapping")]

@@ -5,7 +5,6 @@
 
 import collections
 import html.parser
-import json
 import os
 import random
 import re
@@ -13,6 +12,7 @@ import shutil
 import subprocess
 
 import pytest
+from runs import write
 
 START = 1_800_000_000 * 10**9
 STEP = 1 << 27  # An interval that is exactly one of the timeline's slots.
@@ -87,8 +87,7 @@ def page(pmu, tmp_path_factory):
     def make(run):
         folder = tmp_path_factory.mktemp("page")
         if not isinstance(run, os.PathLike):
-            (folder / "run.jsonl").write_text("".join(json.dumps(line) + "\n" for line in run))
-            run = folder / "run.jsonl"
+            run = write(folder / "run.jsonl", run)
         path = folder / "report.html"
         path.write_text(pmu("report", "--format", "html", run, env={"TZ": "UTC"}).stdout, "utf-8")
         return path

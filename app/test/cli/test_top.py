@@ -22,7 +22,7 @@ import urllib.request
 import ports
 import pytest
 import regions
-from runs import warns
+from runs import warns, write
 
 NASTY = '=<b>"a\\b"\x1b[2J\n é'
 WARM = ["region=warm", "begin", "touch=1", "end=0"]
@@ -231,7 +231,7 @@ def test_drops_in_a_recording_become_a_rate(pmu, tmp_path):
              {"type": "interval", "start_ns": 0, "end_ns": 2 * 10**9},
              {"type": "source", "name": "ethdev",
               "data": {"ports": [{"port": 2, "name": "p", "imissed": 90}]}}, {"type": "end"}]
-    (tmp_path / "a.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    write(tmp_path / "a.jsonl", lines)
     assert re.search(r"^port 2 +45( +0){3}$", pmu("top", tmp_path).stdout, re.M)
     found = series(pmu("top", "--format=prometheus", tmp_path).stdout)
     assert found['port_drops_total{app="",pid="7",port="2",kind="imissed"}'] == 90

@@ -2,7 +2,6 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-#include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -15,6 +14,7 @@
 #include "base/error.h"
 #include "event/sysfs.h"
 #include "inject.h"
+#include "remove_tree.h"
 #include "sweep.h"
 #include "test_pmu_common.h"
 
@@ -210,17 +210,10 @@ fault_dir_create(void)
 	return TEST_SUCCESS;
 }
 
-static int
-remove_one(const char *path, const struct stat *st __rte_unused, int type __rte_unused,
-	   struct FTW *ftw __rte_unused)
-{
-	return remove(path);
-}
-
 void
 fault_dir_remove(void)
 {
-	nftw(fault_dir, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+	remove_tree(fault_dir);
 }
 
 static void

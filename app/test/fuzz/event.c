@@ -8,7 +8,6 @@
  */
 
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +15,7 @@
 
 #include <rte_common.h>
 
+#include "../remove_tree.h"
 #include "event/event.h"
 #include "event/metric.h"
 
@@ -72,17 +72,10 @@ file_restore(size_t index)
 	file_put(index, files[index][1], strlen(files[index][1]));
 }
 
-static int
-remove_one(const char *path, const struct stat *st __rte_unused, int flag __rte_unused,
-	   struct FTW *ftw __rte_unused)
-{
-	return remove(path);
-}
-
 static void
-remove_tree(void)
+remove_root(void)
 {
-	nftw(root, remove_one, 4, FTW_DEPTH | FTW_PHYS);
+	remove_tree(root);
 }
 
 int
@@ -90,7 +83,7 @@ LLVMFuzzerInitialize(int *argc __rte_unused, char ***argv __rte_unused)
 {
 	if (mkdtemp(root) == NULL)
 		abort();
-	atexit(remove_tree);
+	atexit(remove_root);
 	for (size_t i = 0; i < RTE_DIM(files); i++)
 		file_restore(i);
 	setenv("RTE_PMU_SYSFS", root, 1);

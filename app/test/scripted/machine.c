@@ -2,7 +2,6 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-#include <ftw.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -10,6 +9,7 @@
 #include <rte_log.h>
 
 #include "machine.h"
+#include "remove_tree.h"
 
 struct file {
 	const char *path, *text;
@@ -93,18 +93,11 @@ machine_server(void)
 	return machine_start(server);
 }
 
-static int
-remove_one(const char *path, const struct stat *info __rte_unused, int type __rte_unused,
-	   struct FTW *walk __rte_unused)
-{
-	return remove(path);
-}
-
 void
 machine_stop(void)
 {
 	rte_pmu_fini();
-	nftw(root, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+	remove_tree(root);
 	if (kernel.descriptors != 0 || kernel.mappings != 0) {
 		printf("FAIL: %u descriptors and %u mappings leaked\n", kernel.descriptors,
 		       kernel.mappings);
