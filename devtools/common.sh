@@ -7,14 +7,16 @@
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${DPDK_PMU_BUILD:-$top/build}
 
-build_packages=(build-essential meson ninja-build pkgconf libdpdk-dev libnuma-dev libpfm4-dev
-	libjansson-dev libdw-dev libelf-dev libncurses-dev python3-pyelftools)
+library_packages=(libdpdk-dev libnuma-dev libpfm4-dev libjansson-dev libdw-dev libelf-dev
+	libncurses-dev)
+build_packages=(build-essential meson ninja-build pkgconf "${library_packages[@]}" python3-pyelftools)
 # shellcheck disable=SC2034 # The callers read these.
 {
 	cache=${DPDK_PMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dpdk-pmu}
-	test_packages=(python3-pytest doxygen babeltrace2 dpdk dpdk-dev strace linux-perf tmux
-		chromium chromium-driver chromium-sandbox python3-selenium
-		prometheus prometheus-node-exporter abigail-tools clang debhelper git libsystemd-dev)
+	test_packages=(python3-pytest babeltrace2 dpdk dpdk-dev strace tmux git libsystemd-dev)
+	# For the tests that have pytest's mark "heavy", which only "test.sh --all" runs.
+	heavy_packages=(chromium chromium-driver chromium-sandbox python3-selenium prometheus
+		prometheus-node-exporter abigail-tools clang debhelper doxygen linux-perf)
 	# Versions format differently, and this one is in both Debian 12 and 13.
 	clang_format=clang-format-19
 	lint_packages=("$clang_format" clang-tidy shellcheck flake8 mypy libpapi-dev)

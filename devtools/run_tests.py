@@ -4,9 +4,8 @@
 
 """Find the test jobs, run them and count their cases. test.sh starts it in the checkout's root.
 
-The jobs are meson's tests, the pytest tests in app/test/cli and app/test/install, every suite in
-every guest configuration, and the scripts in app/test/guest. A script has one header line for each
-boot that it wants, "# guest: ARCH [OPTIONS OF run.sh]", and prints PASS:, FAIL: and SKIP: lines.
+find_jobs has the list. A script in app/test/guest has one header line for each boot that it wants,
+"# guest: ARCH [OPTIONS OF run.sh]", and prints PASS:, FAIL: and SKIP: lines.
 """
 
 import argparse
@@ -29,8 +28,11 @@ BUILD = Path(os.environ.get("DPDK_PMU_BUILD", "build")).resolve()
 LOGS = BUILD / "test-logs"
 SKIPPED = 77
 TIMED_OUT = 124
-JOB_SECONDS = 1500
-GUEST_SECONDS = 400
+NONE_SELECTED = 5  # From pytest.
+# These only end a hang. They are several times what a loaded machine with two cores needs.
+JOB_SECONDS = 2400
+GUEST_SECONDS = 900
+MESON_TIMEOUT_FACTOR = 3
 GUESTS = [
     "arm64",
     "arm64 --user-access off",
@@ -48,7 +50,16 @@ class Case:
     detail: str = ""
 
 
-Job = Callable[[], tuple[list[Case], str]]
+Result = tuple[list[Case], str]
+
+
+@dataclass
+class Job:
+    name: str
+    run: Callable[[], Result]
+    quick: bool = False
+    guest: bool = False
+    heavy_packages: bool = False
 
 
 def run(*command: str) -> tuple[int, str]:
@@ -56,6 +67,10 @@ def run(*command: str) -> tuple[int, str]:
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, errors="replace")
     return done.returncode, done.stdout
+
+
+def log_path(job: str, suffix: str) -> Path:
+    return LOGS / (re.sub(r"[^\w.]+", "-", job)[:200] + "." + suffix)
 
 
 def last_lines(text: str, count: int) -> str:
@@ -84,10 +99,11 @@ def with_ending(cases: list[Case], name: str, status: int, output: str) -> list[
     return cases + [Case("FAIL", f"{name} {ending}", last_lines(output, 20))]
 
 
-def meson_job() -> tuple[list[Case], str]:
+def meson_job() -> Result:
     log = BUILD / "meson-logs/testlog.json"
     log.unlink(missing_ok=True)
-    status, output = run("meson", "test", "-C", str(BUILD), "--no-rebuild", "--num-processes=1")
+    status, output = run("meson", "test", "-C", str(BUILD), "--no-rebuild", "--num-processes=1",
+                         f"--timeout-multiplier={MESON_TIMEOUT_FACTOR}")
     cases: list[Case] = []
     for line in log.read_text().splitlines() if log.exists() else []:
         test = json.loads(line)
@@ -102,8 +118,8 @@ def meson_job() -> tuple[list[Case], str]:
     return with_ending(cases, "meson test", min(abs(status), 1), output), output
 
 
-def pytest_job(name: str, *arguments: str) -> tuple[list[Case], str]:
-    report = LOGS / f"{name}.xml"
+def pytest_job(name: str, *arguments: str) -> Result:
+    report = log_path(name, "xml")
     report.unlink(missing_ok=True)
     status, output = run(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider",
                          f"--junitxml={report}", *arguments)
@@ -116,43 +132,54 @@ def pytest_job(name: str, *arguments: str) -> tuple[list[Case], str]:
             elif result.tag == "skipped":
                 case = Case("SKIP", case.name, result.get("message", ""))
         cases.append(case)
+    if status == NONE_SELECTED and " deselected" in output:
+        return [], output
     return with_ending(cases, name, status, output), output
 
 
-def guest_job(*arguments: str) -> tuple[list[Case], str]:
+def guest_job(*arguments: str) -> Result:
     status, output = run("devtools/guest/run.sh", f"--timeout={GUEST_SECONDS}", *arguments)
     return with_ending(printed_cases(output), "the guest", status, output), output
 
 
-def sanitize_job(part: str) -> tuple[list[Case], str]:
+def sanitize_job(part: str) -> Result:
     status, output = run("devtools/sanitize.sh", part)
     return with_ending(printed_cases(output), part, status, output), output
 
 
-def find_jobs(native: bool) -> Iterator[tuple[str, Job]]:
-    yield "meson", meson_job
-    yield "pytest", partial(pytest_job, "pytest", "app/test/cli")
-    graft = "app/test/install/test_graft.py"
-    yield "install", partial(pytest_job, "install", "app/test/install", f"--ignore={graft}")
-    yield "graft", partial(pytest_job, "graft", graft)
+def find_jobs() -> Iterator[Job]:
+    """The long jobs come early, so that short ones keep every core busy to the end."""
+    def pytest(name: str, *arguments: str, **kind: bool) -> Job:
+        return Job(name, partial(pytest_job, name, *arguments), **kind)
+
+    yield Job("meson", meson_job, quick=True)
+    # Each of these makes builds of its own, which nothing else uses.
+    apart = {name: f"app/test/install/test_{name}.py" for name in ["graft"]}
+    install = ["app/test/install", *(f"--ignore={path}" for path in apart.values())]
+    for name, path in apart.items():
+        yield pytest(name, path, heavy_packages=True)
+    yield pytest("install heavy", *install, "-m", "heavy", heavy_packages=True)
     for part in ("asan", "tsan"):
-        yield f"sanitize {part}", partial(sanitize_job, part)
-    if native:
-        return
+        yield Job(f"sanitize {part}", partial(sanitize_job, part))
     for guest in GUESTS:
-        yield f"suites on {guest}", partial(guest_job, *guest.split())
+        yield Job(f"suites on {guest}", partial(guest_job, *guest.split()), guest=True)
     for script in sorted(Path("app/test/guest").glob("*.sh")):
         for boot in re.findall(r"^# guest: (.*)$", script.read_text(), re.MULTILINE) or ["arm64"]:
-            yield f"{script.name} on {boot}", partial(guest_job, *shlex.split(boot), str(script))
+            yield Job(f"{script.name} on {boot}",
+                      partial(guest_job, *shlex.split(boot), str(script)), guest=True)
+    yield pytest("pytest heavy", "app/test/cli", "-m", "heavy", heavy_packages=True)
+    for file in sorted(Path("app/test/cli").glob("test_*.py")):
+        yield pytest(f"pytest {file.stem}", str(file), "-m", "not heavy", quick=True)
+    yield pytest("install", *install, "-m", "not heavy", quick=True)
 
 
-def run_job(name: str, job: Job, verbose: bool) -> tuple[Counter[str], str]:
+def run_job(job: Job, verbose: bool) -> tuple[Counter[str], str]:
     start = time.monotonic()
-    cases, output = job()
-    log = LOGS / (re.sub(r"[^\w.]+", "-", name)[:200] + ".log")
+    cases, output = job.run()
+    log = log_path(job.name, "log")
     log.write_text(output)
     counts = Counter(case.verdict for case in cases)
-    lines = [f"== {name}: pass {counts['PASS']}, fail {counts['FAIL']}, skip {counts['SKIP']}"
+    lines = [f"== {job.name}: pass {counts['PASS']}, fail {counts['FAIL']}, skip {counts['SKIP']}"
              f" ({time.monotonic() - start:.0f} s)"]
     if verbose:
         lines.append(output)
@@ -167,21 +194,28 @@ def run_job(name: str, job: Job, verbose: bool) -> tuple[Counter[str], str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--native", action="store_true")
-    parser.add_argument("--verbose", action="store_true")
+    for flag in ("--all", "--native", "--verbose"):
+        parser.add_argument(flag, action="store_true")
     parser.add_argument("words", nargs="*")
     args = parser.parse_intermixed_args()
-    jobs = [(name, job) for name, job in find_jobs(args.native)
-            if any(word in name for word in args.words or [""])]
+    quick = not (args.all or args.native or args.words)
+    jobs = [job for job in find_jobs()
+            if (job.quick or not quick) and not (job.guest and args.native)
+            and any(word in job.name for word in args.words or [""])]
     if not jobs:
         parser.error("no job has such a name")
+    if any(job.heavy_packages for job in jobs):
+        install = '. devtools/common.sh && install_packages "${heavy_packages[@]}"'
+        subprocess.run(["bash", "-c", install], check=True)
     LOGS.mkdir(exist_ok=True)
     total: Counter[str] = Counter()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for future in as_completed([pool.submit(run_job, *job, args.verbose) for job in jobs]):
+        for future in as_completed([pool.submit(run_job, job, args.verbose) for job in jobs]):
             counts, report = future.result()
             total += counts
             print(report, flush=True)
+    if quick:
+        print("test.sh --all has more: guests, sanitizers, a browser, packages, other releases.")
     print(f"{total['PASS']} passed, {total['FAIL']} failed, {total['SKIP']} skipped")
     return 1 if total["FAIL"] else 0
 

@@ -2,14 +2,16 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 #
-# usage: test.sh [--native] [--verbose] [WORD...]
+# usage: test.sh [--all | --native] [--verbose] [WORD...]
 #
-# Build and run every test, natively and in the QEMU guests, installing the Debian packages that
-# are missing. The last line counts the cases. Each job's output is kept in build/test-logs.
+# Build, and run the quick tests, installing the Debian packages that are missing. The last line
+# counts the cases. Each job's output is kept in build/test-logs.
 #
-#   --native   leave the guests out
+#   --all      run every test, which takes a browser, Prometheus and QEMU too
+#   --native   run every test but those in the QEMU guests
 #   --verbose  print every job's output, not only that of failures
-#   WORD       run only the jobs with one of these in their name, such as "pytest" or "riscv64"
+#   WORD       run the jobs, quick or not, with one of these in their name, such as "test_top"
+#              or "riscv64"
 set -euo pipefail
 # shellcheck source=devtools/common.sh
 . "$(dirname "$0")/common.sh"
@@ -17,7 +19,7 @@ set -euo pipefail
 for argument; do
 	case $argument in
 	-h | --help) usage && exit ;;
-	--native | --verbose) ;;
+	--all | --native | --verbose) ;;
 	-*) die "unknown option $argument; see --help" ;;
 	esac
 done

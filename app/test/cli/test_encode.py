@@ -268,6 +268,7 @@ def test_metric_sets_supply_their_formulas_on_every_machine(build, trees):
 
 
 @pytest.mark.skipif(shutil.which("perf") is None, reason="perf is not installed")
+@pytest.mark.heavy
 def test_perf_gives_the_same_type_and_config(pmu):
     listed = pmu.json("list")["events"]
     # perf has names of its own for vendors' events, and adds leaders to a list with top-down ones.

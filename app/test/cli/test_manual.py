@@ -209,6 +209,7 @@ def test_completion(pmu, words, expected):
     assert output.split() == expected
 
 
+@pytest.mark.heavy
 def test_api_reference_builds_with_no_warning(build):
     if shutil.which("doxygen") is None:
         pytest.skip("doxygen is not installed")

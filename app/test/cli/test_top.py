@@ -112,6 +112,7 @@ def test_an_interval_has_exactly_what_happened_in_it(pmu, app):
     assert (top.returncode, last["processes"][0]["state"]) == (0, "ended")
 
 
+@pytest.mark.heavy
 def test_prometheus_gets_totals_that_promtool_accepts(pmu, app):
     need("promtool")
     process = app(f"region={NASTY}", *WORK, "wait", "begin", "sleep=20", "end=1", "wait")
@@ -286,6 +287,7 @@ def free_address():
         return f"127.0.0.1:{server.getsockname()[1]}"
 
 
+@pytest.mark.heavy
 def test_a_real_prometheus_scrapes_the_file_and_takes_the_manuals_queries(pmu, build, tmp_path):
     need("prometheus", "prometheus-node-exporter")
     with regions.started(build / regions.STEPS, [*WARM, f"region={NASTY}", *WORK, "wait"],
