@@ -4,8 +4,9 @@
 #
 # usage: lint.sh [--format] [FILE...]
 #
-# Check the C, shell and Python of the whole checkout, or of the FILEs, installing the Debian
-# packages that are missing. Any finding is an error. --format only formats the C, in place.
+# Check the C, its layers, the shell and the Python of the whole checkout, or of the FILEs,
+# installing the Debian packages that are missing. Any finding is an error. --format only formats
+# the C, in place.
 set -euo pipefail
 # shellcheck source=devtools/common.sh
 . "$(dirname "$0")/common.sh"
@@ -48,6 +49,7 @@ check '\.[ch]$' "$clang_format" --dry-run --Werror
 check '\.sh$|^\.ci/run$|/init$' shellcheck --external-sources
 check '\.py$' flake8
 check '\.py$' mypy --cache-dir "$build/mypy" --no-error-summary
+check '^(lib|drivers|app)/pmu/.*\.[chS]$' devtools/layers.py --build "$build"
 # This one file parses only for POWER. Elsewhere the cross build's warnings cover it.
 [ "$(uname -m)" = ppc64le ] || files=$(grep -vx lib/pmu/arch/ebb_ppc64.c <<<"$files" || true)
 check '\.c$' tidy

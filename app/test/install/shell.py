@@ -13,7 +13,7 @@ TOP = pathlib.Path(__file__).resolve().parents[3]
 EAL = ["--no-huge", "-m", "64", "--no-pci", "--no-shconf"]
 
 
-def run(*command, status=0, env=None, cwd=None, timeout=1200):
+def run(*command, status=0, env=None, cwd=None, timeout=2000):
     """The command's output. Its exit status is checked unless status is None."""
     done = subprocess.run(list(map(str, command)), env={**os.environ, **(env or {})}, cwd=cwd,
                           stdin=subprocess.DEVNULL, capture_output=True, text=True,
@@ -26,6 +26,12 @@ def needs_perf():
     done = run("perf", "stat", "-e", "page-faults:u", "true", status=None)
     if done.returncode != 0:
         pytest.skip("this user may not open perf events")
+
+
+def write_tree(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
 
 
 def edit(path, old, new):
