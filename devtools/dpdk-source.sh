@@ -2,39 +2,25 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 #
-# usage: dpdk-source.sh [DEBIAN_RELEASE]
+# usage: dpdk-source.sh [own | testing | DEBIAN_RELEASE]
 #
 # Fetch Debian's dpdk source package into the cache, once, and print its folder. The release is
-# this machine's unless another is named. apt gets a sources list and a state folder of its own,
-# so the machine's stay as they are.
+# this machine's own unless another is named.
 set -euo pipefail
-# shellcheck source=devtools/common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=devtools/debian.sh
+. "$(dirname "$0")/debian.sh"
 [[ ${1:-} != -* ]] || { usage && exit; }
 
-own=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-release=${1:-$own}
-# shellcheck disable=SC2016 # apt expands it.
-mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $own" \
-	'Component: main' | sed -n 1p)
-[ -n "$mirror" ] || die "apt has no source for Debian $own"
-source=$cache/dpdk-$release
-mkdir -p "$cache"
-exec 9>"$source.lock"
-flock 9
-if [ ! -d "$source" ]; then
-	work=$(mktemp -d "$source.XXXXXX")
-	trap 'rm -rf "$work"' EXIT
-	cd "$work"
-	mkdir -p lists/partial parts
-	echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-		"$mirror $release main" >sources.list
-	apt=(apt-get -qq -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)"
-		-o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts"
-		-o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work")
-	quietly "${apt[@]}" update --error-on=any
-	quietly "${apt[@]}" source --download-only dpdk
+# shellcheck disable=SC2317 # fetch_once calls it.
+unpack() {
+	quietly "$@" source --download-only dpdk
 	quietly dpkg-source -x dpdk_*.dsc tree
-	mv tree "$source"
-fi
-echo "$source"
+}
+
+case ${1:-own} in
+own) release=$own_release ;;
+testing) release=$testing_release ;;
+*) release=$1 ;;
+esac
+fetch_once "$cache/dpdk-$release" deb-src "$release" unpack
+echo "$cache/dpdk-$release"

@@ -37,25 +37,20 @@ graft_library() {
 
 # Exports take DPDK's own version. Since 25.07 it makes the map from marks in the sources.
 graft_exports() {
+	local symbol='^\t\(\w*\);.*' experimental="RTE_EXPORT_EXPERIMENTAL_SYMBOL(\1, $year.$month)"
+
 	if [ ! -f buildtools/gen-version-map.py ]; then
-		sed -i "s/^DPDK_PMU_1 /DPDK_$(cut -d. -f1 ABI_VERSION) /" lib/pmu/version.map
+		sed -i "s/\bDPDK_PMU_1\b/DPDK_$(cut -d. -f1 ABI_VERSION)/" lib/pmu/version.map
 		return
 	fi
 	{
 		head -n3 lib/pmu/rte_pmu.h
 		printf '\n#include <eal_export.h>\n#include <rte_pmu.h>\n\n'
-		sed -n 's/^\t\(\w*\);$/RTE_EXPORT_SYMBOL(\1)/p' lib/pmu/version.map
+		sed -n -e "/^EXPERIMENTAL {/,/^}/s/$symbol/$experimental/p" \
+			-e "s/$symbol/RTE_EXPORT_SYMBOL(\1)/p" lib/pmu/version.map
 	} >lib/pmu/exports.c
 	echo "sources += files('exports.c')" >>lib/pmu/meson.build
 	rm lib/pmu/version.map
-}
-
-# Where EAL calls DPDK's library and registers lib.pmu.read for it, build EAL as if there were
-# none. Ours comes after EAL and registers that name itself, and a second would stop rte_eal_init.
-detach_eal() {
-	{ grep -rlZ RTE_LIB_PMU lib/eal app/test/test_trace_perf.c || true; } |
-		xargs -0r sed -i -e 's/\bRTE_LIB_PMU\b/RTE_EAL_CALLS_PMU/g' \
-			-e '/^RTE_EXPORT.*(__rte_pmu_/d'
 }
 
 graft_suites() {
@@ -82,7 +77,6 @@ graft_suites() {
 
 graft_library
 graft_exports
-detach_eal
 graft_suites
 echo "DPDK $year.$month in $PWD now has lib/pmu. Build it as usual, then run" \
 	"\"dpdk-test pmu_autotest\"." >&2
