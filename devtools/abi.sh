@@ -5,7 +5,8 @@
 # usage: abi.sh [--update] [BUILD]
 #
 # Compare the libraries' binary interface with the baseline in devtools/abi, and fail on anything
-# but a new symbol. --update writes the baseline instead. BUILD is a finished build with debug
+# but a new symbol, a change to an experimental one, or a field appended to a structure that the
+# library allocates. --update writes the baseline instead. BUILD is a finished build with debug
 # information; without it, one is made in build/abi.
 set -euo pipefail
 # shellcheck source=devtools/common.sh
@@ -41,7 +42,9 @@ for library in "${libraries[@]}"; do
 	if ((update)); then
 		cp "$work/now.xml" "$baseline"
 	else
-		abidiff --no-added-syms --no-default-suppression "$baseline" "$work/now.xml" ||
+		"$top/devtools/abi/trim.py" "$baseline" "$work/now.xml"
+		abidiff --no-added-syms --no-default-suppression \
+			--suppressions "$top/devtools/abi/experimental.ini" "$baseline" "$work/now.xml" ||
 			status=1
 	fi
 done

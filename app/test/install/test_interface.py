@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
+import re
 import shutil
 import sys
 
@@ -60,16 +61,53 @@ BREAKS = [
     ("rte_pmu_counter.h", "\tRTE_PMU_NOTIFY_FD,", "\tRTE_PMU_NOTIFY_FD = 9,", "RTE_PMU_NOTIFY_FD"),
     ("rte_pmu_region.h", "struct rte_pmu_figure {", "struct rte_pmu_figure { long first;",
      "struct rte_pmu_figure"),
+    ("rte_pmu_region.h", "\tint is_stale;", "\tshort is_stale;", "is_stale"),
     ("version.map", "\t__rte_pmu_point_read;", "", "__rte_pmu_point_read"),
 ]
 
 
-def test_abi_check_names_each_break_and_no_private_change(work, repository):
-    broken = shutil.copytree(repository, work / "broken")
+def append_field(header, struct, field):
+    text, found = re.subn(rf"(?ms)^(struct {struct} {{.*?)^}};", rf"\1\tlong {field};\n}};",
+                          header.read_text())
+    assert found == 1
+    header.write_text(text)
+
+
+@pytest.fixture(scope="module")
+def copy(work, repository):
+    """A checkout whose baseline has an experimental function."""
+    folder = shutil.copytree(repository, work / "copy")
+    library = folder / "lib/pmu"
+    with open(library / "library.c", "a") as source:
+        source.write("int rte_pmu_unseen(int);\nint rte_pmu_unseen(int a) { return a; }\n")
+    if "EXPERIMENTAL {" not in (library / "version.map").read_text():
+        with open(library / "version.map", "a") as version_map:
+            version_map.write("EXPERIMENTAL {\n\tglobal:\n};\n")
+    edit(library / "version.map", "EXPERIMENTAL {\n\tglobal:", "EXPERIMENTAL { rte_pmu_unseen;")
+    check_abi(folder, "--update")
+    assert "rte_pmu_unseen@@EXPERIMENTAL" in (folder / "devtools/abi/libdpdk_pmu.xml").read_text()
+    return folder
+
+
+def check_abi(folder, *words, status=0):
+    return run(folder / "devtools/abi.sh", *words, status=status,
+               env={"DPDK_PMU_BUILD": f"{folder}/build"}).stdout
+
+
+def test_abi_check_allows_what_is_compatible_and_names_each_break(copy):
+    library = copy / "lib/pmu"
+    edit(library / "library.c", "int rte_pmu_unseen(int", "long rte_pmu_unseen(long")
+    append_field(library / "rte_pmu_event.h", "rte_pmu_trial", "unseen")
+    append_field(library / "rte_pmu_region.h", "rte_pmu_region_stats", "unseen")
+    private, = (header for header in library.glob("*/*.h")
+                if "struct rte_pmu_counter {" in header.read_text())
+    edit(private, "struct rte_pmu_counter {", "struct rte_pmu_counter { long unseen;")
+    check_abi(copy)
+
     for file, old, new, _ in BREAKS:
-        edit(broken / "lib/pmu" / file, old, new)
-    edit(broken / "lib/pmu/counter/counter.h", "struct rte_pmu_counter {",
-         "struct rte_pmu_counter { long unseen;")
-    done = run(broken / "devtools/abi.sh", status=1, env={"DPDK_PMU_BUILD": f"{broken}/build"})
-    assert [name for *_, name in BREAKS if name not in done.stdout] == [], done.stdout + done.stderr
-    assert "unseen" not in done.stdout
+        edit(library / file, old, new)
+    append_field(library / "rte_pmu_counter.h", "rte_pmu_count", "past_the_callers_end")
+    said = check_abi(copy, status=1)
+    names = [name for *_, name in BREAKS] + ["past_the_callers_end"]
+    assert [name for name in names if name not in said] == [], said
+    assert "unseen" not in said
