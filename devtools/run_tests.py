@@ -41,6 +41,10 @@ GUESTS = [
     "riscv64",
     "ppc64le",
 ]
+BESIDE = "app/test/install/test_beside.py"
+# The plugin, and what depends on DPDK's trace or telemetry.
+ON_TESTING = [BESIDE] + [f"app/test/cli/test_{name}.py"
+                         for name in ["ethdev", "report", "telemetry"]]
 
 
 @dataclass
@@ -62,8 +66,20 @@ class Job:
     heavy_packages: bool = False
 
 
-def run(*command: str) -> tuple[int, str]:
-    done = subprocess.run(["timeout", "-k", "10", str(JOB_SECONDS), *command],
+@dataclass
+class Site:
+    """A build folder, and what goes before a command so that it runs where that build can."""
+    build: Path
+    enter: tuple[str, ...] = ()
+
+
+HERE = Site(BUILD)
+TESTING = Site(Path(f"{BUILD}-testing"), ("devtools/debian-testing.sh",))
+
+
+def run(*command: str, site: Site = HERE) -> tuple[int, str]:
+    done = subprocess.run(["timeout", "-k", "10", str(JOB_SECONDS), *site.enter, *command],
+                          env={**os.environ, "DPDK_PMU_BUILD": str(site.build)},
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, errors="replace")
     return done.returncode, done.stdout
@@ -99,11 +115,11 @@ def with_ending(cases: list[Case], name: str, status: int, output: str) -> list[
     return cases + [Case("FAIL", f"{name} {ending}", last_lines(output, 20))]
 
 
-def meson_job() -> Result:
-    log = BUILD / "meson-logs/testlog.json"
+def meson_job(site: Site = HERE) -> Result:
+    log = site.build / "meson-logs/testlog.json"
     log.unlink(missing_ok=True)
-    status, output = run("meson", "test", "-C", str(BUILD), "--no-rebuild", "--num-processes=1",
-                         f"--timeout-multiplier={MESON_TIMEOUT_FACTOR}")
+    status, output = run("meson", "test", "-C", str(site.build), "--no-rebuild", "-t",
+                         str(MESON_TIMEOUT_FACTOR), "--num-processes=1", site=site)
     cases: list[Case] = []
     for line in log.read_text().splitlines() if log.exists() else []:
         test = json.loads(line)
@@ -118,11 +134,11 @@ def meson_job() -> Result:
     return with_ending(cases, "meson test", min(abs(status), 1), output), output
 
 
-def pytest_job(name: str, *arguments: str) -> Result:
-    report = log_path(name, "xml")
+def pytest_job(name: str, *arguments: str, site: Site = HERE) -> Result:
+    report = site.build / "test-logs" / log_path(name, "xml").name
     report.unlink(missing_ok=True)
-    status, output = run(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider",
-                         f"--junitxml={report}", *arguments)
+    status, output = run("/usr/bin/python3", "-m", "pytest", "-q", "-p", "no:cacheprovider",
+                         f"--junitxml={report}", *arguments, site=site)
     cases = []
     for test in ElementTree.parse(report).iter("testcase") if report.exists() else []:
         case = Case("PASS", test.attrib["name"])
@@ -147,6 +163,18 @@ def sanitize_job(part: str) -> Result:
     return with_ending(printed_cases(output), part, status, output), output
 
 
+def testing_job() -> Result:
+    """The suites and the plugin on a current DPDK, with its own librte_pmu in the process."""
+    status, output = run("sh", "-c", '[ -f "$0/build.ninja" ] || meson setup "$0" -Dwerror=true &&'
+                         ' ninja -C "$0"', str(TESTING.build), site=TESTING)
+    if status != 0:
+        return with_ending([], "the build on Debian testing", status, output), output
+    preloaded = Site(TESTING.build, (*TESTING.enter, "env", "LD_PRELOAD=librte_pmu.so"))
+    results = [meson_job(preloaded),
+               pytest_job("pytest", *ON_TESTING, "-m", "not heavy", site=TESTING)]
+    return [case for cases, _ in results for case in cases], "".join(text for _, text in results)
+
+
 def find_jobs() -> Iterator[Job]:
     """The long jobs come early, so that short ones keep every core busy to the end."""
     def pytest(name: str, *arguments: str, **kind: bool) -> Job:
@@ -154,11 +182,12 @@ def find_jobs() -> Iterator[Job]:
 
     yield Job("meson", meson_job, quick=True)
     # Each of these makes builds of its own, which nothing else uses.
-    apart = {name: f"app/test/install/test_{name}.py" for name in ["graft"]}
-    install = ["app/test/install", *(f"--ignore={path}" for path in apart.values())]
+    apart = {name: f"app/test/install/test_{name}.py" for name in ["graft", "releases"]}
+    install = ["app/test/install", *(f"--ignore={path}" for path in [*apart.values(), BESIDE])]
     for name, path in apart.items():
         yield pytest(name, path, heavy_packages=True)
     yield pytest("install heavy", *install, "-m", "heavy", heavy_packages=True)
+    yield Job("debian testing", testing_job)
     for part in ("asan", "tsan"):
         yield Job(f"sanitize {part}", partial(sanitize_job, part))
     for guest in GUESTS:
