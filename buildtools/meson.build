@@ -5,7 +5,8 @@
 public_libs = [{
     'name': 'libdpdk-pmu',
     'description': 'Per-lcore performance counters for DPDK',
-    'libs': pmu_libs,
+    'shared': pmu_lib,
+    'objects': [pmu_whole_object],
     'dep': pmu_dep,
     'headers': pmu_headers,
     'map': files('../lib/pmu/version.map'),
@@ -16,7 +17,8 @@ if graph_dep.found()
     public_libs += {
         'name': 'libdpdk-pmu-graph',
         'description': 'A dpdk-pmu region for each node of an rte_graph',
-        'libs': graph_libs,
+        'shared': graph_libs.get_shared_lib(),
+        'objects': [],
         'dep': graph_dep,
         'headers': graph_headers,
         'map': files('../drivers/pmu/graph/version.map'),
@@ -30,7 +32,7 @@ python = import('python').find_installation(modules: 'elftools',
 pkgconfig = import('pkgconfig')
 
 foreach lib : public_libs
-    shared = lib['libs'].get_shared_lib()
+    shared = lib['shared']
     install_headers(lib['headers'], subdir: 'dpdk-pmu')
 
     # With --static, the shared library must come after the archive and after DPDK's --as-needed,

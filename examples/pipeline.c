@@ -13,6 +13,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/time.h>
 
@@ -28,12 +29,12 @@
 
 static struct rte_ring *to_workers, *from_workers;
 static int rx_region, work_region, hash_region, tx_region;
-static int stopping;
+static atomic_int stopping;
 
 static void
 stop(int signal __rte_unused)
 {
-	__atomic_store_n(&stopping, 1, __ATOMIC_RELAXED);
+	atomic_store_explicit(&stopping, 1, memory_order_relaxed);
 }
 
 static void
@@ -94,7 +95,7 @@ lcore_main(void *arg __rte_unused)
 {
 	bool is_main = rte_lcore_id() == rte_get_main_lcore();
 
-	while (!__atomic_load_n(&stopping, __ATOMIC_RELAXED)) {
+	while (!atomic_load_explicit(&stopping, memory_order_relaxed)) {
 		if (is_main)
 			receive();
 		if (!is_main || rte_lcore_count() == 1)

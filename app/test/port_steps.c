@@ -31,7 +31,7 @@
 #define NEED(condition) ((condition) ? (void)0 : rte_exit(99, "failed: %s\n", #condition))
 
 static struct rte_mempool *pool;
-static uint64_t received, sent;
+static _Atomic uint64_t received, sent;
 static volatile sig_atomic_t quit;
 
 static void
@@ -50,7 +50,7 @@ receive(uint16_t port, uint16_t queue, struct rte_mbuf **packets, uint16_t room)
 {
 	uint16_t count = rte_eth_rx_burst(port, queue, packets, room);
 
-	__atomic_fetch_add(&received, count, __ATOMIC_RELAXED);
+	received += count;
 	return count;
 }
 
@@ -58,7 +58,7 @@ static uint16_t
 transmit(uint16_t port, uint16_t queue, struct rte_mbuf **packets, uint16_t count)
 {
 	count = rte_eth_tx_burst(port, queue, packets, count);
-	__atomic_fetch_add(&sent, count, __ATOMIC_RELAXED);
+	sent += count;
 	return count;
 }
 

@@ -12,6 +12,7 @@
 #include <rte_cycles.h>
 #include <rte_lcore.h>
 
+#include "base/atomic.h"
 #include "test_pmu_common.h"
 
 #define NS_PER_MS 1000000
@@ -178,7 +179,7 @@ a_late_event_counts_at_once_and_the_leader_carries_on(void)
 	return TEST_SUCCESS;
 }
 
-static unsigned int nb_added, nb_taken;
+static RTE_ATOMIC(unsigned int) nb_added, nb_taken;
 
 static int
 read_while_events_are_added(void *arg __rte_unused)
@@ -186,14 +187,14 @@ read_while_events_are_added(void *arg __rte_unused)
 	uint64_t last[RTE_MAX_NUM_GROUP_EVENTS], now[RTE_MAX_NUM_GROUP_EVENTS] = { 0 };
 
 	for (unsigned int count = 0; count < RTE_MAX_NUM_GROUP_EVENTS; usleep(10)) {
-		count = __atomic_load_n(&nb_added, __ATOMIC_ACQUIRE);
+		count = rte_atomic_load_explicit(&nb_added, rte_memory_order_acquire);
 		PMU_TEST_OK(rte_pmu_read_group(last, count));
 		TEST_ASSERT(last[0] >= now[0], "the leader went back");
 		pmu_test_touch(5);
 		PMU_TEST_OK(rte_pmu_read_group(now, count));
 		for (unsigned int i = 0; i < count; i++)
 			PMU_TEST_WITHIN(now[i] - last[i], 5, 200);
-		__atomic_store_n(&nb_taken, count, __ATOMIC_RELEASE);
+		rte_atomic_store_explicit(&nb_taken, count, rte_memory_order_release);
 	}
 	return TEST_SUCCESS;
 }
@@ -212,7 +213,7 @@ reader_runs(void *arg)
 {
 	int result = read_while_events_are_added(arg);
 
-	__atomic_store_n(&nb_taken, RTE_MAX_NUM_GROUP_EVENTS, __ATOMIC_RELEASE);
+	rte_atomic_store_explicit(&nb_taken, RTE_MAX_NUM_GROUP_EVENTS, rte_memory_order_release);
 	return result;
 }
 
@@ -220,11 +221,11 @@ static void *
 adder_runs(void *result)
 {
 	for (unsigned int i = 1; i < RTE_MAX_NUM_GROUP_EVENTS; i++) {
-		while (__atomic_load_n(&nb_taken, __ATOMIC_ACQUIRE) < i)
+		while (rte_atomic_load_explicit(&nb_taken, rte_memory_order_acquire) < i)
 			usleep(100);
 		if (add_labelled_faults(i) != (int)i)
 			*(int *)result = TEST_FAILED;
-		__atomic_store_n(&nb_added, i + 1, __ATOMIC_RELEASE);
+		rte_atomic_store_explicit(&nb_added, i + 1, rte_memory_order_release);
 	}
 	return NULL;
 }

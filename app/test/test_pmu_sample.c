@@ -15,6 +15,7 @@
 #include <rte_lcore.h>
 #include <rte_pmu_record.h>
 
+#include "base/atomic.h"
 #include "test_pmu_counter.h"
 
 /* More samples than a ring holds. */
@@ -248,48 +249,51 @@ touch(unsigned int pages)
 	}
 }
 
-static bool gate_shut;
-static unsigned int arrivals;
+static RTE_ATOMIC(bool) gate_shut;
+static RTE_ATOMIC(unsigned int) arrivals;
 
 static char *
 wait_at_gate(void *arg __rte_unused)
 {
-	__atomic_fetch_add(&arrivals, 1, __ATOMIC_SEQ_CST);
-	while (__atomic_load_n(&gate_shut, __ATOMIC_SEQ_CST))
+	rte_atomic_fetch_add_explicit(&arrivals, 1, rte_memory_order_seq_cst);
+	while (rte_atomic_load_explicit(&gate_shut, rte_memory_order_seq_cst))
 		usleep(1000);
 	return NULL;
 }
 
-/* A source that does not return keeps the control thread from the rings. */
+/* More than a ring holds, at a rate that the control thread keeps up with. */
 static int
-flood_undrained(unsigned int afterwards)
+flood_behind_a_blocked_source(unsigned int afterwards)
 {
 	struct sum sum;
 
 	gate_shut = true;
 	arrivals = 0;
 	PMU_TEST_OK(rte_pmu_record_start(dir, 10));
-	while (__atomic_load_n(&arrivals, __ATOMIC_SEQ_CST) == 0)
+	while (rte_atomic_load_explicit(&arrivals, rte_memory_order_seq_cst) == 0)
 		usleep(1000);
-	touch(FLOOD);
-	__atomic_store_n(&gate_shut, false, __ATOMIC_SEQ_CST);
-	while (afterwards > 0 && __atomic_load_n(&arrivals, __ATOMIC_SEQ_CST) < 2)
+	for (unsigned int part = 0; part < 10; part++) {
+		touch(FLOOD / 10);
+		usleep(50000);
+	}
+	rte_atomic_store_explicit(&gate_shut, false, rte_memory_order_seq_cst);
+	while (afterwards > 0 && rte_atomic_load_explicit(&arrivals, rte_memory_order_seq_cst) < 2)
 		usleep(1000);
 	touch(afterwards);
 	PMU_TEST_STEP(finish());
 	sum = add_up(1);
-	PMU_TEST_WITHIN(sum.lost, 1000, FLOOD);
+	PMU_TEST_WITHIN(sum.lost, 0, 0);
 	PMU_TEST_WITHIN(sum.samples + sum.lost, FLOOD + afterwards, FLOOD + afterwards + 500);
 	return TEST_SUCCESS;
 }
 
 static int
-each_sample_is_recorded_or_counted_as_lost_once(void)
+a_blocked_source_loses_no_sample(void)
 {
 	PMU_TEST_OK(rte_pmu_record_add_source("gate", wait_at_gate, NULL));
 	PMU_TEST_OK(rte_pmu_sample_start("page-faults", 1));
-	PMU_TEST_STEP(flood_undrained(100));
-	PMU_TEST_STEP(flood_undrained(0));
+	PMU_TEST_STEP(flood_behind_a_blocked_source(100));
+	PMU_TEST_STEP(flood_behind_a_blocked_source(0));
 
 	/* What is lost with no recording is not the next one's loss. */
 	touch(FLOOD);
@@ -417,7 +421,7 @@ static struct unit_test_suite suite = {
 		CASE(cpu_clock_finds_where_the_time_goes),
 		CASE(cycles_find_where_the_time_goes),
 		CASE(the_module_map_places_the_program_and_gives_its_build_id),
-		CASE(each_sample_is_recorded_or_counted_as_lost_once),
+		CASE(a_blocked_source_loses_no_sample),
 		CASE(throttling_is_recorded),
 		CASE(a_sample_event_that_never_gets_a_counter_is_an_error),
 		CASE(samples_keep_their_period_when_sampling_starts_afresh),

@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/atomic.h"
 #include "test_pmu_region_common.h"
 
 #define BURST 3
@@ -18,16 +19,17 @@
 static struct {
 	pthread_t thread;
 	int id, span;
-	bool stop;
-	uint64_t calls;
-	uint64_t stamps[STAMPS]; /* The ticks that the first n laps took, at n % STAMPS. */
+	RTE_ATOMIC(bool) stop;
+	RTE_ATOMIC(uint64_t) calls;
+	RTE_ATOMIC(uint64_t)
+	stamps[STAMPS]; /* The ticks that the first n laps took, at n % STAMPS. */
 	sem_t frozen, thaw;
 } worker;
 
 static uint64_t
 worker_calls(void)
 {
-	return __atomic_load_n(&worker.calls, __ATOMIC_ACQUIRE);
+	return rte_atomic_load_explicit(&worker.calls, rte_memory_order_acquire);
 }
 
 /* Busy and idle calls in turn. They are laps, so that their true total is known to the tick. */
@@ -39,17 +41,18 @@ work(void *arg)
 	if (rte_thread_register() < 0)
 		abort();
 	first = rte_pmu_region_lap(-1, RTE_PMU_SPAN_IDLE, 0);
-	while (!__atomic_load_n(&worker.stop, __ATOMIC_RELAXED)) {
+	while (!rte_atomic_load_explicit(&worker.stop, rte_memory_order_relaxed)) {
 		rte_pmu_region_split(worker.id, worker.span, 1);
 		for (unsigned int idle = 0; idle < 2; idle++) {
 			uint64_t now = rte_pmu_region_lap(worker.id,
 							  idle ? RTE_PMU_SPAN_IDLE : worker.span,
 							  idle ? 0 : BURST - 1);
 
-			__atomic_store_n(&worker.stamps[++laps % STAMPS], now - first,
-					 __ATOMIC_RELEASE);
+			rte_atomic_store_explicit(&worker.stamps[++laps % STAMPS], now - first,
+						  rte_memory_order_release);
 		}
-		__atomic_store_n(&worker.calls, worker.calls + 1, __ATOMIC_RELEASE);
+		rte_atomic_store_explicit(&worker.calls, worker.calls + 1,
+					  rte_memory_order_release);
 	}
 	rte_thread_unregister();
 	return arg;
@@ -77,7 +80,7 @@ worker_start(void)
 static void
 worker_join(void)
 {
-	if (!__atomic_exchange_n(&worker.stop, true, __ATOMIC_RELAXED))
+	if (!rte_atomic_exchange_explicit(&worker.stop, true, rte_memory_order_relaxed))
 		pthread_join(worker.thread, NULL);
 }
 
@@ -104,8 +107,9 @@ is_whole(const struct rte_pmu_region_stats *stats)
 	PMU_TEST_WITHIN(time->total, time->max, time->max * stats->calls);
 	while (worker_calls() < stats->calls)
 		usleep(50);
-	stamp = __atomic_load_n(&worker.stamps[(stats->calls + stats->idle_calls) % STAMPS],
-				__ATOMIC_ACQUIRE);
+	stamp = rte_atomic_load_explicit(
+		&worker.stamps[(stats->calls + stats->idle_calls) % STAMPS],
+		rte_memory_order_acquire);
 	/* Unless the worker has come round to that place again. */
 	if (2 * (worker_calls() - stats->calls + 2) < STAMPS)
 		PMU_TEST_IS(time->total + time->idle_total, stamp);

@@ -28,6 +28,7 @@
 #include <rte_pmu_region.h>
 #include <rte_pmu_trace.h>
 
+#include "base/atomic.h"
 #include "test_pmu_common.h"
 
 #define ROUND_SECONDS 5
@@ -36,21 +37,21 @@
 #define OUTER 0
 #define INNER 1
 
-#define LOAD(var) __atomic_load_n(&(var), __ATOMIC_ACQUIRE)
-#define STORE(var, value) __atomic_store_n(&(var), value, __ATOMIC_RELEASE)
-#define ADD(var, n) __atomic_fetch_add(&(var), n, __ATOMIC_RELAXED)
+#define LOAD(var) rte_atomic_load_explicit(&(var), rte_memory_order_acquire)
+#define STORE(var, value) rte_atomic_store_explicit(&(var), value, rte_memory_order_release)
+#define ADD(var, n) rte_atomic_fetch_add_explicit(&(var), n, rte_memory_order_relaxed)
 
 /* Few, since each takes a descriptor on every lcore and the usual limit is 1024. */
 static const char *const events[] = { "page-faults", "task-clock", "tsc", "minor-faults",
 				      "cpu-clock" };
 
 static struct {
-	uint64_t calls, visits, signals, overflows, snapshots, replies, backwards;
+	RTE_ATOMIC(uint64_t) calls, visits, signals, overflows, snapshots, replies, backwards;
 } seen;
-static unsigned int nb_events, nb_finished;
-static bool running, asking;
+static RTE_ATOMIC(unsigned int) nb_events, nb_finished;
+static RTE_ATOMIC(bool) running, asking;
 static char *pages; /* One for each lcore, to take faults on. */
-static __thread bool may_read;
+static __thread RTE_ATOMIC(bool) may_read;
 
 static void
 on_signal(int sig __rte_unused)
@@ -59,7 +60,7 @@ on_signal(int sig __rte_unused)
 	int saved = errno;
 
 	/* A handler may read only the events that its lcore has open. */
-	if (__atomic_load_n(&may_read, __ATOMIC_RELAXED)) {
+	if (rte_atomic_load_explicit(&may_read, rte_memory_order_relaxed)) {
 		if (rte_pmu_try_read(0, &first) < 0 || rte_pmu_try_read(0, &second) < 0 ||
 		    second < first)
 			ADD(seen.backwards, 1);
@@ -108,7 +109,7 @@ poll_for(uint64_t polls)
 
 	to_me._sigev_un._tid = gettid();
 	TEST_ASSERT_SUCCESS(timer_create(CLOCK_MONOTONIC, &to_me, &timer), "%s", strerror(errno));
-	__atomic_store_n(&may_read, true, __ATOMIC_RELAXED);
+	rte_atomic_store_explicit(&may_read, true, rte_memory_order_relaxed);
 	for (i = 0; result == TEST_SUCCESS && i < polls && LOAD(running); i++) {
 		if (i % 8 == 0) {
 			/* One lcore polls all but flat out. The rest must share the few CPUs. */
@@ -121,7 +122,7 @@ poll_for(uint64_t polls)
 		}
 		result = poll_once(last, page);
 	}
-	__atomic_store_n(&may_read, false, __ATOMIC_RELAXED);
+	rte_atomic_store_explicit(&may_read, false, rte_memory_order_relaxed);
 	timer_delete(timer);
 	TEST_ASSERT(last[0] >= i / 8, "%" PRIu64 " page faults in %" PRIu64 " polls", last[0], i);
 	return result;
@@ -133,7 +134,7 @@ work(void *arg __rte_unused)
 	int result = LOAD(running) ? poll_for(UINT64_MAX) : TEST_SUCCESS;
 
 	/* EAL is not built with TSan, which so cannot see rte_eal_wait_lcore() order anything. */
-	__atomic_fetch_add(&nb_finished, 1, __ATOMIC_RELEASE);
+	rte_atomic_fetch_add_explicit(&nb_finished, 1, rte_memory_order_release);
 	return result;
 }
 

@@ -9,10 +9,12 @@
 #include <rte_launch.h>
 #include <rte_lcore.h>
 
+#include "base/atomic.h"
+
 static struct launch {
 	lcore_function_t *fn;
 	void *arg;
-	unsigned int finished;
+	RTE_ATOMIC(unsigned int) finished;
 } launches[RTE_MAX_LCORE];
 
 static int
@@ -21,7 +23,7 @@ run(void *arg)
 	struct launch *launch = arg;
 	int result = launch->fn(launch->arg);
 
-	__atomic_fetch_add(&launch->finished, 1, __ATOMIC_RELEASE);
+	rte_atomic_fetch_add_explicit(&launch->finished, 1, rte_memory_order_release);
 	return result;
 }
 
@@ -41,6 +43,6 @@ rte_eal_wait_lcore(unsigned int id)
 	typeof(rte_eal_wait_lcore) *real = dlsym(RTLD_NEXT, __func__);
 	int result = real(id);
 
-	__atomic_load_n(&launches[id].finished, __ATOMIC_ACQUIRE);
+	rte_atomic_load_explicit(&launches[id].finished, rte_memory_order_acquire);
 	return result;
 }

@@ -10,8 +10,8 @@ foreach lib : public_libs
             declare_dependency(dependencies: [lib['dep'], headers_dep]), static: false)
     if static_dep.found()
         # meson would link the library's own archive with the shared libraries that it depends on.
-        shared = lib['libs'].get_shared_lib()
-        archive = static_library(shared.name() + '_alone',
+        shared = lib['shared']
+        archive = static_library(shared.name() + '_alone', lib['objects'],
                 objects: shared.extract_all_objects(recursive: false))
         static_dep = declare_dependency(link_with: archive,
                 dependencies: [lib['dep'].partial_dependency(includes: true), headers_dep,

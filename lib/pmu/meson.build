@@ -10,18 +10,39 @@ pmu_arch = {
 
 # Apart, so that the tests can put a scripted kernel in its place.
 pmu_kernel_source = files('base/perf.c')
-pmu_sources = files(
-        'arch/' + pmu_arch + '.c',
-        'base/eal.c',
-        'base/error.c',
+# These have no state and call nothing of DPDK's, so the command and the plugins link them too.
+pmu_common_sources = files(
+        'base/elf_note.c',
+        'base/folders.c',
         'base/json.c',
+        'base/text.c',
+        'stats/format.c',
+        'stats/hist.c',
+        'stats/row.c',
+        'stats/row_json.c',
+)
+# A process can have only one copy of these: the trace points, and the note that leads to them.
+pmu_sole_sources = files(
+        'compat/points.c',
+        'compat/trace_buffer.c',
+        'live/trace_calls.c',
+        'note.c',
+        'trace/buffer.c',
+        'trace/hook.c',
+)
+pmu_core_sources = files(
+        'arch/' + pmu_arch + '.c',
+        'base/ctrl.c',
+        'base/error.c',
+        'base/files.c',
+        'base/library.c',
         'base/memory.c',
+        'compat/eal.c',
         'counter/counter.c',
-        'counter/figures.c',
         'counter/open.c',
         'counter/signal.c',
+        'counter/sum.c',
         'counter/target.c',
-        'event/files.c',
         'event/generic.c',
         'event/list.c',
         'event/metric.c',
@@ -33,44 +54,55 @@ pmu_sources = files(
         'event/sysfs.c',
         'event/terms.c',
         'event/tracefs.c',
+        'event/variants.c',
         'event/vendor.c',
-        'group/choice.c',
         'group/events.c',
         'group/group.c',
         'group/lcore.c',
         'group/read.c',
         'group/try.c',
-        'keeper.c',
-        'library.c',
         'live/dump.c',
+        'live/reply.c',
         'live/snapshot.c',
         'live/telemetry.c',
-        'note.c',
         'record/file.c',
         'record/lines.c',
         'record/modules.c',
         'record/record.c',
+        'record/sample_event.c',
         'record/sampler.c',
-        'region/block.c',
-        'region/emit.c',
+        'region/acc.c',
+        'region/bank.c',
+        'region/collect.c',
         'region/fast.c',
-        'region/general.c',
-        'region/hist.c',
         'region/lap.c',
-        'region/meter.c',
         'region/names.c',
-        'region/store.c',
-        'region/tally.c',
-        'settings.c',
-        'trace/buffer.c',
-        'trace/hook.c',
-        'trace/points.c',
+        'region/nest.c',
+        'region/reading.c',
+        'region/region.c',
+        'region/state.c',
+        'region/stats.c',
+        'sample/profile.c',
+        'sample/ring.c',
+        'sample/timebase.c',
 )
 if pmu_arch == 'ppc64' and host_machine.endian() == 'little'
-    pmu_sources += files('arch/ebb_ppc64.c', 'arch/ebb_ppc64_entry.S')
+    pmu_core_sources += files('counter/ebb_ppc64.c', 'counter/ebb_ppc64_entry.S')
 else
-    pmu_sources += files('arch/ebb_none.c')
+    pmu_core_sources += files('counter/ebb_none.c')
 endif
+pmu_sources = pmu_common_sources + pmu_core_sources + pmu_sole_sources
+
+# The table behind the note has every function of the version map, by the name that programs use.
+pmu_functions = []
+foreach word : import('fs').read('version.map').split()
+    if word.startswith('rte_pmu_')
+        pmu_functions += 'X(@0@)'.format(word.strip(';').replace('rte_pmu_lib_', 'rte_pmu_'))
+    endif
+endforeach
+configure_file(output: 'pmu_functions.h',
+        configuration: {'PMU_EACH_FUNCTION(X)': ' '.join(pmu_functions)})
+
 pmu_headers = files(
         'rte_pmu.h',
         'rte_pmu_counter.h',
@@ -91,16 +123,34 @@ pmu_inc = include_directories('.')
 pmu_private_deps = [numa_dep, pfm_dep, jansson_dep, threads_dep, math_dep]
 pmu_map = meson.current_source_dir() / 'version.map'
 
-# It is never unloaded: EAL keeps pointers to its trace points and telemetry commands.
-pmu_libs = both_libraries('dpdk_pmu', pmu_sources, pmu_kernel_source,
+pmu_objects = static_library('pmu_objects', pmu_sources, pmu_kernel_source,
         c_args: ['-fno-semantic-interposition'],
+        dependencies: [dpdk_dep, pmu_private_deps],
+        pic: true)
+
+# It is never unloaded: EAL keeps pointers to its trace points and telemetry commands.
+pmu_lib = shared_library('dpdk_pmu',
+        link_whole: pmu_objects,
         dependencies: [dpdk_dep, pmu_private_deps],
         link_args: ['-Wl,--version-script=' + pmu_map, '-Wl,-z,nodelete',
             '-Wl,-Bsymbolic-functions'],
         link_depends: 'version.map',
         version: '1.0.0',
         install: true)
-pmu_lib = pmu_libs.get_shared_lib()
-pmu_static_lib = pmu_libs.get_static_lib()
+
+# Modules register themselves and nothing refers to them, so a linker would leave them in an
+# archive. This one holds the whole library as one object.
+pmu_whole_object = custom_target(output: 'dpdk_pmu.o', input: pmu_objects,
+        command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive',
+            '@INPUT@'])
+pmu_static_lib = static_library('dpdk_pmu', pmu_whole_object,
+        dependencies: [dpdk_dep, pmu_private_deps],
+        install: true)
+
+pmu_common_dep = declare_dependency(
+        link_with: static_library('pmu_common',
+            objects: pmu_objects.extract_objects(pmu_common_sources), pic: true),
+        include_directories: pmu_inc,
+        dependencies: [jansson_dep, math_dep])
 pmu_dep = declare_dependency(link_with: pmu_lib, include_directories: pmu_inc,
         dependencies: dpdk_dep)

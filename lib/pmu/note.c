@@ -8,12 +8,15 @@
 
 #include <rte_common.h>
 
-#include "library.h"
+#include "pmu_functions.h"
+#include "rte_pmu_counter.h"
+#include "rte_pmu_event.h"
+#include "rte_pmu_metric.h"
 #include "rte_pmu_plugin.h"
 #include "rte_pmu_record.h"
 #include "rte_pmu_region.h"
 
-#define FUNCTION(name) { #name, (rte_pmu_function_t)(name) }
+#define FUNCTION(name) { #name, (rte_pmu_function_t)(name) },
 
 __attribute__((visibility("hidden"), used)) rte_pmu_function_t pmu_lookup(const char *name);
 
@@ -23,18 +26,7 @@ pmu_lookup(const char *name)
 	static const struct {
 		const char *name;
 		rte_pmu_function_t function;
-	} functions[] = {
-		FUNCTION(rte_pmu_init),
-		FUNCTION(rte_pmu_last_error),
-		FUNCTION(rte_pmu_record_add_source),
-		FUNCTION(rte_pmu_record_stop),
-		FUNCTION(rte_pmu_region_begin),
-		FUNCTION(rte_pmu_region_end),
-		FUNCTION(rte_pmu_region_lap),
-		FUNCTION(rte_pmu_region_register),
-		FUNCTION(rte_pmu_region_register_span),
-		FUNCTION(rte_pmu_region_split),
-	};
+	} functions[] = { PMU_EACH_FUNCTION(FUNCTION) };
 
 	for (size_t i = 0; i < RTE_DIM(functions); i++)
 		if (strcmp(name, functions[i].name) == 0)
@@ -51,6 +43,3 @@ __asm__(".pushsection .note.dpdk-pmu, \"a\", %note\n"
 	".long pmu_lookup - .\n"
 	".popsection");
 /* clang-format on */
-
-/* It has no state. Being a stage keeps it in a program that is linked statically. */
-const struct pmu_stage pmu_note_stage = { NULL };

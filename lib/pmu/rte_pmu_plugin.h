@@ -24,8 +24,9 @@ typedef void (*rte_pmu_function_t)(void);
  * Find one of the library's functions.
  *
  * @param name
- *   rte_pmu_init, rte_pmu_last_error, rte_pmu_record_add_source, rte_pmu_record_stop, or one of
- *   rte_pmu_region_register, _register_span, _begin, _end, _lap and _split.
+ *   That of any function in the library's version map, as a program writes it. Version 1.0.0
+ *   has only rte_pmu_init, rte_pmu_last_error, rte_pmu_record_add_source, rte_pmu_record_stop,
+ *   and rte_pmu_region_register, _register_span, _begin, _end, _lap and _split.
  * @return
  *   The function, or NULL.
  */

@@ -11,10 +11,16 @@
  *
  * A region measures time (tsc) and every added event. A call that handles no items is idle, and
  * is kept apart. The measuring calls return nothing: mistakes are counted, and shown by
- * rte_pmu_dump(), telemetry and the recording. They must not be made from a signal handler.
+ * rte_pmu_dump(), telemetry and the recording.
+ *
+ * They are safe in a signal handler, on an lcore that has called rte_pmu_lcore_enable() or measured
+ * anything since the last event was added, and while the trace point lib.pmu.region is off. A call
+ * from a handler that has interrupted another measuring call is ignored, and counted as a mistake.
  *
  * The library allocates every structure in this file, and later versions may append fields.
  */
+
+#include <rte_compat.h>
 
 #include "rte_pmu.h"
 
@@ -27,6 +33,8 @@ extern "C" {
 #define RTE_PMU_REGION_NAME_MAX 127 /**< The longest name, in bytes. */
 #define RTE_PMU_REGION_MAX_SPANS 7 /**< The most kinds of span that a region can have. */
 #define RTE_PMU_REGION_MAX_SPLITS 15 /**< The most splits from one lap to the next. */
+#define RTE_PMU_LAP_MAX 16 /**< The most handles for laps, that of rte_pmu_region_lap() included. \
+			    */
 
 /** @internal Call it with no PLT stub, which would be measured, nor a lookup at the first call. */
 #if __has_attribute(noplt)
@@ -85,7 +93,8 @@ int rte_pmu_region_register_span(int id, const char *name);
 /**
  * Charge everything since the calling lcore's previous lap or split to a region, and end a call.
  * This serves code that sees only the points between stretches of work, and learns what a
- * stretch was when it ends. Laps take no part in nesting.
+ * stretch was when it ends. Laps take no part in nesting. All callers of this function on an lcore
+ * share one previous lap: a library or plugin should use rte_pmu_lap_register().
  *
  * @param id
  *   The region, or a negative number to charge nothing and only start the next span.
@@ -119,6 +128,62 @@ uint64_t rte_pmu_region_lap(int id, unsigned int span, unsigned int items) __RTE
 uint64_t rte_pmu_region_split(int id, unsigned int span, unsigned int items) __RTE_PMU_HOT_CALL;
 
 /**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * Get a handle for laps. Each handle has its own previous lap and splits on each lcore, so its laps
+ * neither disturb those of another nor are disturbed by them. It lasts until the last
+ * rte_pmu_fini(). Charge a region through one handle only. Any thread may call this.
+ *
+ * @param name
+ *   UTF-8 text that says whose laps these are.
+ * @return
+ *   The handle, from 1, which is the same when the same name is given again, or an error of
+ *   rte_pmu_region_register(). Handle 0 is always there, and is that of rte_pmu_region_lap().
+ */
+__rte_experimental int rte_pmu_lap_register(const char *name);
+
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * As rte_pmu_region_lap(), from the calling lcore's previous lap or split with this handle.
+ *
+ * @param lap
+ *   From rte_pmu_lap_register().
+ * @param id
+ *   As for rte_pmu_region_lap().
+ * @param span
+ *   As for rte_pmu_region_lap().
+ * @param items
+ *   The packets to count with it.
+ * @return
+ *   The time of this lap.
+ */
+__rte_experimental uint64_t rte_pmu_lap_end(int lap, int id, unsigned int span,
+					    unsigned int items) __RTE_PMU_HOT_CALL;
+
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * As rte_pmu_region_split(), with a handle.
+ *
+ * @param lap
+ *   From rte_pmu_lap_register().
+ * @param id
+ *   As for rte_pmu_region_lap().
+ * @param span
+ *   As for rte_pmu_region_lap().
+ * @param items
+ *   The packets to add to the call's.
+ * @return
+ *   The time of this split.
+ */
+__rte_experimental uint64_t rte_pmu_lap_split(int lap, int id, unsigned int span,
+					      unsigned int items) __RTE_PMU_HOT_CALL;
+
+/**
  * Measure the events that cost a system call on only one call in n, chosen at random.
  * Their figures become estimates. Time and the other events stay exact.
  *
@@ -144,6 +209,7 @@ struct rte_pmu_figure {
 	double per_item; /**< The total for each item, or NaN. */
 	double self; /**< The total less that of nested regions, or NaN if that is not known. */
 	int is_estimate; /**< Non-zero if it was measured sparsely, and the totals scaled up. */
+	int event; /**< The event's index, or -1 for time. It is not its place in `figures`. */
 };
 
 /** One region on one lcore, since the last reset. */
@@ -157,7 +223,7 @@ struct rte_pmu_region_stats {
 	uint64_t unread_calls; /**< Busy calls in which some event could not be read. */
 	uint64_t preempted_calls; /**< Calls, idle ones too, during which the lcore lost its CPU. */
 	uint64_t elapsed; /**< Ticks of tsc up to the lcore's latest call of any region. */
-	uint64_t mistakes; /**< The lcore's bad ids, unmatched calls and too deep begins. */
+	uint64_t mistakes; /**< The lcore's calls that could not be measured. */
 	int is_stale; /**< Non-zero if the lcore stopped in mid-update, so that these are older. */
 	unsigned int nb_figures; /**< 1 for time, and 1 for each event other than tsc. */
 	const struct rte_pmu_figure *const *figures; /**< Time first, then the events in order. */

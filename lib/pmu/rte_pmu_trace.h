@@ -32,7 +32,7 @@ void __rte_pmu_trace_group(void);
 static inline __attribute__((always_inline)) int
 __rte_pmu_trace_is_on(void)
 {
-	return __builtin_expect(__atomic_load_n(&__rte_pmu_point_read, __ATOMIC_RELAXED) >> 63, 0);
+	return __builtin_expect(*(const volatile uint64_t *)&__rte_pmu_point_read >> 63, 0);
 }
 
 /**

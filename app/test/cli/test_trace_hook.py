@@ -186,10 +186,11 @@ def test_a_thread_can_register_leave_and_register_again(trace, pattern):
 
 
 @pytest.mark.parametrize("before", ["", "flood=1000"])
-def test_calls_after_eal_cleanup_fail_cleanly(trace, before):
+def test_after_eal_cleanup_open_events_are_read_and_other_calls_fail_cleanly(trace, before):
     run = trace(f"{before} cleanup read=0 group results thread read=0 group end fini read=0")
     *results, (_, message) = run.printed
-    assert [int(value) for _, value in results] == [-errno.ENODEV] * 6
+    reads = 0 if before else -errno.ENODEV
+    assert [int(value) for _, value in results] == [reads] * 2 + [-errno.ENODEV] * 4
     assert "rte_eal_cleanup" in message and len(run.of("read")) == (1000 if before else 0)
 
 

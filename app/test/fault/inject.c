@@ -25,12 +25,14 @@
 #include <rte_thread.h>
 #include <rte_version.h>
 
+#include "base/atomic.h"
 #include "inject.h"
 
 static bool armed, lasts;
-static unsigned int calls, target, reads_in_a_row;
+static RTE_ATOMIC(unsigned int) calls;
+static unsigned int target, reads_in_a_row;
 static const char *victim;
-static long mapped;
+static RTE_ATOMIC(long) mapped;
 static int threads;
 
 static bool
@@ -44,7 +46,7 @@ fails(const char *name, int error)
 	reads_in_a_row = strcmp(name, "perf read") == 0 ? reads_in_a_row + 1 : 0;
 	if (reads_in_a_row > 128)
 		return false;
-	call = __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
+	call = rte_atomic_fetch_add_explicit(&calls, 1, rte_memory_order_relaxed) + 1;
 	if (call == target)
 		victim = name;
 	else if (!lasts || victim == NULL)
@@ -202,13 +204,13 @@ WRAP(void *, mmap64, void *at, size_t size, int prot, int flags, int fd, off_t o
 {
 	at = fails("mmap", ENOMEM) ? MAP_FAILED : __real_mmap64(at, size, prot, flags, fd, offset);
 	if (at != MAP_FAILED)
-		__atomic_fetch_add(&mapped, size, __ATOMIC_RELAXED);
+		rte_atomic_fetch_add_explicit(&mapped, size, rte_memory_order_relaxed);
 	return at;
 }
 
 WRAP(int, munmap, void *at, size_t size)
 {
-	__atomic_fetch_sub(&mapped, size, __ATOMIC_RELAXED);
+	rte_atomic_fetch_sub_explicit(&mapped, size, rte_memory_order_relaxed);
 	return __real_munmap(at, size);
 }
 

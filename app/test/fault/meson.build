@@ -23,7 +23,7 @@ endif
 dpdk_test_fault = executable('dpdk-test-fault',
         files('../test.c', '../test_pmu_common.c', 'inject.c', 'sweep.c', 'test_disk.c',
             'test_fault.c'),
-        objects: pmu_lib.extract_objects(pmu_sources, pmu_kernel_source),
+        objects: pmu_objects.extract_objects(pmu_sources, pmu_kernel_source),
         include_directories: [pmu_inc, '..'],
         link_args: fault_link_args,
         dependencies: [dpdk_dep, pmu_private_deps])

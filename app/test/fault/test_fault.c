@@ -19,9 +19,9 @@
 #include <rte_pmu_region.h>
 #include <rte_pmu_trace.h>
 
+#include "base/library.h"
 #include "group/lcore.h"
 #include "inject.h"
-#include "library.h"
 #include "sweep.h"
 #include "test_pmu_common.h"
 

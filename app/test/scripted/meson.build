@@ -9,7 +9,7 @@ endif
 dpdk_test_scripted = executable('dpdk-test-scripted',
         files('../test.c', '../test_pmu_common.c', 'kernel.c', 'machine.c', 'test_counter.c',
             'test_group.c', 'test_register.c'),
-        objects: pmu_lib.extract_objects(pmu_sources),
+        objects: pmu_objects.extract_objects(pmu_sources),
         include_directories: [pmu_inc, '..'],
         link_args: ['-Wl,--wrap=sched_getaffinity', '-Wl,--wrap=sched_setaffinity'],
         dependencies: [dpdk_dep, pmu_private_deps])

@@ -16,7 +16,7 @@
 #include "machine.h"
 #include "rte_pmu_counter.h"
 #include "rte_pmu_trace.h"
-#include "trace/points.h"
+#include "compat/points.h"
 
 #define RETIRING 0x8000
 #define BAD_SPEC 0x8100
@@ -110,8 +110,8 @@ the_trace_shows_a_gap_that_another_reader_heard_of_first(void)
 {
 	const struct __rte_trace_header *buffer;
 	struct {
-		struct pmu_record_error error;
-		struct pmu_record_read read;
+		struct pmu_error_record error;
+		struct pmu_read_record read;
 	} last;
 
 	PMU_TEST_OK(rte_pmu_add_event("r1"));

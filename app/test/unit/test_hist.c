@@ -9,7 +9,7 @@
 
 #include <rte_random.h>
 
-#include "region/hist.h"
+#include "stats/hist.h"
 #include "test.h"
 
 #define ROUNDS 200
@@ -23,20 +23,18 @@ compare(const void *a, const void *b)
 	       (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* As an lcore counts them, and a reader then adds them to what it has. */
+/* Into a histogram of their own first, as a collector has them. */
 static int
 add_samples(struct pmu_hist *to, const uint64_t *samples, size_t count)
 {
-	uint32_t counts[PMU_BUCKETS] = { 0 };
 	struct pmu_hist part = { 0 };
+	int ret = 0;
 
 	for (size_t i = 0; i < count; i++)
-		counts[pmu_bucket(RTE_MIN(samples[i], PMU_HIST_MAX))]++;
-	if (pmu_hist_pack(&part, counts, PMU_BUCKETS) < 0 || pmu_hist_reserve(to, &part) < 0)
-		return -1;
-	pmu_hist_add(to, &part);
-	free(part.bins);
-	return 0;
+		ret |= pmu_hist_add(&part, pmu_bucket(samples[i]), 1);
+	ret |= pmu_hist_merge(to, &part);
+	pmu_hist_clear(&part);
+	return ret;
 }
 
 static int
@@ -69,50 +67,53 @@ percentiles_agree_with_sorting_the_samples(void)
 				    "round %u, %u per mille: %" PRIu64 " for %" PRIu64, round,
 				    permille[i], got, truth);
 		}
-		free(hist.bins);
+		pmu_hist_clear(&hist);
 	}
 	return TEST_SUCCESS;
 }
 
 static int
-late_values_are_found_from_a_shrunk_copy(void)
+subtracting_an_earlier_copy_leaves_the_later_values(void)
 {
 	static uint64_t samples[MAX_SAMPLES];
 
 	rte_srand(2);
 	for (unsigned int round = 0; round < ROUNDS; round++) {
-		size_t late = rte_rand_max(64), early = rte_rand_max(MAX_SAMPLES - late);
+		size_t late = rte_rand_max(MAX_SAMPLES), early = rte_rand_max(MAX_SAMPLES - late);
 		struct pmu_hist all = { 0 }, copy = { 0 };
 		uint64_t left[PMU_BUCKETS] = { 0 };
 
 		for (size_t i = 0; i < early + late; i++) {
-			samples[i] = rte_rand() >> (63 - round % 36);
+			samples[i] = rte_rand() >> (63 - round % 64);
 			left[pmu_bucket(samples[i])] += i >= early;
 		}
 		TEST_ASSERT(add_samples(&copy, samples, early) == 0 &&
 				    add_samples(&all, samples, early + late) == 0,
 			    "no memory");
-		pmu_hist_shrink(&copy);
-		pmu_hist_since(&all, &copy);
-		for (unsigned int i = 0; i < all.size; i++)
-			TEST_ASSERT_EQUAL(all.bins[i].count, left[all.bins[i].bucket], "round %u",
-					  round);
-		free(all.bins);
-		free(copy.bins);
+		pmu_hist_subtract(&all, &copy);
+		for (unsigned int i = 0; i < PMU_BUCKETS; i++)
+			TEST_ASSERT_EQUAL(pmu_hist_at(&all, i), left[i], "round %u", round);
+		pmu_hist_clear(&all);
+		pmu_hist_clear(&copy);
 	}
 	return TEST_SUCCESS;
 }
 
 static int
-a_percentile_past_the_last_bucket_is_the_maximum(void)
+values_past_the_stored_buckets_are_stored_as_the_maximum(void)
 {
 	const uint64_t samples[] = { 5, UINT64_C(1) << 40, UINT64_C(1) << 50 };
-	struct pmu_hist hist = { 0 };
+	struct pmu_hist hist = { 0 }, loaded = { 0 };
 
 	TEST_ASSERT_SUCCESS(add_samples(&hist, samples, RTE_DIM(samples)), "no memory");
-	TEST_ASSERT_EQUAL(pmu_hist_percentile(&hist, 10, samples[2]), 5, "it is exact");
-	TEST_ASSERT_EQUAL(pmu_hist_percentile(&hist, 50, samples[2]), samples[2], "it is too low");
-	free(hist.bins);
+	for (unsigned int i = 0; i < PMU_STORED_BUCKETS; i++)
+		TEST_ASSERT_SUCCESS(pmu_hist_add(&loaded, pmu_bucket_from_stored(i, samples[2]),
+						 pmu_hist_stored_at(&hist, i)),
+				    "no memory");
+	TEST_ASSERT_EQUAL(pmu_hist_percentile(&loaded, 10, samples[2]), 5, "it is exact");
+	TEST_ASSERT_EQUAL(pmu_hist_percentile(&loaded, 50, samples[2]), samples[2], "too low");
+	pmu_hist_clear(&hist);
+	pmu_hist_clear(&loaded);
 	return TEST_SUCCESS;
 }
 
@@ -120,8 +121,8 @@ static struct unit_test_suite suite = {
 	.suite_name = "histograms",
 	.unit_test_cases = {
 		TEST_CASE(percentiles_agree_with_sorting_the_samples),
-		TEST_CASE(late_values_are_found_from_a_shrunk_copy),
-		TEST_CASE(a_percentile_past_the_last_bucket_is_the_maximum),
+		TEST_CASE(subtracting_an_earlier_copy_leaves_the_later_values),
+		TEST_CASE(values_past_the_stored_buckets_are_stored_as_the_maximum),
 		TEST_CASES_END(),
 	},
 };

@@ -289,7 +289,7 @@ begin(void)
 	after();
 	if (!must_poll() && !flushes)
 		return;
-	if (pmu_control_thread_create(&(pthread_t){ 0 }, "dpdk-pmu-eth", watch) != 0)
+	if (pmu_control_thread_create(&(pthread_t){ 0 }, "dpdk-pmu-eth", watch, NULL) != 0)
 		ethdev_note("The plugin could not start its thread, and may miss ports that start "
 			    "later.");
 	else if (flushes)

@@ -35,3 +35,24 @@ pmu_json_text(const char *text)
 	free(copy);
 	return string;
 }
+
+int
+pmu_json_put(json_t *object, const char *key, uint64_t value)
+{
+	return value != 0 ? json_object_set_new(object, key, json_integer((json_int_t)value)) : 0;
+}
+
+int
+pmu_json_push(json_t *array, uint64_t value)
+{
+	return json_array_append_new(array, json_integer((json_int_t)value));
+}
+
+json_t *
+pmu_json_unless(int failed, json_t *value)
+{
+	if (failed == 0)
+		return value;
+	json_decref(value);
+	return NULL;
+}

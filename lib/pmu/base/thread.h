@@ -14,13 +14,19 @@
 #include <rte_thread.h>
 #include <rte_version.h>
 
-/* Block every signal, and keep the mask that there was. */
+/* Block every signal that can wait, and keep the mask that there was. */
 static inline void
 pmu_signals_block(sigset_t *before)
 {
 	sigset_t all;
 
 	sigfillset(&all);
+	/* The thread's own code raises these, and if they were blocked the process would end. */
+	sigdelset(&all, SIGSEGV);
+	sigdelset(&all, SIGBUS);
+	sigdelset(&all, SIGILL);
+	sigdelset(&all, SIGTRAP);
+	sigdelset(&all, SIGSYS);
 	pthread_sigmask(SIG_SETMASK, &all, before);
 }
 
@@ -35,7 +41,8 @@ typedef void *pmu_thread_result_t;
  * on a thread that it does not know of. Returns 0, or an errno of either sign.
  */
 static inline int
-pmu_control_thread_create(pthread_t *thread, const char *name, pmu_thread_result_t (*run)(void *))
+pmu_control_thread_create(pthread_t *thread, const char *name, pmu_thread_result_t (*run)(void *),
+			  void *arg)
 {
 	sigset_t before;
 	int ret;
@@ -44,10 +51,10 @@ pmu_control_thread_create(pthread_t *thread, const char *name, pmu_thread_result
 #if RTE_VERSION >= RTE_VERSION_NUM(23, 11, 0, 0)
 	rte_thread_t created = { 0 };
 
-	ret = rte_thread_create_control(&created, name, run, NULL);
+	ret = rte_thread_create_control(&created, name, run, arg);
 	*thread = (pthread_t)created.opaque_id;
 #else
-	ret = rte_ctrl_thread_create(thread, name, NULL, run, NULL);
+	ret = rte_ctrl_thread_create(thread, name, NULL, run, arg);
 #endif
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return ret;

@@ -17,6 +17,7 @@
 
 #include <rte_cycles.h>
 
+#include "base/atomic.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/thread.h"
@@ -63,7 +64,7 @@ counter_unlock(struct rte_pmu_counter *counter, const sigset_t *before, int resu
 		return result;
 	}
 	/* A counter that was stopped ahead of its interrupt will never send the signal. */
-	if (counter->untold > 0 && !counter->enabled &&
+	if (counter->pending > 0 && !counter->enabled &&
 	    counter->conf.notify == RTE_PMU_NOTIFY_SIGNAL)
 		pmu_signal_send(counter);
 	rte_spinlock_unlock(&counter->lock);
@@ -169,11 +170,11 @@ settle(struct rte_pmu_counter *counter, bool on_notice)
 	passed = (count - counter->origin) / period;
 	counter->origin += passed * period;
 	if (counter->limit == 0 || passed < counter->limit) {
-		counter->untold += counter->enabled ? passed : 0;
+		counter->pending += counter->enabled ? passed : 0;
 		counter->limit -= counter->limit != 0 ? passed : 0;
 		return 0;
 	}
-	counter->untold += counter->limit;
+	counter->pending += counter->limit;
 	counter->limit = 0;
 	return turn_off(counter);
 }
@@ -201,8 +202,8 @@ pmu_counter_notify(struct rte_pmu_counter *counter)
 	} else {
 		catch_up(counter, true);
 	}
-	overflows = counter->untold;
-	counter->untold = 0;
+	overflows = counter->pending;
+	counter->pending = 0;
 	counter_unlock(counter, &before, 0);
 	if (overflows > 0)
 		counter->conf.callback(counter, overflows, counter->conf.arg);
@@ -329,7 +330,7 @@ rte_pmu_counter_read(struct rte_pmu_counter *counter, struct rte_pmu_count *coun
 	gone = pmu_target_is_gone(counter);
 	ret = catch_up(counter, false);
 	if (ret == 0)
-		pmu_counter_figures(counter, gone, count);
+		pmu_counter_sum_parts(counter, gone, count);
 	return counter_unlock(counter, &before, ret);
 }
 
@@ -352,13 +353,15 @@ rte_pmu_counter_ack(struct rte_pmu_counter *counter)
 	if (ret < 0)
 		return ret;
 	/* The records say nothing that the count does not, but a full ring would wake nobody. */
-	__atomic_store_n(&counter->ring->data_tail,
-			 __atomic_load_n(&counter->ring->data_head, __ATOMIC_ACQUIRE),
-			 __ATOMIC_SEQ_CST);
+	rte_atomic_store_explicit(
+		PMU_ATOMIC_WORD(counter->ring->data_tail),
+		rte_atomic_load_explicit(PMU_ATOMIC_WORD(counter->ring->data_head),
+					 rte_memory_order_acquire),
+		rte_memory_order_seq_cst);
 	ret = catch_up(counter, true);
 	if (ret == 0) {
-		overflows = (int64_t)counter->untold;
-		counter->untold = 0;
+		overflows = (int64_t)counter->pending;
+		counter->pending = 0;
 	}
 	return counter_unlock(counter, &before, ret) < 0 ? ret : overflows;
 }

@@ -43,7 +43,7 @@ struct rte_pmu_counter {
 
 	/* Overflows are worked out from the count, so notices that merge or stray do no harm. */
 	uint64_t origin; /* The count at which the present period began. */
-	uint64_t untold;
+	uint64_t pending;
 	uint64_t limit; /* What is left of a refresh, or 0. */
 	struct perf_event_mmap_page *ring;
 
@@ -59,8 +59,8 @@ struct rte_pmu_counter {
 /* Call back with any overflows that are due. For the handlers, on the counter's thread. */
 void pmu_counter_notify(struct rte_pmu_counter *counter);
 
-/* figures.c: from parts that are up to date. */
-void pmu_counter_figures(struct rte_pmu_counter *counter, bool gone, struct rte_pmu_count *count);
+/* sum.c: from parts that are up to date. */
+void pmu_counter_sum_parts(struct rte_pmu_counter *counter, bool gone, struct rte_pmu_count *count);
 
 /* target.c: open and close the parts, and tell whether the target has ended. */
 int pmu_target_open(struct rte_pmu_counter *counter, const char *item);
@@ -72,7 +72,8 @@ int pmu_signal_attach(struct rte_pmu_counter *counter);
 void pmu_signal_send(const struct rte_pmu_counter *counter);
 void pmu_signal_detach(const struct rte_pmu_counter *counter);
 
-/* arch/ebb_ppc64.c, or arch/ebb_none.c. All but the first are for the counter's own thread. */
+/* counter/ebb_ppc64.c, or counter/ebb_none.c. All but the first are for the counter's own thread.
+ */
 
 /* Make an attribute ask for event-based branches, or fail with the reason. */
 int pmu_ebb_prepare(struct rte_pmu_counter *counter, union pmu_attr *attr);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/atomic.h"
 #include "base/error.h"
 #include "counter/counter.h"
 
@@ -54,7 +55,8 @@ attach(struct rte_pmu_counter *counter)
 	if (counter->ring == NULL)
 		return pmu_event_map_refused(&counter->event, -errno);
 	/* The first write faults. Take that now, or the counter might count it. */
-	__atomic_store_n(&counter->ring->data_tail, 0, __ATOMIC_RELAXED);
+	rte_atomic_store_explicit(PMU_ATOMIC_WORD(counter->ring->data_tail), 0,
+				  rte_memory_order_relaxed);
 	return 0;
 }
 

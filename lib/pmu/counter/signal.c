@@ -11,21 +11,22 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/atomic.h"
 #include "base/error.h"
 #include "counter/counter.h"
 
-#define MAX_WATCHES 1024
+#define MAX_LISTENERS 1024
 
 /* O_APPEND means nothing to a perf event. It tells ours from the application's descriptors. */
 #define OUR_FLAGS (O_ASYNC | O_APPEND)
 
 /* Never freed, so a handler can look at one while another thread closes its counter. */
-static struct watch {
-	struct rte_pmu_counter *counter;
-	pid_t tid;
-	unsigned int handlers; /* Those that may be using the counter. */
-} watches[MAX_WATCHES];
-static unsigned int nb_watches;
+static struct listener {
+	RTE_ATOMIC(struct rte_pmu_counter *) counter;
+	RTE_ATOMIC(pid_t) tid;
+	RTE_ATOMIC(unsigned int) handlers; /* Those that may be using the counter. */
+} listeners[MAX_LISTENERS];
+static RTE_ATOMIC(unsigned int) nb_listeners;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sigaction earlier[NSIG];
@@ -71,21 +72,27 @@ is_foreign(int signal, const siginfo_t *info)
 static void
 handle(int signal, siginfo_t *info, void *context)
 {
-	unsigned int count = __atomic_load_n(&nb_watches, __ATOMIC_ACQUIRE);
+	/* Acquire: pairs with the release in listener_add(), which has filled in the new one. */
+	unsigned int count = rte_atomic_load_explicit(&nb_listeners, rte_memory_order_acquire);
 	int saved = errno;
 	pid_t tid = gettid();
 
-	for (struct watch *watch = watches; watch < watches + count; watch++) {
+	for (struct listener *listener = listeners; listener < listeners + count; listener++) {
 		struct rte_pmu_counter *counter;
 
-		if (__atomic_load_n(&watch->tid, __ATOMIC_RELAXED) != tid)
+		if (rte_atomic_load_explicit(&listener->tid, rte_memory_order_relaxed) != tid)
 			continue;
-		__atomic_fetch_add(&watch->handlers, 1, __ATOMIC_SEQ_CST);
-		counter = __atomic_load_n(&watch->counter, __ATOMIC_SEQ_CST);
+		/*
+		 * We count ourselves in and then look for the counter. pmu_signal_detach() takes
+		 * the counter away and then looks for handlers. In sequential order, one sees the
+		 * other.
+		 */
+		rte_atomic_fetch_add_explicit(&listener->handlers, 1, rte_memory_order_seq_cst);
+		counter = rte_atomic_load_explicit(&listener->counter, rte_memory_order_seq_cst);
 		if (counter != NULL && counter->conf.signal == signal &&
-		    __atomic_load_n(&watch->tid, __ATOMIC_RELAXED) == tid)
+		    rte_atomic_load_explicit(&listener->tid, rte_memory_order_relaxed) == tid)
 			pmu_counter_notify(counter);
-		__atomic_fetch_sub(&watch->handlers, 1, __ATOMIC_SEQ_CST);
+		rte_atomic_fetch_sub_explicit(&listener->handlers, 1, rte_memory_order_seq_cst);
 	}
 	if (is_foreign(signal, info))
 		pass_on(signal, info, context);
@@ -112,26 +119,27 @@ install(int signal)
 }
 
 static int
-watch_add(struct rte_pmu_counter *counter, pid_t tid)
+listener_add(struct rte_pmu_counter *counter, pid_t tid)
 {
 	int signal = counter->conf.signal;
-	struct watch *watch = watches;
+	struct listener *listener = listeners;
 
-	while (watch < watches + MAX_WATCHES && watch->counter != NULL)
-		watch++;
-	if (watch == watches + MAX_WATCHES)
+	while (listener < listeners + MAX_LISTENERS && listener->counter != NULL)
+		listener++;
+	if (listener == listeners + MAX_LISTENERS)
 		return pmu_fail(-ENOSPC, "%s: at most %u counters can signal.", counter->event.name,
-				MAX_WATCHES);
+				MAX_LISTENERS);
 	/* Returning from a fault's handler would run the faulting instruction again. */
 	if (signal <= 0 || signal >= NSIG || signal == SIGSEGV || signal == SIGBUS ||
 	    signal == SIGILL || signal == SIGFPE || signal == SIGTRAP || signal == SIGSYS ||
 	    install(signal) < 0 || (signal >= SIGRTMIN && install(SIGIO) < 0))
 		return pmu_fail(-EINVAL, "%s: signal %d cannot be used. Try SIGPROF or SIGRTMIN.",
 				counter->event.name, signal);
-	__atomic_store_n(&watch->tid, tid, __ATOMIC_RELAXED);
-	__atomic_store_n(&watch->counter, counter, __ATOMIC_SEQ_CST);
-	if (watch == watches + nb_watches)
-		__atomic_store_n(&nb_watches, nb_watches + 1, __ATOMIC_RELEASE);
+	rte_atomic_store_explicit(&listener->tid, tid, rte_memory_order_relaxed);
+	rte_atomic_store_explicit(&listener->counter, counter, rte_memory_order_seq_cst);
+	if (listener == listeners + nb_listeners)
+		rte_atomic_store_explicit(&nb_listeners, nb_listeners + 1,
+					  rte_memory_order_release);
 	return 0;
 }
 
@@ -149,7 +157,7 @@ pmu_signal_attach(struct rte_pmu_counter *counter)
 			"Use RTE_PMU_NOTIFY_FD.",
 			counter->event.name, tid);
 	pthread_mutex_lock(&lock);
-	ret = watch_add(counter, tid);
+	ret = listener_add(counter, tid);
 	pthread_mutex_unlock(&lock);
 	if (ret == 0 &&
 	    (fcntl(fd, F_SETOWN_EX, &owner) < 0 || fcntl(fd, F_SETSIG, counter->conf.signal) < 0 ||
@@ -172,15 +180,16 @@ void
 pmu_signal_detach(const struct rte_pmu_counter *counter)
 {
 	pthread_mutex_lock(&lock);
-	for (struct watch *watch = watches; watch < watches + nb_watches; watch++) {
-		if (watch->counter != counter)
+	for (struct listener *listener = listeners; listener < listeners + nb_listeners;
+	     listener++) {
+		if (listener->counter != counter)
 			continue;
-		__atomic_store_n(&watch->counter, NULL, __ATOMIC_SEQ_CST);
+		rte_atomic_store_explicit(&listener->counter, NULL, rte_memory_order_seq_cst);
 		/* A handler on this very thread is done with the counter. */
-		while (watch->tid != gettid() && counter->opener == getpid() &&
-		       __atomic_load_n(&watch->handlers, __ATOMIC_SEQ_CST) != 0)
+		while (listener->tid != gettid() && counter->opener == getpid() &&
+		       rte_atomic_load_explicit(&listener->handlers, rte_memory_order_seq_cst) != 0)
 			usleep(1);
-		__atomic_store_n(&watch->tid, 0, __ATOMIC_RELAXED);
+		rte_atomic_store_explicit(&listener->tid, 0, rte_memory_order_relaxed);
 	}
 	pthread_mutex_unlock(&lock);
 }

@@ -12,7 +12,7 @@
 
 #include "base/error.h"
 #include "counter/counter.h"
-#include "group/choice.h"
+#include "event/variants.h"
 
 /* In /proc/ID/stat, counted from the state. */
 #define STAT_THREADS_FIELD 17
@@ -61,19 +61,19 @@ part_open(struct rte_pmu_counter *counter, const struct pmu_event *event, pid_t 
 
 /* Where cores differ, a thread needs a descriptor on each kind. */
 static int
-open_thread(struct rte_pmu_counter *counter, const struct pmu_choice *choice, pid_t tid)
+open_thread(struct rte_pmu_counter *counter, const struct pmu_variants *variants, pid_t tid)
 {
 	const struct pmu_event *event;
 	unsigned int first = counter->nb_parts;
 	int ret = 0;
 
 	if (counter->conf.notify != RTE_PMU_NOTIFY_NONE) {
-		ret = pmu_choice_pick_for(choice, tid, &event);
+		ret = pmu_variants_pick_for(variants, tid, &event);
 		return ret < 0 ? ret : part_open(counter, event, tid, -1, false);
 	}
-	for (unsigned int i = 0; ret == 0 && i < choice->count; i++)
-		if (choice->variants[i].error == 0)
-			ret = part_open(counter, &choice->variants[i].event, tid, -1,
+	for (unsigned int i = 0; ret == 0 && i < variants->count; i++)
+		if (variants->at[i].error == 0)
+			ret = part_open(counter, &variants->at[i].event, tid, -1,
 					counter->nb_parts > first);
 	return ret;
 }
@@ -97,7 +97,7 @@ threads_grew(const struct pmu_dir *before, const struct pmu_dir *after)
 
 /* -EAGAIN if a thread has started meanwhile, since it may or may not have inherited the event. */
 static int
-open_threads(struct rte_pmu_counter *counter, const struct pmu_choice *choice)
+open_threads(struct rte_pmu_counter *counter, const struct pmu_variants *variants)
 {
 	struct pmu_dir before = { 0 }, after = { 0 };
 	char path[32];
@@ -106,7 +106,7 @@ open_threads(struct rte_pmu_counter *counter, const struct pmu_choice *choice)
 	snprintf(path, sizeof(path), "/proc/%d/task", counter->conf.id);
 	ret = pmu_dir_list(&before, path);
 	for (int i = 0; ret == 0 && i < before.count; i++) {
-		ret = open_thread(counter, choice,
+		ret = open_thread(counter, variants,
 				  (pid_t)strtol(before.entries[i]->d_name, NULL, 10));
 		/* A thread that has just ended is no fault. */
 		ret = ret == -ESRCH ? 0 : ret;
@@ -121,14 +121,14 @@ open_threads(struct rte_pmu_counter *counter, const struct pmu_choice *choice)
 }
 
 static int
-open_process(struct rte_pmu_counter *counter, const struct pmu_choice *choice)
+open_process(struct rte_pmu_counter *counter, const struct pmu_variants *variants)
 {
-	const char *name = choice->event->name;
+	const char *name = variants->event->name;
 	int ret = -EAGAIN;
 
 	for (unsigned int i = 0; ret == -EAGAIN && i < OPEN_TRIES; i++) {
 		pmu_target_close(counter);
-		ret = open_threads(counter, choice);
+		ret = open_threads(counter, variants);
 	}
 	if (ret == -EAGAIN)
 		return pmu_fail(ret, "%s: process %d keeps starting threads. Try again.", name,
@@ -143,7 +143,7 @@ open_task(struct rte_pmu_counter *counter, const char *item)
 {
 	const struct rte_pmu_counter_conf *conf = &counter->conf;
 	pid_t id = conf->target == RTE_PMU_TARGET_SELF ? gettid() : conf->id;
-	struct pmu_choice *choice;
+	struct pmu_variants *variants;
 	char path[32];
 	int ret;
 
@@ -154,13 +154,13 @@ open_task(struct rte_pmu_counter *counter, const char *item)
 	counter->stat_fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (counter->stat_fd < 0 && errno != ENOENT)
 		return pmu_file_unreadable(path, errno);
-	ret = pmu_choice_create(item, &choice);
+	ret = pmu_variants_create(item, &variants);
 	if (ret < 0)
 		return ret;
-	ret = conf->target == RTE_PMU_TARGET_PROCESS ? open_process(counter, choice) :
-	      conf->target == RTE_PMU_TARGET_SELF    ? open_thread(counter, choice, 0) :
-						       open_thread(counter, choice, id);
-	pmu_choice_free(choice);
+	ret = conf->target == RTE_PMU_TARGET_PROCESS ? open_process(counter, variants) :
+	      conf->target == RTE_PMU_TARGET_SELF    ? open_thread(counter, variants, 0) :
+						       open_thread(counter, variants, id);
+	pmu_variants_free(variants);
 	return ret;
 }
 

@@ -10,32 +10,6 @@
 
 #include "event/name.h"
 
-/* Not tolower(), which the application's locale would change. */
-char
-pmu_name_fold(char c)
-{
-	if (c >= 'A' && c <= 'Z')
-		return (char)(c - 'A' + 'a');
-	return (char)(c == '_' ? '-' : c);
-}
-
-const char *
-pmu_name_after(const char *name, const char *prefix)
-{
-	for (; *prefix != '\0'; name++, prefix++)
-		if (pmu_name_fold(*name) != pmu_name_fold(*prefix))
-			return NULL;
-	return name;
-}
-
-bool
-pmu_name_equal(const char *a, const char *b)
-{
-	const char *rest = pmu_name_after(a, b);
-
-	return rest != NULL && *rest == '\0';
-}
-
 size_t
 pmu_name_stem(const char *pmu)
 {

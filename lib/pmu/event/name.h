@@ -5,18 +5,14 @@
 #ifndef PMU_NAME_H
 #define PMU_NAME_H
 
-/* Comparing names as users write them: in any case, and with '-' for '_'. */
+/* The names of PMUs, and the real names that a misspelt one may stand for. */
 
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/text.h"
+
 #define PMU_NAME_MAX 256
-
-char pmu_name_fold(char c);
-bool pmu_name_equal(const char *a, const char *b);
-
-/* What follows the prefix in name, or NULL if name does not start with it. */
-const char *pmu_name_after(const char *name, const char *prefix);
 
 /* The length of a PMU's name without its instance number: "uncore_imc" of "uncore_imc_3". */
 size_t pmu_name_stem(const char *pmu);

@@ -15,22 +15,6 @@
 #define PERF_MODIFIERS "ukhIGHpPSDWebRUK"
 
 const char *
-pmu_parse_number(const char *text, uint64_t *value)
-{
-	static const char digits[] = "0123456789abcdef";
-	const char *start = pmu_name_after(text, "0x"), *digit;
-	unsigned int base = start != NULL ? 16 : 10;
-
-	start = start != NULL ? start : text;
-	*value = 0;
-	for (text = start; (digit = memchr(digits, pmu_name_fold(*text), base)) != NULL; text++)
-		if (__builtin_mul_overflow(*value, base, value) ||
-		    __builtin_add_overflow(*value, digit - digits, value))
-			return NULL;
-	return text != start ? text : NULL;
-}
-
-const char *
 pmu_parse_range(const char *text, uint64_t *first, uint64_t *last)
 {
 	text = pmu_parse_number(text, first);

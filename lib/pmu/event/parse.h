@@ -10,13 +10,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/text.h"
 #include "rte_pmu_event.h"
 
 #define PMU_LIST_MAX_LEN 32768
 #define PMU_MAX_TERMS 32
-
-/* Decimal or 0x hex. Returns what follows it, or NULL if there is none or it overflows. */
-const char *pmu_parse_number(const char *text, uint64_t *value);
 
 /* One "3" or "0-7" of a list with commas. Returns the start of the next, or NULL. */
 const char *pmu_parse_range(const char *text, uint64_t *first, uint64_t *last);

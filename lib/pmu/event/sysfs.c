@@ -12,6 +12,7 @@
 #include <rte_string_fns.h>
 
 #include "base/error.h"
+#include "base/library.h"
 #include "event/name.h"
 #include "event/parse.h"
 #include "event/sysfs.h"
@@ -70,8 +71,8 @@ pmu_sysfs_unlock(void)
 	pthread_mutex_unlock(&lock);
 }
 
-void
-pmu_sysfs_after_fork(void)
+static void
+forked(void)
 {
 	/* A thread that the child does not have may have been part of the way through the tree. */
 	if (lock_depth > 0)
@@ -79,6 +80,8 @@ pmu_sysfs_after_fork(void)
 	lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 	lock_depth = 0;
 }
+
+PMU_MODULE(sysfs, .layer = PMU_LAYER_EVENT, .forked = forked)
 
 void
 pmu_sysfs_expire(void)

@@ -12,7 +12,7 @@
 
 #include <sched.h>
 
-#include "event/files.h"
+#include "base/files.h"
 
 enum pmu_subdir {
 	PMU_EVENTS,
@@ -28,7 +28,6 @@ struct pmu_desc {
 /* The lock is recursive. */
 void pmu_sysfs_lock(void);
 void pmu_sysfs_unlock(void);
-void pmu_sysfs_after_fork(void);
 
 /* Drop the listings at the next outermost lock, so that a PMU loaded since can be found. */
 void pmu_sysfs_expire(void);

@@ -2,71 +2,68 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* The table of events that every lcore counts. */
+/* Adding the events that every lcore counts, by a call or by a setting. */
 
 #include <errno.h>
+#include <string.h>
 
 #include "base/error.h"
+#include "compat/eal.h"
 #include "event/metric.h"
 #include "group/lcore.h"
-#include "library.h"
-
-const struct pmu_choice *pmu_events[PMU_MAX_EVENTS];
-unsigned int pmu_events_count;
+#include "base/library.h"
 
 /* Find out on the calling thread whether the event opens, and fits beside the others. */
 static int
-trial(const struct pmu_choice *choice, unsigned int index)
+trial(const struct pmu_variants *variants, unsigned int index)
 {
 	struct pmu_lcore *lcore = pmu_lcore_self();
 	struct pmu_group group = { 0 };
 	const struct pmu_event *event, *other;
 	int ret;
 
-	if (pmu_choice_pick(choice, &event) < 0)
-		return pmu_event_probe(choice->event);
+	if (pmu_variants_pick(variants, &event) < 0)
+		return pmu_event_probe(variants->event);
 	/* A second group would compete with this lcore's own for the counters. */
 	if (lcore != &pmu_no_lcore)
 		return pmu_lcore_try(lcore, index, event);
 	for (unsigned int i = 0; i < index; i++)
-		if (pmu_choice_pick(pmu_events[i], &other) == 0)
+		if (pmu_variants_pick(pmu_events[i], &other) == 0)
 			pmu_group_add(&group, i, other);
 	ret = pmu_group_add(&group, index, event);
 	pmu_group_close(&group);
 	return ret;
 }
 
-/* Takes the choice over. */
+/* Takes the variants over, and frees them unless they are a new event. */
 static int
-append(struct pmu_choice *choice, bool with_trial)
+append(struct pmu_variants *variants, bool with_trial)
 {
 	unsigned int index = 0;
 	int ret = 0;
 
-	while (index < pmu_events_count && !pmu_choice_same(pmu_events[index], choice))
+	while (index < pmu_events_count && !pmu_variants_same(pmu_events[index], variants))
 		index++;
 	if (index == PMU_MAX_EVENTS)
 		ret = pmu_fail(-ENOSPC, "%s: the group is full, with %u events.",
-			       choice->event->name, PMU_MAX_EVENTS);
+			       variants->event->name, PMU_MAX_EVENTS);
 	else if (index == pmu_events_count && with_trial)
-		ret = trial(choice, index);
+		ret = trial(variants, index);
 	if (ret < 0 || index < pmu_events_count) {
-		pmu_choice_free(choice);
+		pmu_variants_free(variants);
 		return ret < 0 ? ret : (int)index;
 	}
-	pmu_events[index] = choice;
-	__atomic_store_n(&pmu_events_count, index + 1, __ATOMIC_RELEASE);
-	PMU_STAGES_CALL(event_added);
+	pmu_events_append(variants);
 	return (int)index;
 }
 
 static int
 add_item(const char *item, void *arg __rte_unused)
 {
-	struct pmu_choice *choice;
-	int ret = pmu_choice_create(item, &choice);
+	struct pmu_variants *variants;
+	int ret = pmu_variants_create(item, &variants);
 
-	return ret < 0 ? ret : append(choice, true);
+	return ret < 0 ? ret : append(variants, true);
 }
 
 int
@@ -102,24 +99,49 @@ rte_pmu_add_events(const char *list)
 static int
 keep_failed(const char *item, int error, void *setting)
 {
-	struct pmu_choice *choice = pmu_choice_create_failed(item, error);
+	struct pmu_variants *variants = pmu_variants_create_failed(item, error);
 
 	PMU_LOG(ERR, "%s: %s", (const char *)setting, rte_pmu_last_error());
-	return choice != NULL ? append(choice, false) : pmu_fail_nomem();
+	return variants != NULL ? append(variants, false) : pmu_fail_nomem();
 }
 
-void
-pmu_events_add_setting(const char *setting, const char *list)
+/* An event that fails is logged, and still takes its index. */
+static void
+add_from_setting(const char *setting, const char *list)
 {
 	if (pmu_event_each(list, add_item, keep_failed, (void *)(uintptr_t)setting) < 0)
 		PMU_LOG(ERR, "%s: %s", setting, rte_pmu_last_error());
 }
 
-void
-pmu_events_clear(void)
+/* "REGEX\|e=LIST", where EAL takes the list for one more alternative that matches nothing. */
+static void
+add_from_pattern(char *pattern, void *found)
 {
-	unsigned int count = __atomic_exchange_n(&pmu_events_count, 0, __ATOMIC_RELEASE);
+	char *part;
 
-	while (count-- > 0)
-		pmu_choice_free((struct pmu_choice *)(uintptr_t)pmu_events[count]);
+	while ((part = strsep(&pattern, "|")) != NULL) {
+		size_t len = strlen(part);
+
+		if (strncmp(part, "e=", 2) != 0)
+			continue;
+		if (pattern != NULL && part[len - 1] == '\\')
+			part[len - 1] = '\0';
+		add_from_setting("--trace", part + 2);
+		*(bool *)found = true;
+	}
 }
+
+static bool
+configure(void)
+{
+	const char *list = pmu_setting("RTE_PMU_EVENTS");
+	bool found = list != NULL;
+
+	if (found)
+		add_from_setting("RTE_PMU_EVENTS", list);
+	else
+		pmu_eal_each_trace_option(add_from_pattern, &found);
+	return found;
+}
+
+PMU_MODULE(events, .layer = PMU_LAYER_GROUP, .configure = configure)

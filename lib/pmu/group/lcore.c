@@ -12,23 +12,35 @@
 
 #include <rte_atomic.h>
 #include <rte_branch_prediction.h>
-#include <rte_cycles.h>
 #include <rte_lcore.h>
 
-#include "base/eal.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/thread.h"
 #include "group/lcore.h"
-#include "library.h"
+#include "base/library.h"
 
 #define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 
+static_assert(PMU_MAX_EVENTS == 4 * 4, "Every slot of pmu_no_lcore must be one that never holds.");
 const struct pmu_lcore pmu_no_lcore = { .slots = { FOUR(FOUR(PMU_NO_SLOT)) } };
 
 __thread const struct __rte_pmu_slot *__rte_pmu_slots = pmu_no_lcore.slots;
 
+const struct pmu_variants *pmu_events[PMU_MAX_EVENTS];
+RTE_ATOMIC(unsigned int) pmu_events_count;
+
 static struct pmu_lcore *lcores[RTE_MAX_LCORE];
 static pthread_key_t exit_key;
+
+void
+pmu_events_append(const struct pmu_variants *variants)
+{
+	pmu_events[pmu_events_count] = variants;
+	/* Release: pairs with the acquire in pmu_nb_events(). */
+	rte_atomic_fetch_add_explicit(&pmu_events_count, 1, rte_memory_order_release);
+	PMU_MODULES_CALL(events_changed);
+}
 
 struct pmu_lcore *
 pmu_lcore_at(unsigned int id)
@@ -45,7 +57,7 @@ lcore_close(struct pmu_lcore *lcore, bool forked)
 	if (forked) {
 		pmu_group_abandon(&lcore->group);
 	} else {
-		PMU_STAGES_CALL(lcore_close, lcore);
+		PMU_MODULES_CALL(lcore_close, lcore);
 		pmu_group_close(&lcore->group);
 	}
 	for (unsigned int i = 0; i < PMU_MAX_EVENTS; i++)
@@ -54,13 +66,38 @@ lcore_close(struct pmu_lcore *lcore, bool forked)
 	pmu_local_free(lcore, sizeof(*lcore));
 }
 
-void
-pmu_lcores_close(bool forked)
+static void
+close_all(bool forked)
 {
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
 		if (lcores[id] != NULL)
 			lcore_close(lcores[id], forked);
 }
+
+static void
+halt(void)
+{
+	close_all(false);
+}
+
+static void
+stop(void)
+{
+	unsigned int count =
+		rte_atomic_exchange_explicit(&pmu_events_count, 0, rte_memory_order_relaxed);
+
+	while (count-- > 0)
+		pmu_variants_free((struct pmu_variants *)(uintptr_t)pmu_events[count]);
+}
+
+static void
+forked(void)
+{
+	close_all(true);
+	stop();
+}
+
+PMU_MODULE(lcores, .layer = PMU_LAYER_GROUP, .halt = halt, .stop = stop, .forked = forked)
 
 static void
 thread_leaves(void *arg __rte_unused)
@@ -90,7 +127,7 @@ lcore_create(void)
 {
 	unsigned int id = rte_lcore_id();
 	struct pmu_lcore *lcore = NULL;
-	int ret = pmu_library_check();
+	int ret = pmu_library_check_in_use();
 
 	/* Applying the settings may have made it. */
 	if (ret < 0 || pmu_lcore_self() != &pmu_no_lcore)
@@ -99,9 +136,12 @@ lcore_create(void)
 		return pmu_fail_deferred(
 			-EINVAL, "this thread is not an lcore. Call rte_thread_register() on it.",
 			0);
-	ret = pmu_library_lock();
-	if (ret < 0)
+	pmu_lock();
+	ret = pmu_library_check_in_use();
+	if (ret < 0) {
+		pmu_unlock();
 		return ret;
+	}
 	if (lcores[id] != NULL)
 		ret = pmu_fail_deferred(-EINVAL, "another thread is already lcore %u.", id);
 	else if (pthread_setspecific(exit_key, lcores) != 0 ||
@@ -110,11 +150,10 @@ lcore_create(void)
 	if (ret == 0) {
 		memcpy(lcore->slots, pmu_no_lcore.slots, sizeof(lcore->slots));
 		lcore->id = id;
-		lcore->eal_patience = pmu_eal_patience();
 		lcore->owner = &__rte_pmu_slots;
 		lcores[id] = lcore;
 		__rte_pmu_slots = lcore->slots;
-		PMU_STAGES_CALL(lcore_open, lcore);
+		PMU_MODULES_CALL(lcore_open, lcore);
 	}
 	pmu_unlock();
 	return ret;
@@ -126,8 +165,10 @@ remember(struct pmu_lcore *lcore, unsigned int index, int error)
 {
 	char *reason = error < 0 ? strdup(rte_pmu_last_error()) : NULL;
 
-	free(__atomic_exchange_n(&lcore->reasons[index], reason, __ATOMIC_RELEASE));
-	__atomic_store_n(&lcore->errors[index], error, __ATOMIC_RELAXED);
+	/* Release: pairs with the acquire in the dump, which then reads the text. */
+	free(rte_atomic_exchange_explicit(&lcore->reasons[index], reason,
+					  rte_memory_order_release));
+	rte_atomic_store_explicit(&lcore->errors[index], error, rte_memory_order_relaxed);
 	lcore->nb_seen = RTE_MAX(lcore->nb_seen, index + 1);
 }
 
@@ -146,35 +187,20 @@ void_slots(struct pmu_lcore *lcore)
 static void
 lcore_settle(struct pmu_lcore *lcore)
 {
-	static bool hinted;
+	static RTE_ATOMIC(bool) hinted;
 
 	void_slots(lcore);
 	for (unsigned int i = 0; i < PMU_MAX_EVENTS; i++) {
 		const char *hint = pmu_group_hint(&lcore->group, i);
 
-		__atomic_store_n(&lcore->paths[i], pmu_group_path(&lcore->group, i),
-				 __ATOMIC_RELAXED);
-		if (hint != NULL && !__atomic_exchange_n(&hinted, true, __ATOMIC_RELAXED))
+		rte_atomic_store_explicit(&lcore->paths[i], pmu_group_path(&lcore->group, i),
+					  rte_memory_order_relaxed);
+		if (hint != NULL &&
+		    !rte_atomic_exchange_explicit(&hinted, true, rte_memory_order_relaxed))
 			PMU_LOG(NOTICE, "counts are true, but each read costs a system call. %s",
 				hint);
 	}
-	PMU_STAGES_CALL(lcore_changed, lcore);
-}
-
-/* A handler may read the events that are open, and so must not find the group half changed. */
-static void
-signals_block(sigset_t *before)
-{
-	sigset_t all;
-
-	sigfillset(&all);
-	/* The kernel would end the process on one of these, which its own code raises. */
-	sigdelset(&all, SIGSEGV);
-	sigdelset(&all, SIGBUS);
-	sigdelset(&all, SIGILL);
-	sigdelset(&all, SIGTRAP);
-	sigdelset(&all, SIGSYS);
-	pthread_sigmask(SIG_BLOCK, &all, before);
+	PMU_MODULES_CALL(lcore_changed, lcore);
 }
 
 /* Open a set of events. One that fails is remembered, unless the whole group is off the PMU. */
@@ -185,11 +211,12 @@ lcore_open(struct pmu_lcore *lcore, uint32_t wanted)
 	sigset_t before;
 	int ret = 0;
 
-	signals_block(&before);
+	/* A handler may read the events that are open, and must not find the group half changed. */
+	pmu_signals_block(&before);
 	PMU_FOREACH(i, wanted) {
 		const struct pmu_event *event;
 
-		ret = pmu_choice_pick(pmu_events[i], &event);
+		ret = pmu_variants_pick(pmu_events[i], &event);
 		if (ret == 0)
 			ret = pmu_group_add(&lcore->group, i, event);
 		if (ret == -EBUSY)
@@ -198,7 +225,7 @@ lcore_open(struct pmu_lcore *lcore, uint32_t wanted)
 		if (ret == 0)
 			continue;
 		/* Events that failed for the whole process have been logged already. */
-		if (pmu_events[i]->count > 1 || pmu_events[i]->variants[0].error == 0)
+		if (pmu_events[i]->count > 1 || pmu_events[i]->at[0].error == 0)
 			PMU_LOG(ERR, "lcore %u: %s", lcore->id, rte_pmu_last_error());
 		/* Half a group would only keep the last descriptors from the application. */
 		if (ret == -EMFILE && first) {
@@ -224,26 +251,10 @@ lcore_catch_up(struct pmu_lcore *lcore)
 	return 0;
 }
 
-/* The check writes to memory that every lcore shares, so a busy lcore makes it seldom. */
-static int
-lcore_check_eal(struct pmu_lcore *lcore)
-{
-	uint64_t now = rte_get_tsc_cycles();
-	int ret;
-
-	if (likely(now - lcore->eal_checked < lcore->eal_patience))
-		return 0;
-	ret = pmu_eal_check();
-	if (ret == 0)
-		lcore->eal_checked = now;
-	return ret;
-}
-
 int
 pmu_lcore_get(struct pmu_lcore **lcore)
 {
-	int ret = pmu_lcore_self() == &pmu_no_lcore ? lcore_create() :
-						      lcore_check_eal(pmu_lcore_self());
+	int ret = pmu_lcore_self() == &pmu_no_lcore ? lcore_create() : 0;
 
 	*lcore = pmu_lcore_self();
 	if (likely(ret == 0) && unlikely((*lcore)->nb_seen != pmu_nb_events()))
@@ -257,7 +268,7 @@ pmu_lcore_try(struct pmu_lcore *lcore, unsigned int index, const struct pmu_even
 	int ret = lcore_catch_up(lcore);
 	sigset_t before;
 
-	signals_block(&before);
+	pmu_signals_block(&before);
 	if (ret == 0)
 		ret = pmu_group_add(&lcore->group, index, event);
 	if (ret == 0) {
@@ -290,9 +301,7 @@ report_break(struct pmu_lcore *lcore, uint32_t wanted, int error)
 	if (lcore->breaks != lcore->group.breaks) {
 		lcore->breaks = lcore->group.breaks;
 		lcore->unreported = lcore->group.broken;
-		/* The trace must hear of it too, even if another reader takes the failure. */
-		lcore->trace.unreported = lcore->group.broken;
-		lcore->trace.patience = 0;
+		PMU_MODULES_CALL(lcore_broke, lcore);
 		void_slots(lcore);
 	}
 	if (error == 0 && (lcore->unreported & wanted))
@@ -322,19 +331,12 @@ pmu_lcore_read(struct pmu_lcore *lcore, uint32_t wanted, uint64_t *values)
 	return lcore_read(lcore, wanted, values);
 }
 
-/*
- * Hardware counters would count the checks, and so measure more by read(2) than by register.
- * Once open they need none, and go on giving true counts after rte_eal_cleanup().
- */
+/* This may be a signal handler, so open the events that are new only if they are wanted. */
 static __rte_always_inline int
 lcore_get_for(uint32_t wanted, struct pmu_lcore **lcore)
 {
 	*lcore = pmu_lcore_self();
-	if ((wanted & ~(*lcore)->group.core) == 0)
-		return 0;
-	/* This may be a signal handler, which is no place to open the events that are new. */
-	return (wanted & ~(*lcore)->group.open) == 0 ? lcore_check_eal(*lcore) :
-						       pmu_lcore_get(lcore);
+	return likely((wanted & ~(*lcore)->group.open) == 0) ? 0 : pmu_lcore_get(lcore);
 }
 
 struct __rte_pmu_result
@@ -411,14 +413,16 @@ rte_pmu_lcore_enable(void)
 {
 	struct pmu_lcore *lcore = pmu_lcore_self();
 	uint32_t failed = PMU_FIRST(lcore->nb_seen) & ~lcore->group.open;
-	int ret = pmu_lcore_get(&lcore);
+	int ret = pmu_library_check();
 
+	if (ret == 0)
+		ret = pmu_lcore_get(&lcore);
 	if (ret < 0)
 		return ret;
 	if (failed != 0) {
 		pmu_lock();
 		lcore_open(lcore, failed);
-		PMU_STAGES_CALL(event_added);
+		PMU_MODULES_CALL(events_changed);
 		pmu_unlock();
 	}
 	if (!pmu_group_is_counting(&lcore->group))

@@ -12,7 +12,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "event/metric.h"
-#include "group/choice.h"
+#include "event/variants.h"
 #include "group/group.h"
 #include "rte_pmu_counter.h"
 
@@ -27,7 +27,7 @@ struct affinity {
 struct attempt {
 	struct affinity affinity;
 	struct pmu_group group;
-	struct pmu_choice *choices[PMU_MAX_EVENTS];
+	struct pmu_variants *events[PMU_MAX_EVENTS];
 	unsigned int count;
 	rte_pmu_trial_cb cb;
 	void *arg;
@@ -37,23 +37,23 @@ struct attempt {
 
 /* As an lcore does, keep to one kind of core: that of the first CPU that has the event. */
 static int
-pick_as_lcore(const struct pmu_choice *choice, struct affinity *affinity,
+pick_as_lcore(const struct pmu_variants *variants, struct affinity *affinity,
 	      const struct pmu_event **event)
 {
-	int ret = pmu_choice_pick(choice, event);
+	int ret = pmu_variants_pick(variants, event);
 	cpu_set_t *before = &affinity->before, kept;
 
 	if (ret == 0 || affinity->changed || sched_getaffinity(0, sizeof(*before), before) < 0)
 		return ret;
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-		for (unsigned int i = 0; CPU_ISSET(cpu, before) && i < choice->count; i++) {
-			const struct pmu_variant *variant = &choice->variants[i];
+		for (unsigned int i = 0; CPU_ISSET(cpu, before) && i < variants->count; i++) {
+			const struct pmu_variant *variant = &variants->at[i];
 
 			if (variant->error < 0 || !CPU_ISSET(cpu, &variant->cpus))
 				continue;
 			CPU_AND(&kept, before, &variant->cpus);
 			affinity->changed = sched_setaffinity(0, sizeof(kept), &kept) == 0;
-			return pmu_choice_pick(choice, event);
+			return pmu_variants_pick(variants, event);
 		}
 	}
 	return ret;
@@ -108,12 +108,12 @@ report_failure(const char *item, int error, void *arg)
 }
 
 static int
-try_choice(struct attempt *attempt, const struct pmu_choice *choice)
+try_variants(struct attempt *attempt, const struct pmu_variants *variants)
 {
 	unsigned int index = attempt->count;
 	struct rte_pmu_trial trial = { 0 };
 	const struct pmu_event *event;
-	int ret = pick_as_lcore(choice, &attempt->affinity, &event);
+	int ret = pick_as_lcore(variants, &attempt->affinity, &event);
 
 	if (ret == 0 && index == PMU_MAX_EVENTS)
 		ret = pmu_fail(-ENOSPC, "%s: the group is full, with %u events.", event->name,
@@ -137,20 +137,20 @@ static int
 try_item(const char *item, void *arg)
 {
 	struct attempt *attempt = arg;
-	struct pmu_choice *choice;
-	int ret = pmu_choice_create(item, &choice);
+	struct pmu_variants *variants;
+	int ret = pmu_variants_create(item, &variants);
 	bool known = false;
 
 	if (ret < 0)
 		return ret;
 	for (unsigned int i = 0; i < attempt->count; i++)
-		known |= pmu_choice_same(attempt->choices[i], choice);
+		known |= pmu_variants_same(attempt->events[i], variants);
 	if (!known)
-		ret = try_choice(attempt, choice);
+		ret = try_variants(attempt, variants);
 	if (known || ret < 0)
-		pmu_choice_free(choice);
+		pmu_variants_free(variants);
 	else
-		attempt->choices[attempt->count++] = choice;
+		attempt->events[attempt->count++] = variants;
 	return ret;
 }
 
@@ -163,7 +163,7 @@ rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg)
 	pmu_group_close(&attempt.group);
 	affinity_restore(&attempt.affinity);
 	while (attempt.count > 0)
-		pmu_choice_free(attempt.choices[--attempt.count]);
+		pmu_variants_free(attempt.events[--attempt.count]);
 	if (ret < 0 || attempt.error == 0)
 		return ret;
 	pmu_error_copy(attempt.reason);
@@ -176,18 +176,18 @@ copies_that_fit(const char *name)
 	struct pmu_group group = { 0 };
 	struct affinity affinity = { 0 };
 	const struct pmu_event *event;
-	struct pmu_choice *choice;
-	int ret = pmu_choice_create(name, &choice), count = 0;
+	struct pmu_variants *variants;
+	int ret = pmu_variants_create(name, &variants), count = 0;
 
 	if (ret < 0)
 		return ret;
-	ret = pick_as_lcore(choice, &affinity, &event);
+	ret = pick_as_lcore(variants, &affinity, &event);
 	while (ret == 0 && count < PMU_MAX_EVENTS &&
 	       (ret = pmu_group_add(&group, count, event)) == 0)
 		count++;
 	pmu_group_close(&group);
 	affinity_restore(&affinity);
-	pmu_choice_free(choice);
+	pmu_variants_free(variants);
 	return count > 0 || ret == -ENOSPC ? count : ret;
 }
 

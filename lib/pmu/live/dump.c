@@ -9,8 +9,8 @@
 #include <rte_lcore.h>
 
 #include "base/error.h"
+#include "base/library.h"
 #include "group/lcore.h"
-#include "library.h"
 #include "live/snapshot.h"
 
 static void
@@ -25,10 +25,13 @@ dump_lcore(FILE *f, const struct pmu_lcore *lcore)
 
 	fprintf(f, "lcore %u:\n", lcore->id);
 	for (unsigned int i = 0; i < pmu_nb_events(); i++) {
-		const char *reason = __atomic_load_n(&lcore->reasons[i], __ATOMIC_ACQUIRE);
+		/* Acquire: pairs with the release in the lcore's remember(), which wrote the text.
+		 */
+		const char *reason =
+			rte_atomic_load_explicit(&lcore->reasons[i], rte_memory_order_acquire);
 
 		fprintf(f, "  %2u  %s%s%s\n", i,
-			paths[__atomic_load_n(&lcore->paths[i], __ATOMIC_RELAXED)],
+			paths[rte_atomic_load_explicit(&lcore->paths[i], rte_memory_order_relaxed)],
 			reason != NULL ? ": " : "", reason != NULL ? reason : "");
 	}
 }
@@ -86,13 +89,28 @@ dump_region(FILE *f, const struct rte_pmu_region_stats *stats)
 		"p99", "p99.9", "max", "overhead");
 	for (unsigned int i = 0; i < stats->nb_figures; i++)
 		dump_figure(f, stats->figures[i]);
-	pmu_stats_metrics(stats, dump_metric, f);
+	pmu_snapshot_metrics(stats, dump_metric, f);
+}
+
+static void
+dump_mistakes(FILE *f, unsigned int lcore)
+{
+	struct pmu_lcore_figures own = { 0 };
+
+	pmu_stats_lock();
+	if (pmu_stats_at(lcore) != NULL)
+		own = pmu_stats_lcore(pmu_stats_at(lcore), PMU_LIVE, false);
+	pmu_stats_unlock();
+	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
+		if (own.mistakes[kind] > 0)
+			fprintf(f, "mistakes on lcore %u: %s %" PRIu64 "\n", lcore,
+				pmu_mistake_kinds[kind].key, own.mistakes[kind]);
 }
 
 static int
 dump_regions(FILE *f)
 {
-	uint64_t count = __atomic_load_n(&pmu_foreign_calls, __ATOMIC_RELAXED);
+	uint64_t count = rte_atomic_load_explicit(&pmu_foreign_calls, rte_memory_order_relaxed);
 	struct rte_pmu_snapshot *snapshot;
 	int rows = pmu_snapshot_take(-1, LCORE_ID_ANY, false, &snapshot);
 
@@ -104,17 +122,8 @@ dump_regions(FILE *f)
 
 	if (count > 0)
 		fprintf(f, "mistakes: %" PRIu64 " calls from threads that are not lcores\n", count);
-	for (unsigned int i = 0; i < RTE_MAX_LCORE * PMU_MISTAKES; i++) {
-		const struct pmu_store *store;
-
-		pmu_store_lock();
-		store = pmu_store_at(i / PMU_MISTAKES);
-		count = store != NULL ? pmu_store_mistakes(store, PMU_LIVE, i % PMU_MISTAKES) : 0;
-		pmu_store_unlock();
-		if (count > 0)
-			fprintf(f, "mistakes on lcore %u: %s %" PRIu64 "\n", i / PMU_MISTAKES,
-				pmu_mistake_names[i % PMU_MISTAKES], count);
-	}
+	for (unsigned int lcore = 0; lcore < RTE_MAX_LCORE; lcore++)
+		dump_mistakes(f, lcore);
 	return 0;
 }
 

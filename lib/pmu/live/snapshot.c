@@ -3,14 +3,15 @@
  */
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include <rte_lcore.h>
 #include <rte_string_fns.h>
 
 #include "base/error.h"
+#include "base/library.h"
 #include "group/lcore.h"
-#include "library.h"
 #include "live/snapshot.h"
 #include "region/names.h"
 
@@ -20,7 +21,7 @@ rte_pmu_snapshot_free(struct rte_pmu_snapshot *snapshot)
 	if (snapshot == NULL)
 		return;
 	for (unsigned int i = 0; i < snapshot->count; i++) {
-		pmu_tally_free(snapshot->rows[i]->tally);
+		pmu_row_clear(&snapshot->rows[i]->row);
 		free(snapshot->rows[i]);
 	}
 	free(snapshot->rows);
@@ -28,14 +29,14 @@ rte_pmu_snapshot_free(struct rte_pmu_snapshot *snapshot)
 	free(snapshot);
 }
 
-static struct pmu_stats *
+static struct pmu_snapshot_row *
 row_add(struct rte_pmu_snapshot *snapshot, unsigned int id, unsigned int lcore)
 {
-	struct pmu_stats **rows = snapshot->rows, *row;
+	struct pmu_snapshot_row **rows = snapshot->rows, *row;
 
 	/* Grow at each power of two. */
 	if ((snapshot->count & (snapshot->count - 1)) == 0)
-		rows = realloc(rows, (2 * snapshot->count + 1) * sizeof(struct pmu_stats *));
+		rows = realloc(rows, (2 * snapshot->count + 1) * sizeof(struct pmu_snapshot_row *));
 	if (rows == NULL)
 		return NULL;
 	snapshot->rows = rows;
@@ -52,14 +53,15 @@ row_add(struct rte_pmu_snapshot *snapshot, unsigned int id, unsigned int lcore)
 static int
 take_region(struct rte_pmu_snapshot *snapshot, unsigned int id, unsigned int only, bool merge)
 {
-	struct pmu_stats *row = NULL;
+	struct pmu_snapshot_row *row = NULL;
 
 	for (unsigned int lcore = 0; lcore < RTE_MAX_LCORE; lcore++) {
-		struct pmu_store *store =
-			only == LCORE_ID_ANY || only == lcore ? pmu_store_at(lcore) : NULL;
-		struct pmu_entry *entry = store != NULL ? &store->entries[id] : NULL;
-		int ret = entry != NULL ? pmu_store_collect(entry) : 0;
-		const struct pmu_tally *live = entry != NULL ? entry->tallies[PMU_LIVE] : NULL;
+		struct pmu_lcore_stats *stats =
+			only == LCORE_ID_ANY || only == lcore ? pmu_stats_at(lcore) : NULL;
+		int ret = stats != NULL ? pmu_stats_collect(stats, id) : 0;
+		const struct pmu_region_sum *live =
+			stats != NULL ? stats->entries[id].sums[PMU_LIVE] : NULL;
+		struct pmu_lcore_figures own;
 
 		if (ret == -ENOMEM)
 			return ret;
@@ -68,43 +70,60 @@ take_region(struct rte_pmu_snapshot *snapshot, unsigned int id, unsigned int onl
 		if ((row == NULL || !merge) &&
 		    (row = row_add(snapshot, id, merge ? only : lcore)) == NULL)
 			return -ENOMEM;
-		live = live != NULL ? live : &(const struct pmu_tally){ .width = 0 };
-		if (pmu_tally_reserve(&row->tally, live) < 0)
+		if (live != NULL && pmu_row_add(&row->row, &live->row) < 0)
 			return -ENOMEM;
-		pmu_tally_add(row->tally, live);
+		own = pmu_stats_lcore(stats, PMU_LIVE, false);
 		row->pub.is_stale |= ret < 0;
-		row->pub.elapsed += pmu_store_elapsed(store, PMU_LIVE);
+		row->pub.elapsed += own.elapsed;
 		for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
-			row->pub.mistakes += pmu_store_mistakes(store, PMU_LIVE, kind);
+			row->pub.mistakes += own.mistakes[kind];
 	}
 	return 0;
 }
 
-static void
-row_finish(const struct rte_pmu_snapshot *snapshot, struct pmu_stats *row)
+/* The event is NULL for time. */
+static struct rte_pmu_figure
+publish(const struct pmu_figure *figure, const struct pmu_event *event, unsigned int column)
 {
-	static const struct pmu_event_tally nothing;
-	const struct pmu_tally *tally = row->tally;
+	struct pmu_estimate estimate = pmu_figure_estimate(figure);
+
+	return (struct rte_pmu_figure){
+		.name = event != NULL ? event->name : "tsc",
+		.unit = event != NULL ? event->unit : "",
+		.scale = event != NULL ? event->pub.scale : 1,
+		.calls = figure->sums.calls,
+		.total = estimate.total,
+		.max = figure->max,
+		.idle_total = estimate.idle_total,
+		.overhead = figure->overhead,
+		.per_item = estimate.per_item,
+		.self = figure->sums.calls > 0 && estimate.has_self ? (double)estimate.self : NAN,
+		.is_estimate = estimate.is_estimate,
+		.event = PMU_EVENT_OF((int)column),
+	};
+}
+
+static void
+row_finish(const struct rte_pmu_snapshot *snapshot, struct pmu_snapshot_row *row)
+{
+	const struct pmu_row_sums *sums = &row->row.sums;
 	struct rte_pmu_region_stats *pub = &row->pub;
 
-	pub->calls = tally->sums.calls;
-	pub->idle_calls = tally->sums.idle_calls;
-	pub->items = tally->sums.items;
-	pub->unread_calls = tally->sums.unread_calls;
-	pub->preempted_calls = tally->sums.preempted_calls;
+	pub->calls = sums->calls;
+	pub->idle_calls = sums->idle_calls;
+	pub->items = sums->items;
+	pub->unread_calls = sums->unread_calls;
+	pub->preempted_calls = sums->preempted_calls;
 	pub->figures = row->pointers;
-	for (unsigned int c = 0; c <= snapshot->nb_events; c++) {
-		const struct pmu_event *event = c > 0 ? &snapshot->events[c - 1] : NULL;
-		struct pmu_figure *figure = &row->figures[pub->nb_figures];
+	for (unsigned int c = 0; c < PMU_COLUMN_OF(snapshot->nb_events); c++) {
+		const struct pmu_event *event =
+			c != PMU_COLUMN_TIME ? &snapshot->events[PMU_EVENT_OF(c)] : NULL;
+		struct pmu_snapshot_figure *figure = &row->figures[pub->nb_figures];
 
 		if (event != NULL && (event->pub.flags & RTE_PMU_EVENT_F_TSC))
 			continue;
-		figure->column = c;
-		figure->tally = c < tally->width ? &tally->events[c] : &nothing;
-		figure->pub.name = event != NULL ? event->name : "tsc";
-		figure->pub.unit = event != NULL ? event->unit : "";
-		figure->pub.scale = event != NULL ? event->pub.scale : 1;
-		pmu_tally_figure(figure->tally, &figure->pub);
+		figure->figure = pmu_row_figure(&row->row, c);
+		figure->pub = publish(figure->figure, event, c);
 		row->pointers[pub->nb_figures++] = &figure->pub;
 	}
 	/* The lcore's latest call may be one that has only begun. */
@@ -117,7 +136,7 @@ pmu_snapshot_take(int region, unsigned int lcore, bool merge, struct rte_pmu_sna
 	struct rte_pmu_snapshot *snapshot = calloc(1, sizeof(*snapshot));
 	int ret = snapshot != NULL ? 0 : -ENOMEM;
 
-	pmu_store_lock();
+	pmu_stats_lock();
 	for (unsigned int id = 0; ret == 0 && id < pmu_nb_regions(); id++)
 		if (region < 0 || (unsigned int)region == id)
 			ret = take_region(snapshot, id, lcore, merge);
@@ -129,7 +148,7 @@ pmu_snapshot_take(int region, unsigned int lcore, bool merge, struct rte_pmu_sna
 	}
 	for (unsigned int i = 0; ret == 0 && i < snapshot->nb_events; i++)
 		snapshot->events[i] = *pmu_events[i]->event;
-	pmu_store_unlock();
+	pmu_stats_unlock();
 	if (ret < 0) {
 		rte_pmu_snapshot_free(snapshot);
 		return pmu_fail_nomem();
@@ -160,24 +179,17 @@ rte_pmu_snapshot_get(const struct rte_pmu_snapshot *snapshot, unsigned int index
 uint64_t
 rte_pmu_figure_percentile(const struct rte_pmu_figure *figure, double percent)
 {
-	const struct pmu_event_tally *tally = ((const struct pmu_figure *)figure)->tally;
-
-	return pmu_hist_percentile(&tally->hist, percent, tally->max);
+	return pmu_figure_percentile(((const struct pmu_snapshot_figure *)figure)->figure, percent);
 }
 
 uint64_t
 rte_pmu_region_bursts(const struct rte_pmu_region_stats *stats, unsigned int items)
 {
-	const struct pmu_hist *bursts = &((const struct pmu_stats *)stats)->tally->bursts;
-
-	for (unsigned int i = 0; i < bursts->size; i++)
-		if (bursts->bins[i].bucket == items)
-			return bursts->bins[i].count;
-	return 0;
+	return pmu_hist_at(&((const struct pmu_snapshot_row *)stats)->row.bursts, items);
 }
 
 void
-pmu_stats_metrics(const struct rte_pmu_region_stats *stats, rte_pmu_metric_cb cb, void *arg)
+pmu_snapshot_metrics(const struct rte_pmu_region_stats *stats, rte_pmu_metric_cb cb, void *arg)
 {
 	const char *names[PMU_COLUMNS];
 	double values[PMU_COLUMNS];
@@ -198,8 +210,8 @@ rte_pmu_region_reset(void)
 
 	if (ret < 0)
 		return ret;
-	pmu_store_lock();
-	pmu_store_restart(PMU_LIVE, true);
-	pmu_store_unlock();
+	pmu_stats_lock();
+	pmu_stats_restart(PMU_LIVE, true);
+	pmu_stats_unlock();
 	return 0;
 }

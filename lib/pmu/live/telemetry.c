@@ -2,10 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/*
- * Read-only telemetry. A reply holds at most 16 KiB and its keys only a few characters, so names
- * travel as values, long lists come in pages, and fractions are strings.
- */
+/* Read-only telemetry commands. doc/regions.md describes their replies. */
 
 #include <errno.h>
 #include <math.h>
@@ -15,73 +12,22 @@
 
 #include <rte_cycles.h>
 #include <rte_lcore.h>
-#include <rte_telemetry.h>
-#include <rte_version.h>
 
 #include "base/json.h"
+#include "base/library.h"
 #include "group/lcore.h"
-#include "library.h"
+#include "live/reply.h"
 #include "live/snapshot.h"
 #include "region/names.h"
+#include "stats/row_json.h"
 
-#if RTE_VERSION < RTE_VERSION_NUM(23, 3, 0, 0)
-#define RTE_TEL_UINT_VAL RTE_TEL_U64_VAL
-#define rte_tel_data_add_array_uint rte_tel_data_add_array_u64
-#define rte_tel_data_add_dict_uint rte_tel_data_add_dict_u64
-#endif
-
-#define TELEMETRY_VERSION 1
 /* A name of 127 bytes may double when it is escaped. */
 #define NAMES_PER_PAGE 56
 #define BINS_PER_PAGE 256
 
-/* A reply under construction. Once memory has run out, the rest is written to nowhere. */
-struct reply {
-	struct rte_tel_data *top;
-	struct rte_tel_data *metrics;
-	int error;
-};
-
-/* A dictionary or an array that is already in its parent, and is freed with the reply. */
-static struct rte_tel_data *
-child(struct reply *reply, struct rte_tel_data *parent, const char *key, int array_of)
-{
-	struct rte_tel_data *data = reply->error == 0 ? rte_tel_data_alloc() : NULL;
-
-	if (data == NULL) {
-		reply->error = -ENOMEM;
-		return reply->top;
-	}
-	if (array_of < 0)
-		rte_tel_data_start_dict(data);
-	else
-		rte_tel_data_start_array(data, array_of);
-	rte_tel_data_add_dict_container(parent, key, data, 0);
-	return data;
-}
-
-static struct rte_tel_data *
-numbered_child(struct reply *reply, struct rte_tel_data *parent, unsigned int number)
-{
-	char key[16];
-
-	snprintf(key, sizeof(key), "%u", number);
-	return child(reply, parent, key, -1);
-}
-
-/* By way of jansson, whose decimal point does not follow the locale. */
-static void
-add_real(struct reply *reply, struct rte_tel_data *dict, const char *key, double value)
-{
-	json_t *real = json_real(value);
-	char text[40] = "";
-
-	if (json_dumpb(real, text, sizeof(text) - 1, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12)) > 0)
-		rte_tel_data_add_dict_string(dict, key, text);
-	else if (isfinite(value))
-		reply->error = -ENOMEM;
-	json_decref(real);
-}
+/* A row's text comes in pieces that fit a string. With their quotes escaped, these fit a reply. */
+#define ROW_PIECE_BYTES (RTE_TEL_MAX_STRING_LEN - 1)
+#define ROW_PAGE_BYTES 12000
 
 /* So many numbers, with commas between. Those after the first `needed` may be left out. */
 static bool
@@ -99,96 +45,72 @@ parse_numbers(const char *text, uint64_t *numbers, unsigned int needed, unsigned
 }
 
 static int
-handle_info(struct reply *reply, const char *params __rte_unused)
+handle_info(struct pmu_reply *reply, const char *params __rte_unused)
 {
 	struct rte_tel_data *top = reply->top, *lcores, *mistakes;
 	uint64_t counts[PMU_MISTAKES] = { 0 };
 	char model[64];
 
 	rte_pmu_metric_get_model(model, sizeof(model));
-	rte_tel_data_add_dict_uint(top, "version", TELEMETRY_VERSION);
+	rte_tel_data_add_dict_uint(top, "version", PMU_TELEMETRY_VERSION);
 	rte_tel_data_add_dict_uint(top, "pid", getpid());
 	rte_tel_data_add_dict_uint(top, "tsc_hz", rte_get_tsc_hz());
 	rte_tel_data_add_dict_string(top, "model", model);
 	rte_tel_data_add_dict_uint(top, "events", pmu_nb_events());
 	rte_tel_data_add_dict_uint(top, "regions", pmu_nb_regions());
-	lcores = child(reply, top, "lcores", RTE_TEL_UINT_VAL);
-	pmu_store_lock();
+	lcores = pmu_reply_child(reply, top, "lcores", RTE_TEL_UINT_VAL);
+	pmu_stats_lock();
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
-		const struct pmu_store *store = pmu_store_at(id);
+		struct pmu_lcore_figures own;
 
-		if (store != NULL)
-			rte_tel_data_add_array_uint(lcores, id);
-		for (unsigned int kind = 0; store != NULL && kind < PMU_MISTAKES; kind++)
-			counts[kind] += pmu_store_mistakes(store, PMU_LIVE, kind);
+		if (pmu_stats_at(id) == NULL)
+			continue;
+		rte_tel_data_add_array_uint(lcores, id);
+		own = pmu_stats_lcore(pmu_stats_at(id), PMU_LIVE, false);
+		for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
+			counts[kind] += own.mistakes[kind];
 	}
-	pmu_store_unlock();
-	mistakes = child(reply, top, "mistakes", -1);
+	pmu_stats_unlock();
+	mistakes = pmu_reply_child(reply, top, "mistakes", PMU_REPLY_DICT);
 	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
-		rte_tel_data_add_dict_uint(mistakes, pmu_mistake_names[kind], counts[kind]);
-	rte_tel_data_add_dict_uint(mistakes, "not_an_lcore",
-				   __atomic_load_n(&pmu_foreign_calls, __ATOMIC_RELAXED));
+		rte_tel_data_add_dict_uint(mistakes, pmu_mistake_kinds[kind].key, counts[kind]);
+	rte_tel_data_add_dict_uint(
+		mistakes, "not_an_lcore",
+		rte_atomic_load_explicit(&pmu_foreign_calls, rte_memory_order_relaxed));
 	return 0;
 }
 
-/*
- * Telemetry drops control characters, and where char is signed turns the rest of Unicode into
- * broken JSON. Each of those becomes a question mark. True if the text is the name itself.
- */
-static bool
-to_ascii(const char *name, char text[RTE_TEL_MAX_STRING_LEN])
-{
-	size_t len = 0;
-
-	for (const unsigned char *c = (const unsigned char *)name;
-	     *c != '\0' && len < RTE_TEL_MAX_STRING_LEN - 1; c++)
-		if ((*c & 0xc0) != 0x80)
-			text[len++] = (char)(*c >= ' ' && *c < 0x7f ? *c : '?');
-	text[len] = '\0';
-	return strcmp(name, text) == 0;
-}
-
-static bool
-add_text(struct rte_tel_data *dict, const char *key, const char *value)
-{
-	char text[RTE_TEL_MAX_STRING_LEN];
-	bool exact = to_ascii(value, text);
-
-	rte_tel_data_add_dict_string(dict, key, text);
-	return exact;
-}
-
 static void
-add_region_name(struct reply *reply, const char *name)
+add_region_name(struct pmu_reply *reply, const char *name)
 {
 	struct rte_tel_data *bytes;
 
-	if (add_text(reply->top, "name", name))
+	if (pmu_reply_text(reply->top, "name", name))
 		return;
-	bytes = child(reply, reply->top, "name_bytes", RTE_TEL_UINT_VAL);
+	bytes = pmu_reply_child(reply, reply->top, "name_bytes", RTE_TEL_UINT_VAL);
 	while (*name != '\0')
 		rte_tel_data_add_array_uint(bytes, (unsigned char)*name++);
 }
 
 static int
-handle_events(struct reply *reply, const char *params __rte_unused)
+handle_events(struct pmu_reply *reply, const char *params __rte_unused)
 {
 	pmu_lock();
 	for (unsigned int i = 0; i < pmu_nb_events(); i++) {
 		const struct pmu_event *event = pmu_events[i]->event;
-		struct rte_tel_data *dict = numbered_child(reply, reply->top, i);
+		struct rte_tel_data *dict = pmu_reply_numbered(reply, reply->top, i);
 
-		add_text(dict, "name", event->name);
-		add_text(dict, "pmu", event->pmu);
-		add_text(dict, "unit", event->unit);
-		add_real(reply, dict, "scale", event->pub.scale);
+		pmu_reply_text(dict, "name", event->name);
+		pmu_reply_text(dict, "pmu", event->pmu);
+		pmu_reply_text(dict, "unit", event->unit);
+		pmu_reply_real(reply, dict, "scale", event->pub.scale);
 	}
 	pmu_unlock();
 	return 0;
 }
 
 static int
-handle_regions(struct reply *reply, const char *params)
+handle_regions(struct pmu_reply *reply, const char *params)
 {
 	struct rte_tel_data *names;
 	uint64_t first = 0, id;
@@ -196,35 +118,37 @@ handle_regions(struct reply *reply, const char *params)
 	if (!parse_numbers(params, &first, 0, 1))
 		return -EINVAL;
 	rte_tel_data_add_dict_uint(reply->top, "first", first);
-	names = child(reply, reply->top, "names", RTE_TEL_STRING_VAL);
-	pmu_store_lock();
+	names = pmu_reply_child(reply, reply->top, "names", RTE_TEL_STRING_VAL);
+	pmu_stats_lock();
 	for (id = first; id < pmu_nb_regions() && id < first + NAMES_PER_PAGE; id++) {
 		char text[RTE_TEL_MAX_STRING_LEN];
 
-		to_ascii(pmu_region_at(id)->name, text);
+		pmu_reply_ascii(pmu_region_at(id)->name, text);
 		rte_tel_data_add_array_string(names, text);
 	}
 	if (id < pmu_nb_regions())
 		rte_tel_data_add_dict_uint(reply->top, "next", id);
-	pmu_store_unlock();
+	pmu_stats_unlock();
 	return 0;
 }
 
 static void
-add_figure(struct reply *reply, struct rte_tel_data *dict, const struct pmu_figure *figure)
+add_figure(struct pmu_reply *reply, struct rte_tel_data *dict,
+	   const struct pmu_snapshot_figure *figure)
 {
 	const struct rte_pmu_figure *pub = &figure->pub;
 
-	add_text(dict, "name", pub->name);
+	pmu_reply_text(dict, "name", pub->name);
+	rte_tel_data_add_dict_uint(dict, "column", PMU_COLUMN_OF(pub->event));
 	rte_tel_data_add_dict_uint(dict, "calls", pub->calls);
 	if (pub->calls == 0)
 		return;
-	rte_tel_data_add_dict_uint(dict, "skipped", figure->tally->sums.skipped);
-	rte_tel_data_add_dict_uint(dict, "items", figure->tally->sums.items);
+	rte_tel_data_add_dict_uint(dict, "skipped", figure->figure->sums.skipped);
+	rte_tel_data_add_dict_uint(dict, "items", figure->figure->sums.items);
 	rte_tel_data_add_dict_uint(dict, "total", pub->total);
 	if (!isnan(pub->self))
 		rte_tel_data_add_dict_uint(dict, "self", (uint64_t)pub->self);
-	add_real(reply, dict, "per_item", pub->per_item);
+	pmu_reply_real(reply, dict, "per_item", pub->per_item);
 	rte_tel_data_add_dict_uint(dict, "p50", rte_pmu_figure_percentile(pub, 50));
 	rte_tel_data_add_dict_uint(dict, "p99", rte_pmu_figure_percentile(pub, 99));
 	rte_tel_data_add_dict_uint(dict, "p999", rte_pmu_figure_percentile(pub, 99.9));
@@ -234,16 +158,21 @@ add_figure(struct reply *reply, struct rte_tel_data *dict, const struct pmu_figu
 	rte_tel_data_add_dict_uint(dict, "estimate", pub->is_estimate);
 }
 
+struct metrics {
+	struct pmu_reply *reply;
+	struct rte_tel_data *dict;
+};
+
 static void
 add_metric(const struct rte_pmu_metric *metric, void *arg)
 {
-	struct reply *reply = arg;
+	const struct metrics *metrics = arg;
 
-	add_real(reply, reply->metrics, metric->name, metric->value);
+	pmu_reply_real(metrics->reply, metrics->dict, metric->name, metric->value);
 }
 
 static void
-add_stats(struct reply *reply, const struct pmu_stats *row)
+add_stats(struct pmu_reply *reply, const struct pmu_snapshot_row *row)
 {
 	const struct rte_pmu_region_stats *stats = &row->pub;
 	struct rte_tel_data *top = reply->top, *events;
@@ -255,17 +184,18 @@ add_stats(struct reply *reply, const struct pmu_stats *row)
 	rte_tel_data_add_dict_uint(top, "preempted_calls", stats->preempted_calls);
 	rte_tel_data_add_dict_uint(top, "elapsed", stats->elapsed);
 	rte_tel_data_add_dict_uint(top, "stale", stats->is_stale);
-	events = child(reply, top, "events", -1);
+	events = pmu_reply_child(reply, top, "events", PMU_REPLY_DICT);
 	for (unsigned int i = 0; i < stats->nb_figures; i++)
-		add_figure(reply, numbered_child(reply, events, i), &row->figures[i]);
-	reply->metrics = child(reply, top, "metrics", -1);
-	pmu_stats_metrics(stats, add_metric, reply);
+		add_figure(reply, pmu_reply_numbered(reply, events, i), &row->figures[i]);
+	pmu_snapshot_metrics(
+		stats, add_metric,
+		&(struct metrics){ reply, pmu_reply_child(reply, top, "metrics", PMU_REPLY_DICT) });
 }
 
 static int
-reply_region(struct reply *reply, int id, unsigned int lcore)
+reply_region(struct pmu_reply *reply, int id, unsigned int lcore)
 {
-	static const struct pmu_stats unused;
+	static const struct pmu_snapshot_row unused;
 	struct rte_pmu_snapshot *snapshot;
 	struct rte_tel_data *lcores;
 	int rows = id >= 0 ? pmu_snapshot_take(id, lcore, true, &snapshot) : -ENOENT;
@@ -273,20 +203,20 @@ reply_region(struct reply *reply, int id, unsigned int lcore)
 
 	if (rows < 0)
 		return rows;
-	pmu_store_lock();
+	pmu_stats_lock();
 	known = (unsigned int)id < pmu_nb_regions();
 	if (known) {
 		add_region_name(reply, pmu_region_at(id)->name);
 		rte_tel_data_add_dict_uint(reply->top, "id", id);
 		rte_tel_data_add_dict_uint(reply->top, "spans",
 					   pmu_region_nb_spans(pmu_region_at(id)) - 1);
-		lcores = child(reply, reply->top, "lcores", RTE_TEL_UINT_VAL);
+		lcores = pmu_reply_child(reply, reply->top, "lcores", RTE_TEL_UINT_VAL);
 		for (unsigned int i = 0; i < RTE_MAX_LCORE; i++)
-			if ((lcore == LCORE_ID_ANY || lcore == i) && pmu_store_at(i) != NULL &&
-			    pmu_store_at(i)->entries[id].tallies[PMU_LIVE] != NULL)
+			if ((lcore == LCORE_ID_ANY || lcore == i) && pmu_stats_at(i) != NULL &&
+			    pmu_stats_at(i)->entries[id].sums[PMU_LIVE] != NULL)
 				rte_tel_data_add_array_uint(lcores, i);
 	}
-	pmu_store_unlock();
+	pmu_stats_unlock();
 	if (known)
 		add_stats(reply, rows > 0 ? snapshot->rows[0] : &unused);
 	rte_pmu_snapshot_free(snapshot);
@@ -294,18 +224,18 @@ reply_region(struct reply *reply, int id, unsigned int lcore)
 }
 
 static int
-handle_region(struct reply *reply, const char *params)
+handle_region(struct pmu_reply *reply, const char *params)
 {
 	int id;
 
-	pmu_store_lock();
+	pmu_stats_lock();
 	id = params != NULL ? pmu_region_find(params) : -1;
-	pmu_store_unlock();
+	pmu_stats_unlock();
 	return reply_region(reply, id, LCORE_ID_ANY);
 }
 
 static int
-handle_figures(struct reply *reply, const char *params)
+handle_figures(struct pmu_reply *reply, const char *params)
 {
 	uint64_t numbers[2] = { 0, LCORE_ID_ANY };
 
@@ -314,51 +244,128 @@ handle_figures(struct reply *reply, const char *params)
 		       -EINVAL;
 }
 
-static int
-handle_histogram(struct reply *reply, const char *params)
-{
-	enum {
-		REGION,
-		LCORE,
-		FIGURE,
-		FROM
-	};
-	struct rte_pmu_snapshot *snapshot;
-	uint64_t numbers[4] = { 0 };
-	struct rte_tel_data *bins;
-	const struct pmu_hist *hist;
-	int rows;
+/* The parameters of the commands for one region on one lcore. */
+enum {
+	REGION,
+	LCORE,
+	FIGURE,
+	FIRST_BUCKET,
+	PARAMETERS
+};
 
-	if (!parse_numbers(params, numbers, 2, 4))
-		return -EINVAL;
-	rows = pmu_snapshot_take((int)numbers[REGION], numbers[LCORE], false, &snapshot);
-	if (rows < 0)
-		return rows;
-	if (rows == 0 || numbers[FIGURE] >= snapshot->rows[0]->pub.nb_figures) {
-		rte_pmu_snapshot_free(snapshot);
+static int
+add_histogram(struct pmu_reply *reply, const struct pmu_snapshot_row *row, const uint64_t *numbers)
+{
+	const struct pmu_figure *figure;
+	struct rte_tel_data *bins;
+
+	if (numbers[FIGURE] >= row->pub.nb_figures)
 		return -ENOENT;
-	}
-	hist = &snapshot->rows[0]->figures[numbers[FIGURE]].tally->hist;
-	rte_tel_data_add_dict_uint(reply->top, "sum",
-				   snapshot->rows[0]->figures[numbers[FIGURE]].tally->sums.total);
-	bins = child(reply, reply->top, "bins", RTE_TEL_UINT_VAL);
-	for (unsigned int i = 0, sent = 0; i < hist->size; i++) {
-		if (hist->bins[i].bucket < numbers[FROM])
+	figure = row->figures[numbers[FIGURE]].figure;
+	rte_tel_data_add_dict_uint(reply->top, "sum", figure->sums.total);
+	bins = pmu_reply_child(reply, reply->top, "bins", RTE_TEL_UINT_VAL);
+	for (unsigned int bucket = numbers[FIRST_BUCKET], sent = 0; bucket < PMU_STORED_BUCKETS;
+	     bucket++) {
+		uint64_t count = pmu_hist_stored_at(&figure->hist, bucket);
+
+		if (count == 0)
 			continue;
 		if (sent++ == BINS_PER_PAGE) {
-			rte_tel_data_add_dict_uint(reply->top, "next", hist->bins[i].bucket);
+			rte_tel_data_add_dict_uint(reply->top, "next", bucket);
 			break;
 		}
-		rte_tel_data_add_array_uint(bins, hist->bins[i].bucket);
-		rte_tel_data_add_array_uint(bins, hist->bins[i].count);
+		rte_tel_data_add_array_uint(bins, bucket);
+		rte_tel_data_add_array_uint(bins, count);
 	}
-	rte_pmu_snapshot_free(snapshot);
 	return 0;
+}
+
+/* A row's text, with only the figures of the columns from first up to end. NULL with no memory. */
+static char *
+row_text(const struct pmu_row *row, unsigned int first, unsigned int end)
+{
+	struct pmu_figure figures[PMU_COLUMNS] = { 0 };
+	struct pmu_row part = *row;
+	json_t *object = json_object();
+	char *text;
+
+	for (unsigned int c = first; c < end; c++)
+		figures[c] = row->figures[c];
+	part.figures = figures;
+	part.width = end;
+	text = pmu_row_to_json(&part, object) == 0 ? json_dumps(object, JSON_COMPACT) : NULL;
+	json_decref(object);
+	return text;
+}
+
+/*
+ * Telemetry cannot nest as deeply as a row does, so the row goes as text. Each figure has its own
+ * calls and items, so one that has to wait for a later page is true all the same.
+ */
+static int
+add_row(struct pmu_reply *reply, const struct pmu_snapshot_row *row, const uint64_t *numbers)
+{
+	unsigned int first = numbers[FIGURE], end = row->row.width;
+	struct rte_tel_data *pieces;
+	char *text;
+
+	while ((text = row_text(&row->row, first, end)) != NULL && strlen(text) > ROW_PAGE_BYTES &&
+	       end > first + 1) {
+		free(text);
+		end--;
+	}
+	if (text == NULL) {
+		reply->error = -ENOMEM;
+		return 0;
+	}
+	rte_tel_data_add_dict_uint(reply->top, "elapsed", row->pub.elapsed);
+	rte_tel_data_add_dict_uint(reply->top, "stale", row->pub.is_stale);
+	if (end < row->row.width)
+		rte_tel_data_add_dict_uint(reply->top, "next", end);
+	pieces = pmu_reply_child(reply, reply->top, "row", RTE_TEL_STRING_VAL);
+	for (size_t at = 0, len = strlen(text); at < len; at += ROW_PIECE_BYTES) {
+		char piece[ROW_PIECE_BYTES + 1];
+
+		snprintf(piece, sizeof(piece), "%s", text + at);
+		rte_tel_data_add_array_string(pieces, piece);
+	}
+	free(text);
+	return 0;
+}
+
+static int
+reply_on_lcore(struct pmu_reply *reply, const char *params, unsigned int most,
+	       int (*add)(struct pmu_reply *, const struct pmu_snapshot_row *, const uint64_t *))
+{
+	struct rte_pmu_snapshot *snapshot;
+	uint64_t numbers[PARAMETERS] = { 0 };
+	int ret;
+
+	if (!parse_numbers(params, numbers, LCORE + 1, most))
+		return -EINVAL;
+	ret = pmu_snapshot_take((int)numbers[REGION], numbers[LCORE], false, &snapshot);
+	if (ret < 0)
+		return ret;
+	ret = ret > 0 ? add(reply, snapshot->rows[0], numbers) : -ENOENT;
+	rte_pmu_snapshot_free(snapshot);
+	return ret;
+}
+
+static int
+handle_histogram(struct pmu_reply *reply, const char *params)
+{
+	return reply_on_lcore(reply, params, FIRST_BUCKET + 1, add_histogram);
+}
+
+static int
+handle_row(struct pmu_reply *reply, const char *params)
+{
+	return reply_on_lcore(reply, params, FIGURE + 1, add_row);
 }
 
 static const struct command {
 	const char *name;
-	int (*handle)(struct reply *reply, const char *params);
+	int (*handle)(struct pmu_reply *reply, const char *params);
 	const char *help;
 } commands[] = {
 	{ "/pmu/info", handle_info, "Returns the state of the PMU library. Takes no parameters" },
@@ -367,6 +374,8 @@ static const struct command {
 	  "Returns a page of region names. Parameters: [first id]" },
 	{ "/pmu/region", handle_region, "Returns a region over all lcores. Parameters: name" },
 	{ "/pmu/figures", handle_figures, "Returns a region by id. Parameters: id[,lcore]" },
+	{ "/pmu/row", handle_row,
+	  "Returns a row as a recording has it. Parameters: id,lcore[,first column]" },
 	{ "/pmu/histogram", handle_histogram,
 	  "Returns a page of bins. Parameters: id,lcore[,figure[,first bin]]" },
 };
@@ -374,7 +383,7 @@ static const struct command {
 static int
 dispatch(const char *name, const char *params, struct rte_tel_data *data)
 {
-	struct reply reply = { .top = data };
+	struct pmu_reply reply = { .top = data };
 	int ret = -EINVAL;
 
 	rte_tel_data_start_dict(data);
@@ -392,6 +401,3 @@ RTE_INIT(telemetry_init)
 	for (size_t i = 0; i < RTE_DIM(commands); i++)
 		rte_telemetry_register_cmd(commands[i].name, dispatch, commands[i].help);
 }
-
-/* It has no state. Being a stage keeps it in a program that is linked statically. */
-const struct pmu_stage pmu_telemetry_stage = { NULL };

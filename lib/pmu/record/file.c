@@ -12,46 +12,31 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "record/record.h"
 
 /* How much to hold back while the disk is full. */
 #define PENDING_MAX (16 << 20)
 
-static int
-make_folders(const char *dir)
-{
-	char path[PATH_MAX];
-
-	if ((size_t)snprintf(path, sizeof(path), "%s/", dir) >= sizeof(path))
-		return -ENAMETOOLONG;
-	for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		if (mkdir(path, 0777) < 0 && errno != EEXIST)
-			return -errno;
-		*slash = '/';
-	}
-	return 0;
-}
-
 int
-pmu_journal_open(struct pmu_journal *journal, const char *dir)
+pmu_line_file_open(struct pmu_line_file *file, const char *dir)
 {
 	time_t now = time(NULL);
-	int ret = make_folders(dir);
+	int ret = pmu_make_folders(dir);
 	char stamp[32];
 
-	*journal = (struct pmu_journal){ .fd = -1 };
+	*file = (struct pmu_line_file){ .fd = -1 };
 	strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", gmtime_r(&now, &(struct tm){ 0 }));
-	for (unsigned int n = 0; ret == 0 && journal->fd < 0; n++) {
-		free(journal->path);
-		if (asprintf(&journal->path, "%s/pmu-%s-%d-%u.jsonl", dir, stamp, getpid(), n) < 0)
+	for (unsigned int n = 0; ret == 0 && file->fd < 0; n++) {
+		free(file->path);
+		if (asprintf(&file->path, "%s/pmu-%s-%d-%u.jsonl", dir, stamp, getpid(), n) < 0)
 			return pmu_fail_nomem();
-		journal->fd = open(journal->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-		ret = journal->fd < 0 && errno != EEXIST ? -errno : 0;
+		file->fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		ret = file->fd < 0 && errno != EEXIST ? -errno : 0;
 	}
 	if (ret == 0)
 		return 0;
-	pmu_journal_close(journal);
+	pmu_line_file_close(file);
 	return pmu_fail(ret, "cannot make a recording in %s: %s.", dir, strerror(-ret));
 }
 
@@ -62,7 +47,7 @@ append_text(const char *text, size_t len, void *arg)
 }
 
 static int
-enqueue(struct pmu_journal *journal, const json_t *lines)
+enqueue(struct pmu_line_file *file, const json_t *lines)
 {
 	char *text = NULL, *all = NULL;
 	size_t len = 0, i;
@@ -76,40 +61,40 @@ enqueue(struct pmu_journal *journal, const json_t *lines)
 		failed |= json_dump_callback(line, append_text, f, JSON_COMPACT) < 0 ||
 			  fputc('\n', f) < 0;
 	if (fclose(f) == 0 && !failed && text != NULL)
-		all = realloc(journal->pending, journal->nb_pending + len + 1);
+		all = realloc(file->pending, file->nb_pending + len + 1);
 	if (all != NULL) {
-		memcpy(all + journal->nb_pending, text, len);
-		journal->pending = all;
-		journal->nb_pending += len;
+		memcpy(all + file->nb_pending, text, len);
+		file->pending = all;
+		file->nb_pending += len;
 	}
 	free(text);
 	return all != NULL ? 0 : -ENOMEM;
 }
 
 static int
-write_pending(struct pmu_journal *journal)
+write_pending(struct pmu_line_file *file)
 {
 	size_t done = 0;
 
-	while (done < journal->nb_pending) {
-		ssize_t len = pwrite(journal->fd, journal->pending + done,
-				     journal->nb_pending - done, journal->size + (off_t)done);
+	while (done < file->nb_pending) {
+		ssize_t len = pwrite(file->fd, file->pending + done, file->nb_pending - done,
+				     file->size + (off_t)done);
 		int err = errno;
 
 		if (len < 0 && err != EINTR)
-			return ftruncate(journal->fd, journal->size) < 0 ? -errno : -err;
+			return ftruncate(file->fd, file->size) < 0 ? -errno : -err;
 		done += len > 0 ? len : 0;
 	}
-	journal->size += (off_t)done;
-	free(journal->pending);
-	journal->pending = NULL;
-	journal->nb_pending = 0;
+	file->size += (off_t)done;
+	free(file->pending);
+	file->pending = NULL;
+	file->nb_pending = 0;
 	return 0;
 }
 
 /* Going past RLIMIT_FSIZE raises a signal that would end the application. */
 static int
-flush(struct pmu_journal *journal)
+flush(struct pmu_line_file *file)
 {
 	sigset_t limit, before;
 	int ret;
@@ -117,7 +102,7 @@ flush(struct pmu_journal *journal)
 	sigemptyset(&limit);
 	sigaddset(&limit, SIGXFSZ);
 	pthread_sigmask(SIG_BLOCK, &limit, &before);
-	ret = write_pending(journal);
+	ret = write_pending(file);
 	if (ret == -EFBIG)
 		sigtimedwait(&limit, NULL, &(struct timespec){ 0 });
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -125,24 +110,24 @@ flush(struct pmu_journal *journal)
 }
 
 int
-pmu_journal_add(struct pmu_journal *journal, const json_t *lines)
+pmu_line_file_add(struct pmu_line_file *file, const json_t *lines)
 {
-	int ret = journal->nb_pending < PENDING_MAX ? enqueue(journal, lines) : journal->error;
-	int written = flush(journal);
+	int ret = file->nb_pending < PENDING_MAX ? enqueue(file, lines) : file->error;
+	int written = flush(file);
 
-	if (written < 0 && journal->error == 0 && journal->size > 0)
+	if (written < 0 && file->error == 0 && file->size > 0)
 		PMU_LOG(ERR, "cannot write %s: %s. The recording will catch up if that is mended.",
-			journal->path, strerror(-written));
-	journal->error = written;
+			file->path, strerror(-written));
+	file->error = written;
 	return ret;
 }
 
 void
-pmu_journal_close(struct pmu_journal *journal)
+pmu_line_file_close(struct pmu_line_file *file)
 {
-	if (journal->fd >= 0)
-		close(journal->fd);
-	free(journal->pending);
-	free(journal->path);
-	*journal = (struct pmu_journal){ .fd = -1 };
+	if (file->fd >= 0)
+		close(file->fd);
+	free(file->pending);
+	free(file->path);
+	*file = (struct pmu_line_file){ .fd = -1 };
 }

@@ -12,7 +12,8 @@
 
 #include <rte_common.h>
 
-#include "record/sampler.h"
+#include "base/elf_note.h"
+#include "record/record.h"
 
 #define BUILD_ID_MAX 64
 
@@ -24,24 +25,13 @@ struct listing {
 };
 
 static void
-find_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * segment, char *hex)
+find_build_id(const struct dl_phdr_info *info, char *hex)
 {
-	const unsigned char *at = (const unsigned char *)(info->dlpi_addr + segment->p_vaddr);
-	const unsigned char *end = at + segment->p_memsz;
-	size_t align = segment->p_align == 8 ? 8 : 4;
+	size_t size;
+	const unsigned char *id = pmu_elf_note(info, "GNU", NT_GNU_BUILD_ID, &size);
 
-	while (at + sizeof(ElfW(Nhdr)) <= end) {
-		const ElfW(Nhdr) *note = (const void *)at;
-		const unsigned char *data =
-			at + RTE_ALIGN_CEIL(sizeof(*note) + note->n_namesz, align);
-
-		at = data + RTE_ALIGN_CEIL((size_t)note->n_descsz, align);
-		if (at > end || note->n_type != NT_GNU_BUILD_ID || note->n_namesz != 4 ||
-		    memcmp(note + 1, "GNU", 4) != 0 || note->n_descsz > BUILD_ID_MAX)
-			continue;
-		for (size_t i = 0; i < note->n_descsz; i++)
-			snprintf(hex + 2 * i, 3, "%02x", data[i]);
-	}
+	for (size_t i = 0; id != NULL && size <= BUILD_ID_MAX && i < size; i++)
+		snprintf(hex + 2 * i, 3, "%02x", id[i]);
 }
 
 static int
@@ -59,8 +49,6 @@ list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
 		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
 		uint64_t address = info->dlpi_addr + segment->p_vaddr;
 
-		if (segment->p_type == PT_NOTE)
-			find_build_id(info, segment, build_id);
 		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X)) {
 			start = RTE_MIN(start, address);
 			end = RTE_MAX(end, address + segment->p_memsz);
@@ -68,6 +56,7 @@ list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
 	}
 	if (end == 0)
 		return 0;
+	find_build_id(info, build_id);
 	/* The vDSO has a name, but no file. */
 	if (realpath(name, path) != NULL)
 		name = path;
@@ -82,13 +71,11 @@ list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
 }
 
 int
-pmu_modules_lines(json_t *lines, struct pmu_modules *modules)
+pmu_lines_modules(json_t *lines, unsigned long long *loads)
 {
-	struct listing listing = { .lines = lines, .known_loads = modules->loads };
+	struct listing listing = { .lines = lines, .known_loads = *loads };
 
-	if (!pmu_sampler_has_begun())
-		return 0;
 	dl_iterate_phdr(list_module, &listing);
-	modules->loads = listing.loads;
+	*loads = listing.loads;
 	return listing.failed;
 }

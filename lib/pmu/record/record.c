@@ -5,36 +5,40 @@
 /* Starting and ending a recording, and putting its intervals together. */
 
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include <rte_string_fns.h>
+
+#include "base/ctrl.h"
 #include "base/error.h"
-#include "keeper.h"
+#include "base/library.h"
 #include "record/record.h"
-#include "record/sampler.h"
-#include "region/names.h"
-#include "region/store.h"
+#include "region/collect.h"
 #include "rte_pmu_record.h"
 
 #define NS_PER_MS UINT64_C(1000000)
 #define INTERVAL_DEFAULT_MS 1000
-#define INTERVAL_MIN_MS 10
-#define INTERVAL_MAX_MS 3600000
-#define EXIT_PATIENCE_NS (20 * PMU_NS_PER_S)
+#define EXIT_TIMEOUT_NS (20 * PMU_NS_PER_S)
+
+/* Regions and their spans are registered together, so wait for the rest before naming them. */
+#define NAMES_DELAY_NS (10 * NS_PER_MS)
+
 #define MAX_SOURCES 8
 
-/* Taken after the library's lock, and before the store's. */
+/* It is held while the disk and the sources are waited for. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct recording {
-	bool on;
-	struct pmu_journal journal;
+	struct pmu_line_file file;
 	struct pmu_named named;
-	struct pmu_modules modules;
+	unsigned long long loads; /* The loader's count, when the objects were last listed. */
 	uint64_t interval_ns;
-	uint64_t due; /* By CLOCK_MONOTONIC. */
+	uint64_t due; /* These two are by CLOCK_MONOTONIC. */
+	uint64_t names_due;
 	uint64_t start_ns; /* Of the interval, by CLOCK_REALTIME. */
 	uint64_t foreign_calls;
 	unsigned int lost; /* Intervals of which some or all is missing. */
@@ -42,19 +46,34 @@ static struct recording {
 	const char *bad_source;
 } recording;
 
+static char latest_path[PATH_MAX]; /* Under the library's lock. */
+
+/* Whoever acts on one of these takes the lock first, so they need no order of their own. */
+static RTE_ATOMIC(bool) on;
+static RTE_ATOMIC(bool) has_new_names;
+static RTE_ATOMIC(bool) exiting;
+
 static struct source {
 	const char *name;
 	rte_pmu_record_source_cb cb;
 	void *arg;
 } sources[MAX_SOURCES];
-static unsigned int nb_sources;
+static RTE_ATOMIC(unsigned int) nb_sources;
+
+static bool
+is_on(void)
+{
+	return rte_atomic_load_explicit(&on, rte_memory_order_relaxed);
+}
 
 static int
 add_sources(json_t *lines)
 {
 	int failed = 0;
 
-	for (unsigned int i = 0; i < __atomic_load_n(&nb_sources, __ATOMIC_ACQUIRE); i++) {
+	/* Acquire: pairs with the release in rte_pmu_record_add_source(), which wrote the entry. */
+	for (unsigned int i = 0;
+	     i < rte_atomic_load_explicit(&nb_sources, rte_memory_order_acquire); i++) {
 		char *text = sources[i].cb(sources[i].arg);
 		json_t *data;
 
@@ -76,17 +95,20 @@ static void
 write_interval(bool last)
 {
 	uint64_t end_ns = pmu_now_ns(CLOCK_REALTIME);
-	uint64_t foreign = __atomic_load_n(&pmu_foreign_calls, __ATOMIC_RELAXED);
+	uint64_t foreign = rte_atomic_load_explicit(&pmu_foreign_calls, rte_memory_order_relaxed);
 	json_t *lines = json_array(), *body = json_array();
-	struct pmu_modules modules = recording.modules;
+	unsigned long long loads = recording.loads;
 	struct pmu_named named = recording.named;
 	int partial = pmu_lines_figures(body, last), ret;
+	bool has_all_samples = true;
+	struct pmu_samples *samples = pmu_sampler_take(last, &has_all_samples);
 
-	partial |= pmu_sampler_lines(body, last);
+	partial |= pmu_lines_samples(body, samples) | !has_all_samples;
+	pmu_samples_free(samples);
 	partial |= add_sources(body);
 	/* After the figures, so that every name that they use is there to be had. */
 	ret = pmu_lines_names(lines, &named);
-	ret |= pmu_modules_lines(lines, &modules);
+	ret |= pmu_sampler_has_begun() ? pmu_lines_modules(lines, &loads) : 0;
 	ret |= json_array_append_new(
 		lines,
 		json_pack("{ss sI sI si si sI}", "type", "interval", "start_ns",
@@ -96,10 +118,10 @@ write_interval(bool last)
 	ret |= json_array_extend(lines, body);
 	if (last)
 		ret |= json_array_append_new(lines, json_pack("{ss}", "type", "end"));
-	ret = ret != 0 ? -ENOMEM : pmu_journal_add(&recording.journal, lines);
+	ret = ret != 0 ? -ENOMEM : pmu_line_file_add(&recording.file, lines);
 	if (ret == 0) {
 		recording.named = named;
-		recording.modules = modules;
+		recording.loads = loads;
 		recording.foreign_calls = foreign;
 	}
 	if (ret < 0 || partial != 0) {
@@ -111,50 +133,46 @@ write_interval(bool last)
 	json_decref(body);
 }
 
-/* Not at the interval's end: dpdk-pmu record takes this line for the start of measuring. */
+/* So that whoever follows the recording need not wait an interval to see that measuring has begun.
+ */
 static bool
-name_first_region(void)
+write_names(void)
 {
 	struct pmu_named named = recording.named;
 	json_t *lines = json_array();
+	bool done = pmu_lines_names(lines, &named) == 0 &&
+		    (json_array_size(lines) == 0 || pmu_line_file_add(&recording.file, lines) == 0);
 
-	if (pmu_lines_names(lines, &named) == 0 && pmu_journal_add(&recording.journal, lines) == 0)
+	if (done)
 		recording.named = named;
 	json_decref(lines);
-	return recording.named.regions > 0;
+	return done;
 }
 
-uint64_t
-pmu_record_work(void)
+/* Returns when there is next something to write. */
+static uint64_t
+write_what_is_due(uint64_t now)
 {
-	uint64_t next = UINT64_MAX, now;
-
-	pthread_mutex_lock(&lock);
-	now = pmu_now_ns(CLOCK_MONOTONIC);
-	if (recording.on && now >= recording.due) {
+	if (now >= recording.due) {
 		write_interval(false);
 		recording.due = RTE_MAX(recording.due + recording.interval_ns,
 					now + recording.interval_ns / 2);
 	}
-	if (recording.on) {
-		bool retry = recording.named.regions == 0 && pmu_nb_regions() > 0 &&
-			     !name_first_region();
-
-		next = recording.due;
-		if (pmu_sampler_drain() || retry)
-			next = RTE_MIN(next, now + PMU_DRAIN_NS);
-	}
-	pthread_mutex_unlock(&lock);
-	return next;
+	if (recording.names_due == PMU_JOB_NEVER &&
+	    rte_atomic_exchange_explicit(&has_new_names, false, rte_memory_order_relaxed))
+		recording.names_due = now + NAMES_DELAY_NS;
+	if (now >= recording.names_due)
+		recording.names_due = write_names() ? PMU_JOB_NEVER : now + NAMES_DELAY_NS;
+	return RTE_MIN(recording.due, recording.names_due);
 }
 
 static void
-listen_to_lcores(bool on)
+listen_to_lcores(bool listens)
 {
-	pmu_store_lock();
-	pmu_store_restart(PMU_RECORDING, on);
-	pmu_store_unlock();
-	pmu_sampler_restart();
+	pmu_stats_lock();
+	pmu_stats_restart(PMU_RECORDING, listens);
+	pmu_stats_unlock();
+	pmu_sampler_restart(listens);
 }
 
 int
@@ -163,73 +181,88 @@ rte_pmu_record_stop(void)
 	int ret;
 
 	pthread_mutex_lock(&lock);
-	if (!recording.on) {
+	if (!is_on()) {
 		pthread_mutex_unlock(&lock);
 		return pmu_fail(-ENOENT, "there is no recording to stop.");
 	}
 	write_interval(true);
 	listen_to_lcores(false);
-	ret = recording.journal.error < 0 ? recording.journal.error : recording.lost_error;
+	ret = recording.file.error < 0 ? recording.file.error : recording.lost_error;
 	if (ret == -ENOMEM && recording.bad_source != NULL)
 		ret = pmu_fail(-EBADMSG,
 			       "part of the recording %s is lost: "
 			       "the source %s gave text that is not JSON.",
-			       recording.journal.path, recording.bad_source);
+			       recording.file.path, recording.bad_source);
 	else if (ret < 0)
-		pmu_error_set("part of the recording %s is lost: %s.", recording.journal.path,
+		pmu_error_set("part of the recording %s is lost: %s.", recording.file.path,
 			      strerror(-ret));
 	if (ret < 0)
 		PMU_LOG(ERR, "%s", rte_pmu_last_error());
-	pmu_journal_close(&recording.journal);
-	__atomic_store_n(&recording.on, false, __ATOMIC_RELAXED);
+	pmu_line_file_close(&recording.file);
+	rte_atomic_store_explicit(&on, false, rte_memory_order_relaxed);
 	pthread_mutex_unlock(&lock);
 	return ret;
 }
 
 static void
-stop(void)
+finish(void)
 {
-	if (__atomic_load_n(&recording.on, __ATOMIC_RELAXED))
+	if (is_on())
 		rte_pmu_record_stop();
+}
+
+static uint64_t
+run_job(uint64_t now)
+{
+	uint64_t next;
+
+	if (rte_atomic_load_explicit(&exiting, rte_memory_order_relaxed))
+		finish();
+	pthread_mutex_lock(&lock);
+	next = is_on() ? write_what_is_due(now) : PMU_JOB_NEVER;
+	pthread_mutex_unlock(&lock);
+	return next;
+}
+
+static struct pmu_job job = { .run = run_job, .may_block = true };
+
+RTE_INIT(recording_job_register)
+{
+	pmu_job_register(&job);
 }
 
 /* exit() may come from a signal handler, over a call that holds one of our locks or malloc's. */
 static void
-stop_at_exit(void)
+finish_at_exit(void)
 {
-	if (__atomic_load_n(&recording.on, __ATOMIC_RELAXED))
-		pmu_keeper_run(stop, EXIT_PATIENCE_NS);
+	if (!is_on())
+		return;
+	rte_atomic_store_explicit(&exiting, true, rte_memory_order_relaxed);
+	pmu_job_await(&job, EXIT_TIMEOUT_NS);
+	rte_atomic_store_explicit(&exiting, false, rte_memory_order_relaxed);
 }
 
-/* "250ms", "2s" or "0.5s". A bare number could be either. */
+static void
+names_changed(void)
+{
+	if (!rte_atomic_exchange_explicit(&has_new_names, true, rte_memory_order_relaxed))
+		pmu_job_wake(&job);
+}
+
+/* It needs its unit, since a bare number could be seconds or milliseconds. */
 static int
 interval_from_setting(unsigned int *interval_ms)
 {
-	const char *text = pmu_setting("RTE_PMU_INTERVAL"), *at;
-	uint64_t whole = 0, thousandths = 0, scale;
+	const char *text = pmu_setting("RTE_PMU_INTERVAL");
+	int64_t ns = INTERVAL_DEFAULT_MS * NS_PER_MS;
 
-	*interval_ms = INTERVAL_DEFAULT_MS;
-	if (text == NULL)
-		return 0;
-	at = text + strspn(text, " \t");
-	at = *at == '.' ? at : pmu_parse_number(at, &whole);
-	if (at != NULL && *at == '.')
-		for (scale = 100, at++; *at >= '0' && *at <= '9'; at++, scale /= 10)
-			thousandths += (*at - '0') * scale;
-	if (at != NULL && whole <= INTERVAL_MAX_MS) {
-		char unit[8] = "", more;
-
-		if (sscanf(at, "%7s %c", unit, &more) != 1)
-			unit[0] = '\0';
-		scale = pmu_name_equal(unit, "ms") ? 1 : pmu_name_equal(unit, "s") ? 1000 : 0;
-		*interval_ms =
-			RTE_MIN((whole * 1000 + thousandths) * scale / 1000, (uint64_t)UINT32_MAX);
-		if (scale != 0)
-			return 0;
-	}
-	return pmu_fail(-EINVAL,
+	if (text != NULL && !pmu_parse_duration(text, 0, &ns))
+		return pmu_fail(
+			-EINVAL,
 			"RTE_PMU_INTERVAL=%s: write a time with its unit, such as 250ms or 2s.",
 			text);
+	*interval_ms = RTE_MIN(ns / NS_PER_MS, (uint64_t)UINT32_MAX);
+	return 0;
 }
 
 static int
@@ -239,13 +272,12 @@ begin(const char *dir, unsigned int interval_ms)
 	json_t *lines;
 	int ret;
 
-	if (recording.on)
-		return pmu_fail(-EALREADY, "%s is already being recorded.", recording.journal.path);
-	if (!at_exit && atexit(stop_at_exit) != 0)
+	if (!at_exit && atexit(finish_at_exit) != 0)
 		return pmu_fail_nomem();
 	at_exit = true;
-	recording = (struct recording){ .interval_ns = interval_ms * NS_PER_MS };
-	ret = pmu_journal_open(&recording.journal, dir);
+	recording = (struct recording){ .interval_ns = interval_ms * NS_PER_MS,
+					.names_due = PMU_JOB_NEVER };
+	ret = pmu_line_file_open(&recording.file, dir);
 	if (ret < 0)
 		return ret;
 	lines = json_array();
@@ -253,20 +285,23 @@ begin(const char *dir, unsigned int interval_ms)
 	    pmu_lines_names(lines, &recording.named) != 0)
 		ret = -ENOMEM;
 	else
-		ret = pmu_journal_add(&recording.journal, lines);
+		ret = pmu_line_file_add(&recording.file, lines);
 	json_decref(lines);
-	ret = ret < 0 ? ret : recording.journal.error;
+	ret = ret < 0 ? ret : recording.file.error;
 	if (ret < 0) {
-		pmu_error_set("cannot write %s: %s.", recording.journal.path, strerror(-ret));
-		unlink(recording.journal.path);
-		pmu_journal_close(&recording.journal);
+		pmu_error_set("cannot write %s: %s.", recording.file.path, strerror(-ret));
+		unlink(recording.file.path);
+		pmu_line_file_close(&recording.file);
 		return ret;
 	}
+	rte_strscpy(latest_path, recording.file.path, sizeof(latest_path));
 	listen_to_lcores(true);
-	recording.foreign_calls = __atomic_load_n(&pmu_foreign_calls, __ATOMIC_RELAXED);
+	recording.foreign_calls =
+		rte_atomic_load_explicit(&pmu_foreign_calls, rte_memory_order_relaxed);
 	recording.start_ns = pmu_now_ns(CLOCK_REALTIME);
 	recording.due = pmu_now_ns(CLOCK_MONOTONIC) + recording.interval_ns;
-	__atomic_store_n(&recording.on, true, __ATOMIC_RELAXED);
+	rte_atomic_store_explicit(&on, true, rte_memory_order_relaxed);
+	pmu_job_wake(&job);
 	return 0;
 }
 
@@ -281,14 +316,16 @@ rte_pmu_record_start(const char *dir, unsigned int interval_ms)
 		ret = pmu_fail(-EINVAL, "a recording needs a folder.");
 	else if (interval_ms == 0)
 		ret = interval_from_setting(&interval_ms);
-	if (ret == 0 && (interval_ms < INTERVAL_MIN_MS || interval_ms > INTERVAL_MAX_MS))
+	if (ret == 0 && (interval_ms < PMU_INTERVAL_MIN_MS || interval_ms > PMU_INTERVAL_MAX_MS))
 		ret = pmu_fail(-EINVAL, "a recording's interval must be from 10 ms to an hour.");
+	/* Not under the recording's lock: a source may hold that while it waits for our caller. */
+	if (ret == 0 && is_on())
+		ret = pmu_fail(-EALREADY, "%s is already being recorded.", latest_path);
+	if (ret == 0)
+		ret = pmu_ctrl_start();
 	if (ret == 0) {
-		/* The keeper waits for this lock, and so sees the recording. */
 		pthread_mutex_lock(&lock);
-		ret = pmu_keeper_start();
-		if (ret == 0)
-			ret = begin(dir, interval_ms);
+		ret = begin(dir, interval_ms);
 		pthread_mutex_unlock(&lock);
 	}
 	pmu_unlock();
@@ -307,7 +344,7 @@ rte_pmu_record_add_source(const char *name, rte_pmu_record_source_cb cb, void *a
 		ret = pmu_fail(-ENOSPC, "%s: a recording can have %u sources.", name, MAX_SOURCES);
 	} else {
 		sources[nb_sources] = (struct source){ name, cb, arg };
-		__atomic_fetch_add(&nb_sources, 1, __ATOMIC_RELEASE);
+		rte_atomic_fetch_add_explicit(&nb_sources, 1, rte_memory_order_release);
 	}
 	pmu_unlock();
 	return ret;
@@ -317,34 +354,38 @@ static bool
 configure(void)
 {
 	const char *dir = pmu_setting("RTE_PMU_RECORD");
-	unsigned int interval_ms;
+	unsigned int interval_ms = 0;
 
-	if (dir == NULL)
-		return false;
 	/* A mistaken interval is no reason to lose the run. */
-	if (interval_from_setting(&interval_ms) < 0 || interval_ms < INTERVAL_MIN_MS ||
-	    interval_ms > INTERVAL_MAX_MS) {
+	if (dir != NULL &&
+	    (interval_from_setting(&interval_ms) < 0 || interval_ms < PMU_INTERVAL_MIN_MS ||
+	     interval_ms > PMU_INTERVAL_MAX_MS)) {
 		PMU_LOG(ERR, "RTE_PMU_INTERVAL takes a time from 10ms to 3600s, with its unit. "
 			     "Using 1s.");
 		interval_ms = INTERVAL_DEFAULT_MS;
 	}
-	if (rte_pmu_record_start(dir, interval_ms) < 0)
+	if (dir != NULL && rte_pmu_record_start(dir, interval_ms) < 0)
 		PMU_LOG(ERR, "RTE_PMU_RECORD: %s", rte_pmu_last_error());
-	return true;
+	return pmu_sampler_configure() || dir != NULL;
 }
 
-/* The file is the parent's. What the parent's keeper was in the middle of is left alone. */
+static void
+stop(void)
+{
+	finish();
+	pmu_sampler_stop();
+}
+
+/* The file is the parent's. What the parent's control thread was in the middle of is left alone. */
 static void
 forked(void)
 {
 	lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	if (recording.on)
-		close(recording.journal.fd);
-	recording.on = false;
+	if (is_on())
+		close(recording.file.fd);
+	on = false;
+	pmu_sampler_forked();
 }
 
-const struct pmu_stage pmu_record_stage = {
-	.configure = configure,
-	.stop = stop,
-	.forked = forked,
-};
+PMU_MODULE(recording, .layer = PMU_LAYER_OUTPUT, .configure = configure, .stop = stop,
+	   .forked = forked, .names_changed = names_changed)

@@ -9,20 +9,12 @@
 
 #include "base/clock.h"
 #include "base/json.h"
-#include "library.h"
-
-/* Stored recordings are read by their keys. A change of meaning needs a new version. */
-#define PMU_RECORD_VERSION 1
-
-/* record.c */
-extern const struct pmu_stage pmu_record_stage;
-
-/* Do what is due. Returns when there is next something to do, by CLOCK_MONOTONIC. */
-uint64_t pmu_record_work(void);
+#include "record/sampler.h"
+#include "stats/format.h"
 
 /* file.c: an append-only file that only ever gains whole batches of lines. */
 
-struct pmu_journal {
+struct pmu_line_file {
 	int fd;
 	int error; /* Of the last write. */
 	char *path;
@@ -31,19 +23,18 @@ struct pmu_journal {
 	size_t nb_pending;
 };
 
-int pmu_journal_open(struct pmu_journal *journal, const char *dir);
+int pmu_line_file_open(struct pmu_line_file *file, const char *dir);
 
 /* Add an array of lines. What cannot be written is kept to try again, up to a limit. */
-int pmu_journal_add(struct pmu_journal *journal, const json_t *lines);
-void pmu_journal_close(struct pmu_journal *journal);
+int pmu_line_file_add(struct pmu_line_file *file, const json_t *lines);
+void pmu_line_file_close(struct pmu_line_file *file);
 
 /* lines.c: each of these appends to an array of lines, and returns -1 if memory ran out. */
 
 /* What has been named in a recording so far. */
 struct pmu_named {
 	unsigned int events;
-	unsigned int regions;
-	unsigned int spans;
+	uint8_t spans[RTE_PMU_REGION_MAX]; /* Each region's, the idle one included, or 0. */
 };
 
 int pmu_lines_header(json_t *lines, unsigned int interval_ms);
@@ -51,5 +42,10 @@ int pmu_lines_names(json_t *lines, struct pmu_named *named);
 
 /* All that the lcores have measured since the last call. */
 int pmu_lines_figures(json_t *lines, bool last);
+
+int pmu_lines_samples(json_t *lines, const struct pmu_samples *list);
+
+/* modules.c: a line for each loaded object, if the loader's count has moved on from *loads. */
+int pmu_lines_modules(json_t *lines, unsigned long long *loads);
 
 #endif /* PMU_RECORD_H */

@@ -3,7 +3,6 @@
  */
 
 #include <errno.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,304 +10,233 @@
 
 #include <rte_lcore.h>
 
+#include "base/clock.h"
+#include "base/ctrl.h"
 #include "base/error.h"
-#include "group/choice.h"
+#include "base/library.h"
+#include "compat/eal.h"
 #include "group/lcore.h"
-#include "keeper.h"
+#include "record/sample_event.h"
 #include "record/sampler.h"
 #include "rte_pmu_record.h"
 
-/* Room for 100,000 samples a second between drains, which is the kernel's usual ceiling. */
-#define RING_BYTES (128 * 1024)
-#define FORMAT_LOST (1u << 4) /* Linux 6.0 */
-#define CLOCK_PERIOD_MIN 10000 /* The kernel lengthens a shorter one, and does not say so. */
+#define DRAIN_NS (PMU_NS_PER_S / 20)
 
 struct sampler {
 	pid_t tid; /* The lcore's thread, whether it is sampled or not. */
-	struct perf_event_mmap_page *ring; /* NULL while it is not sampled. */
-	unsigned int pages;
-	int fd;
-	uint64_t lost_in_ring; /* The sum of the ring's own notes. */
-	uint64_t lost_so_far;
-	/* Since the last line: */
-	json_t *addresses; /* Counts by address, in hex. */
-	uint64_t lost;
-	uint64_t throttled;
-	char *error;
+	struct pmu_ring ring;
+	uint64_t lost_before; /* The part of the ring's loss that has been counted. */
+	struct pmu_samples *samples; /* Since they were last taken. */
 };
 
-/* Taken after the recording's lock. An lcore takes it only as it comes and goes. */
+/* An lcore takes it only as it comes and goes. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sampler samplers[RTE_MAX_LCORE];
 static struct {
 	bool on;
-	bool begun;
-	json_t *earlier; /* Lines of an earlier event or period that are yet to be written. */
+	bool listening;
+	bool lacks_some;
 	uint64_t period;
-	struct pmu_choice *choice;
+	struct pmu_variants *variants; /* The latest event. */
+	struct pmu_samples *finished; /* Ready to be taken. */
 } sampling;
 
-static void
-count_address(struct sampler *sampler, uint64_t address)
+void
+pmu_samples_free(struct pmu_samples *list)
 {
-	json_t *count;
-	char key[20];
+	while (list != NULL) {
+		struct pmu_samples *next = list->next;
 
-	snprintf(key, sizeof(key), "%" PRIx64, address);
-	if (sampler->addresses == NULL)
-		sampler->addresses = json_object();
-	count = json_object_get(sampler->addresses, key);
-	if (count != NULL)
-		json_integer_set(count, json_integer_value(count) + 1);
-	else if (json_object_set_new_nocheck(sampler->addresses, key, json_integer(1)) < 0)
-		sampler->lost++;
-}
-
-/* The ring and read() both tell of a loss, and either may be first. */
-static void
-count_lost(struct sampler *sampler, uint64_t total)
-{
-	if (total <= sampler->lost_so_far)
-		return;
-	sampler->lost += total - sampler->lost_so_far;
-	sampler->lost_so_far = total;
-}
-
-static void
-drain(struct sampler *sampler)
-{
-	struct perf_event_mmap_page *ring = sampler->ring;
-	const uint64_t *words = RTE_PTR_ADD(ring, getpagesize());
-	uint64_t mask = (uint64_t)sampler->pages * getpagesize() / 8 - 1;
-	uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-
-	/* Records are whole words, so reading by the word deals with one that wraps. */
-	for (uint64_t at = ring->data_tail / 8; at < head / 8;) {
-		struct perf_event_header header;
-
-		memcpy(&header, &words[at & mask], sizeof(header));
-		if (header.type == PERF_RECORD_SAMPLE) {
-			count_address(sampler, words[(at + 1) & mask]);
-		} else if (header.type == PERF_RECORD_LOST) {
-			sampler->lost_in_ring += words[(at + 2) & mask];
-			count_lost(sampler, sampler->lost_in_ring);
-		} else if (header.type == PERF_RECORD_THROTTLE) {
-			sampler->throttled++;
-		}
-		at += RTE_MAX(header.size / 8, 1);
+		pmu_profile_clear(&list->profile);
+		free(list->error);
+		free(list);
+		list = next;
 	}
-	__atomic_store_n(&ring->data_tail, head, __ATOMIC_SEQ_CST);
 }
 
-/* The ring tells of a loss only ahead of the next sample. Asking interrupts the lcore. */
-static void
-drain_for_good(struct sampler *sampler)
+/* Made on first use, so that an lcore with nothing to say has no line. NULL if there is no memory.
+ */
+static struct pmu_samples *
+samples_of(struct sampler *sampler)
 {
-	struct {
-		uint64_t count, enabled, running, lost;
-	} reply = { 0 };
+	const char *event = sampling.variants->event->name;
+	size_t size = strlen(event) + 1;
 
-	drain(sampler);
-	if (pmu_perf_read(sampler->fd, &reply, sizeof(reply)) <= 0)
+	if (sampler->samples == NULL &&
+	    (sampler->samples = calloc(1, sizeof(*sampler->samples) + size)) != NULL) {
+		sampler->samples->lcore = sampler - samplers;
+		sampler->samples->period = sampling.period;
+		memcpy(sampler->samples->event, event, size);
+	}
+	sampling.lacks_some |= sampler->samples == NULL;
+	return sampler->samples;
+}
+
+static void
+keep_error(struct sampler *sampler, const char *text)
+{
+	struct pmu_samples *samples = samples_of(sampler);
+
+	if (samples != NULL && samples->error == NULL)
+		samples->error = strdup(text);
+}
+
+/* With for_good it also asks the kernel what the ring has yet to say, which interrupts the lcore.
+ */
+static void
+drain(struct sampler *sampler, bool for_good)
+{
+	struct pmu_ring_record record;
+	struct pmu_ring_times times;
+	struct pmu_samples *samples;
+
+	if (sampler->ring.page == NULL)
 		return;
-	count_lost(sampler, reply.lost);
-	if (reply.enabled > 0 && reply.running == 0 && sampler->error == NULL)
-		sampler->error = strdup("No counter was ever free for the sample event. "
-					"Count fewer events, or sample cpu-clock.");
+	while (pmu_ring_next(&sampler->ring, &record)) {
+		if (record.type == PERF_RECORD_SAMPLE && (samples = samples_of(sampler)) != NULL)
+			samples->lost += pmu_profile_add(&samples->profile, record.ip, 1) < 0;
+		if (record.type == PERF_RECORD_THROTTLE && (samples = samples_of(sampler)) != NULL)
+			samples->throttled++;
+	}
+	if (for_good && pmu_ring_query(&sampler->ring, &times) && times.enabled_ns > 0 &&
+	    times.running_ns == 0)
+		keep_error(sampler, "No counter was ever free for the sample event. "
+				    "Count fewer events, or sample cpu-clock.");
+	if (sampler->ring.lost > sampler->lost_before && (samples = samples_of(sampler)) != NULL) {
+		samples->lost += sampler->ring.lost - sampler->lost_before;
+		sampler->lost_before = sampler->ring.lost;
+	}
+}
+
+static uint64_t
+drain_all(uint64_t now)
+{
+	bool wanted;
+
+	/* The holder may be waiting for the log, and this thread waits for nothing. */
+	if (pthread_mutex_trylock(&lock) != 0)
+		return now + DRAIN_NS / 10;
+	wanted = sampling.on && sampling.listening;
+	for (unsigned int id = 0; wanted && id < RTE_MAX_LCORE; id++)
+		drain(&samplers[id], false);
+	pthread_mutex_unlock(&lock);
+	return wanted ? now + DRAIN_NS : PMU_JOB_NEVER;
+}
+
+static struct pmu_job drain_job = { .run = drain_all };
+
+RTE_INIT(drain_job_register)
+{
+	pmu_job_register(&drain_job);
 }
 
 static void
 sampler_close(struct sampler *sampler)
 {
-	if (sampler->ring == NULL)
+	if (sampler->ring.page == NULL)
 		return;
-	pmu_perf_ioctl(sampler->fd, PERF_EVENT_IOC_DISABLE, 0);
-	drain_for_good(sampler);
-	pmu_perf_unmap(sampler->ring, sampler->pages);
-	pmu_perf_close(sampler->fd);
-	sampler->ring = NULL;
-}
-
-/* Outside the lcore's group, which a throttled sample event would stop. */
-static int
-sampler_open(struct sampler *sampler, const struct pmu_event *event, uint64_t period)
-{
-	union pmu_attr attr;
-
-	pmu_event_attr(event, &attr);
-	attr.perf.sample_period = period;
-	attr.perf.sample_type = PERF_SAMPLE_IP;
-	attr.perf.read_format =
-		PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | FORMAT_LOST;
-	sampler->fd = pmu_perf_open(&attr, sampler->tid, -1, -1);
-	if (sampler->fd == -EINVAL) {
-		attr.perf.read_format &= ~FORMAT_LOST;
-		sampler->fd = pmu_perf_open(&attr, sampler->tid, -1, -1);
-	}
-	if (sampler->fd < 0)
-		return pmu_event_refused(event, &attr, 0, sampler->fd);
-	/* A smaller ring is better than none when locked memory is short. */
-	sampler->pages = RTE_MAX(RING_BYTES / getpagesize(), 1);
-	while ((sampler->ring = pmu_perf_map(sampler->fd, sampler->pages)) == NULL) {
-		int err = -errno;
-
-		if (err != -EPERM || (sampler->pages /= 2) == 0) {
-			pmu_perf_close(sampler->fd);
-			return pmu_event_map_refused(event, err);
-		}
-	}
-	sampler->lost_so_far = sampler->lost_in_ring = 0;
-	if (pmu_perf_ioctl(sampler->fd, PERF_EVENT_IOC_ENABLE, 0) == 0)
-		return 0;
-	sampler_close(sampler);
-	return pmu_fail(-EIO, "%s: cannot be enabled.", event->name);
-}
-
-static int
-sampler_start(struct sampler *sampler)
-{
-	const struct pmu_event *event;
-	int ret = pmu_choice_pick_for(sampling.choice, sampler->tid, &event);
-
-	return ret < 0 ? ret : sampler_open(sampler, event, sampling.period);
+	pmu_ring_disable(&sampler->ring);
+	drain(sampler, true);
+	pmu_ring_close(&sampler->ring);
 }
 
 static void
-start_lcore(unsigned int id)
+sampler_open(struct sampler *sampler)
 {
-	struct sampler *sampler = &samplers[id];
-
-	if (sampler->tid == 0 || sampler->ring != NULL || sampler_start(sampler) == 0)
+	if (sampler->tid == 0 || sampler->ring.page != NULL)
 		return;
-	PMU_LOG(ERR, "lcore %u is not sampled: %s", id, rte_pmu_last_error());
-	free(sampler->error);
-	sampler->error = strdup(rte_pmu_last_error());
+	sampler->lost_before = 0;
+	if (pmu_sample_event_open(&sampler->ring, sampling.variants, sampling.period,
+				  sampler->tid) == 0)
+		return;
+	PMU_LOG(ERR, "lcore %td is not sampled: %s", sampler - samplers, rte_pmu_last_error());
+	keep_error(sampler, rte_pmu_last_error());
 }
 
-/* EAL does not give out its lcores' thread ids, but it names the threads. */
-static int
-find_workers(void)
-{
-	unsigned int main_id = rte_get_main_lcore();
-	rte_cpuset_t main_cpus = rte_lcore_cpuset(main_id), cpus;
-	struct pmu_dir threads = { 0 };
-	int ret = pmu_dir_list(&threads, "/proc/self/task");
-
-	for (int i = 0; i < threads.count; i++) {
-		const struct dirent *entry = threads.entries[i];
-		char path[PMU_NAME_MAX + 32], name[32];
-		const char *number;
-		uint64_t id, tid;
-
-		snprintf(path, sizeof(path), "/proc/self/task/%s/status", entry->d_name);
-		pmu_proc_field(path, "Name", name, sizeof(name));
-		number = pmu_name_after(name, "rte-worker-");
-		number = number != NULL ? number : pmu_name_after(name, "dpdk-worker");
-		if (number != NULL && pmu_parse_number(number, &id) != NULL && id < RTE_MAX_LCORE &&
-		    pmu_parse_number(entry->d_name, &tid) != NULL && samplers[id].tid == 0)
-			samplers[id].tid = (pid_t)tid;
-	}
-	pmu_dir_free(&threads);
-	if (rte_lcore_id() < RTE_MAX_LCORE && rte_eal_lcore_role(rte_lcore_id()) != ROLE_NON_EAL)
-		samplers[rte_lcore_id()].tid = gettid();
-	/* The main lcore has no such name. It is the first thread, if EAL has pinned that. */
-	if (samplers[main_id].tid == 0 && sched_getaffinity(getpid(), sizeof(cpus), &cpus) == 0 &&
-	    CPU_EQUAL(&cpus, &main_cpus))
-		samplers[main_id].tid = getpid();
-	return ret;
-}
-
+/* Put each lcore's samples at the end of the list. */
 static void
-forget_samples(struct sampler *sampler)
+finish_samples(void)
 {
-	json_decref(sampler->addresses);
-	sampler->addresses = NULL;
-	sampler->lost = sampler->throttled = 0;
-}
-
-static int
-take_lines(json_t *lines)
-{
-	int failed = 0;
+	struct pmu_samples **end = &sampling.finished;
 
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
-		struct sampler *sampler = &samplers[id];
-
-		if (sampler->addresses == NULL && sampler->lost + sampler->throttled == 0 &&
-		    sampler->error == NULL)
-			continue;
-		failed |= json_array_append_new(
-			lines,
-			json_pack("{ss si so sI sI sI so* sO*}", "type", "samples", "lcore", id,
-				  "event", pmu_json_text(sampling.choice->event->name), "period",
-				  (json_int_t)sampling.period, "lost", (json_int_t)sampler->lost,
-				  "throttled", (json_int_t)sampler->throttled, "error",
-				  sampler->error != NULL ? pmu_json_text(sampler->error) : NULL,
-				  "addresses", sampler->addresses));
-		forget_samples(sampler);
-		free(sampler->error);
-		sampler->error = NULL;
+		while (*end != NULL)
+			end = &(*end)->next;
+		*end = samplers[id].samples;
+		samplers[id].samples = NULL;
 	}
-	return failed;
 }
 
-/* On the calling thread, so that a refusal is the caller's error and not a log's. */
-static int
-try_out(const struct pmu_event *event, uint64_t period)
+struct pmu_samples *
+pmu_sampler_take(bool last, bool *whole)
 {
-	struct sampler trial = { .tid = gettid() };
-	int ret = pmu_event_check_period(event, period);
+	struct pmu_samples *list;
 
-	if (ret == 0 && pmu_event_is_clock(event) && period < CLOCK_PERIOD_MIN)
-		return pmu_fail(-EINVAL,
-				"%s: the period is in nanoseconds, and must be at least %u. "
-				"1000000 gives 1,000 samples a second.",
-				event->name, CLOCK_PERIOD_MIN);
-	if (ret == 0)
-		ret = sampler_open(&trial, event, period);
-	sampler_close(&trial);
-	json_decref(trial.addresses);
-	free(trial.error);
-	return ret;
+	pthread_mutex_lock(&lock);
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
+		drain(&samplers[id], last);
+	finish_samples();
+	list = sampling.finished;
+	sampling.finished = NULL;
+	*whole &= !sampling.lacks_some;
+	sampling.lacks_some = false;
+	pthread_mutex_unlock(&lock);
+	return list;
 }
 
-/* The choice is the caller's to free, after a failure too. */
-static int
-choose(const char *name, uint64_t period, struct pmu_choice **choice)
+void
+pmu_sampler_restart(bool listens)
 {
-	char item[RTE_PMU_EVENT_MAX_LEN + 1];
-	int ret = pmu_event_single(name, item);
+	struct pmu_samples *list = pmu_sampler_take(true, &(bool){ true });
 
-	*choice = NULL;
-	if (ret == 0)
-		ret = pmu_choice_create(item, choice);
-	return ret == 0 ? try_out((*choice)->event, period) : ret;
+	pthread_mutex_lock(&lock);
+	/* An lcore that could not be sampled still is not. */
+	for (const struct pmu_samples *old = list; sampling.on && old != NULL; old = old->next)
+		if (old->error != NULL && samplers[old->lcore].ring.page == NULL)
+			keep_error(&samplers[old->lcore], old->error);
+	sampling.listening = listens;
+	pthread_mutex_unlock(&lock);
+	pmu_samples_free(list);
+	pmu_job_wake(&drain_job);
+}
+
+bool
+pmu_sampler_has_begun(void)
+{
+	bool begun;
+
+	pthread_mutex_lock(&lock);
+	begun = sampling.variants != NULL;
+	pthread_mutex_unlock(&lock);
+	return begun;
 }
 
 static int
-sampling_begin(const char *name, uint64_t period)
+begin(const char *name, uint64_t period)
 {
-	struct pmu_choice *choice;
-	int ret = choose(name, period, &choice);
+	pid_t tids[RTE_MAX_LCORE] = { 0 };
+	struct pmu_variants *variants;
+	int ret = pmu_sample_event_choose(name, period, &variants);
 
 	if (ret == 0)
-		ret = find_workers();
-	if (ret == 0 && sampling.begun &&
-	    (period != sampling.period || !pmu_choice_same(choice, sampling.choice))) {
-		if (sampling.earlier == NULL)
-			sampling.earlier = json_array();
-		ret = take_lines(sampling.earlier) != 0 ? pmu_fail_nomem() : 0;
-	}
+		ret = pmu_eal_find_threads(tids);
 	if (ret < 0) {
-		pmu_choice_free(choice);
+		pmu_variants_free(variants);
 		return ret;
 	}
-	pmu_choice_free(sampling.choice);
-	sampling.choice = choice;
+	if (sampling.variants != NULL &&
+	    (period != sampling.period || !pmu_variants_same(variants, sampling.variants)))
+		finish_samples();
+	pmu_variants_free(sampling.variants);
+	sampling.variants = variants;
 	sampling.period = period;
-	sampling.on = sampling.begun = true;
-	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
-		start_lcore(id);
+	sampling.on = true;
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
+		if (samplers[id].tid == 0)
+			samplers[id].tid = tids[id];
+		sampler_open(&samplers[id]);
+	}
+	pmu_job_wake(&drain_job);
 	return 0;
 }
 
@@ -324,10 +252,10 @@ rte_pmu_sample_start(const char *event, uint64_t period)
 		pmu_lcore_get(&lcore);
 	pthread_mutex_lock(&lock);
 	ret = sampling.on ? pmu_fail(-EALREADY, "%s is already being sampled.",
-				     sampling.choice->event->name) :
-			    pmu_keeper_start();
+				     sampling.variants->event->name) :
+			    pmu_ctrl_start();
 	if (ret == 0)
-		ret = sampling_begin(event, period);
+		ret = begin(event, period);
 	pthread_mutex_unlock(&lock);
 	pmu_unlock();
 	return ret;
@@ -344,108 +272,14 @@ rte_pmu_sample_stop(void)
 }
 
 bool
-pmu_sampler_has_begun(void)
-{
-	bool begun;
-
-	pthread_mutex_lock(&lock);
-	begun = sampling.begun;
-	pthread_mutex_unlock(&lock);
-	return begun;
-}
-
-bool
-pmu_sampler_drain(void)
-{
-	bool on;
-
-	pthread_mutex_lock(&lock);
-	on = sampling.on;
-	for (unsigned int id = 0; on && id < RTE_MAX_LCORE; id++)
-		if (samplers[id].ring != NULL)
-			drain(&samplers[id]);
-	pthread_mutex_unlock(&lock);
-	return on;
-}
-
-void
-pmu_sampler_restart(void)
-{
-	pthread_mutex_lock(&lock);
-	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
-		if (samplers[id].ring != NULL)
-			drain_for_good(&samplers[id]);
-		forget_samples(&samplers[id]);
-	}
-	json_decref(sampling.earlier);
-	sampling.earlier = NULL;
-	pthread_mutex_unlock(&lock);
-}
-
-int
-pmu_sampler_lines(json_t *lines, bool last)
-{
-	int failed;
-
-	pthread_mutex_lock(&lock);
-	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
-		if (samplers[id].ring != NULL)
-			(last ? drain_for_good : drain)(&samplers[id]);
-	failed = sampling.earlier != NULL ? json_array_extend(lines, sampling.earlier) : 0;
-	json_array_clear(sampling.earlier);
-	failed |= take_lines(lines);
-	pthread_mutex_unlock(&lock);
-	return failed;
-}
-
-struct setting {
-	char event[RTE_PMU_EVENT_MAX_LEN + 2]; /* One more than is allowed, to be refused later. */
-	uint64_t period;
-};
-
-/* "EVENT/PERIOD", where the event may have slashes of its own. */
-static int
-setting_parse(const char *text, struct setting *setting)
-{
-	const char *slash = text != NULL ? strrchr(text, '/') : NULL, *end = NULL;
-	int len, slashes = 0;
-
-	if (slash != NULL)
-		end = pmu_parse_number(slash + 1 + strspn(slash + 1, " "), &setting->period);
-	if (end == NULL || end[strspn(end, " \t\r\n")] != '\0')
-		return pmu_fail(-EINVAL,
-				"write EVENT/PERIOD, such as cycles/100000 or cpu-clock/1000000.");
-	for (const char *c = text; c < slash; c++)
-		slashes += *c == '/';
-	/* In "cpu/event=0x3c/100000", one slash serves twice. */
-	len = (int)RTE_MIN(slash - text + slashes % 2, (ptrdiff_t)sizeof(setting->event));
-	snprintf(setting->event, sizeof(setting->event), "%.*s", len, text);
-	return 0;
-}
-
-int
-rte_pmu_sample_try(const char *text)
-{
-	struct pmu_choice *choice;
-	struct setting setting;
-	int ret = setting_parse(text, &setting);
-
-	if (ret < 0)
-		return ret;
-	ret = choose(setting.event, setting.period, &choice);
-	pmu_choice_free(choice);
-	return ret;
-}
-
-static bool
-configure(void)
+pmu_sampler_configure(void)
 {
 	const char *text = pmu_setting("RTE_PMU_SAMPLE");
-	struct setting setting;
+	struct pmu_sample_setting setting;
 
 	if (text == NULL)
 		return false;
-	if (setting_parse(text, &setting) < 0 ||
+	if (pmu_sample_setting_parse(text, &setting) < 0 ||
 	    rte_pmu_sample_start(setting.event, setting.period) < 0)
 		PMU_LOG(ERR, "RTE_PMU_SAMPLE: %s", rte_pmu_last_error());
 	else if (pmu_setting("RTE_PMU_RECORD") == NULL)
@@ -454,12 +288,40 @@ configure(void)
 }
 
 static void
+forget_all(void)
+{
+	memset(samplers, 0, sizeof(samplers));
+	memset(&sampling, 0, sizeof(sampling));
+}
+
+void
+pmu_sampler_stop(void)
+{
+	rte_pmu_sample_stop();
+	pmu_sampler_restart(false);
+	pthread_mutex_lock(&lock);
+	pmu_variants_free(sampling.variants);
+	forget_all();
+	pthread_mutex_unlock(&lock);
+}
+
+/* What the parent's threads were in the middle of is left alone. */
+void
+pmu_sampler_forked(void)
+{
+	lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
+		pmu_ring_abandon(&samplers[id].ring);
+	forget_all();
+}
+
+static void
 lcore_open(struct pmu_lcore *lcore)
 {
 	pthread_mutex_lock(&lock);
 	samplers[lcore->id].tid = gettid();
 	if (sampling.on)
-		start_lcore(lcore->id);
+		sampler_open(&samplers[lcore->id]);
 	pthread_mutex_unlock(&lock);
 }
 
@@ -472,35 +334,4 @@ lcore_close(struct pmu_lcore *lcore)
 	pthread_mutex_unlock(&lock);
 }
 
-static void
-stop(void)
-{
-	rte_pmu_sample_stop();
-	pmu_sampler_restart();
-	pthread_mutex_lock(&lock);
-	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
-		free(samplers[id].error);
-	memset(samplers, 0, sizeof(samplers));
-	pmu_choice_free(sampling.choice);
-	memset(&sampling, 0, sizeof(sampling));
-	pthread_mutex_unlock(&lock);
-}
-
-static void
-forked(void)
-{
-	lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
-		if (samplers[id].ring != NULL)
-			pmu_perf_close(samplers[id].fd);
-	memset(samplers, 0, sizeof(samplers));
-	memset(&sampling, 0, sizeof(sampling));
-}
-
-const struct pmu_stage pmu_sampler_stage = {
-	.configure = configure,
-	.lcore_open = lcore_open,
-	.lcore_close = lcore_close,
-	.stop = stop,
-	.forked = forked,
-};
+PMU_MODULE(sampler, .layer = PMU_LAYER_OUTPUT, .lcore_open = lcore_open, .lcore_close = lcore_close)

@@ -5,31 +5,36 @@
 #ifndef PMU_SAMPLER_H
 #define PMU_SAMPLER_H
 
-/* Each lcore's instruction addresses. The kernel's rings are drained off the lcores. */
+/* Sampling each lcore's instruction address. A control thread empties the kernel's rings. */
 
-#include "record/record.h"
+#include "sample/profile.h"
+#include "sample/ring.h"
 
-#define PMU_DRAIN_NS (PMU_NS_PER_S / 20)
-
-extern const struct pmu_stage pmu_sampler_stage;
-
-/* Empty the rings. False if nothing is being sampled. */
-bool pmu_sampler_drain(void);
-
-/* Forget what has been sampled so far. */
-void pmu_sampler_restart(void);
-
-/* Append the samples since the last call. */
-int pmu_sampler_lines(json_t *lines, bool last);
-
-/* modules.c */
-
-struct pmu_modules {
-	unsigned long long loads; /* The loader's count, when they were last listed. */
+/* What one event gave on one lcore, in one interval. */
+struct pmu_samples {
+	struct pmu_samples *next;
+	unsigned int lcore;
+	uint64_t period;
+	struct pmu_profile profile;
+	uint64_t lost;
+	uint64_t throttled;
+	char *error; /* Why there may be none, or NULL. */
+	char event[];
 };
 
-/* Append a line for each loaded object, if sampling has begun and there are new ones. */
-int pmu_modules_lines(json_t *lines, struct pmu_modules *modules);
+/* Forget what has been sampled so far. Samples are kept only while a recording listens. */
+void pmu_sampler_restart(bool listens);
+
+/* Take the list of those since the last call. *whole is cleared if memory ran out for some. */
+struct pmu_samples *pmu_sampler_take(bool last, bool *whole);
+void pmu_samples_free(struct pmu_samples *list);
+
+/* Whether anything has been sampled since the library came into use. */
 bool pmu_sampler_has_begun(void);
+
+/* For the recording's module, which calls these after its own work. */
+bool pmu_sampler_configure(void);
+void pmu_sampler_stop(void);
+void pmu_sampler_forked(void);
 
 #endif /* PMU_SAMPLER_H */

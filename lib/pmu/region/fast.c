@@ -10,10 +10,12 @@
 #include <rte_branch_prediction.h>
 #include <rte_cycles.h>
 
-#include "region/meter.h"
+#include "compat/point_handles.h"
+#include "region/state.h"
 
 #define UNROLLED _Pragma("GCC unroll 8")
-/* A kind of path is its number of direct events, or one of these, which allow costly events. */
+
+/* A kind of path is its number of direct events, or one of these, which allow system calls. */
 #define NONE_DIRECT (UINT32_MAX - 1)
 #define ANY UINT32_MAX
 
@@ -22,22 +24,16 @@
 #pragma GCC optimize("no-tree-vectorize", "no-tree-slp-vectorize")
 #endif
 
-const struct pmu_meter pmu_no_meter = {
-	.paths = { pmu_general_begin, pmu_general_end, pmu_general_lap, pmu_general_split },
-};
-
-PMU_TLS struct pmu_meter *pmu_meter_self = (struct pmu_meter *)(uintptr_t)&pmu_no_meter;
-
 static __rte_always_inline unsigned int
-nb_direct(const struct pmu_meter *meter, unsigned int kind)
+nb_direct(const struct pmu_region_lcore *self, unsigned int kind)
 {
-	return kind == ANY ? meter->layout.nb_direct : kind == NONE_DIRECT ? 0 : kind;
+	return kind == ANY ? self->layout.nb_direct : kind == NONE_DIRECT ? 0 : kind;
 }
 
 static __rte_always_inline bool
-is_sparse(const struct pmu_meter *meter, unsigned int kind)
+is_sparse(const struct pmu_region_lcore *self, unsigned int kind)
 {
-	return kind == NONE_DIRECT || (kind == ANY && meter->layout.costly != 0);
+	return kind == NONE_DIRECT || (kind == ANY && self->layout.syscall_mask != 0);
 }
 
 static __rte_always_inline bool
@@ -49,21 +45,25 @@ holds(const struct __rte_pmu_slot *slot)
 /*
  * The group leaves the PMU as a whole, so only the first slot need hold before the reads.
  * No slot outlasts a loss of the CPU, so the last one's check serves for the time too.
+ *
+ * While a slot holds, the kernel has not written its register, so the difference of two raw values
+ * is the count between them. The exception is a register that has just wrapped, ahead of its
+ * interrupt. That difference is negative, and so fails the checks below for a large value.
  */
 static __rte_always_inline bool
-read_all(const struct pmu_meter *meter, unsigned int n, uint64_t *values)
+read_light(const struct pmu_region_lcore *self, unsigned int n, uint64_t *values)
 {
 	if (n == 0) {
 		values[0] = rte_get_tsc_cycles();
-		return likely(*meter->watch == meter->watch_seq);
+		return likely(*self->switch_lock == self->context.switch_seq);
 	}
 	UNROLLED
 	for (unsigned int i = 0; i < n; i++) {
-		const struct __rte_pmu_slot slot = meter->slots[i];
+		const struct __rte_pmu_slot slot = self->context.slots[i];
 
 		if (i == 0 && !holds(&slot))
 			return false;
-		values[1 + i] = __rte_pmu_slot_count(&slot, slot.tag);
+		values[1 + i] = __rte_pmu_pmc_read(slot.pmc);
 		if (i == n - 1)
 			values[0] = rte_get_tsc_cycles();
 		if (!holds(&slot))
@@ -72,32 +72,43 @@ read_all(const struct pmu_meter *meter, unsigned int n, uint64_t *values)
 	return true;
 }
 
-static __rte_always_inline void
-keep(uint64_t *to, unsigned int n, const uint64_t *values)
+bool
+pmu_fast_read(const struct pmu_region_lcore *self, uint64_t *values)
 {
-	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		to[c] = values[c];
+	return self->has_context && read_light(self, self->layout.nb_direct, values);
 }
 
-static __rte_always_inline struct pmu_bank *
-bank_of(const struct pmu_block *block)
+static __rte_always_inline void
+keep(struct pmu_reading *to, unsigned int n, const uint64_t *values)
 {
-	return __atomic_load_n(&block->bank, __ATOMIC_ACQUIRE);
+	UNROLLED
+	for (unsigned int l = 0; l <= n; l++)
+		to->values[l] = values[l];
+}
+
+static __rte_always_inline void
+subtract(uint64_t *cost, unsigned int n, const uint64_t *values, const struct pmu_reading *start)
+{
+	UNROLLED
+	for (unsigned int l = 0; l <= n; l++)
+		cost[l] = values[l] - start->values[l];
 }
 
 static __rte_always_inline bool
 add_idle(struct pmu_bank *bank, unsigned int n, const uint64_t *cost)
 {
-	uint64_t step = bank->done + 1;
+	uint64_t step, signs = 0;
 
-	if (unlikely(cost[0] > bank->slow_limit))
+	UNROLLED
+	for (unsigned int l = 1; l <= n; l++)
+		signs |= cost[l];
+	if (unlikely(cost[0] > bank->slow_limit || (int64_t)signs < 0))
 		return false;
-	pmu_bank_enter(bank, step);
+	step = pmu_bank_enter(bank);
 	bank->idle_calls++;
 	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		bank->idle_total[c] += cost[c];
+	for (unsigned int l = 0; l <= n; l++)
+		bank->idle_total[l] += cost[l];
 	pmu_bank_leave(bank, step);
 	return true;
 }
@@ -107,72 +118,74 @@ static __rte_always_inline bool
 add_busy(struct pmu_bank *bank, unsigned int n, const uint64_t *cost, unsigned int items,
 	 const uint64_t *inner)
 {
-	uint64_t step = bank->done + 1, totals[PMU_COLUMNS];
+	uint64_t step, totals[PMU_COLUMNS];
 
 	UNROLLED
-	for (unsigned int c = 0; c <= n; c++) {
-		uint64_t limit = bank->busy[c].limit;
+	for (unsigned int l = 0; l <= n; l++) {
+		uint64_t limit = bank->busy[l].limit;
 
 		/* Before the test, so that the two load as a pair. */
-		totals[c] = bank->busy[c].total;
-		__asm__("" : "+r"(limit), "+r"(totals[c]));
-		if (unlikely(cost[c] > limit))
+		totals[l] = bank->busy[l].total;
+		__asm__("" : "+r"(limit), "+r"(totals[l]));
+		if (unlikely(cost[l] > limit))
 			return false;
 	}
-	pmu_bank_enter(bank, step);
+	step = pmu_bank_enter(bank);
 	bank->bursts[items]++;
 	UNROLLED
-	for (unsigned int c = 0; c <= n; c++) {
-		bank->busy[c].total = totals[c] + cost[c];
-		bank->columns[c].hist[pmu_bucket(cost[c])]++;
+	for (unsigned int l = 0; l <= n; l++) {
+		bank->busy[l].total = totals[l] + cost[l];
+		bank->lanes[l].hist[pmu_bucket(cost[l])]++;
 		if (inner != NULL)
-			bank->columns[c].inner += inner[c];
+			bank->lanes[l].inner += inner[l];
 	}
 	pmu_bank_leave(bank, step);
 	return true;
 }
 
 static __rte_always_inline bool
-try_begin(struct pmu_meter *meter, unsigned int kind, unsigned int id)
+try_begin(struct pmu_region_lcore *self, unsigned int kind, unsigned int id)
 {
-	const unsigned int n = nb_direct(meter, kind);
-	const bool sparse = is_sparse(meter, kind);
-	struct pmu_frame *outer = meter->top, *frame = outer + 1;
+	const unsigned int n = nb_direct(self, kind);
+	const bool sparse = is_sparse(self, kind);
+	struct pmu_frame *outer = self->top, *frame = outer + 1;
 	uint64_t values[PMU_COLUMNS], slow = UINT64_MAX;
-	struct pmu_block *block;
+	struct pmu_acc *acc;
 
-	if (unlikely(id >= PMU_REGION_SLOTS || (block = meter->blocks[id]) == NULL))
+	if (unlikely(id >= PMU_REGION_IDS || (acc = self->accs[id]) == NULL))
 		return false;
-	if (sparse && unlikely(block->countdown <= 1))
+	if (sparse && unlikely(acc->picker.countdown <= 1))
 		return false;
-	if (likely(outer == meter->frames))
-		slow = outer->start[0] + bank_of(meter->gaps)->slow_limit;
-	else if (outer == &meter->frames[RTE_PMU_REGION_MAX_DEPTH] ||
-		 (sparse && (outer->tag & PMU_TAG_FULL) && (outer->valid & meter->layout.costly)))
+	if (likely(outer == self->frames))
+		slow = outer->start.values[0] + pmu_acc_bank(self->gaps)->slow_limit;
+	else if (outer == &self->frames[RTE_PMU_REGION_MAX_DEPTH] ||
+		 (sparse && (outer->tag & PMU_TAG_COMPLETE) &&
+		  (outer->start.valid & self->layout.syscall_mask)))
 		return false;
-	/* All that can be done before the reads is, since what follows them is measured. */
+	/* Whatever follows the reading is part of the call's cost, so do the rest before it. */
 	frame->tag = id;
-	frame->block = block;
-	if (!read_all(meter, n, values) || unlikely(values[0] > slow))
+	frame->acc = acc;
+	if (!read_light(self, n, values) || unlikely(values[0] > slow))
 		return false;
 	if (sparse)
-		block->countdown--;
-	keep(frame->start, n, values);
-	meter->top = frame;
+		acc->picker.countdown--;
+	keep(&frame->start, n, values);
+	self->top = frame;
 	return true;
 }
 
 static __rte_always_inline void
-add_to_outer(struct pmu_meter *meter, struct pmu_frame *outer, unsigned int n, const uint64_t *cost)
+add_to_outer(const struct pmu_region_lcore *self, struct pmu_frame *outer, unsigned int n,
+	     const uint64_t *cost)
 {
 	bool first = !(outer->tag & PMU_TAG_NESTED);
 
 	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		outer->inner[c] = cost[c] + (first ? 0 : outer->inner[c]);
-	/* A full frame has its inner[] in use from the start. */
-	if (outer->tag & PMU_TAG_FULL)
-		outer->inner_unknown |= meter->layout.costly;
+	for (unsigned int l = 0; l <= n; l++)
+		outer->inner[l] = cost[l] + (first ? 0 : outer->inner[l]);
+	/* It may have read the events that this call skipped. */
+	if (outer->tag & PMU_TAG_COMPLETE)
+		outer->inner_unknown |= self->layout.syscall_mask;
 	outer->tag |= PMU_TAG_NESTED;
 }
 
@@ -185,190 +198,189 @@ add_call(const struct pmu_frame *frame, unsigned int n, const uint64_t *cost, ui
 	if (unlikely((!plain && frame->tag != (id | PMU_TAG_NESTED)) || pmu_region_is_traced()))
 		return false;
 	if (unlikely(items - 1 >= PMU_BIG_BURST - 1))
-		return items == 0 && add_idle(bank_of(frame->block), n, cost);
+		return items == 0 && add_idle(pmu_acc_bank(frame->acc), n, cost);
 	if (likely(plain))
-		return add_busy(bank_of(frame->block), n, cost, items, NULL);
-	return add_busy(bank_of(frame->block), n, cost, items, frame->inner);
+		return add_busy(pmu_acc_bank(frame->acc), n, cost, items, NULL);
+	return add_busy(pmu_acc_bank(frame->acc), n, cost, items, frame->inner);
 }
 
 static __rte_always_inline bool
-try_end(struct pmu_meter *meter, unsigned int kind, unsigned int id, unsigned int items)
+try_end(struct pmu_region_lcore *self, unsigned int kind, unsigned int id, unsigned int items)
 {
-	const unsigned int n = nb_direct(meter, kind);
+	const unsigned int n = nb_direct(self, kind);
 	uint64_t values[PMU_COLUMNS], cost[PMU_COLUMNS];
 	struct pmu_frame *frame;
 
-	if (!read_all(meter, n, values))
+	if (!read_light(self, n, values))
 		return false;
-	frame = meter->top;
-	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		cost[c] = values[c] - frame->start[c];
+	frame = self->top;
+	subtract(cost, n, values, &frame->start);
 	if (unlikely(!add_call(frame, n, cost, id, items))) {
-		/* Or every new maximum would have the way to the general path in it. */
-		keep(meter->early, n, values);
-		meter->has_early = true;
+		/* Pass this reading on. A later one would add the way there to the call's cost. */
+		keep(&self->early, n, values);
+		self->early_for = frame;
 		return false;
 	}
-
-	meter->top = --frame;
-	if (likely(frame == meter->frames)) {
+	self->top = --frame;
+	if (likely(frame == self->frames)) {
 		frame->tag = id | PMU_TAG_GAP;
-		keep(frame->start, n, values);
+		keep(&frame->start, n, values);
 	} else {
-		add_to_outer(meter, frame, n, cost);
+		add_to_outer(self, frame, n, cost);
 	}
 	return true;
 }
 
 static __rte_always_inline bool
-try_split(struct pmu_meter *meter, unsigned int kind, int id, unsigned int span, unsigned int items,
-	  uint64_t *now)
+try_split(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int kind, int id,
+	  unsigned int span, unsigned int items, uint64_t *now)
 {
-	const unsigned int n = nb_direct(meter, kind);
-	struct pmu_frame *frame = meter->split + 1;
+	const unsigned int n = nb_direct(self, kind);
+	struct pmu_mark *mark = pmu_cursor_last(cursor) + 1;
 	uint64_t values[PMU_COLUMNS];
 
-	if (unlikely(frame == meter->laps + RTE_DIM(meter->laps) || span - 1 >= PMU_SPANS - 1 ||
-		     (is_sparse(meter, kind) && meter->laps[0].tag != 0)))
+	/* Only a span that is a number from 1 gets in here, since the lap uses it as an index. */
+	if (unlikely(mark == cursor->marks + RTE_DIM(cursor->marks) || span - 1 >= PMU_SPANS - 1 ||
+		     (is_sparse(self, kind) && cursor->nb_complete != 0)))
 		return false;
-	frame->tag = span;
-	frame->id = id;
-	frame->items = items;
-	if (!read_all(meter, n, values))
+	mark->span = span;
+	mark->id = id;
+	mark->items = items;
+	if (!read_light(self, n, values))
 		return false;
-	keep(frame->start, n, values);
-	__atomic_store_n(&meter->split, frame, __ATOMIC_RELEASE);
+	keep(&mark->at, n, values);
+	pmu_cursor_push(cursor, mark);
 	*now = values[0];
 	return true;
 }
 
 static __rte_always_inline bool
-try_busy_lap(struct pmu_meter *meter, unsigned int n, struct pmu_block *block, int id,
-	     unsigned int span, uint64_t items, size_t splits, uint64_t *values)
+try_busy_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int n,
+	     struct pmu_acc *acc, int id, unsigned int span, uint64_t items, size_t splits,
+	     uint64_t *values)
 {
-	const struct pmu_frame *laps = meter->laps;
+	const struct pmu_mark *marks = cursor->marks;
 	uint64_t cost[PMU_COLUMNS], step;
 	struct pmu_bank *bank;
 
 	for (size_t i = 1; i <= splits; i++) {
-		if (unlikely(laps[i].id != id))
+		if (unlikely(marks[i].id != id))
 			return false;
-		items += laps[i].items;
+		items += marks[i].items;
 	}
-	if (unlikely(span >= PMU_SPANS || items >= PMU_BIG_BURST) || !read_all(meter, n, values))
+	if (unlikely(span >= PMU_SPANS || items >= PMU_BIG_BURST) || !read_light(self, n, values))
 		return false;
-	bank = bank_of(block);
+	bank = pmu_acc_bank(acc);
+	subtract(cost, n, values, &marks[0].at);
 	UNROLLED
-	for (unsigned int c = 0; c <= n; c++) {
-		cost[c] = values[c] - laps[0].start[c];
-		if (unlikely(cost[c] > bank->busy[c].limit))
+	for (unsigned int l = 0; l <= n; l++)
+		if (unlikely(cost[l] > bank->busy[l].limit))
 			return false;
-	}
 	if (splits > 0)
-		__atomic_store_n(&meter->split, meter->laps, __ATOMIC_RELAXED);
-	step = bank->done + 1;
-	pmu_bank_enter(bank, step);
+		pmu_cursor_rewind(cursor);
+	step = pmu_bank_enter(bank);
 	bank->bursts[items]++;
 	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		bank->columns[c].hist[pmu_bucket(cost[c])]++;
+	for (unsigned int l = 0; l <= n; l++)
+		bank->lanes[l].hist[pmu_bucket(cost[l])]++;
 	/* Each split's span is taken off, which leaves the last. */
 	for (size_t i = 1; i <= splits; i++) {
-		uint64_t kind = laps[i].tag;
+		uint64_t kind = marks[i].span;
 
 		UNROLLED
-		for (unsigned int c = 0; c <= n; c++) {
-			uint64_t part = laps[i].start[c] - laps[i - 1].start[c];
+		for (unsigned int l = 0; l <= n; l++) {
+			uint64_t part = marks[i].at.values[l] - marks[i - 1].at.values[l];
 
-			bank->columns[c].spans[kind] += part;
-			cost[c] -= part;
+			bank->lanes[l].spans[kind] += part;
+			cost[l] -= part;
 		}
 	}
 	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		bank->columns[c].spans[span] += cost[c];
+	for (unsigned int l = 0; l <= n; l++)
+		bank->lanes[l].spans[span] += cost[l];
 	pmu_bank_leave(bank, step);
 	return true;
 }
 
 static __rte_always_inline bool
-try_idle_lap(struct pmu_meter *meter, unsigned int n, struct pmu_block *block, uint64_t *values)
+try_idle_lap(struct pmu_region_lcore *self, const struct pmu_cursor *cursor, unsigned int n,
+	     struct pmu_acc *acc, uint64_t *values)
 {
 	uint64_t cost[PMU_COLUMNS];
 
-	if (!read_all(meter, n, values))
+	if (!read_light(self, n, values))
 		return false;
-	UNROLLED
-	for (unsigned int c = 0; c <= n; c++)
-		cost[c] = values[c] - meter->laps[0].start[c];
-	return add_idle(bank_of(block), n, cost);
+	subtract(cost, n, values, &cursor->marks[0].at);
+	return add_idle(pmu_acc_bank(acc), n, cost);
 }
 
 static __rte_always_inline bool
-try_lap(struct pmu_meter *meter, unsigned int kind, int id, unsigned int span, unsigned int items,
-	uint64_t *now)
+try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int kind, int id,
+	unsigned int span, unsigned int items, uint64_t *now)
 {
-	const unsigned int n = nb_direct(meter, kind);
-	const bool sparse = is_sparse(meter, kind);
-	const struct pmu_frame *last = meter->split;
+	const unsigned int n = nb_direct(self, kind);
+	const bool sparse = is_sparse(self, kind);
+	size_t splits = pmu_cursor_last(cursor) - cursor->marks;
 	uint64_t values[PMU_COLUMNS];
-	struct pmu_block *block;
+	struct pmu_acc *acc;
 	bool done;
 
+	/* The slow path's marks are complete, so those that pass here are all try_split()'s. */
 	if (unlikely((unsigned int)id >= RTE_PMU_REGION_MAX ||
-		     (block = meter->blocks[(unsigned int)id]) == NULL || meter->laps[0].tag != 0 ||
-		     (sparse && meter->lap_countdown <= 1) || pmu_region_is_traced()))
+		     (acc = self->accs[(unsigned int)id]) == NULL || cursor->nb_complete != 0 ||
+		     (sparse && cursor->picker.countdown <= 1) || pmu_region_is_traced()))
 		return false;
 	/* The usual numbers of splits have copies with no loops. */
 	if (span == RTE_PMU_SPAN_IDLE)
-		done = items == 0 && last == meter->laps && try_idle_lap(meter, n, block, values);
-	else if (last == meter->laps + 1)
-		done = try_busy_lap(meter, n, block, id, span, items, 1, values);
-	else if (last == meter->laps)
-		done = try_busy_lap(meter, n, block, id, span, items, 0, values);
+		done = items == 0 && splits == 0 && try_idle_lap(self, cursor, n, acc, values);
+	else if (splits == 1)
+		done = try_busy_lap(self, cursor, n, acc, id, span, items, 1, values);
+	else if (splits == 0)
+		done = try_busy_lap(self, cursor, n, acc, id, span, items, 0, values);
 	else
-		done = try_busy_lap(meter, n, block, id, span, items, last - meter->laps, values);
+		done = try_busy_lap(self, cursor, n, acc, id, span, items, splits, values);
 	if (unlikely(!done))
 		return false;
 	if (sparse)
-		meter->lap_countdown--;
-	keep(meter->laps[0].start, n, values);
+		cursor->picker.countdown--;
+	keep(&cursor->marks[0].at, n, values);
 	*now = values[0];
 	return true;
 }
 
-void
-pmu_fast_restart(struct pmu_meter *meter)
-{
-	uint64_t values[PMU_COLUMNS], *start = meter->top->start, stall = pmu_stall_ticks();
-
-	/* A stall must stay in sight. */
-	if (read_all(meter, meter->layout.nb_direct, values) && values[0] - start[0] < stall)
-		keep(start, meter->layout.nb_direct, values);
-}
+/* Make an attempt inside a measuring call. False if the slow path must have the call. */
+#define TRY(attempt) \
+	({ \
+		bool done_ = pmu_call_enter(self); \
+\
+		if (likely(done_)) { \
+			done_ = (attempt); \
+			pmu_call_leave(self); \
+		} \
+		likely(done_); \
+	})
 
 #define DEFINE_LAP(what, name, kind) \
 	static uint64_t what##_##name(int id, unsigned int span, unsigned int items, \
-				      struct pmu_meter *meter) \
+				      struct pmu_region_lcore *self, struct pmu_cursor *cursor) \
 	{ \
 		uint64_t now; \
 \
-		if (unlikely(!try_##what(meter, kind, id, span, items, &now))) \
-			return pmu_general_##what(id, span, items, meter); \
-		return now; \
+		if (TRY(try_##what(self, cursor, kind, id, span, items, &now))) \
+			return now; \
+		return self->slow_paths->what(id, span, items, self, cursor); \
 	}
 
 #define DEFINE_PATHS(name, kind) \
-	static void begin_##name(int id, struct pmu_meter *meter) \
+	static void begin_##name(int id, struct pmu_region_lcore *self) \
 	{ \
-		if (unlikely(!try_begin(meter, kind, id))) \
-			pmu_general_begin(id, meter); \
+		if (!TRY(try_begin(self, kind, id))) \
+			self->slow_paths->begin(id, self); \
 	} \
-	static void end_##name(int id, unsigned int items, struct pmu_meter *meter) \
+	static void end_##name(int id, unsigned int items, struct pmu_region_lcore *self) \
 	{ \
-		if (unlikely(!try_end(meter, kind, id, items))) \
-			pmu_general_end(id, items, meter); \
+		if (!TRY(try_end(self, kind, id, items))) \
+			self->slow_paths->end(id, items, self); \
 	} \
 	DEFINE_LAP(lap, name, kind) \
 	DEFINE_LAP(split, name, kind) \
@@ -389,39 +401,7 @@ pmu_fast_paths(const struct pmu_layout *layout)
 	static const struct pmu_paths *const paths[] = { &paths_0, &paths_1, &paths_2, &paths_3,
 							 &paths_4 };
 
-	if (layout->costly != 0)
+	if (layout->syscall_mask != 0)
 		return layout->nb_direct == 0 ? &paths_none : &paths_any;
 	return layout->nb_direct < RTE_DIM(paths) ? paths[layout->nb_direct] : &paths_any;
-}
-
-void
-rte_pmu_region_begin(int id)
-{
-	struct pmu_meter *meter = pmu_meter_self;
-
-	__atomic_load_n(&meter->paths.begin, __ATOMIC_RELAXED)(id, meter);
-}
-
-void
-rte_pmu_region_end(int id, unsigned int items)
-{
-	struct pmu_meter *meter = pmu_meter_self;
-
-	__atomic_load_n(&meter->paths.end, __ATOMIC_RELAXED)(id, items, meter);
-}
-
-uint64_t
-rte_pmu_region_lap(int id, unsigned int span, unsigned int items)
-{
-	struct pmu_meter *meter = pmu_meter_self;
-
-	return __atomic_load_n(&meter->paths.lap, __ATOMIC_RELAXED)(id, span, items, meter);
-}
-
-uint64_t
-rte_pmu_region_split(int id, unsigned int span, unsigned int items)
-{
-	struct pmu_meter *meter = pmu_meter_self;
-
-	return __atomic_load_n(&meter->paths.split, __ATOMIC_RELAXED)(id, span, items, meter);
 }

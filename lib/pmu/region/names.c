@@ -6,31 +6,51 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ctrl.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "keeper.h"
-#include "library.h"
-#include "region/meter.h"
+#include "base/library.h"
+#include "base/text.h"
 #include "region/names.h"
 
 #define SPARSE_MAX (1u << 30)
 
-unsigned int pmu_sparse_changes;
+RTE_ATOMIC(unsigned int) pmu_sparse_changes;
 
 static struct pmu_region *regions[RTE_PMU_REGION_MAX];
-static unsigned int nb_regions;
-static unsigned int default_sparse = 1;
+static char *lap_names[RTE_PMU_LAP_MAX];
+static RTE_ATOMIC(unsigned int) default_sparse = 1;
+
+/*
+ * An entry is written first, and its count is then raised with a release. That pairs with the
+ * acquire in the function that gives the count, whose caller may read every entry below it.
+ * A region's count of spans works the same way.
+ */
+static RTE_ATOMIC(unsigned int) nb_regions;
+static RTE_ATOMIC(unsigned int) nb_lap_handles = 1;
 
 unsigned int
 pmu_nb_regions(void)
 {
-	return __atomic_load_n(&nb_regions, __ATOMIC_ACQUIRE);
+	return rte_atomic_load_explicit(&nb_regions, rte_memory_order_acquire);
 }
 
 const struct pmu_region *
 pmu_region_at(unsigned int id)
 {
 	return regions[id];
+}
+
+unsigned int
+pmu_region_nb_spans(const struct pmu_region *region)
+{
+	return rte_atomic_load_explicit(&region->nb_spans, rte_memory_order_acquire);
+}
+
+unsigned int
+pmu_nb_lap_handles(void)
+{
+	return rte_atomic_load_explicit(&nb_lap_handles, rte_memory_order_acquire);
 }
 
 int
@@ -43,15 +63,15 @@ pmu_region_find(const char *name)
 }
 
 static int
-check_name(const char *name)
+check_name(const char *name, const char *of)
 {
 	size_t len = name != NULL ? strnlen(name, RTE_PMU_REGION_NAME_MAX + 1) : 0;
 
 	if (len == 0 || len > RTE_PMU_REGION_NAME_MAX)
-		return pmu_fail(-EINVAL, "a region's name needs from 1 to %u bytes.",
+		return pmu_fail(-EINVAL, "a %s's name needs from 1 to %u bytes.", of,
 				RTE_PMU_REGION_NAME_MAX);
 	if (!pmu_is_utf8(name))
-		return pmu_fail(-EINVAL, "a region's name must be UTF-8 text.");
+		return pmu_fail(-EINVAL, "a %s's name must be UTF-8 text.", of);
 	return 0;
 }
 
@@ -76,7 +96,7 @@ region_add(const char *name)
 	if (nb_regions == RTE_PMU_REGION_MAX)
 		return pmu_fail(-ENOSPC, "%s: there are %u regions already, which is the limit.",
 				name, nb_regions);
-	ret = pmu_keeper_start();
+	ret = pmu_ctrl_start();
 	if (ret < 0)
 		return ret;
 	region = calloc(1, sizeof(*region) + size);
@@ -85,9 +105,8 @@ region_add(const char *name)
 	memcpy(region->name, name, size);
 	region->nb_spans = 1;
 	regions[nb_regions] = region;
-	ret = (int)__atomic_fetch_add(&nb_regions, 1, __ATOMIC_RELEASE);
-	/* A recording names its first region at once. */
-	pmu_keeper_wake();
+	ret = (int)rte_atomic_fetch_add_explicit(&nb_regions, 1, rte_memory_order_release);
+	PMU_MODULES_CALL(names_changed);
 	return ret;
 }
 
@@ -98,7 +117,7 @@ rte_pmu_region_register(const char *name)
 
 	if (ret < 0)
 		return ret;
-	ret = check_name(name) < 0 ? -EINVAL : region_add(name);
+	ret = check_name(name, "region") < 0 ? -EINVAL : region_add(name);
 	pmu_unlock();
 	return ret;
 }
@@ -115,7 +134,9 @@ span_add(struct pmu_region *region, const char *name)
 	region->spans[region->nb_spans] = strdup(name);
 	if (region->spans[region->nb_spans] == NULL)
 		return pmu_fail_nomem();
-	return (int)__atomic_fetch_add(&region->nb_spans, 1, __ATOMIC_RELEASE);
+	rte_atomic_fetch_add_explicit(&region->nb_spans, 1, rte_memory_order_release);
+	PMU_MODULES_CALL(names_changed);
+	return (int)region->nb_spans - 1;
 }
 
 int
@@ -125,38 +146,61 @@ rte_pmu_region_register_span(int id, const char *name)
 
 	if (ret < 0)
 		return ret;
-	ret = check_id(id) < 0 || check_name(name) < 0 ? -EINVAL : span_add(regions[id], name);
+	ret = check_id(id) < 0 || check_name(name, "span") < 0 ? -EINVAL :
+								 span_add(regions[id], name);
 	pmu_unlock();
 	return ret;
 }
 
+static int
+lap_add(const char *name)
+{
+	for (unsigned int handle = 1; handle < nb_lap_handles; handle++)
+		if (strcmp(lap_names[handle], name) == 0)
+			return (int)handle;
+	if (nb_lap_handles == RTE_PMU_LAP_MAX)
+		return pmu_fail(-ENOSPC, "%s: laps have %u handles already, which is the limit.",
+				name, RTE_PMU_LAP_MAX);
+	lap_names[nb_lap_handles] = strdup(name);
+	if (lap_names[nb_lap_handles] == NULL)
+		return pmu_fail_nomem();
+	return (int)rte_atomic_fetch_add_explicit(&nb_lap_handles, 1, rte_memory_order_release);
+}
+
 int
-rte_pmu_region_set_sparse(int id, unsigned int n)
+rte_pmu_lap_register(const char *name)
 {
 	int ret = pmu_library_lock();
 
 	if (ret < 0)
 		return ret;
-	if (n == 0 || n > SPARSE_MAX)
-		ret = pmu_fail(-EINVAL, "one call in %u: the number must be from 1 to 2^30.", n);
-	else if (id != RTE_PMU_REGION_ALL)
-		ret = check_id(id);
-	if (ret == 0) {
-		__atomic_store_n(id < 0 ? &default_sparse : &regions[id]->sparse, n,
-				 __ATOMIC_RELAXED);
-		__atomic_fetch_add(&pmu_sparse_changes, 1, __ATOMIC_SEQ_CST);
-		pmu_meters_recall();
-	}
+	ret = check_name(name, "handle") < 0 ? -EINVAL : lap_add(name);
 	pmu_unlock();
 	return ret;
+}
+
+int
+pmu_region_set_sparse(int id, unsigned int n)
+{
+	if (n == 0 || n > SPARSE_MAX)
+		return pmu_fail(-EINVAL, "one call in %u: the number must be from 1 to 2^30.", n);
+	if (id != RTE_PMU_REGION_ALL && check_id(id) < 0)
+		return -EINVAL;
+	rte_atomic_store_explicit(id < 0 ? &default_sparse : &regions[id]->sparse, n,
+				  rte_memory_order_relaxed);
+	/* Its release pairs with the acquire in pmu_state_refresh(), which reads the setting. */
+	rte_atomic_fetch_add_explicit(&pmu_sparse_changes, 1, rte_memory_order_seq_cst);
+	return 0;
 }
 
 unsigned int
 pmu_region_sparse(int id)
 {
-	unsigned int own = id >= 0 ? __atomic_load_n(&regions[id]->sparse, __ATOMIC_RELAXED) : 0;
+	unsigned int own =
+		id >= 0 ? rte_atomic_load_explicit(&regions[id]->sparse, rte_memory_order_relaxed) :
+			  0;
 
-	return own != 0 ? own : __atomic_load_n(&default_sparse, __ATOMIC_RELAXED);
+	return own != 0 ? own : rte_atomic_load_explicit(&default_sparse, rte_memory_order_relaxed);
 }
 
 void
@@ -169,7 +213,7 @@ pmu_regions_configure(void)
 	if (text == NULL)
 		return;
 	n = strtoul(text, &end, 10);
-	if (n == 0 || n > SPARSE_MAX || end[strspn(end, " \t\r\n")] != '\0')
+	if (n == 0 || n > SPARSE_MAX || end[strspn(end, PMU_BLANKS)] != '\0')
 		PMU_LOG(ERR,
 			"RTE_PMU_SPARSE takes a number from 1 to 2^30. Every call is measured.");
 	else
@@ -179,13 +223,15 @@ pmu_regions_configure(void)
 void
 pmu_regions_clear(void)
 {
-	unsigned int count = __atomic_exchange_n(&nb_regions, 0, __ATOMIC_RELEASE);
+	unsigned int count = rte_atomic_exchange_explicit(&nb_regions, 0, rte_memory_order_relaxed);
 
 	while (count-- > 0) {
 		for (unsigned int span = 1; span < regions[count]->nb_spans; span++)
 			free(regions[count]->spans[span]);
 		free(regions[count]);
 	}
+	while (nb_lap_handles > 1)
+		free(lap_names[--nb_lap_handles]);
 	default_sparse = 1;
 	pmu_regions_configure();
 }

@@ -5,13 +5,17 @@
 #ifndef PMU_NAMES_H
 #define PMU_NAMES_H
 
-/* The regions' names and settings. They only grow until the library stops, and need no lock. */
+/*
+ * What has been registered: regions, their kinds of span, and handles for laps. These only grow
+ * until the last rte_pmu_fini(), so reading them needs no lock.
+ */
 
-#include "region/block.h"
+#include "base/atomic.h"
+#include "stats/format.h"
 
 struct pmu_region {
-	unsigned int sparse; /* 0 for the default. */
-	unsigned int nb_spans; /* The idle one included. */
+	RTE_ATOMIC(unsigned int) sparse; /* 0 for the default. */
+	RTE_ATOMIC(unsigned int) nb_spans; /* The idle one included. */
 	char *spans[PMU_SPANS];
 	char name[];
 };
@@ -19,19 +23,19 @@ struct pmu_region {
 unsigned int pmu_nb_regions(void);
 const struct pmu_region *pmu_region_at(unsigned int id);
 int pmu_region_find(const char *name);
+unsigned int pmu_region_nb_spans(const struct pmu_region *region);
 
-static inline unsigned int
-pmu_region_nb_spans(const struct pmu_region *region)
-{
-	return __atomic_load_n(&region->nb_spans, __ATOMIC_ACQUIRE);
-}
+/* Handle 0 included. */
+unsigned int pmu_nb_lap_handles(void);
 
 /* The n of "one call in n", for a region or for RTE_PMU_REGION_ALL. */
 unsigned int pmu_region_sparse(int id);
 
 /* Goes up after each change of one. */
-extern unsigned int pmu_sparse_changes;
+extern RTE_ATOMIC(unsigned int) pmu_sparse_changes;
 
+/* These need the library's lock. */
+int pmu_region_set_sparse(int id, unsigned int n);
 void pmu_regions_configure(void);
 void pmu_regions_clear(void);
 

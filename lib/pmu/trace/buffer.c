@@ -16,51 +16,16 @@
 #include <rte_string_fns.h>
 
 #include "base/clock.h"
-#include "base/eal.h"
+#include "compat/eal.h"
 #include "trace/trace.h"
 
-static struct __rte_trace_header *names;
-static uint64_t names_tsc;
-static unsigned int nb_described;
-
-/* The buffers of threads that have left, by lcore id. Atomic, since TSan cannot see EAL's lock. */
-static void *parked[RTE_MAX_LCORE];
-
-static void *
-take(uint64_t mode, size_t size)
-{
-	return __rte_trace_mem_get((mode & __RTE_TRACE_FIELD_ENABLE_DISCARD) | size);
-}
-
-/* Fills in the record's header. A full buffer is left to be saved, and a new one made. */
-static void
-names_write(uint64_t point, void *record, size_t size)
-{
-	void *own = RTE_PER_LCORE(trace_mem), *room;
-
-	RTE_PER_LCORE(trace_mem) = names;
-	room = take(__RTE_TRACE_FIELD_ENABLE_DISCARD, size);
-	if (room == NULL && names != NULL && names->offset > 0) {
-		RTE_PER_LCORE(trace_mem) = NULL;
-		room = take(__RTE_TRACE_FIELD_ENABLE_DISCARD, size);
-	}
-	names = RTE_PER_LCORE(trace_mem);
-	RTE_PER_LCORE(trace_mem) = own;
-	if (room == NULL)
-		return;
-	names->stream_header.lcore_id = LCORE_ID_ANY;
-	strncpy(names->stream_header.thread_name, "pmu-names", PMU_TRACE_TEXT);
-	/* Readers take a step back in time for a wrap of the clock. */
-	names_tsc = RTE_MAX(names_tsc, rte_get_tsc_cycles());
-	*(uint64_t *)record = pmu_trace_header(point, names_tsc);
-	memcpy(room, record, size);
-}
+static unsigned int nb_described; /* Events that the trace has names for. */
 
 void
 pmu_trace_name(uint64_t point, unsigned int index, const char *name, const char *unit, double scale)
 {
 	for (uint16_t part = 0; *name != '\0'; part++) {
-		struct pmu_record_name record = { .version = PMU_TRACE_VERSION,
+		struct pmu_name_record record = { .version = PMU_TRACE_VERSION,
 						  .epoch = pmu_library_epoch(),
 						  .index = index,
 						  .part = part,
@@ -72,7 +37,7 @@ pmu_trace_name(uint64_t point, unsigned int index, const char *name, const char 
 			len--;
 		memcpy(record.name, name, len);
 		rte_strscpy(record.unit, unit, sizeof(record.unit));
-		names_write(point, &record, sizeof(record));
+		pmu_trace_write_lasting(point, &record, sizeof(record));
 		name += len;
 	}
 }
@@ -80,19 +45,19 @@ pmu_trace_name(uint64_t point, unsigned int index, const char *name, const char 
 static void
 announce(struct pmu_lcore *lcore, uint64_t point)
 {
-	struct pmu_record_start record = { .version = PMU_TRACE_VERSION,
+	struct pmu_start_record record = { .version = PMU_TRACE_VERSION,
 					   .epoch = pmu_library_epoch(),
 					   .lcore = lcore->id };
 	void *room;
 
 	record.time_ns = pmu_now_ns(CLOCK_REALTIME);
 	record.tsc = rte_get_tsc_cycles();
-	names_write(__pmu_point_start, &record, sizeof(record));
-	room = take(point, sizeof(record));
+	pmu_trace_write_lasting(__pmu_point_start, &record, sizeof(record));
+	room = pmu_trace_take(point, sizeof(record));
 	record.header = pmu_trace_header(__pmu_point_start, rte_get_tsc_cycles());
 	if (room != NULL)
 		memcpy(room, &record, sizeof(record));
-	lcore->trace.started = true;
+	pmu_trace_of(lcore)->started = true;
 }
 
 static void
@@ -105,86 +70,56 @@ describe(struct pmu_lcore *lcore, uint64_t point)
 		pmu_trace_name(__pmu_point_event, nb_described, event->name, event->unit,
 			       event->pub.scale);
 	}
-	if (!lcore->trace.started)
+	if (!pmu_trace_of(lcore)->started)
 		announce(lcore, point);
-	lcore->trace.described = nb_described;
+	pmu_trace_of(lcore)->described = nb_described;
 	pmu_unlock();
 }
 
 static void
 mark_break(struct pmu_lcore *lcore, uint64_t point)
 {
-	PMU_FOREACH(i, lcore->trace.unreported) {
-		struct pmu_record_error *record = take(point, sizeof(*record));
+	PMU_FOREACH(i, pmu_trace_of(lcore)->pending_breaks) {
+		struct pmu_error_record *record = pmu_trace_take(point, sizeof(*record));
 
 		if (record != NULL)
-			*record = (struct pmu_record_error){
+			*record = (struct pmu_error_record){
 				pmu_trace_header(__pmu_point_error, rte_get_tsc_cycles()), i, EBUSY
 			};
 	}
-	lcore->trace.unreported = 0;
+	pmu_trace_of(lcore)->pending_breaks = 0;
 }
 
 void *
 pmu_trace_reserve(struct pmu_lcore *lcore, uint64_t point, size_t size, uint64_t *tsc)
 {
+	struct pmu_trace_lcore *trace = pmu_trace_of(lcore);
 	bool is_lcore = lcore != &pmu_no_lcore;
 	void *room;
 
 	if (!pmu_eal_is_running())
 		return NULL;
-	if (is_lcore && (!lcore->trace.started || lcore->trace.described != pmu_nb_events()))
+	if (is_lcore && (!trace->started || trace->described != pmu_nb_events()))
 		describe(lcore, point);
-	if (lcore->trace.unreported != 0)
+	if (trace->pending_breaks != 0)
 		mark_break(lcore, point);
-	room = take(point, size);
+	room = pmu_trace_take(point, size);
 	*tsc = rte_get_tsc_cycles();
 	if (!is_lcore)
 		return room;
 
-	if (room == NULL && !lcore->trace.full) {
-		struct pmu_record_full record = { .lcore = lcore->id };
+	if (room == NULL && !trace->full) {
+		struct pmu_full_record record = { .lcore = lcore->id };
 
 		pmu_lock();
-		names_write(__pmu_point_full, &record, sizeof(record));
+		pmu_trace_write_lasting(__pmu_point_full, &record, sizeof(record));
 		pmu_unlock();
-		lcore->trace.full = true;
+		trace->full = true;
 	}
-	lcore->trace.buffer = &RTE_PER_LCORE(trace_mem);
-	lcore->trace.patience = room != NULL ? pmu_eal_patience() : 0;
-	lcore->trace.last = *tsc;
+	trace->buffer = pmu_trace_own_buffer();
+	trace->lifetime = room != NULL ? pmu_eal_check_lifetime() : 0;
+	trace->last = *tsc;
 	return room;
-}
-
-/*
- * rte_thread_unregister() frees the thread's buffer with its records, and leaves the pointer for
- * the next emit to write through. Taking the buffer away first saves both.
- */
-static void
-park_buffer(unsigned int id, void *arg __rte_unused)
-{
-	if (id != rte_lcore_id())
-		return;
-	__atomic_store_n(&parked[id], pmu_eal_is_running() ? RTE_PER_LCORE(trace_mem) : NULL,
-			 __ATOMIC_RELEASE);
-	RTE_PER_LCORE(trace_mem) = NULL;
-}
-
-/* The id's next thread goes on in the same buffer, so that memory does not grow. */
-static int
-unpark_buffer(unsigned int id, void *arg __rte_unused)
-{
-	void *buffer = __atomic_exchange_n(&parked[id], NULL, __ATOMIC_ACQUIRE);
-
-	if (buffer != NULL && RTE_PER_LCORE(trace_mem) == NULL && pmu_eal_is_running())
-		RTE_PER_LCORE(trace_mem) = buffer;
-	return 0;
-}
-
-/* Not at first use: a thread may have come and gone by then. */
-RTE_INIT(trace_hooks_init)
-{
-	rte_lcore_callback_register("pmu-trace", unpark_buffer, park_buffer, NULL);
 }
 
 static void
@@ -193,7 +128,13 @@ forget_events(void)
 	nb_described = 0;
 }
 
-const struct pmu_stage pmu_trace_stage = {
-	.stop = forget_events,
-	.forked = forget_events,
-};
+/* The trace must show a break too, even if another reader takes the failure. */
+static void
+lcore_broke(struct pmu_lcore *lcore)
+{
+	pmu_trace_of(lcore)->pending_breaks = lcore->group.broken;
+	pmu_trace_of(lcore)->lifetime = 0;
+}
+
+PMU_MODULE(trace, .layer = PMU_LAYER_REGION, .stop = forget_events, .forked = forget_events,
+	   .lcore_broke = lcore_broke)

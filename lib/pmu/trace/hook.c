@@ -14,24 +14,24 @@
 static uint64_t
 read_point(void)
 {
-	return __atomic_load_n(&__rte_pmu_point_read, __ATOMIC_RELAXED);
+	return pmu_point_load(&__rte_pmu_point_read);
 }
 
 static void
 record_error(struct pmu_lcore *lcore, unsigned int index, int error)
 {
-	static bool logged;
-	struct pmu_record_error *record;
+	static RTE_ATOMIC(bool) logged;
+	struct pmu_error_record *record;
 	uint64_t tsc;
 
 	record = pmu_trace_reserve(lcore, read_point(), sizeof(*record), &tsc);
 	if (record == NULL)
 		return;
-	*record = (struct pmu_record_error){ pmu_trace_header(__pmu_point_error, tsc), index,
+	*record = (struct pmu_error_record){ pmu_trace_header(__pmu_point_error, tsc), index,
 					     -error };
 	/* The hooks return nothing, so this is the only place for the cause. */
-	if (!__atomic_load_n(&logged, __ATOMIC_RELAXED) &&
-	    !__atomic_exchange_n(&logged, true, __ATOMIC_RELAXED))
+	if (!rte_atomic_load_explicit(&logged, rte_memory_order_relaxed) &&
+	    !rte_atomic_exchange_explicit(&logged, true, rte_memory_order_relaxed))
 		PMU_LOG(WARNING, "the trace has lib.pmu.error in place of a count: %s",
 			rte_pmu_last_error());
 }
@@ -40,42 +40,35 @@ static void
 record_values(struct pmu_lcore *lcore, uint32_t events, const uint64_t *values)
 {
 	uint64_t point = read_point(), tsc;
-	struct pmu_record_read *record;
+	struct pmu_read_record *record;
 
 	record =
 		pmu_trace_reserve(lcore, point, __builtin_popcount(events) * sizeof(*record), &tsc);
 	PMU_FOREACH(i, record != NULL ? events : 0)
-		*record++ = (struct pmu_record_read){ pmu_trace_header(point, tsc), i, values[i] };
+		*record++ = (struct pmu_read_record){ pmu_trace_header(point, tsc), i, values[i] };
 }
 
 static __rte_noinline void
 record_value(unsigned int index, uint64_t value)
 {
 	uint64_t point = read_point(), tsc;
-	struct pmu_record_read *record;
+	struct pmu_read_record *record;
 
 	record = pmu_trace_reserve(pmu_lcore_self(), point, sizeof(*record), &tsc);
 	if (record != NULL)
-		*record = (struct pmu_record_read){ pmu_trace_header(point, tsc), index, value };
+		*record = (struct pmu_read_record){ pmu_trace_header(point, tsc), index, value };
 }
 
 /* Room for records in the usual case: EAL was there a moment ago, and the buffer does not wrap. */
-static __rte_always_inline struct pmu_record_read *
+static __rte_always_inline struct pmu_read_record *
 reserve_fast(struct pmu_lcore *lcore, unsigned int count, uint64_t tsc)
 {
-	struct __rte_trace_header *buffer;
-	uint32_t start, end;
+	struct pmu_trace_lcore *trace = pmu_trace_of(lcore);
 
-	if (unlikely(tsc - lcore->trace.last >= lcore->trace.patience))
+	if (unlikely(tsc - trace->last >= trace->lifetime))
 		return NULL;
-	buffer = *lcore->trace.buffer;
-	start = RTE_ALIGN_CEIL(buffer->offset, 8);
-	end = start + count * sizeof(struct pmu_record_read);
-	if (unlikely(end >= buffer->len))
-		return NULL;
-	buffer->offset = end;
-	lcore->trace.last = tsc;
-	return (struct pmu_record_read *)(uintptr_t)&buffer->mem[start];
+	trace->last = tsc;
+	return pmu_trace_take_unwrapped(trace->buffer, count * sizeof(struct pmu_read_record));
 }
 
 /* The event has been described. */
@@ -83,12 +76,12 @@ static __rte_always_inline void
 record_value_fast(struct pmu_lcore *lcore, unsigned int index, uint64_t value)
 {
 	uint64_t tsc = rte_get_tsc_cycles();
-	struct pmu_record_read *record = reserve_fast(lcore, 1, tsc);
+	struct pmu_read_record *record = reserve_fast(lcore, 1, tsc);
 
 	if (unlikely(record == NULL))
 		record_value(index, value);
 	else
-		*record = (struct pmu_record_read){ pmu_trace_header(read_point(), tsc), index,
+		*record = (struct pmu_read_record){ pmu_trace_header(read_point(), tsc), index,
 						    value };
 }
 
@@ -100,7 +93,7 @@ trace_read_slow(unsigned int index)
 
 	if (result.error < 0)
 		record_error(lcore, index, result.error);
-	else if (index < lcore->trace.described)
+	else if (index < pmu_trace_of(lcore)->described)
 		record_value_fast(lcore, index, result.value);
 	else
 		record_value(index, result.value);
@@ -112,7 +105,7 @@ __rte_pmu_trace_read(unsigned int index)
 	struct pmu_lcore *lcore = pmu_lcore_self();
 	uint64_t count;
 
-	if (likely(index < lcore->trace.described) &&
+	if (likely(index < pmu_trace_of(lcore)->described) &&
 	    __rte_pmu_slot_read(&lcore->slots[index], &count))
 		record_value_fast(lcore, index, count);
 	else
@@ -140,9 +133,9 @@ void
 __rte_pmu_trace_group(void)
 {
 	struct pmu_lcore *lcore = pmu_lcore_self();
-	unsigned int count = lcore->trace.described;
+	unsigned int count = pmu_trace_of(lcore)->described;
 	uint64_t values[PMU_MAX_EVENTS], tsc, header;
-	struct pmu_record_read *record;
+	struct pmu_read_record *record;
 	int ret;
 
 	if (unlikely(count == 0 || count != pmu_nb_events() ||
@@ -164,5 +157,5 @@ __rte_pmu_trace_group(void)
 	}
 	header = pmu_trace_header(read_point(), tsc);
 	for (unsigned int i = 0; i < count; i++)
-		record[i] = (struct pmu_record_read){ header, i, values[i] };
+		record[i] = (struct pmu_read_record){ header, i, values[i] };
 }

@@ -7,18 +7,32 @@
 
 /* Room in DPDK's trace buffers, and the records by which a trace describes itself. */
 
+#include <assert.h>
+
+#include "base/library.h"
+#include "compat/points.h"
+#include "compat/trace_buffer.h"
 #include "group/lcore.h"
-#include "library.h"
-#include "trace/points.h"
+#include "stats/format.h"
 
-extern const struct pmu_stage pmu_trace_stage;
+/* One lcore's state. It lies in the lcore's own structure, so that one pointer serves the hook. */
+struct pmu_trace_lcore {
+	void **buffer;
+	uint64_t last; /* The tsc of its latest record, when EAL was running. */
+	uint64_t lifetime; /* For so long after that, it may write without asking again. */
+	unsigned int described; /* The events that it knows to have names in the trace. */
+	uint32_t pending_breaks; /* Events with a break that the trace does not show yet. */
+	bool started;
+	bool full;
+} __attribute__((may_alias));
 
-static __rte_always_inline uint64_t
-pmu_trace_header(uint64_t point, uint64_t tsc)
+static_assert(sizeof(struct pmu_trace_lcore) <= RTE_SIZEOF_FIELD(struct pmu_lcore, hook_data),
+	      "The hook's state must fit the room that an lcore keeps for it.");
+
+static __rte_always_inline struct pmu_trace_lcore *
+pmu_trace_of(struct pmu_lcore *lcore)
 {
-	const unsigned int shift = __RTE_TRACE_EVENT_HEADER_ID_SHIFT;
-
-	return (point >> __RTE_TRACE_FIELD_ID_SHIFT) << shift | (tsc & ~(UINT64_MAX << shift));
+	return (struct pmu_trace_lcore *)lcore->hook_data;
 }
 
 /*

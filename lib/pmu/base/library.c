@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <rte_debug.h>
+
+#include "base/atomic.h"
+#include "base/error.h"
+#include "base/library.h"
+#include "base/text.h"
+#include "rte_pmu.h"
+
+#define MAX_MODULES 16
+
+const struct pmu_module *pmu_modules[MAX_MODULES];
+unsigned int pmu_nb_modules;
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static RTE_ATOMIC(unsigned int) users; /* Calls of rte_pmu_init(). */
+static RTE_ATOMIC(bool) held; /* The settings' reference, which is never given back. */
+static RTE_ATOMIC(bool) configured;
+static bool configuring;
+static unsigned int epoch;
+
+void
+pmu_module_register(const struct pmu_module *module)
+{
+	unsigned int at = pmu_nb_modules++;
+
+	RTE_VERIFY(at < MAX_MODULES);
+	for (; at > 0 && pmu_modules[at - 1]->layer > module->layer; at--)
+		pmu_modules[at] = pmu_modules[at - 1];
+	pmu_modules[at] = module;
+}
+
+void
+pmu_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void
+pmu_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+unsigned int
+pmu_library_epoch(void)
+{
+	return epoch;
+}
+
+/* The child has none of the lcores, and its descriptors count the parent's threads. */
+static void
+after_fork(void)
+{
+	lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+	PMU_MODULES_CALL(forked);
+	users = 0;
+	held = false;
+	epoch++;
+}
+
+RTE_INIT(library_init)
+{
+	pthread_atfork(pmu_lock, pmu_unlock, after_fork);
+}
+
+const char *
+pmu_setting(const char *name)
+{
+	const char *value = secure_getenv(name);
+
+	return value != NULL && value[strspn(value, PMU_BLANKS)] != '\0' ? value : NULL;
+}
+
+bool
+pmu_settings_apply(void)
+{
+	bool wanted = false;
+
+	for (unsigned int i = 0; i < pmu_nb_modules; i++)
+		wanted |= pmu_modules[i]->configure != NULL && pmu_modules[i]->configure();
+	return wanted;
+}
+
+static bool
+is_configured(void)
+{
+	/* Acquire: pairs with the release in configure(), after which the settings' work is seen.
+	 */
+	return rte_atomic_load_explicit(&configured, rte_memory_order_acquire);
+}
+
+static void
+configure(void)
+{
+	pmu_lock();
+	if (!configuring) {
+		configuring = true;
+		/* The modules' own calls into the library must find it in use. */
+		rte_atomic_store_explicit(&held, true, rte_memory_order_relaxed);
+		rte_atomic_store_explicit(&held, pmu_settings_apply(), rte_memory_order_relaxed);
+		rte_atomic_store_explicit(&configured, true, rte_memory_order_release);
+	}
+	pmu_unlock();
+}
+
+static int
+start(void)
+{
+	int ret = 0;
+
+	for (unsigned int i = 0; ret == 0 && i < pmu_nb_modules; i++)
+		ret = pmu_modules[i]->check != NULL ? pmu_modules[i]->check() : 0;
+	if (ret == 0 && !is_configured())
+		configure();
+	return ret;
+}
+
+static int
+check_references(void)
+{
+	if (rte_atomic_load_explicit(&users, rte_memory_order_relaxed) > 0 ||
+	    rte_atomic_load_explicit(&held, rte_memory_order_relaxed))
+		return 0;
+	return pmu_fail_deferred(
+		-ENODEV,
+		"the PMU library is not in use. Call rte_pmu_init(), or set RTE_PMU_EVENTS.", 0);
+}
+
+int
+pmu_library_check(void)
+{
+	int ret = start();
+
+	return ret < 0 ? ret : check_references();
+}
+
+int
+pmu_library_check_in_use(void)
+{
+	return is_configured() ? check_references() : pmu_library_check();
+}
+
+int
+pmu_library_lock(void)
+{
+	int ret;
+
+	pmu_lock();
+	ret = pmu_library_check();
+	if (ret < 0)
+		pmu_unlock();
+	return ret;
+}
+
+int
+rte_pmu_init(void)
+{
+	int ret;
+
+	pmu_lock();
+	ret = start();
+	if (ret == 0)
+		rte_atomic_fetch_add_explicit(&users, 1, rte_memory_order_relaxed);
+	pmu_unlock();
+	return ret;
+}
+
+void
+rte_pmu_fini(void)
+{
+	pmu_lock();
+	if (users > 0 && rte_atomic_fetch_sub_explicit(&users, 1, rte_memory_order_relaxed) == 1 &&
+	    !held) {
+		PMU_MODULES_CALL(halt);
+		PMU_MODULES_CALL(stop);
+		epoch++;
+	}
+	pmu_unlock();
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef PMU_TEXT_H
+#define PMU_TEXT_H
+
+/* Names, numbers and times as users write them, whatever the application's locale is. */
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PMU_BLANKS " \t\r\n"
+
+/* Names are the same in any case, and with '-' for '_'. */
+char pmu_name_fold(char c);
+bool pmu_name_equal(const char *a, const char *b);
+
+/* What follows the prefix in name, or NULL if name does not start with it. */
+const char *pmu_name_after(const char *name, const char *prefix);
+
+/* Decimal or 0x hex. Returns what follows it, or NULL if there is none or it overflows. */
+const char *pmu_parse_number(const char *text, uint64_t *value);
+
+/*
+ * "2.5s", "300ms", "10us", "2m" or "1h", in nanoseconds below 2^61. A number with no unit is so
+ * many times bare_ns, or is refused if that is 0.
+ */
+bool pmu_parse_duration(const char *text, int64_t bare_ns, int64_t *ns);
+
+#endif /* PMU_TEXT_H */

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Each call of a region in DPDK's trace: one record, and one more for each event that was read. */
+
+#include "compat/eal.h"
+#include "region/names.h"
+#include "region/slow.h"
+#include "rte_pmu_metric.h"
+#include "trace/trace.h"
+
+static RTE_ATOMIC(unsigned int) nb_described; /* Regions that the trace has names for. */
+
+static void
+describe(void)
+{
+	unsigned int id;
+	char model[64];
+
+	pmu_lock();
+	id = rte_atomic_load_explicit(&nb_described, rte_memory_order_relaxed);
+	if (id == 0) {
+		rte_pmu_metric_get_model(model, sizeof(model));
+		pmu_trace_name(__pmu_point_name_model, 0, model, "", 1);
+	}
+	for (; id < pmu_nb_regions(); id++)
+		pmu_trace_name(__pmu_point_name_region, id, pmu_region_at(id)->name, "", 1);
+	rte_atomic_store_explicit(&nb_described, id, rte_memory_order_relaxed);
+	pmu_unlock();
+}
+
+static void
+trace_call(struct pmu_lcore *lcore, const struct pmu_traced_call *traced)
+{
+	const struct pmu_call *call = &traced->call;
+	uint64_t point = pmu_point_load(&__pmu_point_region), tsc;
+	uint32_t columns = call->valid & ~PMU_BIT(PMU_COLUMN_TIME);
+	struct pmu_region_record *record;
+	struct pmu_read_record *next;
+
+	if (traced->id >= rte_atomic_load_explicit(&nb_described, rte_memory_order_relaxed)) {
+		if (!pmu_eal_is_running())
+			return;
+		describe();
+	}
+	record = pmu_trace_reserve(
+		lcore, point, sizeof(*record) + __builtin_popcount(columns) * sizeof(*next), &tsc);
+	if (record == NULL)
+		return;
+	*record = (struct pmu_region_record){
+		.header = pmu_trace_header(point, tsc),
+		.region = traced->id,
+		.flags = traced->flags,
+		.items = call->items,
+		.tsc = call->values[PMU_COLUMN_TIME],
+		.self = traced->self_ticks,
+	};
+	next = (struct pmu_read_record *)(record + 1);
+	PMU_FOREACH(c, columns)
+		*next++ = (struct pmu_read_record){ pmu_trace_header(__pmu_point_cost, tsc),
+						    PMU_EVENT_OF(c), call->values[c] };
+}
+
+RTE_INIT(tracer_register)
+{
+	pmu_tracer_register(trace_call);
+}
+
+static void
+forget_regions(void)
+{
+	rte_atomic_store_explicit(&nb_described, 0, rte_memory_order_relaxed);
+}
+
+PMU_MODULE(trace_calls, .layer = PMU_LAYER_OUTPUT, .stop = forget_regions, .forked = forget_regions)

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef PMU_REGION_STATE_H
+#define PMU_REGION_STATE_H
+
+/*
+ * An lcore's open regions and laps. Only its own thread writes here, unless a field says otherwise.
+ *
+ * The fast path (fast.c) takes the calls in which nothing unusual happens, and changes nothing that
+ * matters before it is sure of that. The slow path takes all others. The fast path makes light
+ * readings: the time, and the registers as they stand. What it leaves out is the same for all of
+ * them, and is kept once, as the lcore's context. It works only while that context holds. When the
+ * slow path finds a new context, it first completes every light reading with the old one.
+ */
+
+#include <rte_bitops.h>
+
+#include "group/lcore.h"
+#include "region/acc.h"
+
+/* Two ids beyond the users'. */
+#define PMU_GAPS RTE_PMU_REGION_MAX
+#define PMU_CALIBRATION (RTE_PMU_REGION_MAX + 1)
+#define PMU_REGION_IDS (RTE_PMU_REGION_MAX + 2)
+
+/* Time and the events at one moment, by lane. A light one has only its first values. */
+struct pmu_reading {
+	uint64_t values[PMU_COLUMNS];
+	uint32_t valid; /* The lanes that were read. None, if there has been no reading yet. */
+	uint32_t skipped; /* Those that sparse measuring left out. */
+	uint32_t breaks; /* The group's. Counts on two sides of a break cannot be compared. */
+	uint32_t switches; /* Differs between two readings if the lcore lost its CPU between. */
+};
+
+struct pmu_context {
+	uint64_t switch_seq; /* Of the switch page. */
+	uint32_t switches; /* How often that has been seen to move. */
+	uint32_t breaks;
+	uint64_t page_values[PMU_COLUMNS]; /* Of the lanes in page_mask. */
+	struct __rte_pmu_slot slots[PMU_MAX_EVENTS]; /* Of lanes 1 and up. */
+};
+
+/* A frame's tag is its region's id and these flags, so that an end tests them all at once. */
+#define PMU_TAG_ID UINT32_MAX
+#define PMU_TAG_NESTED RTE_BIT64(32) /* inner[] is in use. */
+#define PMU_TAG_COMPLETE RTE_BIT64(33) /* Its reading is not light, and all its fields are set. */
+#define PMU_TAG_GAP RTE_BIT64(34) /* So that no end matches the gap. */
+
+/* An open call, or the gap since the last outermost one. */
+struct pmu_frame {
+	uint64_t tag;
+	struct pmu_acc *acc;
+	struct pmu_reading start;
+	uint64_t inner[PMU_COLUMNS]; /* What the regions nested in it have taken. */
+	uint32_t inner_unknown; /* The lanes that one of them did not read. */
+};
+
+/* A lap or a split, and the span that it ended. */
+struct pmu_mark {
+	uint64_t span;
+	int id;
+	unsigned int items;
+	struct pmu_reading at;
+};
+
+/* Where one handle's laps stand on one lcore. */
+struct pmu_cursor {
+	RTE_ATOMIC(struct pmu_mark *) last; /* Collectors read it. */
+	unsigned int nb_complete; /* So many marks, from the first, are not light. */
+	unsigned int handle;
+	struct pmu_picker picker;
+	struct pmu_mark marks[1 + RTE_PMU_REGION_MAX_SPLITS]; /* The latest lap, then its splits. */
+};
+
+struct pmu_region_lcore;
+typedef void (*pmu_begin_t)(int id, struct pmu_region_lcore *self);
+typedef void (*pmu_end_t)(int id, unsigned int items, struct pmu_region_lcore *self);
+typedef uint64_t (*pmu_lap_t)(int id, unsigned int span, unsigned int items,
+			      struct pmu_region_lcore *self, struct pmu_cursor *cursor);
+
+/* One way to make each of the measuring calls. */
+struct pmu_paths {
+	RTE_ATOMIC(pmu_begin_t) begin;
+	RTE_ATOMIC(pmu_end_t) end;
+	RTE_ATOMIC(pmu_lap_t) lap;
+	RTE_ATOMIC(pmu_lap_t) split;
+};
+
+struct pmu_region_lcore {
+	struct pmu_paths paths; /* Any thread may set these to the slow ones. */
+	/* Not null during a measuring call, so that a signal handler's own leaves all this alone.
+	 */
+	const void *volatile in_call;
+	struct pmu_frame *top;
+	const volatile uint32_t *switch_lock; /* Moves whenever the lcore is given its CPU. */
+	struct pmu_acc *gaps;
+	struct pmu_context context;
+	struct pmu_layout layout;
+	const struct pmu_paths *slow_paths;
+	struct pmu_frame frames[1 + RTE_PMU_REGION_MAX_DEPTH]; /* The first is the gap. */
+	struct pmu_cursor first_cursor; /* Of handle 0, which rte_pmu_region_lap() uses. */
+	RTE_ATOMIC(struct pmu_cursor *) cursors[RTE_PMU_LAP_MAX]; /* Collectors read these. */
+	struct pmu_acc *accs[PMU_REGION_IDS]; /* Those with the present layout. */
+
+	/* The slow path's. */
+	RTE_ATOMIC(struct pmu_lcore *) lcore; /* NULL while no thread has this state. */
+	struct pmu_region_lcore **owner; /* Its thread's pointer to it. */
+	struct perf_event_mmap_page *switch_page;
+	int switch_fd;
+	bool has_context; /* The latest reading was good, so the fast path may follow it. */
+	bool outdated; /* The lcore's group has changed. */
+	bool calibrated;
+	bool calibrating;
+	unsigned int sparse_changes; /* As last seen. */
+	unsigned int nb_events;
+	unsigned int excess; /* Begins that were too deep, and have yet to end. */
+	uint64_t random;
+	/* A light reading that the fast path made for the end of this frame, before it gave up. */
+	const struct pmu_frame *early_for;
+	struct pmu_reading early;
+	uint64_t overhead[2][PMU_COLUMNS]; /* Without and with the system call. */
+	uint64_t pair_cost[2];
+	struct __rte_pmu_slot event_slots[PMU_MAX_EVENTS]; /* By event, for the group to renew. */
+};
+
+static __rte_always_inline struct pmu_mark *
+pmu_cursor_last(const struct pmu_cursor *cursor)
+{
+	return rte_atomic_load_explicit(&cursor->last, rte_memory_order_relaxed);
+}
+
+static __rte_always_inline void
+pmu_cursor_push(struct pmu_cursor *cursor, struct pmu_mark *mark)
+{
+	/* Release: pairs with the acquire in pmu_stats_add_splits(), which reads the mark. */
+	rte_atomic_store_explicit(&cursor->last, mark, rte_memory_order_release);
+}
+
+/* A lap does this before it adds its call to a bank, so that no collector counts a split twice. */
+static __rte_always_inline void
+pmu_cursor_rewind(struct pmu_cursor *cursor)
+{
+	rte_atomic_store_explicit(&cursor->last, cursor->marks, rte_memory_order_relaxed);
+}
+
+/* False in a signal handler that has interrupted a measuring call. */
+static __rte_always_inline bool
+pmu_call_enter(struct pmu_region_lcore *self)
+{
+	if (unlikely(self->in_call != NULL))
+		return false;
+	/* A handler that comes just here has finished before we go on. */
+	self->in_call = self;
+	rte_compiler_barrier();
+	return true;
+}
+
+static __rte_always_inline void
+pmu_call_leave(struct pmu_region_lcore *self)
+{
+	rte_compiler_barrier();
+	self->in_call = NULL;
+}
+
+/* fast.c */
+
+const struct pmu_paths *pmu_fast_paths(const struct pmu_layout *layout);
+
+/* A light reading. False if the context does not hold. */
+bool pmu_fast_read(const struct pmu_region_lcore *self, uint64_t *values);
+
+#endif /* PMU_REGION_STATE_H */

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef PMU_FORMAT_H
+#define PMU_FORMAT_H
+
+/*
+ * What the library writes and the command reads back. Stored runs are read by these values, so a
+ * change of meaning needs a new version. doc/recording.md and doc/trace.md describe them.
+ */
+
+#include "rte_pmu_region.h"
+
+#define PMU_RECORDING_VERSION 1
+#define PMU_TRACE_VERSION 1
+#define PMU_TELEMETRY_VERSION 1
+
+#define PMU_INTERVAL_MIN_MS 10
+#define PMU_INTERVAL_MAX_MS 3600000
+
+/* Everything numbers its figures by column: time comes first, and then each event by its index. */
+#define PMU_COLUMN_TIME 0
+#define PMU_COLUMN_OF(event) (1 + (event))
+#define PMU_EVENT_OF(column) ((column) - 1)
+#define PMU_COLUMNS PMU_COLUMN_OF(RTE_MAX_NUM_GROUP_EVENTS)
+
+/* A region's kinds of span are numbered from 1, after RTE_PMU_SPAN_IDLE. */
+#define PMU_SPANS (1 + RTE_PMU_REGION_MAX_SPANS)
+
+/* The size of burst that stands for all larger ones too. */
+#define PMU_BIG_BURST 257
+
+/* The flags of lib.pmu.region in a trace. */
+#define PMU_CALL_IDLE 0x1
+#define PMU_CALL_PREEMPTED 0x2
+#define PMU_CALL_UNREAD 0x4
+#define PMU_CALL_SPARSE 0x8
+#define PMU_CALL_UNWATCHED 0x10
+
+/* Why a call of a region was not measured. The measuring calls return nothing, so it is counted. */
+enum pmu_mistake {
+	PMU_BAD_ID,
+	PMU_UNMATCHED,
+	PMU_TOO_DEEP,
+	PMU_NO_MEMORY,
+	PMU_REENTERED,
+	PMU_WRAPPED,
+	PMU_MISTAKES
+};
+
+extern const struct pmu_mistake_kind {
+	const char *key;
+	const char *text; /* A clause, for the log and for warnings. */
+} pmu_mistake_kinds[PMU_MISTAKES];
+
+#endif /* PMU_FORMAT_H */
