@@ -35,12 +35,15 @@ graft_library() {
 		-e "0,/$eal_line.*/s//&\n        'pmu',/" lib/meson.build
 }
 
-# Exports take DPDK's own version. Since 25.07 it makes the map from marks in the sources.
+# Exports take DPDK's own version, and an experimental one must say which release added it.
+# Since 25.07 DPDK makes the map from marks in the sources.
 graft_exports() {
 	local symbol='^\t\(\w*\);.*' experimental="RTE_EXPORT_EXPERIMENTAL_SYMBOL(\1, $year.$month)"
 
 	if [ ! -f buildtools/gen-version-map.py ]; then
-		sed -i "s/\bDPDK_PMU_1\b/DPDK_$(cut -d. -f1 ABI_VERSION)/" lib/pmu/version.map
+		sed -i -e "s/\bDPDK_PMU_1\b/DPDK_$(cut -d. -f1 ABI_VERSION)/" \
+			-e "/^EXPERIMENTAL {/,/^}/s/global:/&\n\n\t# added in $year.$month/" \
+			lib/pmu/version.map
 		return
 	fi
 	{
@@ -50,7 +53,6 @@ graft_exports() {
 			-e "s/$symbol/RTE_EXPORT_SYMBOL(\1)/p" lib/pmu/version.map
 	} >lib/pmu/exports.c
 	echo "sources += files('exports.c')" >>lib/pmu/meson.build
-	rm lib/pmu/version.map
 }
 
 graft_suites() {

@@ -51,7 +51,7 @@ check '\.py$' flake8
 check '\.py$' mypy --cache-dir "$build/mypy" --no-error-summary
 check '^(lib|drivers|app)/pmu/.*\.[chS]$' devtools/layers.py --build "$build"
 # This one file parses only for POWER. Elsewhere the cross build's warnings cover it.
-[ "$(uname -m)" = ppc64le ] || files=$(grep -vx lib/pmu/arch/ebb_ppc64.c <<<"$files" || true)
+[ "$(uname -m)" = ppc64le ] || files=$(grep -v '/ebb_ppc64\.c$' <<<"$files" || true)
 check '\.c$' tidy
 
 if [ ${#failed[@]} -gt 0 ]; then

@@ -19,8 +19,11 @@
 extern "C" {
 #endif
 
-/** @internal DPDK's handle of lib.pmu.read. Its top bit is set while the point is on. */
-extern uint64_t __rte_pmu_point_read;
+/**
+ * @internal DPDK's handle of lib.pmu.read. Its top bit is set while the point is on.
+ * It has a second name here, as DPDK gives the first an atomic type in some builds.
+ */
+extern uint64_t __rte_pmu_read_handle __asm__("__rte_pmu_point_read");
 
 /** @internal rte_pmu_trace_read() with the point on. */
 void __rte_pmu_trace_read(unsigned int index);
@@ -32,7 +35,7 @@ void __rte_pmu_trace_group(void);
 static inline __attribute__((always_inline)) int
 __rte_pmu_trace_is_on(void)
 {
-	return __builtin_expect(*(const volatile uint64_t *)&__rte_pmu_point_read >> 63, 0);
+	return __builtin_expect(*(const volatile uint64_t *)&__rte_pmu_read_handle >> 63, 0);
 }
 
 /**

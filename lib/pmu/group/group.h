@@ -18,8 +18,9 @@
 #define PMU_BIT(index) (UINT32_C(1) << (index))
 #define PMU_FIRST(count) (PMU_BIT(count) - 1)
 #define PMU_FOREACH(index, mask) \
-	for (uint32_t rest_ = (mask), index; rest_ != 0 && (index = __builtin_ctz(rest_), true); \
-	     rest_ &= rest_ - 1)
+	for (uint32_t rest_##index = (mask), index; \
+	     rest_##index != 0 && (index = __builtin_ctz(rest_##index), true); \
+	     rest_##index &= rest_##index - 1)
 
 struct pmu_member {
 	const struct pmu_event *event;
