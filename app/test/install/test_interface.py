@@ -78,12 +78,9 @@ def copy(work, repository):
     """A checkout whose baseline has an experimental function."""
     folder = shutil.copytree(repository, work / "copy")
     library = folder / "lib/pmu"
-    with open(library / "library.c", "a") as source:
+    with open(library / "note.c", "a") as source:
         source.write("int rte_pmu_unseen(int);\nint rte_pmu_unseen(int a) { return a; }\n")
-    if "EXPERIMENTAL {" not in (library / "version.map").read_text():
-        with open(library / "version.map", "a") as version_map:
-            version_map.write("EXPERIMENTAL {\n\tglobal:\n};\n")
-    edit(library / "version.map", "EXPERIMENTAL {\n\tglobal:", "EXPERIMENTAL { rte_pmu_unseen;")
+    edit(library / "version.map", "EXPERIMENTAL {\n\tglobal:", "EXPERIMENTAL {rte_pmu_unseen;")
     check_abi(folder, "--update")
     assert "rte_pmu_unseen@@EXPERIMENTAL" in (folder / "devtools/abi/libdpdk_pmu.xml").read_text()
     return folder
@@ -96,7 +93,7 @@ def check_abi(folder, *words, status=0):
 
 def test_abi_check_allows_what_is_compatible_and_names_each_break(copy):
     library = copy / "lib/pmu"
-    edit(library / "library.c", "int rte_pmu_unseen(int", "long rte_pmu_unseen(long")
+    edit(library / "note.c", "int rte_pmu_unseen(int", "long rte_pmu_unseen(long")
     append_field(library / "rte_pmu_event.h", "rte_pmu_trial", "unseen")
     append_field(library / "rte_pmu_region.h", "rte_pmu_region_stats", "unseen")
     private, = (header for header in library.glob("*/*.h")

@@ -23,8 +23,11 @@ from ports import CPUS, PACKETS, items, packets, said
 from shell import EAL, TOP, needs_perf, run
 
 # Add a row for each release: its commit, and the cases of its suites that no longer hold, with why.
-RELEASES: dict[str, tuple[str, dict[str, str]]] = {
-    "1.0.0": ("0dedd5f3c8440596e8d286912f0b31300ce187e6", {}),
+RELEASES = {
+    "1.0.0": ("0dedd5f3c8440596e8d286912f0b31300ce187e6", {
+        "each_sample_is_recorded_or_counted_as_lost_once":
+            "It needs a blocked source to lose samples. The rings are now drained meanwhile.",
+    }),
 }
 
 BURST = 32
