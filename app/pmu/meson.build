@@ -66,7 +66,8 @@ lib_from_bin = get_option('libdir')
 foreach part : get_option('bindir').split('/')
     lib_from_bin = '..' / lib_from_bin
 endforeach
-record_lib = static_library('record', 'record/launch.c', 'record/record.c', 'record/setup.c',
+record_lib = static_library('record', 'record/launch.c', 'record/plugin.c', 'record/record.c',
+        'record/setup.c',
         c_args: [
             '-DPMU_PLUGIN_NAME="@0@"'.format(ethdev_plugin_name),
             '-DPMU_BUILD_PLUGIN_DIR="../../drivers/pmu/ethdev"',

@@ -14,6 +14,8 @@
 void setup_events(const char *events, unsigned int sparse);
 void setup_sampling(const char *sample);
 
+/* plugin.c */
+
 /* Exits, with the link flags that it needs, if the program cannot take the plugin. */
 void setup_plugin(const char *program);
 
