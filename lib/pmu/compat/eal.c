@@ -42,16 +42,10 @@ RTE_INIT(eal_probe_init)
 bool
 pmu_eal_is_running(void)
 {
-	static RTE_ATOMIC(bool) gone; /* EAL cannot start again. */
 	int saved = errno;
-	bool running;
+	bool running = rte_get_tsc_hz() != 0 && refuses_writes != NULL &&
+		       rte_trace_metadata_dump(refuses_writes) != -EINVAL;
 
-	if (rte_get_tsc_hz() == 0 || refuses_writes == NULL ||
-	    rte_atomic_load_explicit(&gone, rte_memory_order_relaxed))
-		return false;
-	running = rte_trace_metadata_dump(refuses_writes) != -EINVAL;
-	if (!running)
-		rte_atomic_store_explicit(&gone, true, rte_memory_order_relaxed);
 	errno = saved;
 	return running;
 }
@@ -59,11 +53,14 @@ pmu_eal_is_running(void)
 static int
 check(void)
 {
-	if (pmu_eal_is_running())
-		return 0;
+	static RTE_ATOMIC(bool) gone; /* EAL cannot start again. */
+
 	if (rte_get_tsc_hz() == 0)
 		return pmu_fail_deferred(-ENODEV, "EAL has not started. Call rte_eal_init() first.",
 					 0);
+	if (!rte_atomic_load_explicit(&gone, rte_memory_order_relaxed) && pmu_eal_is_running())
+		return 0;
+	rte_atomic_store_explicit(&gone, true, rte_memory_order_relaxed);
 	return pmu_fail_deferred(-ENODEV, "EAL has been shut down by rte_eal_cleanup().", 0);
 }
 

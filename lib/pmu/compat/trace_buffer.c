@@ -20,18 +20,6 @@ static uint64_t names_tsc;
  */
 static RTE_ATOMIC(void *) parked[RTE_MAX_LCORE];
 
-void **
-pmu_trace_own_buffer(void)
-{
-	return &RTE_PER_LCORE(trace_mem);
-}
-
-void *
-pmu_trace_take(uint64_t point, size_t size)
-{
-	return __rte_trace_mem_get((point & __RTE_TRACE_FIELD_ENABLE_DISCARD) | size);
-}
-
 /*
  * DPDK makes and saves buffers only for threads, so lend this one to the caller. A full one is
  * left to be saved, and a new one made.

@@ -25,10 +25,18 @@ pmu_trace_header(uint64_t point, uint64_t tsc)
 }
 
 /* Room in the calling thread's buffer, which wraps or fills as the point's mode says, or NULL. */
-void *pmu_trace_take(uint64_t point, size_t size);
+static inline void *
+pmu_trace_take(uint64_t point, size_t size)
+{
+	return __rte_trace_mem_get((point & __RTE_TRACE_FIELD_ENABLE_DISCARD) | size);
+}
 
 /* Where DPDK keeps the calling thread's buffer. It has one once pmu_trace_take() has succeeded. */
-void **pmu_trace_own_buffer(void);
+static inline void **
+pmu_trace_own_buffer(void)
+{
+	return &RTE_PER_LCORE(trace_mem);
+}
 
 /* Room in that buffer if it need not wrap for it, or NULL. */
 static __rte_always_inline void *

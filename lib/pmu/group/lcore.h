@@ -33,7 +33,7 @@ void pmu_events_append(const struct pmu_variants *variants);
 
 struct pmu_lcore {
 	struct __rte_pmu_slot slots[PMU_MAX_EVENTS]; /* First: __rte_pmu_slots points here. */
-	uint64_t hook_data[5]; /* Zeroed, and then the trace hook's alone. */
+	uint64_t hook_data[6]; /* Zeroed, and then the trace hook's alone. */
 	unsigned int id;
 	unsigned int nb_seen; /* Events that it has tried to open. */
 	/* At the latest slow group read, slots 0 to nb_direct - 1 held, and slot 0 had first_tag.

@@ -89,8 +89,8 @@ struct pmu_lane {
 };
 
 struct pmu_bank {
-	RTE_ATOMIC(uint64_t) begun;
 	RTE_ATOMIC(uint64_t) done; /* One step for each call, so it counts them too. */
+	RTE_ATOMIC(uint64_t) begun;
 	uint64_t slow_limit; /* A longer call has a place among the slow calls. */
 	uint64_t idle_calls;
 	struct {
@@ -153,8 +153,7 @@ pmu_bank_enter(struct pmu_bank *bank)
 {
 	uint64_t step = rte_atomic_load_explicit(&bank->done, rte_memory_order_relaxed) + 1;
 
-	/* Release: pairs with the acquire in has_moved_on(), which then takes the other bank. */
-	rte_atomic_store_explicit(&bank->begun, step, rte_memory_order_release);
+	rte_atomic_store_explicit(&bank->begun, step, rte_memory_order_relaxed);
 	/* Pairs with the fence in copy_if_still(): a copy with any of this call also sees the step.
 	 */
 	rte_atomic_thread_fence(rte_memory_order_release);
@@ -164,7 +163,9 @@ pmu_bank_enter(struct pmu_bank *bank)
 static __rte_always_inline void
 pmu_bank_leave(struct pmu_bank *bank, uint64_t step)
 {
-	/* Release: pairs with the acquire in copy_if_still(), which may then read the whole call.
+	/*
+	 * Release: pairs with the acquire in copy_if_still(), which may then read the whole call,
+	 * and with that in has_moved_on(), which may then empty the other bank.
 	 */
 	rte_atomic_store_explicit(&bank->done, step, rte_memory_order_release);
 }

@@ -243,9 +243,9 @@ copy_bank(struct source from)
 static bool
 has_moved_on(struct pmu_acc *acc)
 {
-	/* Acquire: pairs with the release in pmu_bank_enter(), which follows the earlier bank's
-	 * calls. */
-	return rte_atomic_load_explicit(&pmu_acc_bank_at(acc, acc->earlier ^ 1)->begun,
+	/* Acquire: pairs with the release in pmu_bank_leave(), after all the earlier bank's calls.
+	 */
+	return rte_atomic_load_explicit(&pmu_acc_bank_at(acc, acc->earlier ^ 1)->done,
 					rte_memory_order_acquire) != 0;
 }
 
@@ -390,8 +390,9 @@ pmu_stats_add_splits(struct pmu_lcore_stats *stats, enum pmu_consumer consumer)
 
 		if (cursor == NULL)
 			continue;
-		/* Acquire: pairs with the release in pmu_cursor_push(). */
-		mark = rte_atomic_load_explicit(&cursor->last, rte_memory_order_acquire);
+		/* Acquire: pairs with the release in pmu_cursor_move(). */
+		mark = cursor->marks + PMU_NB_SPLITS(rte_atomic_load_explicit(
+					       &cursor->position, rte_memory_order_acquire));
 		for (; mark != cursor->marks; mark--) {
 			unsigned int id = mark->id, items = mark->items;
 

@@ -37,9 +37,19 @@ is_sparse(const struct pmu_region_lcore *self, unsigned int kind)
 }
 
 static __rte_always_inline bool
-holds(const struct __rte_pmu_slot *slot)
+holds(struct pmu_seq seq)
 {
-	return likely(*slot->lock == slot->tag >> 32);
+	return likely(*seq.lock == seq.value);
+}
+
+static __rte_always_inline struct pmu_acc *
+acc_of(const struct pmu_region_lcore *self, uint64_t id)
+{
+	/* In this order the address takes one instruction fewer. */
+	const struct pmu_region_lcore *moved = RTE_PTR_ADD(self, id * sizeof(self->accs[0]));
+
+	__asm__("" : "+r"(moved));
+	return moved->accs[0];
 }
 
 /*
@@ -55,18 +65,18 @@ read_light(const struct pmu_region_lcore *self, unsigned int n, uint64_t *values
 {
 	if (n == 0) {
 		values[0] = rte_get_tsc_cycles();
-		return likely(*self->switch_lock == self->context.switch_seq);
+		return holds(self->context.switch_seq);
 	}
 	UNROLLED
 	for (unsigned int i = 0; i < n; i++) {
-		const struct __rte_pmu_slot slot = self->context.slots[i];
+		const struct pmu_register reg = self->context.registers[i];
 
-		if (i == 0 && !holds(&slot))
+		if (i == 0 && !holds(reg.seq))
 			return false;
-		values[1 + i] = __rte_pmu_pmc_read(slot.pmc);
+		values[1 + i] = __rte_pmu_pmc_read(reg.pmc);
 		if (i == n - 1)
 			values[0] = rte_get_tsc_cycles();
-		if (!holds(&slot))
+		if (!holds(reg.seq))
 			return false;
 	}
 	return true;
@@ -144,19 +154,19 @@ add_busy(struct pmu_bank *bank, unsigned int n, const uint64_t *cost, unsigned i
 }
 
 static __rte_always_inline bool
-try_begin(struct pmu_region_lcore *self, unsigned int kind, unsigned int id)
+try_begin(struct pmu_region_lcore *self, struct pmu_frame **top, unsigned int kind, uint64_t id)
 {
 	const unsigned int n = nb_direct(self, kind);
 	const bool sparse = is_sparse(self, kind);
-	struct pmu_frame *outer = self->top, *frame = outer + 1;
+	struct pmu_frame *outer = *top, *frame = outer + 1;
 	uint64_t values[PMU_COLUMNS], slow = UINT64_MAX;
 	struct pmu_acc *acc;
 
-	if (unlikely(id >= PMU_REGION_IDS || (acc = self->accs[id]) == NULL))
+	if (unlikely(id >= PMU_REGION_IDS || (acc = acc_of(self, id)) == NULL))
 		return false;
 	if (sparse && unlikely(acc->picker.countdown <= 1))
 		return false;
-	if (likely(outer == self->frames))
+	if (likely(outer->tag & PMU_TAG_GAP))
 		slow = outer->start.values[0] + pmu_acc_bank(self->gaps)->slow_limit;
 	else if (outer == &self->frames[RTE_PMU_REGION_MAX_DEPTH] ||
 		 (sparse && (outer->tag & PMU_TAG_COMPLETE) &&
@@ -170,7 +180,7 @@ try_begin(struct pmu_region_lcore *self, unsigned int kind, unsigned int id)
 	if (sparse)
 		acc->picker.countdown--;
 	keep(&frame->start, n, values);
-	self->top = frame;
+	*top = frame;
 	return true;
 }
 
@@ -205,15 +215,15 @@ add_call(const struct pmu_frame *frame, unsigned int n, const uint64_t *cost, ui
 }
 
 static __rte_always_inline bool
-try_end(struct pmu_region_lcore *self, unsigned int kind, unsigned int id, unsigned int items)
+try_end(struct pmu_region_lcore *self, struct pmu_frame **top, unsigned int kind, unsigned int id,
+	unsigned int items)
 {
 	const unsigned int n = nb_direct(self, kind);
 	uint64_t values[PMU_COLUMNS], cost[PMU_COLUMNS];
-	struct pmu_frame *frame;
+	struct pmu_frame *frame = *top;
 
 	if (!read_light(self, n, values))
 		return false;
-	frame = self->top;
 	subtract(cost, n, values, &frame->start);
 	if (unlikely(!add_call(frame, n, cost, id, items))) {
 		/* Pass this reading on. A later one would add the way there to the call's cost. */
@@ -221,8 +231,8 @@ try_end(struct pmu_region_lcore *self, unsigned int kind, unsigned int id, unsig
 		self->early_for = frame;
 		return false;
 	}
-	self->top = --frame;
-	if (likely(frame == self->frames)) {
+	*top = --frame;
+	if (likely(frame->tag & PMU_TAG_GAP)) {
 		frame->tag = id | PMU_TAG_GAP;
 		keep(&frame->start, n, values);
 	} else {
@@ -232,16 +242,17 @@ try_end(struct pmu_region_lcore *self, unsigned int kind, unsigned int id, unsig
 }
 
 static __rte_always_inline bool
-try_split(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int kind, int id,
-	  unsigned int span, unsigned int items, uint64_t *now)
+try_split_at(struct pmu_region_lcore *self, struct pmu_cursor *cursor, uint64_t position,
+	     unsigned int kind, int id, unsigned int span, unsigned int items, uint64_t *now)
 {
 	const unsigned int n = nb_direct(self, kind);
-	struct pmu_mark *mark = pmu_cursor_last(cursor) + 1;
+	struct pmu_mark *mark = &cursor->marks[1] + PMU_NB_SPLITS(position);
 	uint64_t values[PMU_COLUMNS];
 
 	/* Only a span that is a number from 1 gets in here, since the lap uses it as an index. */
-	if (unlikely(mark == cursor->marks + RTE_DIM(cursor->marks) || span - 1 >= PMU_SPANS - 1 ||
-		     (is_sparse(self, kind) && cursor->nb_complete != 0)))
+	if (unlikely(PMU_NB_SPLITS(position) == RTE_PMU_REGION_MAX_SPLITS ||
+		     span - 1 >= PMU_SPANS - 1 ||
+		     (is_sparse(self, kind) && PMU_NB_COMPLETE(position) != 0)))
 		return false;
 	mark->span = span;
 	mark->id = id;
@@ -249,9 +260,21 @@ try_split(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int
 	if (!read_light(self, n, values))
 		return false;
 	keep(&mark->at, n, values);
-	pmu_cursor_push(cursor, mark);
+	pmu_cursor_move(cursor, position + 1);
 	*now = values[0];
 	return true;
+}
+
+static __rte_always_inline bool
+try_split(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int kind, int id,
+	  unsigned int span, unsigned int items, uint64_t *now)
+{
+	uint64_t position = pmu_cursor_position(cursor);
+
+	/* The first split has a copy in which its place is a constant. */
+	if (likely(position == 0))
+		return try_split_at(self, cursor, 0, kind, id, span, items, now);
+	return try_split_at(self, cursor, position, kind, id, span, items, now);
 }
 
 static __rte_always_inline bool
@@ -277,7 +300,7 @@ try_busy_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned 
 		if (unlikely(cost[l] > bank->busy[l].limit))
 			return false;
 	if (splits > 0)
-		pmu_cursor_rewind(cursor);
+		pmu_cursor_move(cursor, 0);
 	step = pmu_bank_enter(bank);
 	bank->bursts[items]++;
 	UNROLLED
@@ -320,25 +343,28 @@ try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int k
 {
 	const unsigned int n = nb_direct(self, kind);
 	const bool sparse = is_sparse(self, kind);
-	size_t splits = pmu_cursor_last(cursor) - cursor->marks;
+	uint64_t position = pmu_cursor_position(cursor);
 	uint64_t values[PMU_COLUMNS];
 	struct pmu_acc *acc;
 	bool done;
 
-	/* The slow path's marks are complete, so those that pass here are all try_split()'s. */
 	if (unlikely((unsigned int)id >= RTE_PMU_REGION_MAX ||
-		     (acc = self->accs[(unsigned int)id]) == NULL || cursor->nb_complete != 0 ||
+		     (acc = acc_of(self, (unsigned int)id)) == NULL ||
 		     (sparse && cursor->picker.countdown <= 1) || pmu_region_is_traced()))
 		return false;
-	/* The usual numbers of splits have copies with no loops. */
+	/*
+	 * The usual numbers of splits have copies with no loops. The slow path's marks are
+	 * complete, so each of these positions has only marks that try_split() has checked.
+	 */
 	if (span == RTE_PMU_SPAN_IDLE)
-		done = items == 0 && splits == 0 && try_idle_lap(self, cursor, n, acc, values);
-	else if (splits == 1)
-		done = try_busy_lap(self, cursor, n, acc, id, span, items, 1, values);
-	else if (splits == 0)
+		done = items == 0 && position == 0 && try_idle_lap(self, cursor, n, acc, values);
+	else if (position == 0)
 		done = try_busy_lap(self, cursor, n, acc, id, span, items, 0, values);
+	else if (likely(position == 1))
+		done = try_busy_lap(self, cursor, n, acc, id, span, items, 1, values);
 	else
-		done = try_busy_lap(self, cursor, n, acc, id, span, items, splits, values);
+		done = PMU_NB_COMPLETE(position) == 0 &&
+		       try_busy_lap(self, cursor, n, acc, id, span, items, position, values);
 	if (unlikely(!done))
 		return false;
 	if (sparse)
@@ -348,15 +374,14 @@ try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int k
 	return true;
 }
 
-/* Make an attempt inside a measuring call. False if the slow path must have the call. */
+/* Make an attempt, which may move `top`, inside a measuring call. False leaves it to the slow path.
+ */
 #define TRY(attempt) \
 	({ \
-		bool done_ = pmu_call_enter(self); \
+		struct pmu_frame *top = pmu_call_enter(self); \
+		bool done_ = likely(top != NULL) && (attempt); \
 \
-		if (likely(done_)) { \
-			done_ = (attempt); \
-			pmu_call_leave(self); \
-		} \
+		pmu_call_leave(self, top); \
 		likely(done_); \
 	})
 
@@ -374,12 +399,12 @@ try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int k
 #define DEFINE_PATHS(name, kind) \
 	static void begin_##name(int id, struct pmu_region_lcore *self) \
 	{ \
-		if (!TRY(try_begin(self, kind, id))) \
+		if (!TRY(try_begin(self, &top, kind, (unsigned int)id))) \
 			self->slow_paths->begin(id, self); \
 	} \
 	static void end_##name(int id, unsigned int items, struct pmu_region_lcore *self) \
 	{ \
-		if (!TRY(try_end(self, kind, id, items))) \
+		if (!TRY(try_end(self, &top, kind, id, items))) \
 			self->slow_paths->end(id, items, self); \
 	} \
 	DEFINE_LAP(lap, name, kind) \

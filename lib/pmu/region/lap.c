@@ -77,12 +77,12 @@ static void
 lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, const struct pmu_mark *now,
     bool picked)
 {
-	const struct pmu_mark *last = pmu_cursor_last(cursor);
+	const struct pmu_mark *last = &cursor->marks[PMU_NB_SPLITS(pmu_cursor_position(cursor))];
 	struct pmu_reading *start = &cursor->marks[0].at;
 	struct open_call open;
 
 	open.is_open = false;
-	pmu_cursor_rewind(cursor);
+	pmu_cursor_move(cursor, PMU_POSITION(0, 1));
 	for (const struct pmu_mark *from = cursor->marks; from <= last; from++)
 		call_add(self, cursor, &open, &from->at, from < last ? from + 1 : now);
 	call_close(self, &open);
@@ -92,7 +92,8 @@ lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, const struct pmu_m
 		start->valid &= ~self->layout.syscall_mask;
 		start->skipped = self->layout.syscall_mask;
 	}
-	cursor->nb_complete = pmu_reading_lighten(self, start) ? 0 : 1;
+	if (pmu_reading_lighten(self, start))
+		pmu_cursor_move(cursor, PMU_POSITION(0, 0));
 }
 
 uint64_t
@@ -100,11 +101,12 @@ pmu_slow_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, int id, u
 	     unsigned int items, bool splits)
 {
 	struct pmu_mark now = { .span = span, .id = id, .items = items };
-	struct pmu_mark *last = pmu_cursor_last(cursor);
+	unsigned int nb_splits = PMU_NB_SPLITS(pmu_cursor_position(cursor));
+	struct pmu_mark *last = &cursor->marks[nb_splits];
 	bool picked;
 
 	pmu_cursor_complete(self, cursor);
-	splits &= last != &cursor->marks[RTE_PMU_REGION_MAX_SPLITS] && last->at.valid != 0;
+	splits &= nb_splits < RTE_PMU_REGION_MAX_SPLITS && last->at.valid != 0;
 	picked = !splits &&
 		 pmu_state_pick(self, &cursor->picker, pmu_region_sparse(RTE_PMU_REGION_ALL));
 	pmu_reading_take(self,
@@ -113,8 +115,7 @@ pmu_slow_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, int id, u
 			 &now.at);
 	if (splits) {
 		last[1] = now;
-		cursor->nb_complete++;
-		pmu_cursor_push(cursor, last + 1);
+		pmu_cursor_move(cursor, PMU_POSITION(nb_splits + 1, nb_splits + 2));
 	} else {
 		lap(self, cursor, &now, picked);
 	}

@@ -66,8 +66,12 @@ pmu_frame_complete(const struct pmu_region_lcore *self, struct pmu_frame *frame)
 void
 pmu_cursor_complete(const struct pmu_region_lcore *self, struct pmu_cursor *cursor)
 {
-	while (cursor->marks + cursor->nb_complete <= pmu_cursor_last(cursor))
-		pmu_reading_complete(self, &cursor->marks[cursor->nb_complete++].at);
+	uint64_t position = pmu_cursor_position(cursor);
+	unsigned int nb_splits = PMU_NB_SPLITS(position);
+
+	for (unsigned int i = PMU_NB_COMPLETE(position); i <= nb_splits; i++)
+		pmu_reading_complete(self, &cursor->marks[i].at);
+	pmu_cursor_move(cursor, PMU_POSITION(nb_splits, 1 + nb_splits));
 }
 
 void
@@ -119,7 +123,8 @@ pmu_layout_change(struct pmu_region_lcore *self, const struct pmu_layout *layout
 	for (unsigned int handle = 0; handle < RTE_PMU_LAP_MAX; handle++) {
 		struct pmu_cursor *cursor = self->cursors[handle];
 
-		for (unsigned int i = 0; cursor != NULL && i < cursor->nb_complete; i++) {
+		for (unsigned int i = 0; cursor != NULL && i <= PMU_NB_SPLITS(cursor->position);
+		     i++) {
 			struct pmu_reading *at = &cursor->marks[i].at;
 
 			move_lanes(old, layout, at->values, &at->valid, &at->skipped);
@@ -129,7 +134,7 @@ pmu_layout_change(struct pmu_region_lcore *self, const struct pmu_layout *layout
 	memcpy(&self->layout, layout, sizeof(*layout));
 	memcpy(self->event_slots, pmu_no_lcore.slots, sizeof(self->event_slots));
 	/* Enabling events has moved the page too, and that was no loss of the CPU. */
-	self->context.switch_seq = *self->switch_lock;
+	self->context.switch_seq.value = *self->context.switch_seq.lock;
 }
 
 static bool
@@ -160,11 +165,11 @@ read_without_syscall(struct pmu_region_lcore *self, struct pmu_reading *reading,
 
 	/* A read that has come to need a system call loses the CPU each time under a debugger. */
 	for (unsigned int tries = 0; tries < READ_TRIES; tries++) {
-		uint32_t before = *self->switch_lock;
+		uint32_t before = *self->context.switch_seq.lock;
 
 		good &= read_lanes(self, lanes, reading);
 		reading->values[0] = rte_get_tsc_cycles();
-		*seq = *self->switch_lock;
+		*seq = *self->context.switch_seq.lock;
 		if (*seq == before)
 			break;
 	}
@@ -181,8 +186,8 @@ static bool
 is_same_context(const struct pmu_region_lcore *self, const struct pmu_reading *now, uint32_t seq)
 {
 	const struct pmu_context *context = &self->context;
-	bool same =
-		self->has_context && seq == context->switch_seq && now->breaks == context->breaks;
+	bool same = self->has_context && seq == context->switch_seq.value &&
+		    now->breaks == context->breaks;
 
 	for (unsigned int l = 1; l <= self->layout.nb_direct; l++)
 		same &= slot_of_lane(self, l)->tag == context->slots[l - 1].tag;
@@ -198,20 +203,24 @@ context_renew(struct pmu_region_lcore *self, const struct pmu_reading *now, uint
 	bool all_hold = true;
 
 	pmu_context_drop(self);
-	context->switches += seq != context->switch_seq;
-	context->switch_seq = seq;
+	context->switches += seq != context->switch_seq.value;
+	context->switch_seq.value = seq;
 	context->breaks = now->breaks;
 	PMU_FOREACH(l, self->layout.page_mask)
 		context->page_values[l] = now->values[l];
 	for (unsigned int l = 1; l <= self->layout.nb_direct; l++) {
-		context->slots[l - 1] = *slot_of_lane(self, l);
-		all_hold &= __rte_pmu_slot_holds(&context->slots[l - 1], context->slots[l - 1].tag);
+		const struct __rte_pmu_slot *slot = slot_of_lane(self, l);
+
+		context->slots[l - 1] = *slot;
+		context->registers[l - 1] =
+			(struct pmu_register){ { slot->lock, slot->tag >> 32 }, slot->pmc };
+		all_hold &= __rte_pmu_slot_holds(slot, slot->tag);
 	}
 	/*
 	 * The fast path trusts every register while the first slot holds, and takes that to mean
 	 * that the lcore has kept its CPU since this reading.
 	 */
-	self->has_context = good && all_hold && *self->switch_lock == seq;
+	self->has_context = good && all_hold && *self->context.switch_seq.lock == seq;
 }
 
 void

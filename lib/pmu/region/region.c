@@ -130,11 +130,18 @@ calibrate(struct pmu_region_lcore *self)
 	pmu_acc_free(acc);
 }
 
+static void
+leave(struct pmu_region_lcore *self)
+{
+	pmu_call_leave(self, self->top);
+}
+
 /* The calling lcore's state, up to date and in a measuring call. NULL if it can have none. */
 static struct pmu_region_lcore *
 enter(void)
 {
 	struct pmu_lcore *lcore;
+	struct pmu_frame *top;
 	sigset_t before;
 	int ret;
 
@@ -151,15 +158,17 @@ enter(void)
 		if (ret < 0)
 			return NULL;
 	}
-	if (!pmu_call_enter(own)) {
+	top = pmu_call_enter(own);
+	if (top == NULL) {
 		pmu_stats_mistake(pmu_stats_of(own), PMU_REENTERED);
 		return NULL;
 	}
+	own->top = top;
 	/* This takes in the events that are new. It cannot fail on an lcore that has its group. */
 	pmu_lcore_get(&lcore);
 	if (pmu_state_update(own))
 		return own;
-	pmu_call_leave(own);
+	leave(own);
 	return NULL;
 }
 
@@ -173,7 +182,7 @@ enter_calibrated(void)
 		return self;
 	/* A handler's region would be taken for one of the calibration's. */
 	pmu_signals_block(&before);
-	pmu_call_leave(self);
+	leave(self);
 	calibrate(self);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return enter();
@@ -186,7 +195,7 @@ slow_begin(int id, struct pmu_region_lcore *self)
 	if (self == NULL)
 		return;
 	pmu_slow_begin(self, id);
-	pmu_call_leave(self);
+	leave(self);
 }
 
 static void
@@ -196,7 +205,7 @@ slow_end(int id, unsigned int items, struct pmu_region_lcore *self)
 	if (self == NULL)
 		return;
 	pmu_slow_end(self, id, items);
-	pmu_call_leave(self);
+	leave(self);
 }
 
 static __rte_noinline uint64_t
@@ -208,7 +217,7 @@ lap_by_handle(int id, unsigned int span, unsigned int items, unsigned int handle
 					rte_get_tsc_cycles();
 
 	if (self != NULL)
-		pmu_call_leave(self);
+		leave(self);
 	return now;
 }
 
@@ -321,7 +330,7 @@ lcore_close(struct pmu_lcore *lcore)
 			pmu_stats_mistake(pmu_stats_of(self), PMU_NO_MEMORY);
 	for (unsigned int handle = 0; handle < RTE_PMU_LAP_MAX; handle++)
 		if (self->cursors[handle] != NULL)
-			pmu_cursor_rewind(self->cursors[handle]);
+			pmu_cursor_move(self->cursors[handle], 0);
 	pmu_stats_unlock();
 	pmu_state_close(self, false);
 }

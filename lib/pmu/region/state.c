@@ -61,7 +61,8 @@ switch_page_open(struct pmu_region_lcore *self)
 
 	self->switch_fd = pmu_perf_open(&attr, 0, -1, -1);
 	self->switch_page = self->switch_fd >= 0 ? pmu_perf_map(self->switch_fd, 0) : NULL;
-	self->switch_lock = self->switch_page != NULL ? &self->switch_page->lock : &pmu_no_lock;
+	self->context.switch_seq.lock =
+		self->switch_page != NULL ? &self->switch_page->lock : &pmu_no_lock;
 	rte_atomic_store_explicit(&pmu_stats_of(self)->watched, self->switch_page != NULL,
 				  rte_memory_order_relaxed);
 }
@@ -70,8 +71,7 @@ switch_page_open(struct pmu_region_lcore *self)
 static void
 cursor_reset(struct pmu_cursor *cursor)
 {
-	pmu_cursor_rewind(cursor);
-	cursor->nb_complete = 1;
+	pmu_cursor_move(cursor, PMU_POSITION(0, 1));
 	cursor->marks[0].at.valid = cursor->marks[0].at.skipped = 0;
 }
 
@@ -111,8 +111,7 @@ pmu_state_open(struct pmu_lcore *lcore, struct pmu_region_lcore **owner,
 	self->slow_paths = slow_paths;
 	pmu_state_force_slow(self);
 	self->owner = owner;
-	self->in_call = NULL;
-	self->top = self->frames;
+	self->entry = self->top = self->frames;
 	/* No call comes before the first gap, so it has no start. */
 	self->frames[0].tag = PMU_TAG_GAP | PMU_TAG_COMPLETE | PMU_TAG_NESTED;
 	self->frames[0].start.valid = self->frames[0].start.skipped = 0;

@@ -34,24 +34,35 @@ struct pmu_reading {
 	uint32_t switches; /* Differs between two readings if the lcore lost its CPU between. */
 };
 
+/* A perf page's sequence number, and the value that it must still have. */
+struct pmu_seq {
+	const volatile uint32_t *lock;
+	uint64_t value;
+};
+
 struct pmu_context {
-	uint64_t switch_seq; /* Of the switch page. */
-	uint32_t switches; /* How often that has been seen to move. */
+	struct pmu_seq switch_seq; /* It moves whenever the lcore is given its CPU. */
+	/* Of lanes 1 and up: what a light reading needs of their slots. */
+	struct pmu_register {
+		struct pmu_seq seq;
+		uintptr_t pmc;
+	} registers[PMU_MAX_EVENTS];
+	uint32_t switches; /* How often switch_seq has been seen to move. */
 	uint32_t breaks;
 	uint64_t page_values[PMU_COLUMNS]; /* Of the lanes in page_mask. */
-	struct __rte_pmu_slot slots[PMU_MAX_EVENTS]; /* Of lanes 1 and up. */
+	struct __rte_pmu_slot slots[PMU_MAX_EVENTS];
 };
 
 /* A frame's tag is its region's id and these flags, so that an end tests them all at once. */
 #define PMU_TAG_ID UINT32_MAX
 #define PMU_TAG_NESTED RTE_BIT64(32) /* inner[] is in use. */
 #define PMU_TAG_COMPLETE RTE_BIT64(33) /* Its reading is not light, and all its fields are set. */
-#define PMU_TAG_GAP RTE_BIT64(34) /* So that no end matches the gap. */
+#define PMU_TAG_GAP RTE_BIT64(34) /* It is the first frame, which no end matches. */
 
 /* An open call, or the gap since the last outermost one. */
 struct pmu_frame {
-	uint64_t tag;
 	struct pmu_acc *acc;
+	uint64_t tag;
 	struct pmu_reading start;
 	uint64_t inner[PMU_COLUMNS]; /* What the regions nested in it have taken. */
 	uint32_t inner_unknown; /* The lanes that one of them did not read. */
@@ -65,10 +76,18 @@ struct pmu_mark {
 	struct pmu_reading at;
 };
 
+/*
+ * A cursor's position is one word, so that the fast path can test all of it at once. Its low half
+ * is the number of splits since the latest lap. Its high half is the number of marks, from the
+ * first, that are complete.
+ */
+#define PMU_POSITION(nb_splits, nb_complete) ((uint64_t)(nb_complete) << 32 | (nb_splits))
+#define PMU_NB_SPLITS(position) ((uint32_t)(position))
+#define PMU_NB_COMPLETE(position) ((uint32_t)((position) >> 32))
+
 /* Where one handle's laps stand on one lcore. */
 struct pmu_cursor {
-	RTE_ATOMIC(struct pmu_mark *) last; /* Collectors read it. */
-	unsigned int nb_complete; /* So many marks, from the first, are not light. */
+	RTE_ATOMIC(uint64_t) position; /* Collectors read it. */
 	unsigned int handle;
 	struct pmu_picker picker;
 	struct pmu_mark marks[1 + RTE_PMU_REGION_MAX_SPLITS]; /* The latest lap, then its splits. */
@@ -90,21 +109,22 @@ struct pmu_paths {
 
 struct pmu_region_lcore {
 	struct pmu_paths paths; /* Any thread may set these to the slow ones. */
-	/* Not null during a measuring call, so that a signal handler's own leaves all this alone.
+	/*
+	 * The innermost frame. It is NULL during a measuring call, so that one from a signal
+	 * handler leaves all this alone.
 	 */
-	const void *volatile in_call;
-	struct pmu_frame *top;
-	const volatile uint32_t *switch_lock; /* Moves whenever the lcore is given its CPU. */
+	struct pmu_frame *volatile entry;
 	struct pmu_acc *gaps;
 	struct pmu_context context;
 	struct pmu_layout layout;
 	const struct pmu_paths *slow_paths;
-	struct pmu_frame frames[1 + RTE_PMU_REGION_MAX_DEPTH]; /* The first is the gap. */
-	struct pmu_cursor first_cursor; /* Of handle 0, which rte_pmu_region_lap() uses. */
 	RTE_ATOMIC(struct pmu_cursor *) cursors[RTE_PMU_LAP_MAX]; /* Collectors read these. */
+	struct pmu_cursor first_cursor; /* Of handle 0, which rte_pmu_region_lap() uses. */
+	struct pmu_frame frames[1 + RTE_PMU_REGION_MAX_DEPTH]; /* The first is the gap. */
 	struct pmu_acc *accs[PMU_REGION_IDS]; /* Those with the present layout. */
 
 	/* The slow path's. */
+	struct pmu_frame *top; /* What `entry` was, and will be, during its call. */
 	RTE_ATOMIC(struct pmu_lcore *) lcore; /* NULL while no thread has this state. */
 	struct pmu_region_lcore **owner; /* Its thread's pointer to it. */
 	struct perf_event_mmap_page *switch_page;
@@ -125,43 +145,39 @@ struct pmu_region_lcore {
 	struct __rte_pmu_slot event_slots[PMU_MAX_EVENTS]; /* By event, for the group to renew. */
 };
 
-static __rte_always_inline struct pmu_mark *
-pmu_cursor_last(const struct pmu_cursor *cursor)
+static __rte_always_inline uint64_t
+pmu_cursor_position(const struct pmu_cursor *cursor)
 {
-	return rte_atomic_load_explicit(&cursor->last, rte_memory_order_relaxed);
+	return rte_atomic_load_explicit(&cursor->position, rte_memory_order_relaxed);
 }
 
+/* A lap drops its splits before it adds their call to a bank, so that none is counted twice. */
 static __rte_always_inline void
-pmu_cursor_push(struct pmu_cursor *cursor, struct pmu_mark *mark)
+pmu_cursor_move(struct pmu_cursor *cursor, uint64_t position)
 {
-	/* Release: pairs with the acquire in pmu_stats_add_splits(), which reads the mark. */
-	rte_atomic_store_explicit(&cursor->last, mark, rte_memory_order_release);
+	/* Release: pairs with the acquire in pmu_stats_add_splits(), which reads the marks. */
+	rte_atomic_store_explicit(&cursor->position, position, rte_memory_order_release);
 }
 
-/* A lap does this before it adds its call to a bank, so that no collector counts a split twice. */
-static __rte_always_inline void
-pmu_cursor_rewind(struct pmu_cursor *cursor)
-{
-	rte_atomic_store_explicit(&cursor->last, cursor->marks, rte_memory_order_relaxed);
-}
-
-/* False in a signal handler that has interrupted a measuring call. */
-static __rte_always_inline bool
+/* Returns the innermost frame, or NULL in a signal handler that has interrupted a measuring call.
+ */
+static __rte_always_inline struct pmu_frame *
 pmu_call_enter(struct pmu_region_lcore *self)
 {
-	if (unlikely(self->in_call != NULL))
-		return false;
-	/* A handler that comes just here has finished before we go on. */
-	self->in_call = self;
+	struct pmu_frame *top = self->entry;
+
+	/* A handler that comes just here ends the regions that it begins, and so leaves the same.
+	 */
+	self->entry = NULL;
 	rte_compiler_barrier();
-	return true;
+	return top;
 }
 
 static __rte_always_inline void
-pmu_call_leave(struct pmu_region_lcore *self)
+pmu_call_leave(struct pmu_region_lcore *self, struct pmu_frame *top)
 {
 	rte_compiler_barrier();
-	self->in_call = NULL;
+	self->entry = top;
 }
 
 /* fast.c */

@@ -116,8 +116,13 @@ pmu_trace_reserve(struct pmu_lcore *lcore, uint64_t point, size_t size, uint64_t
 		pmu_unlock();
 		trace->full = true;
 	}
-	trace->buffer = pmu_trace_own_buffer();
-	trace->lifetime = room != NULL ? pmu_eal_check_lifetime() : 0;
+	if (room == NULL) {
+		trace->lifetime = 0;
+	} else if (trace->lifetime == 0) {
+		trace->buffer = pmu_trace_own_buffer();
+		trace->read_point = pmu_point_load(&__rte_pmu_point_read);
+		trace->lifetime = pmu_eal_check_lifetime();
+	}
 	trace->last = *tsc;
 	return room;
 }

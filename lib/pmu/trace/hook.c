@@ -81,8 +81,9 @@ record_value_fast(struct pmu_lcore *lcore, unsigned int index, uint64_t value)
 	if (unlikely(record == NULL))
 		record_value(index, value);
 	else
-		*record = (struct pmu_read_record){ pmu_trace_header(read_point(), tsc), index,
-						    value };
+		*record = (struct pmu_read_record){
+			pmu_trace_header(pmu_trace_of(lcore)->read_point, tsc), index, value
+		};
 }
 
 static __rte_noinline void
@@ -155,7 +156,7 @@ __rte_pmu_trace_group(void)
 		record_values(lcore, PMU_FIRST(count), values);
 		return;
 	}
-	header = pmu_trace_header(read_point(), tsc);
+	header = pmu_trace_header(pmu_trace_of(lcore)->read_point, tsc);
 	for (unsigned int i = 0; i < count; i++)
 		record[i] = (struct pmu_read_record){ header, i, values[i] };
 }

@@ -18,6 +18,7 @@
 /* One lcore's state. It lies in the lcore's own structure, so that one pointer serves the hook. */
 struct pmu_trace_lcore {
 	void **buffer;
+	uint64_t read_point; /* The handle of lib.pmu.read, whose id does not change. */
 	uint64_t last; /* The tsc of its latest record, when EAL was running. */
 	uint64_t lifetime; /* For so long after that, it may write without asking again. */
 	unsigned int described; /* The events that it knows to have names in the trace. */
