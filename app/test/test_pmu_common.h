@@ -66,6 +66,15 @@
 			return result_; \
 	} while (0)
 
+/* scripted/host.c runs some suites over the scripted kernel, and adds counters to their events. */
+#ifdef PMU_TEST_SCRIPTED
+#include "scripted/kernel.h"
+extern unsigned int pmu_test_added_counters;
+#define pmu_test_spin kernel_work
+#else
+#define PMU_TEST_SCRIPTED 0
+#define pmu_test_added_counters 0
+
 /* Run exactly so many instructions: an even number, at least 2. */
 static __rte_always_inline void
 pmu_test_spin(uint64_t instructions)
@@ -86,6 +95,7 @@ pmu_test_spin(uint64_t instructions)
 		__asm__ volatile("" : : : "memory");
 #endif
 }
+#endif
 
 /* Take exactly so many page faults, once this code has itself been paged in. */
 void pmu_test_touch(unsigned int pages);

@@ -205,7 +205,7 @@ trouble_in_any_span_marks_the_whole_call(void)
 	PMU_TEST_IS(stats->items, 12);
 	PMU_TEST_WITHIN(stats->preempted_calls, 3, 4);
 	PMU_TEST_IS(stats->unread_calls, 1);
-	PMU_TEST_IS(stats->figures[1]->calls, 0);
+	PMU_TEST_IS(stats->figures[1 + pmu_test_added_counters]->calls, 0);
 	PMU_TEST_IS(stats->mistakes, 2);
 	return TEST_SUCCESS;
 }

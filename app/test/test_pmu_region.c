@@ -79,7 +79,7 @@ nested_regions_have_inclusive_and_self_cost(void)
 		rte_pmu_region_end(outer, 9);
 		pmu_test_touch(7);
 	}
-	PMU_TEST_IS(stats_of(outer)->nb_figures, 2);
+	PMU_TEST_IS(stats_of(outer)->nb_figures, 2 + pmu_test_added_counters);
 	faults = stats_of(outer)->figures[1];
 	FAULTS(faults->total, 900);
 	FAULTS(faults->self, 200);
@@ -324,6 +324,7 @@ static int
 an_event_added_inside_a_region_leaves_that_call_unread(void)
 {
 	const struct rte_pmu_region_stats *stats;
+	const struct rte_pmu_figure *const *added;
 	int id = rte_pmu_region_register("open");
 
 	PMU_TEST_NEEDS_PERF();
@@ -341,10 +342,11 @@ an_event_added_inside_a_region_leaves_that_call_unread(void)
 	PMU_TEST_IS(stats->calls, 104);
 	PMU_TEST_IS(stats->unread_calls, 2);
 	PMU_TEST_IS(stats->figures[0]->calls, 104);
-	PMU_TEST_IS(stats->figures[1]->calls, 3);
-	PMU_TEST_IS(stats->figures[2]->calls, 1);
-	FAULTS(stats->figures[2]->total, 10);
-	TEST_ASSERT_EQUAL(stats->figures[2]->per_item, (double)stats->figures[2]->total / 2,
+	added = &stats->figures[1 + pmu_test_added_counters];
+	PMU_TEST_IS(added[0]->calls, 3);
+	PMU_TEST_IS(added[1]->calls, 1);
+	FAULTS(added[1]->total, 10);
+	TEST_ASSERT_EQUAL(added[1]->per_item, (double)added[1]->total / 2,
 			  "it covers only the calls that read it");
 	TEST_ASSERT(stats->figures[0]->overhead > 0 || rte_get_tsc_hz() < 1000000000,
 		    "the new layout was never calibrated");

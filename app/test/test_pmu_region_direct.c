@@ -189,6 +189,7 @@ measure_with_system_calls_forbidden(void)
 static int
 after_its_first_call_a_region_makes_no_system_call(void)
 {
+	PMU_TEST_SKIP_UNLESS(!PMU_TEST_SCRIPTED, "a scripted rdpmc ends with a system call");
 	return pmu_test_in_child(measure_with_system_calls_forbidden);
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <rte_common.h>
+#include <rte_cycles.h>
 
 #include "base/perf.h"
 #include "kernel.h"
@@ -94,6 +95,13 @@ needs_counter(const struct event *event)
 	return is_hardware(event) && !is_slots(event) && !is_metric(event);
 }
 
+static bool
+counts_work(const struct event *event)
+{
+	return is_hardware(event) ||
+	       (!kernel.raised_only && event->attr.config != PERF_COUNT_SW_CONTEXT_SWITCHES);
+}
+
 static void
 page_update(const struct event *event)
 {
@@ -107,6 +115,14 @@ page_update(const struct event *event)
 	page->index =
 		event->active && page->cap_user_rdpmc && !kernel.hide_index ? event->reg + 1 : 0;
 	page->offset = page->index != 0 ? event->count_at_start - event->start : event->count;
+}
+
+static void
+counter_load(struct event *event)
+{
+	event->count_at_start = event->count;
+	event->start = kernel.reload;
+	page_update(event);
 }
 
 static void
@@ -146,28 +162,40 @@ group_in(struct event *leader)
 		if (!member->enabled)
 			continue;
 		member->active = true;
-		member->count_at_start = member->count;
-		member->start = kernel.reload;
 		member->reg = is_slots(member) ? SLOTS_REGISTER : METRICS_REGISTER;
 		if (needs_counter(member))
 			member->reg = kernel.first_register + (switches + used++) % kernel.counters;
-		page_update(member);
+		counter_load(member);
 	}
+}
+
+void
+kernel_raise(uint64_t config, uint64_t count)
+{
+	FOREACH_OWN(event)
+	if (event->active && !is_hardware(event) && event->attr.config == config)
+		event->count += count;
 }
 
 void
 kernel_switch(void)
 {
 	switches++;
-	FOREACH_OWN(event)
-	event->count += event->active && !is_hardware(event) &&
-			event->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES;
+	kernel_raise(PERF_COUNT_SW_CONTEXT_SWITCHES, 1);
 	FOREACH_OWN(event)
 	if (event->leader == event)
 		group_out(event);
 	FOREACH_OWN(event)
 	if (event->leader == event)
 		group_in(event);
+}
+
+void
+kernel_overflow(uint64_t config)
+{
+	FOREACH_OWN(event)
+	if (event->active && is_hardware(event) && event->attr.config == config)
+		counter_load(event);
 }
 
 uint64_t
@@ -185,8 +213,7 @@ kernel_work(uint64_t units)
 		event->time_running += event->active ? units * NS_PER_UNIT : 0;
 		if (event->active && event->cpu >= 0)
 			event->count += units * KERNEL_SYSTEM_RATE(event->attr.type, event->cpu);
-		else if (event->active && (is_hardware(event) ||
-					   event->attr.config != PERF_COUNT_SW_CONTEXT_SWITCHES))
+		else if (event->active && counts_work(event))
 			event->count += units * kernel_rate(event->attr.config, is_atom(event));
 	}
 }
@@ -221,6 +248,15 @@ __wrap_sched_setaffinity(pid_t pid __rte_unused, size_t size, const cpu_set_t *s
 		first++;
 	kernel_set_cpus(first, first + CPU_COUNT_S(size, set) - 1);
 	return 0;
+}
+
+typeof(rte_get_tsc_hz) __real_rte_get_tsc_hz, __wrap_rte_get_tsc_hz;
+
+/* Each rdpmc takes microseconds here. With the true rate, a few would make any call a stall. */
+uint64_t
+__wrap_rte_get_tsc_hz(void)
+{
+	return 100 * __real_rte_get_tsc_hz();
 }
 
 /* The upper half of a 32-bit counter is left dirty, as it is on Arm. */
@@ -297,8 +333,8 @@ pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 	struct event *leader = group_fd < 0 ? NULL : event_of(group_fd), *event = events;
 	const struct event wanted = { .attr = attr->perf, .thread = &cpus, .cpu = cpu };
 
-	if (pid != (cpu < 0 ? 0 : -1) || !attr->perf.disabled)
-		misuse("only disabled events of the calling thread or a CPU are scripted");
+	if (pid != (cpu < 0 ? 0 : -1))
+		misuse("only events of the calling thread or a CPU are scripted");
 	kernel.opens++;
 	if (kernel.descriptors >= kernel.max_descriptors)
 		return -EMFILE;
@@ -315,6 +351,9 @@ pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 		leader = leader->next;
 	if (leader != NULL)
 		leader->next = event;
+	event->enabled = !attr->perf.disabled;
+	if (event->leader == event)
+		group_in(event);
 	kernel.descriptors++;
 	return FIRST_FD + (int)(event - events);
 }
@@ -351,6 +390,8 @@ pmu_perf_read(int fd, void *buf, size_t size)
 	size_t len = 3;
 
 	kernel.reads++;
+	if (kernel.before_read != NULL)
+		kernel.before_read();
 	if (event->error)
 		return 0;
 	FOREACH_MEMBER(member, event->attr.read_format & PERF_FORMAT_GROUP ? event->leader : NULL)
@@ -385,8 +426,8 @@ pmu_perf_map(int fd, unsigned int data_pages)
 {
 	struct event *event = event_of(fd);
 
-	if (event->active || data_pages != 0)
-		misuse("a running event or a ring was mapped");
+	if ((event->active && is_hardware(event)) || data_pages != 0)
+		misuse("a running counter or a ring was mapped");
 	if (kernel.no_locked_memory) {
 		errno = EPERM;
 		return NULL;

@@ -31,6 +31,8 @@ extern struct kernel {
 	bool watchdog;
 	bool no_rdpmc;
 	bool no_locked_memory;
+	bool raised_only; /* Software events count what kernel_raise() gives, and no work. */
+	void (*before_read)(void);
 	bool hide_index; /* Events count, but their pages show no register. */
 
 	unsigned int opens, reads, rdpmcs, descriptors, mappings;
@@ -44,8 +46,14 @@ bool kernel_reset(void);
 void kernel_work(uint64_t units);
 uint64_t kernel_rate(uint64_t config, bool on_atom);
 
+/* So many of a software event happen to the calling thread. */
+void kernel_raise(uint64_t config, uint64_t count);
+
 /* Switch the calling thread out and in. Its events come back on other counters, if they fit. */
 void kernel_switch(void);
+
+/* Serve one counter's interrupt: its register is loaded again, and only its page is rewritten. */
+void kernel_overflow(uint64_t config);
 
 /* Give the calling thread these CPUs, and move it to the first. */
 void kernel_set_cpus(unsigned int first, unsigned int last);

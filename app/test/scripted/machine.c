@@ -53,14 +53,15 @@ machine_start(const struct file *file)
 {
 	PMU_TEST_SKIP_UNLESS(kernel_reset(), "rdpmc does not fault here, so it cannot be scripted");
 	snprintf(root, sizeof(root), "%s/pmu-sysfs-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	TEST_ASSERT_NOT_NULL(mkdtemp(root), "%s", root);
+	/* Some cases give up their privileges. */
+	TEST_ASSERT(mkdtemp(root) != NULL && chmod(root, 0755) == 0, "%s", root);
 	for (; file->path != NULL; file++) {
 		char path[2 * PATH_MAX];
 		FILE *f;
 
 		snprintf(path, sizeof(path), "%s/%s", root, file->path);
 		if (file->text == NULL) {
-			TEST_ASSERT_SUCCESS(mkdir(path, 0700), "%s", path);
+			TEST_ASSERT_SUCCESS(mkdir(path, 0755), "%s", path);
 			continue;
 		}
 		f = fopen(path, "w");
@@ -94,10 +95,16 @@ machine_server(void)
 }
 
 void
+machine_remove(void)
+{
+	remove_tree(root);
+}
+
+void
 machine_stop(void)
 {
 	rte_pmu_fini();
-	remove_tree(root);
+	machine_remove();
 	if (kernel.descriptors != 0 || kernel.mappings != 0) {
 		printf("FAIL: %u descriptors and %u mappings leaked\n", kernel.descriptors,
 		       kernel.mappings);

@@ -14,6 +14,7 @@ int machine_icelake(void);
 int machine_hybrid(void); /* cpu_core has CPUs 0 to 15, and cpu_atom 16 to 23. */
 int machine_server(void); /* Two sockets, with uncore PMUs on CPUs 0 and 28. */
 void machine_stop(void);
+void machine_remove(void); /* Only its sysfs tree. */
 
 #define ICELAKE_CASE(fn) TEST_CASE_ST(machine_icelake, machine_stop, fn)
 #define SERVER_CASE(fn) TEST_CASE_ST(machine_server, machine_stop, fn)

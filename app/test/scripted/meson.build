@@ -6,15 +6,38 @@ if host_machine.cpu_family() != 'x86_64'
     subdir_done()
 endif
 
+scripted_wraps = ['-Wl,--wrap=sched_getaffinity,--wrap=sched_setaffinity',
+        '-Wl,--wrap=rte_get_tsc_hz']
+
 dpdk_test_scripted = executable('dpdk-test-scripted',
         files('../test.c', '../test_pmu_common.c', 'kernel.c', 'machine.c', 'test_counter.c',
-            'test_group.c', 'test_register.c'),
+            'test_group.c', 'test_region.c', 'test_register.c'),
         objects: pmu_objects.extract_objects(pmu_sources),
         include_directories: [pmu_inc, '..'],
-        link_args: ['-Wl,--wrap=sched_getaffinity', '-Wl,--wrap=sched_setaffinity'],
+        link_args: scripted_wraps + ['-Wl,--wrap=pmu_slow_begin,--wrap=pmu_slow_end',
+            '-Wl,--wrap=pmu_slow_lap'],
         dependencies: [dpdk_dep, pmu_private_deps])
 foreach name : ['pmu_scripted_counter_autotest', 'pmu_scripted_group_autotest',
-        'pmu_scripted_register_autotest']
+        'pmu_scripted_region_autotest', 'pmu_scripted_register_autotest']
     test(name, dpdk_test_scripted, env: {'DPDK_TEST': name}, timeout: 120,
             args: test_eal_args + ['--trace-dir=' + meson.current_build_dir()])
+endforeach
+
+# The real kernel's suites of regions, with 1 to 5 counters beside whatever each case counts.
+dpdk_test_hosted = executable('dpdk-test-hosted',
+        files('../test.c', '../test_pmu_common.c', '../test_pmu_lap.c', '../test_pmu_region.c',
+            '../test_pmu_region_direct.c', '../test_pmu_snapshot.c', 'host.c', 'kernel.c',
+            'machine.c'),
+        objects: pmu_objects.extract_objects(pmu_sources),
+        include_directories: [pmu_inc, '..'],
+        c_args: '-DPMU_TEST_SCRIPTED=1',
+        link_args: scripted_wraps + ['-Wl,--wrap=rte_pmu_lib_init,--wrap=rte_pmu_region_register',
+            '-Wl,--wrap=usleep,--wrap=pmu_test_touch,--wrap=pmu_test_read_calls',
+            '-Wl,--wrap=pmu_test_has_pmu,--wrap=pmu_test_has_perf'],
+        dependencies: [dpdk_dep, pmu_private_deps])
+foreach counters : ['1', '2', '3', '4', '5']
+    test('pmu_scripted_regions_with_' + counters, dpdk_test_hosted, timeout: 120,
+            env: {'DPDK_TEST_COUNTERS': counters},
+            args: test_eal_args + ['pmu_lap_autotest', 'pmu_region_autotest',
+                'pmu_region_direct_autotest', 'pmu_snapshot_autotest'])
 endforeach
