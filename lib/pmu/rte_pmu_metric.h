@@ -26,6 +26,8 @@ struct rte_pmu_metric {
 	const char *formula; /**< Over each event's count per item. */
 	double value; /**< Finite. */
 	int is_share; /**< Non-zero for a fraction of 1, which is best shown as a percentage. */
+	/** A sentence to show with the value, on an assumption that can make it wrong, or "". */
+	const char *caveat;
 };
 
 /** A metric set, as it is on this machine. */

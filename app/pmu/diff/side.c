@@ -120,7 +120,7 @@ add_entry(json_t *regions, const json_t *entry)
 	}
 }
 
-/* Everything that tells the machine's kind, from the first process that tells any. */
+/* The first process's CPU. Its model comes second, since releases name some models differently. */
 static json_t *
 cpu_of(const json_t *summary)
 {
@@ -129,8 +129,11 @@ cpu_of(const json_t *summary)
 
 	json_array_foreach(json_object_get(summary, "processes"), i, process)
 		if (get_text(process, "cpu")[0] != '\0' || get_text(process, "model")[0] != '\0')
-			return json_sprintf("%s (%s %s)", get_text(process, "cpu"),
-					    get_text(process, "arch"), get_text(process, "model"));
+			return json_sprintf("%s (%s)",
+					    get_text(process, get_text(process, "cpu")[0] != '\0' ?
+								      "cpu" :
+								      "model"),
+					    get_text(process, "arch"));
 	return json_null();
 }
 

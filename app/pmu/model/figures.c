@@ -106,6 +106,20 @@ add_metric(const struct rte_pmu_metric *metric, void *row)
 			    json_real(metric->value));
 	if (metric->is_share)
 		json_array_append_new(json_object_get(row, "shares"), json_string(metric->name));
+	if (metric->caveat[0] == '\0')
+		return;
+	json_object_update_missing_new(row, json_pack("{s{}}", "caveats"));
+	json_object_set_new(json_object_get(row, "caveats"), metric->name,
+			    json_string(metric->caveat));
+}
+
+/* Some stored runs from Arm have no model, though Arm's generic events need caveats. */
+static const char *
+model_of(const json_t *info)
+{
+	const char *model = get_text(info, "model");
+
+	return model[0] == '\0' && strcmp(get_text(info, "arch"), "aarch64") == 0 ? "arm" : model;
 }
 
 static void
@@ -130,7 +144,7 @@ add_events(json_t *out, const struct run *run, const struct row *row, bool detai
 		names[count] = event->name;
 		values[count++] = per_item(figure, figure->total) * event->scale;
 	}
-	rte_pmu_metric_compute(get_text(row->lcore->process->info, "model"), names, values, count,
+	rte_pmu_metric_compute(model_of(row->lcore->process->info), names, values, count,
 			       add_metric, out);
 }
 

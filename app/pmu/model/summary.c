@@ -143,6 +143,16 @@ warn_of_row(struct run *run, const struct row *row)
 	}
 }
 
+static void
+warn_of_caveats(struct run *run, const json_t *entry)
+{
+	const char *metric;
+	json_t *caveat;
+
+	json_object_foreach(json_object_get(entry, "caveats"), metric, caveat)
+		run_warn(run, "%s", json_string_value(caveat));
+}
+
 /* An entry over all lcores has no place, and says how many they are. */
 static json_t *
 without_place(json_t *entry, unsigned int nb_lcores)
@@ -173,6 +183,7 @@ add_region(const struct summary *summary, struct region *region)
 			fmax(longest_s, (double)row->items / get_number(entry, "items_per_second"));
 		append(summary, "regions", entry);
 		warn_of_row(summary->run, row);
+		warn_of_caveats(summary->run, entry);
 		total.lcore = row->lcore;
 		row_merge(&total, row);
 		elapsed += lcore->elapsed;

@@ -27,7 +27,8 @@ SKYLAKE = f"""{INTEL}; mem-loads event=0xcd,umask=0x1,ldlat=3; mem-stores event=
     topdown-total-slots event=0x3c,umask=0x0,any=1; topdown-total-slots.scale 2;
     topdown-slots-issued event=0xe,umask=0x1; topdown-slots-retired event=0xc2,umask=0x2;
     topdown-fetch-bubbles event=0x9c,umask=0x1;
-    topdown-recovery-bubbles event=0xd,umask=0x3,cmask=1,any=1; topdown-recovery-bubbles.scale 2"""
+    topdown-recovery-bubbles event=0xd,umask=0x1,cmask=1,any=1; topdown-recovery-bubbles.scale 2"""
+SKYLAKE_NO_SMT = SKYLAKE.replace(",any=1", "").replace(".scale 2", ".scale 4")
 ICELAKE = f"""{INTEL}; mem-loads event=0xcd,umask=0x1,ldlat=3; mem-stores event=0xd0,umask=0x82;
     slots event=0x00,umask=0x4; topdown-retiring event=0x00,umask=0x80;
     topdown-bad-spec event=0x00,umask=0x81; topdown-fe-bound event=0x00,umask=0x82;
@@ -38,7 +39,9 @@ SAPPHIRE = f"""{ICELAKE}; topdown-heavy-ops event=0x00,umask=0x84;
     mem-loads-aux event=0x03,umask=0x82"""
 GRACEMONT = f"""{INTEL}; topdown-retiring event=0xc2,umask=0x0;
     topdown-bad-spec event=0x73,umask=0x0; mem-loads event=0xd0,umask=0x5,ldlat=3;
-    mem-stores event=0xd0,umask=0x6"""
+    mem-stores event=0xd0,umask=0x6; topdown-fe-bound event=0x71,umask=0x0;
+    topdown-be-bound event=0x74,umask=0x0"""
+CRESTMONT = f"{GRACEMONT}; topdown-retiring event=0x72,umask=0x0"
 AMD = f"event config:0-7,32-35; {X86}"
 ZEN = """cpu-cycles event=0x76; instructions event=0xc0; cache-references event=0x60,umask=0xff;
     cache-misses event=0x64,umask=0x09; branch-instructions event=0xc2; branch-misses event=0xc3;
@@ -47,8 +50,10 @@ ARM = """event config:0-15; long config1:0; rdpmc config1:1; threshold_count con
     threshold_compare config1:3-4; threshold config1:5-16"""
 ARMV8 = """cpu_cycles event=0x0011; inst_retired event=0x0008; l1d_cache_refill event=0x0003;
     l1d_cache event=0x0004; br_mis_pred event=0x0010"""
-NEOVERSE = f"""{ARMV8}; stall_backend event=0x0024; stall_backend_mem event=0x4005;
-    op_retired event=0x003a; op_spec event=0x003b; stall_slot_backend event=0x003d;
+N1 = f"""{ARMV8}; stall_backend event=0x0024; br_retired event=0x0021;
+    br_mis_pred_retired event=0x0022; dtlb_walk event=0x0034; itlb_walk event=0x0035"""
+NEOVERSE_GUEST = f"{N1}; op_retired event=0x003a; op_spec event=0x003b"
+NEOVERSE = f"""{NEOVERSE_GUEST}; stall_backend_mem event=0x4005; stall_slot_backend event=0x003d;
     stall_slot_frontend event=0x003e; stall_slot event=0x003f"""
 POWER = """pmcxsel config:0-7; mark config:8; combine config:10-11; unit config:12-15;
     pmc config:16-19; sample_mode config:24-28; thresh_sel config:29-31; thresh_stop config:32-35;
@@ -84,6 +89,12 @@ MACHINES = {
         "cpu": pmu(4, f"{CORE}; any config:21", SKYLAKE, caps__pmu_name="skylake"),
         "uncore_imc_0": imc(12, "event=0x04,umask=0x03", "event=0x04,umask=0x0c"),
         "power": RAPL, "msr": MSR},
+    "skylake-nosmt": {
+        "cpu": pmu(4, f"{CORE}; any config:21", SKYLAKE_NO_SMT, caps__pmu_name="skylake")},
+    "icelake-guest": {"cpu": pmu(4, CORE, INTEL, caps__pmu_name="icelake")},
+    "granite-guest": {"cpu": pmu(4, CORE, INTEL, caps__pmu_name="granite_rapids")},
+    "sierra": {"cpu": pmu(4, ATOM, CRESTMONT, caps__pmu_name="crestmont")},
+    "gracemont": {"cpu": pmu(4, ATOM, GRACEMONT, caps__pmu_name="gracemont")},
     "icelake": {"cpu": pmu(4, CORE, ICELAKE, caps__pmu_name="icelake")},
     "sapphire": {
         "cpu": pmu(4, CORE, SAPPHIRE, caps__pmu_name="sapphire_rapids"), "power": RAPL, "msr": MSR,
@@ -103,6 +114,14 @@ MACHINES = {
             "arm_spe_0": SPE},
     "n2": {"armv9_neoverse_n2": pmu(8, ARM, NEOVERSE, cpus="0-63", caps__slots="0x00000005")},
     "v1": {"armv8_neoverse_v1": pmu(8, ARM, NEOVERSE, cpus="0-63", caps__slots="0x00000000")},
+    "v3": {"armv9_neoverse_v3": pmu(8, ARM, NEOVERSE, cpus="0-63", caps__slots="0x0000000a")},
+    "arm-guest": {
+        "armv8_pmuv3_0": pmu(8, ARM, NEOVERSE_GUEST, cpus="0-3", caps__slots="0x00000000")},
+    "altra": {
+        "armv8_pmuv3_0": pmu(8, ARM, N1, cpus="0-79"),
+        **{f"arm_dmc620_{address}": pmu(12 + i, "event config:3-7; clkdiv2 config:8",
+                                        "clk_request event=0x1,clkdiv2=0x0", cpumask="0")
+           for i, address in enumerate(["10008c000", "10008c400"])}},
     "riscv": {"cpu": pmu(4, "event config:0-47; firmware config:63")},
     "power9": {
         "cpu": pmu(4, f"""{POWER}; event config:0-51; cache_sel config:20-23;

@@ -10,6 +10,7 @@ import subprocess
 
 import machines
 import pytest
+import runs
 
 
 @pytest.fixture
@@ -80,6 +81,10 @@ arm          armv8_pmuv3_0/event=0x0011,long,rdpmc/      armv8_pmuv3_0  8  11 3
 arm          armv8_pmuv3/stall_backend_mem/              armv8_pmuv3_0  8  4005
 a72          inst_retired                                armv8_cortex_a72  8  8
 a72          instructions                                armv8_cortex_a72  0  1
+altra        branches                                    armv8_pmuv3_0  8  21
+altra        arm_dmc620/clk_request/                     arm_dmc620_10008c000  12  8
+altra        arm_dmc620_10008c400/clk_request/           arm_dmc620_10008c400  13  8
+skylake      cpu/topdown-recovery-bubbles,any=0/         cpu  4  100010d
 biglittle@3  cycles                                      armv8_cortex_a53  8  11
 biglittle@4  cycles                                      armv8_cortex_a72  9  11
 biglittle-acpi@5  armv8_pmuv3/inst_retired/              armv8_pmuv3_1  9  8
@@ -148,6 +153,7 @@ skylake    cpu/instructions/                       cpu/instructions/
 skylake    cpu/mem_loads/                          mem-loads
 hybrid@23  cpu/mem-loads/                          mem-loads
 hybrid@23  cpu_atom/mem-loads/                     cpu_atom/mem-loads/
+altra      clk_request                             arm_dmc620/clk_request/
 sapphire   CAS_COUNT_READ                          uncore_imc/cas_count_read/
 """))
 def test_event_is_reported_under_its_label_or_usual_name(encode, where, event, name):
@@ -175,6 +181,8 @@ skylake    cs:u                            would always count 0
 skylake    energy-pkg:u                    cannot tell user space from the kernel
 skylake    cpu/period=3/                   this is a PMU
 skylake    cycles,instructions             one event is wanted
+skylake    topdown                         Did you mean @topdown
+biglittle  armv8_cortex/inst_retired/      there is no PMU
 skylake    cycels                          Did you mean cycles?
 skylake    LLC-load-mises                  Did you mean LLC-load-misses
 skylake    MEM_LOAD_RETIRED.L3_MIS         Did you mean MEM_LOAD_RETIRED.L3_MISS
@@ -255,16 +263,74 @@ def test_resolving_lists_only_the_folders_it_needs_and_each_once(pmu, trees, tmp
         "", "/cpu/events", "/cpu/format", "/msr/events", "/msr/format"]
 
 
-def test_metric_sets_supply_their_formulas_on_every_machine(build, trees):
+def metric_suite(build, **env):
     done = subprocess.run(
         [build / "app/test/unit/dpdk-test-unit", "--no-huge", "-m", "64", "--no-pci", "--no-shconf",
-         "metric_autotest"], env={**os.environ, "DPDK_TEST_TREES": f"{trees}/*"},
+         "metric_autotest"], env={**os.environ, **env},
         capture_output=True, text=True, timeout=60)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert dict(re.findall(f'Model of {re.escape(str(trees))}/(.*): "(.+)"', done.stdout)) == {
-        "skylake": "intel-skylake", "icelake": "intel-icelake", "sapphire": "intel-icelake",
-        "hybrid": "intel-icelake", "zen4": "amd-zen4", "arm": "arm/6", "n2": "neoverse-n2/5",
-        "v1": "neoverse-v1/8"}
+    return done.stdout
+
+
+def test_metric_sets_supply_their_formulas_on_every_machine(build, trees):
+    output = metric_suite(build, DPDK_TEST_TREES=f"{trees}/*")
+    assert dict(re.findall(f'Model of {re.escape(str(trees))}/(.*): "(.+)"', output)) == {
+        "skylake": "intel-skylake", "skylake-nosmt": "intel-skylake-nosmt",
+        "icelake": "intel-icelake", "sapphire": "intel-sapphire", "hybrid": "intel",
+        "icelake-guest": "intel-icelake-guest", "granite-guest": "intel-sapphire-guest",
+        "sierra": "intel-atom/6", "gracemont": "intel-gracemont/5", "zen4": "amd-zen4",
+        "arm": "arm/6", "n2": "neoverse-n2/5", "v1": "neoverse-v1/8", "v3": "neoverse-v3/10",
+        **dict.fromkeys(["a72", "altra", "arm-guest", "biglittle", "biglittle-acpi"], "arm")}
+
+
+@pytest.mark.parametrize("machine, cpu, model", table("""
+zen4       AuthenticAMD-25-A0-2  amd-zen4
+zen4       AuthenticAMD-26-2-1   amd-zen5
+zen4       AuthenticAMD-26-11    amd-zen5
+zen4       AuthenticAMD-26-50-0  none
+zen2       AuthenticAMD-25-1-1   none
+arm-guest  0x410fd4f1            neoverse-n2/8
+arm-guest  0x411fd401            neoverse-v1/8
+arm-guest  0x410fd493            neoverse-n2/5
+arm-guest  0x410fd492            neoverse-n2-early/5
+arm-guest  0x6d0fd490            neoverse-n2-early/5
+arm-guest  0x410fd8e0            neoverse-v3/5
+arm        0xc00fac30            ampereone/6
+altra      0x413fd0c1            arm
+"""))
+def test_cpu_gets_its_own_formulas_and_their_events(build, trees, machine, cpu, model):
+    output = metric_suite(build, DPDK_TEST_TREES=str(trees / machine), RTE_PMU_CPUID=cpu)
+    assert f'{machine}: "{model.replace("none", "")}"' in output
+
+
+@pytest.mark.parametrize("machine, name, events", table("""
+altra  @tlb     instructions,dtlb_walk,itlb_walk
+altra  @branch  instructions,branches,br_mis_pred_retired
+a72    @tlb     instructions,dTLB-load-misses,iTLB-load-misses
+zen4   @branch  instructions,branches,branch-misses
+"""))
+def test_set_has_the_best_events_that_the_core_has(pmu, trees, machine, name, events):
+    sets = pmu.json("list", name, env={"RTE_PMU_SYSFS": str(trees / machine)})["sets"]
+    assert [found["events"] for found in sets] == [events]
+
+
+def test_zen_topdown_shares_its_cycles_with_other_sets(pmu, trees):
+    sets = pmu.json("list", "@topdown", env={"RTE_PMU_SYSFS": str(trees / "zen4")})["sets"]
+    assert sets[0]["events"].startswith("cycles,") and "0x76" not in sets[0]["events"]
+
+
+def test_stored_run_from_arm_keeps_its_tlb_metric_and_says_what_it_counts(pmu, tmp_path):
+    names = {"page-faults": "dTLB-load-misses", "task-clock": "instructions"}
+    lines = [{**line, "name": names[line["name"]]} if line.get("name") in names else line
+             for line in runs.kept_lines()]
+    reports = {arch: pmu.json("report", runs.write(tmp_path / "run.jsonl",
+                                                   [{**lines[0], "arch": arch}, *lines[1:]]))
+               for arch in ("x86_64", "aarch64")}
+    for arch, report in reports.items():
+        assert runs.warns(report, "first-level TLBs") == (arch == "aarch64")
+    x86, arm = ([region["metrics"]["dtlb_mpki"] for region in report["regions"]
+                 if "dtlb_mpki" in region["metrics"]] for report in reports.values())
+    assert x86 == arm != []
 
 
 @pytest.mark.skipif(shutil.which("perf") is None, reason="perf is not installed")

@@ -57,7 +57,8 @@ def test_every_event_in_sysfs_is_listed_once_for_its_pmu(pmu, trees, machine):
     usual = {"cpu-cycles": "cycles", "cpu_cycles": "cycles", "branch-instructions": "branches"}
     for file in (trees / machine).glob("*/events/*"):
         device = file.parts[-3]
-        if not file.suffix and (not device.startswith("uncore") or device.endswith("_0")):
+        if not file.suffix and (not device.startswith(("uncore", "arm_dmc"))
+                                or device.endswith(("_0", "_10008c000"))):
             assert (device, usual.get(file.name, file.name)) in listed
 
 

@@ -217,6 +217,34 @@ open_instance(struct rte_pmu_counter *counter, const struct pmu_desc *pmu, int s
 	return ret == -ENOENT ? -EIO : ret;
 }
 
+/* These drivers put the CPU that happened to probe a device in its cpumask, wherever the device is.
+ */
+static bool
+hides_socket(const char *stem)
+{
+	static const char *const stems[] = { "arm_dmc620", "smmuv3_pmcg", "ali_drw", "mrvl_ddr_pmu",
+					     "ccn" };
+
+	for (size_t i = 0; i < RTE_DIM(stems); i++)
+		if (strcmp(stem, stems[i]) == 0)
+			return true;
+	return false;
+}
+
+static bool
+has_several_sockets(void)
+{
+	int first = socket_of(0, -1);
+
+	for (int cpu = (int)sysconf(_SC_NPROCESSORS_CONF) - 1; cpu > 0; cpu--) {
+		int socket = socket_of(cpu, -1);
+
+		if (socket >= 0 && socket != first)
+			return true;
+	}
+	return false;
+}
+
 static int
 open_socket(struct rte_pmu_counter *counter, int socket)
 {
@@ -228,6 +256,11 @@ open_socket(struct rte_pmu_counter *counter, int socket)
 	snprintf(name, sizeof(name), "%.*s",
 		 (int)(event->all_instances ? pmu_name_stem(event->pmu) : strlen(event->pmu)),
 		 event->pmu);
+	if (event->all_instances && hides_socket(name) && has_several_sockets())
+		return pmu_fail(-ENOTSUP,
+				"%s: the kernel does not say which socket each %s is on. Name one, "
+				"such as %s, and the socket of the CPU in its cpumask.",
+				event->name, name, event->pmu);
 	pmu_sysfs_lock();
 	count = pmu_sysfs_pmus(&pmus);
 	ret = RTE_MIN(count, 0);

@@ -46,6 +46,14 @@ pmu_event_is_clock(const struct pmu_event *event)
 /* Called with each name. Anything but 0 ends the walk and becomes its result. */
 typedef int (*pmu_name_cb)(const char *name, void *arg);
 
+/* event.c */
+
+/* Start an event on a PMU from sysfs. */
+int pmu_event_set_pmu(struct pmu_event *event, const struct pmu_desc *pmu);
+
+const struct rte_pmu_event *pmu_event_publish(struct pmu_event *event);
+bool pmu_event_same(const struct pmu_event *a, const struct pmu_event *b);
+
 /* resolve.c */
 
 /* Resolve a parsed event against a core PMU, which is NULL on a machine with none. */
@@ -56,12 +64,6 @@ int pmu_event_resolve(const char *item, int cpu, struct pmu_event *event);
 
 /* Take the one event out of what a user typed, into RTE_PMU_EVENT_MAX_LEN + 1 bytes. */
 int pmu_event_single(const char *text, char *item);
-
-const struct rte_pmu_event *pmu_event_publish(struct pmu_event *event);
-bool pmu_event_same(const struct pmu_event *a, const struct pmu_event *b);
-
-/* Whether a PMU is the one that a name stands for, or a numbered instance of it. */
-bool pmu_is_instance(const char *pmu, const char *stem);
 
 /* generic.c: the names that perf gives on every machine. These return -ENOENT for another. */
 int pmu_generic_resolve(const char *name, struct pmu_desc *core, struct pmu_event *event);
@@ -85,9 +87,6 @@ bool pmu_field_pack(const struct pmu_field *field, uint64_t value, uint64_t conf
 
 int pmu_terms_resolve(const struct pmu_spec *spec, struct pmu_desc *pmu, struct pmu_event *event);
 
-/* Start an event on a PMU from sysfs. */
-int pmu_event_set_pmu(struct pmu_event *event, const struct pmu_desc *pmu);
-
 /* "r412e". */
 bool pmu_raw_code(const char *name, uint64_t *config);
 
@@ -102,7 +101,7 @@ const char *pmu_vendor_caveat(struct pmu_desc *core);
 int pmu_tracefs_id(char *name, uint64_t *id);
 int pmu_tracefs_names(pmu_name_cb cb, void *arg);
 
-/* list.c: fail with -ENODEV and the nearest real names. */
+/* walk.c: fail with -ENODEV and the nearest real names. */
 int pmu_event_unknown(const struct pmu_spec *spec, struct pmu_desc *core);
 
 /* open.c */

@@ -19,35 +19,39 @@ static const struct generic {
 	const char *names[2];
 	uint32_t type;
 	uint64_t config;
-	const char *arm; /* The architected event that Arm's driver counts for it. */
+	struct {
+		const char *name;
+		uint16_t code;
+	} arm; /* The architected event that Arm's driver counts for it. */
 	const char *description;
 } generics[] = {
-	{ { "cycles", "cpu-cycles" }, HW(CPU_CYCLES), "cpu_cycles", "Core clock cycles" },
-	{ { "instructions" }, HW(INSTRUCTIONS), "inst_retired", "Instructions retired" },
-	{ { "cache-references" }, HW(CACHE_REFERENCES), "l1d_cache",
+	{ { "cycles", "cpu-cycles" }, HW(CPU_CYCLES), { "cpu_cycles", 0x11 },
+		"Core clock cycles" },
+	{ { "instructions" }, HW(INSTRUCTIONS), { "inst_retired", 0x08 }, "Instructions retired" },
+	{ { "cache-references" }, HW(CACHE_REFERENCES), { "l1d_cache", 0x04 },
 		"Cache accesses; the CPU decides the level" },
-	{ { "cache-misses" }, HW(CACHE_MISSES), "l1d_cache_refill",
+	{ { "cache-misses" }, HW(CACHE_MISSES), { "l1d_cache_refill", 0x03 },
 		"Cache misses; the CPU decides the level" },
-	{ { "branches", "branch-instructions" }, HW(BRANCH_INSTRUCTIONS), "br_retired",
+	{ { "branches", "branch-instructions" }, HW(BRANCH_INSTRUCTIONS), { "br_retired", 0x21 },
 		"Branches retired" },
-	{ { "branch-misses" }, HW(BRANCH_MISSES), "br_mis_pred", "Mispredicted branches" },
-	{ { "bus-cycles" }, HW(BUS_CYCLES), "bus_cycles", "Bus clock cycles" },
+	{ { "branch-misses" }, HW(BRANCH_MISSES), { "br_mis_pred", 0x10 }, "Mispredicted branches" },
+	{ { "bus-cycles" }, HW(BUS_CYCLES), { "bus_cycles", 0x1d }, "Bus clock cycles" },
 	{ { "stalled-cycles-frontend", "idle-cycles-frontend" }, HW(STALLED_CYCLES_FRONTEND),
-		"stall_frontend", "Cycles in which the front end issued nothing" },
+		{ "stall_frontend", 0x23 }, "Cycles in which the front end issued nothing" },
 	{ { "stalled-cycles-backend", "idle-cycles-backend" }, HW(STALLED_CYCLES_BACKEND),
-		"stall_backend", "Cycles in which the back end retired nothing" },
-	{ { "ref-cycles" }, HW(REF_CPU_CYCLES), NULL, "Cycles at the reference frequency" },
-	{ { "cpu-clock" }, SW(CPU_CLOCK), NULL, "Time on the CPU, by the CPU's timer" },
-	{ { "task-clock" }, SW(TASK_CLOCK), NULL, "Time on the CPU, by the thread's clock" },
-	{ { "page-faults", "faults" }, SW(PAGE_FAULTS), NULL, "Page faults" },
-	{ { "context-switches", "cs" }, SW(CONTEXT_SWITCHES), NULL, "Times the CPU was given up" },
-	{ { "cpu-migrations", "migrations" }, SW(CPU_MIGRATIONS), NULL, "Moves to another CPU" },
-	{ { "minor-faults" }, SW(PAGE_FAULTS_MIN), NULL, "Page faults that needed no I/O" },
-	{ { "major-faults" }, SW(PAGE_FAULTS_MAJ), NULL, "Page faults that needed I/O" },
-	{ { "alignment-faults" }, SW(ALIGNMENT_FAULTS), NULL, "Unaligned accesses that trapped" },
-	{ { "emulation-faults" }, SW(EMULATION_FAULTS), NULL, "Instructions the kernel emulated" },
-	{ { "dummy" }, SW(DUMMY), NULL, "Counts nothing" },
-	{ { "cgroup-switches" }, PERF_TYPE_SOFTWARE, PMU_SW_CGROUP_SWITCHES, NULL,
+		{ "stall_backend", 0x24 }, "Cycles in which the back end retired nothing" },
+	{ { "ref-cycles" }, HW(REF_CPU_CYCLES), { 0 }, "Cycles at the reference frequency" },
+	{ { "cpu-clock" }, SW(CPU_CLOCK), { 0 }, "Time on the CPU, by the CPU's timer" },
+	{ { "task-clock" }, SW(TASK_CLOCK), { 0 }, "Time on the CPU, by the thread's clock" },
+	{ { "page-faults", "faults" }, SW(PAGE_FAULTS), { 0 }, "Page faults" },
+	{ { "context-switches", "cs" }, SW(CONTEXT_SWITCHES), { 0 }, "Times the CPU was given up" },
+	{ { "cpu-migrations", "migrations" }, SW(CPU_MIGRATIONS), { 0 }, "Moves to another CPU" },
+	{ { "minor-faults" }, SW(PAGE_FAULTS_MIN), { 0 }, "Page faults that needed no I/O" },
+	{ { "major-faults" }, SW(PAGE_FAULTS_MAJ), { 0 }, "Page faults that needed I/O" },
+	{ { "alignment-faults" }, SW(ALIGNMENT_FAULTS), { 0 }, "Unaligned accesses that trapped" },
+	{ { "emulation-faults" }, SW(EMULATION_FAULTS), { 0 }, "Instructions the kernel emulated" },
+	{ { "dummy" }, SW(DUMMY), { 0 }, "Counts nothing" },
+	{ { "cgroup-switches" }, PERF_TYPE_SOFTWARE, PMU_SW_CGROUP_SWITCHES, { 0 },
 		"Switches to a thread of another cgroup" },
 };
 
@@ -147,26 +151,29 @@ pmu_generic_synonym(const char *name)
 	return generic != NULL && generic->names[1] != NULL ? generic->names[1] : name;
 }
 
-/* Where cores differ, a generic event must say which PMU it is for. */
+/* Give the kernel more than the generic number, where that alone would not do. */
 static int
 aim_at_core(const struct generic *generic, struct pmu_desc *core, struct pmu_event *event)
 {
+	bool hybrid = pmu_sysfs_nb_cores() > 1;
 	uint32_t type = event->pub.type;
 	const char *alias = NULL;
-	struct pmu_spec spec;
 	int ret = 0;
 
-	/* Arm's driver learnt the extended type only in Linux 6.6. Its own names always work. */
-	if (generic != NULL && generic->arm != NULL && strncmp(core->name, "cpu", 3) != 0)
-		ret = pmu_sysfs_find(core, PMU_EVENTS, generic->arm, &alias);
-	if (ret == 0 && alias != NULL) {
-		event->pub.config[0] = 0;
-		ret = pmu_parse_terms(alias, &spec);
-		if (ret == 0)
-			ret = pmu_terms_resolve(&spec, core, event);
-		rte_strscpy(event->name, generic->names[0], sizeof(event->name));
-	} else if (ret == 0) {
-		ret = pmu_event_set_pmu(event, core);
+	/*
+	 * Arm's own codes always work. Its driver learnt the extended type only in Linux 6.6, and
+	 * in 6.1 it takes branches for PC_WRITE_RETIRED, which Neoverse cores lack.
+	 */
+	if (generic != NULL && generic->arm.name != NULL && strncmp(core->name, "cpu", 3) != 0 &&
+	    (hybrid || generic->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS))
+		ret = pmu_sysfs_find(core, PMU_EVENTS, generic->arm.name, &alias);
+	if (ret < 0 || (alias == NULL && !hybrid))
+		return ret;
+	ret = pmu_event_set_pmu(event, core);
+	if (alias != NULL) {
+		event->pub.config[0] = generic->arm.code;
+	} else {
+		/* Where cores differ, a generic event must say which PMU it is for. */
 		event->pub.config[0] |= (uint64_t)event->pub.type << PMU_TYPE_SHIFT;
 		event->pub.type = type;
 	}
@@ -202,7 +209,7 @@ pmu_generic_resolve(const char *name, struct pmu_desc *core, struct pmu_event *e
 	}
 	event->pub.flags = RTE_PMU_EVENT_F_CORE;
 	rte_strscpy(event->pmu, core != NULL ? core->name : "cpu", sizeof(event->pmu));
-	return core != NULL && pmu_sysfs_nb_cores() > 1 ? aim_at_core(generic, core, event) : 0;
+	return core != NULL ? aim_at_core(generic, core, event) : 0;
 }
 
 int

@@ -2,7 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* The table of metric sets, and what uses it. */
+/* Choose this machine's metric sets, expand them in lists, and work their formulas out. */
 
 #include <errno.h>
 #include <math.h>
@@ -12,95 +12,37 @@
 #include "base/error.h"
 #include "event/event.h"
 #include "event/metric.h"
+#include "event/sets.h"
 
-#define MAX_FORMULAS 5
-
-struct formula {
-	const char *name;
-	bool is_share;
-	/* Events' names, integers, W, + - * / and brackets, all parted by blanks. */
-	const char *text;
-};
-
-struct row {
-	struct rte_pmu_metric_set set;
-	const char *model; /* NULL for every CPU. */
-	struct formula formulas[MAX_FORMULAS];
-};
-
-/* clang-format off */
-#define TOPDOWN(events) { "@topdown", "Where the pipeline's slots go (top-down, level 1)", events }
-#define SHARES(frontend, backend, bad_speculation, retiring) \
-	{ "frontend_bound", true, frontend }, { "backend_bound", true, backend }, \
-	{ "bad_speculation", true, bad_speculation }, { "retiring", true, retiring }
-
-#define SKL_FRONTEND "topdown-fetch-bubbles / topdown-total-slots"
-#define SKL_RETIRING "topdown-slots-retired / topdown-total-slots"
-#define SKL_BAD "( topdown-slots-issued - topdown-slots-retired + topdown-recovery-bubbles ) " \
-	"/ topdown-total-slots"
-
-#define ZEN_SLOTS " / ( 6 * ls_not_halted_cyc )"
-
-/* W is the core's width in slots. Early N2 cores count one stalled slot too many each cycle. */
-#define ARM_SLOTS " / ( W * cycles )"
-#define ARM_MISSES " * br_mis_pred / cycles"
-#define ARM_USED(excess) " * ( 1 - ( stall_slot - " excess " )" ARM_SLOTS " )"
-#define ARM(model, excess, frontend, backend, bad) { \
-	TOPDOWN("cycles,stall_slot,stall_slot_frontend,stall_slot_backend,op_spec,op_retired," \
-		"br_mis_pred"), model, { SHARES( \
-		"( stall_slot_frontend - " excess " )" ARM_SLOTS " - " frontend ARM_MISSES, \
-		"stall_slot_backend" ARM_SLOTS " - " backend ARM_MISSES, \
-		"( 1 - op_retired / op_spec )" ARM_USED(excess) " + " bad ARM_MISSES, \
-		"op_retired / op_spec" ARM_USED(excess)) } }
-
-static const struct row rows[] = {
-	{ { "@basic", "Instructions per cycle", "cycles,instructions" }, NULL, {
-		{ "ipc", false, "instructions / cycles" } } },
-	{ { "@cache", "Cache misses", "instructions,cache-references,cache-misses" }, NULL, {
-		{ "cache_miss_ratio", true, "cache-misses / cache-references" },
-		{ "cache_mpki", false, "1000 * cache-misses / instructions" } } },
-	{ { "@branch", "Mispredicted branches", "instructions,branches,branch-misses" }, NULL, {
-		{ "branch_miss_ratio", true, "branch-misses / branches" },
-		{ "branch_mpki", false, "1000 * branch-misses / instructions" } } },
-	{ { "@tlb", "TLB misses", "instructions,dTLB-load-misses,iTLB-load-misses" }, NULL, {
-		{ "dtlb_mpki", false, "1000 * dTLB-load-misses / instructions" },
-		{ "itlb_mpki", false, "1000 * iTLB-load-misses / instructions" } } },
-	{ { "@os", "Page faults and context switches", "page-faults,context-switches" }, NULL, {
-		{ "faults_per_million", false, "1000000 * page-faults" },
-		{ "switches_per_million", false, "1000000 * context-switches" } } },
-	{ TOPDOWN("slots,topdown-retiring,topdown-bad-spec,topdown-fe-bound,topdown-be-bound"),
-		"intel-icelake", { SHARES("topdown-fe-bound / slots", "topdown-be-bound / slots",
-			"topdown-bad-spec / slots", "topdown-retiring / slots") } },
-	{ TOPDOWN("topdown-total-slots,topdown-slots-issued,topdown-slots-retired,"
-		"topdown-fetch-bubbles,topdown-recovery-bubbles"),
-		"intel-skylake", { SHARES(SKL_FRONTEND,
-			"1 - " SKL_FRONTEND " - " SKL_RETIRING " - " SKL_BAD, SKL_BAD, SKL_RETIRING) } },
-	{ TOPDOWN("cpu/event=0x76,name=ls_not_halted_cyc/,cpu/event=0xc1,name=ex_ret_ops/,"
-		"cpu/event=0xaa,umask=0x07,name=de_src_op_disp.all/,"
-		"cpu/event=0x1a0,umask=0x01,name=no_ops_from_frontend/,"
-		"cpu/event=0x1a0,umask=0x1e,name=backend_stalls/"),
-		"amd-zen4", { SHARES("no_ops_from_frontend" ZEN_SLOTS, "backend_stalls" ZEN_SLOTS,
-			"( de_src_op_disp.all - ex_ret_ops )" ZEN_SLOTS, "ex_ret_ops" ZEN_SLOTS),
-		/* The rest of the slots. A sixth event would not fit beside the NMI watchdog. */
-		{ "smt_contention", true,
-			"1 - ( no_ops_from_frontend + backend_stalls + de_src_op_disp.all )" ZEN_SLOTS } } },
-	ARM("arm", "0", "0", "0", "0"),
-	ARM("neoverse-v1", "0", "4", "0", "4"),
-	ARM("neoverse-n2", "0", "1", "3", "4"),
-	ARM("neoverse-n2-early", "cycles", "1", "3", "4"),
-	/* Last, for a CPU that no row above is for. */
-	{ TOPDOWN(""), NULL, { { NULL, false, NULL } } },
-};
-/* clang-format on */
-
-/* A model is "NAME", or "NAME/W" on Arm. */
+/* A model is "NAME", or "NAME/W" where formulas need the core's width. */
 static bool
-row_applies(const struct row *row, const char *model)
+row_applies(const struct pmu_set_row *row, const char *model)
 {
-	size_t len = strcspn(model, "/");
+	size_t len = strcspn(model, "/"), each;
 
-	return row->model == NULL ||
-	       (strncmp(row->model, model, len) == 0 && row->model[len] == '\0');
+	if (row->models == NULL)
+		return true;
+	if (model[len] == '\0' && strstr(row->formulas[0].text, " W ") != NULL)
+		return false;
+	for (const char *at = row->models; *at != '\0'; at += each + (at[each] == ' ')) {
+		each = strcspn(at, " ");
+		if (each == len && strncmp(at, model, len) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool
+every_core_has(const char *event)
+{
+	struct pmu_desc *pmus;
+	bool all = true;
+
+	pmu_sysfs_lock();
+	for (int i = pmu_sysfs_pmus(&pmus) - 1; all && i >= 0; i--)
+		all = !pmus[i].core || pmu_sysfs_has(&pmus[i], PMU_EVENTS, event);
+	pmu_sysfs_unlock();
+	return all;
 }
 
 const struct rte_pmu_metric_set *
@@ -110,12 +52,13 @@ rte_pmu_metric_set_get(unsigned int index)
 	char model[64];
 
 	rte_pmu_metric_get_model(model, sizeof(model));
-	for (size_t i = 0; i < RTE_DIM(rows); i++) {
-		if (!row_applies(&rows[i], model) || strcmp(rows[i].set.name, previous) == 0)
+	for (const struct pmu_set_row *row = pmu_set_rows; row->set.name != NULL; row++) {
+		if (!row_applies(row, model) || strcmp(row->set.name, previous) == 0 ||
+		    (row->needs != NULL && !every_core_has(row->needs)))
 			continue;
 		if (index-- == 0)
-			return &rows[i].set;
-		previous = rows[i].set.name;
+			return &row->set;
+		previous = row->set.name;
 	}
 	return NULL;
 }
@@ -149,20 +92,43 @@ expand(const char *item, const struct walk *outer)
 				nearest.count > 0 ? pmu_nearest_text(&nearest) :
 						    " \"dpdk-pmu list @\" shows them.");
 	if (set->events[0] == '\0')
-		return pmu_fail(-ENODEV,
-				"%s: this CPU lacks the events for it. Intel Skylake and later, "
-				"AMD Zen 4, and Arm cores that report their slots have them.",
-				item);
+		return pmu_fail(
+			-ENODEV,
+			"%s: this CPU lacks the events for it. It needs a hardware PMU, and "
+			"an Intel core from Sandy Bridge or Goldmont on, AMD's Zen 4 or "
+			"Zen 5, or Arm cores of one kind that count stalled slots.",
+			item);
 	walk.set = set->name;
 	snprintf(list, sizeof(list), "{%s}%s", set->events, suffix);
 	return pmu_parse_list(list, visit, &walk);
+}
+
+/*
+ * Formulas tell an event's level by the end of its name, which a label would hide. In the table a
+ * label is the last term, so the level goes before the closing slash.
+ */
+static int
+visit_member(const char *item, const struct walk *walk)
+{
+	const char *slash = strrchr(item, '/');
+	char text[RTE_PMU_EVENT_MAX_LEN + 8];
+	struct pmu_spec spec;
+
+	if (slash == NULL || pmu_parse_event(item, &spec) < 0 || spec.label == NULL ||
+	    !(spec.levels & RTE_PMU_EVENT_F_KERNEL))
+		return walk->cb(item, walk->arg);
+	snprintf(text, sizeof(text), "%.*s:%s%s", (int)(slash - item), item,
+		 spec.levels == PMU_LEVELS ? "uk" : "k", slash);
+	return walk->cb(text, walk->arg);
 }
 
 static int
 visit(const char *item, void *arg)
 {
 	const struct walk *walk = arg;
-	int ret = item[0] == '@' ? expand(item, walk) : walk->cb(item, walk->arg);
+	int ret = item[0] == '@'    ? expand(item, walk) :
+		  walk->set != NULL ? visit_member(item, walk) :
+				      walk->cb(item, walk->arg);
 
 	if (ret < 0 && walk->set != NULL)
 		pmu_error_set("%s needs %s", walk->set, rte_pmu_last_error());
@@ -251,29 +217,69 @@ read_sum(struct reader *reader)
 	}
 }
 
+/* At the first level at which all of the formula's events were counted, or NaN. */
+static double
+evaluate(struct reader *reader, const char *formula)
+{
+	static const char *const suffixes[] = { "", ":uk", ":k" };
+	double value = NAN;
+
+	for (size_t i = 0; i < RTE_DIM(suffixes) && !isfinite(value); i++) {
+		reader->at = formula;
+		reader->suffix = suffixes[i];
+		value = read_sum(reader);
+	}
+	return value;
+}
+
+/* Gives cb, unless it is NULL, the row's metrics that have a value. Returns how many they are. */
+static unsigned int
+row_compute(const struct pmu_set_row *row, struct reader *reader, rte_pmu_metric_cb cb, void *arg)
+{
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < PMU_SET_FORMULAS && row->formulas[i].name != NULL; i++) {
+		struct rte_pmu_metric metric = {
+			.set = row->set.name,
+			.name = row->formulas[i].name,
+			.formula = row->formulas[i].text,
+			.value = evaluate(reader, row->formulas[i].text),
+			.is_share = row->formulas[i].is_share,
+			.caveat = row->caveat != NULL ? row->caveat : "",
+		};
+
+		if (!isfinite(metric.value))
+			continue;
+		count++;
+		if (cb != NULL)
+			cb(&metric, arg);
+	}
+	return count;
+}
+
 void
 rte_pmu_metric_compute(const char *model, const char *const *names, const double *values,
 		       unsigned int count, rte_pmu_metric_cb cb, void *arg)
 {
-	static const char *const suffixes[] = { "", ":uk", ":k" };
 	struct reader reader = { .names = names, .values = values, .count = count };
+	const struct pmu_set_row *best = NULL;
 	const char *width = strchr(model, '/');
+	unsigned int most = 0;
 
 	reader.width = width != NULL ? (double)strtol(width + 1, NULL, 10) : NAN;
-	for (size_t i = 0; i < RTE_DIM(rows) * MAX_FORMULAS; i++) {
-		const struct row *row = &rows[i / MAX_FORMULAS];
-		const struct formula *formula = &row->formulas[i % MAX_FORMULAS];
-		struct rte_pmu_metric metric = { row->set.name, formula->name, formula->text, NAN,
-						 formula->is_share };
+	for (const struct pmu_set_row *row = pmu_set_rows; row->set.name != NULL; row++) {
+		unsigned int found =
+			row_applies(row, model) ? row_compute(row, &reader, NULL, NULL) : 0;
 
-		if (formula->name == NULL || !row_applies(row, model))
-			continue;
-		for (size_t j = 0; j < RTE_DIM(suffixes) && !isfinite(metric.value); j++) {
-			reader.at = formula->text;
-			reader.suffix = suffixes[j];
-			metric.value = read_sum(&reader);
+		if (found > most) {
+			best = row;
+			most = found;
 		}
-		if (isfinite(metric.value))
-			cb(&metric, arg);
+		/* One row gives all of a set's metrics, since two rows' shares would not add up. */
+		if (most > 0 &&
+		    (row[1].set.name == NULL || strcmp(row[1].set.name, row->set.name) != 0)) {
+			row_compute(best, &reader, cb, arg);
+			most = 0;
+		}
 	}
 }

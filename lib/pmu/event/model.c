@@ -2,92 +2,105 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* Which top-down formulas this CPU needs. */
+/* Which formulas this CPU needs. Stored runs hold the names, so a name keeps its meaning. */
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <rte_common.h>
+
+#include "event/cpu.h"
 #include "event/event.h"
 #include "rte_pmu_metric.h"
 
-#define MIDR_MODEL 0xff0ffff0
-#define MIDR_V1 0x410fd400
-#define MIDR_N2 0x410fd490
+#define MIDR_N2_FIRST 0x410fd490
 #define MIDR_N2_LAST_EARLY 0x410fd492
-#define MIDR_V2 0x410fd4f0
-#define V1_SLOTS 8
 
-static bool
-has(struct pmu_desc *core, enum pmu_subdir subdir, const char *name)
+/* The first row whose event the PMU has, under the kernel's name for the core if one is given. */
+/* clang-format off */
+static const struct {
+	const char *event;
+	const char *core;
+	const char *model;
+} intel_models[] = {
+	{ "slots", "icelake", "intel-icelake" },
+	{ "slots", "sapphire_rapids", "intel-sapphire" },
+	{ "slots", "granite_rapids", "intel-sapphire" },
+	{ "topdown-be-bound", "tremont", "intel-atom/4" },
+	{ "topdown-be-bound", "gracemont", "intel-gracemont/5" },
+	{ "topdown-be-bound", "crestmont", "intel-atom/6" },
+	{ "topdown-be-bound", NULL, "intel" },
+	/* KVM hides slots and the topdown events from its guests. */
+	{ "instructions", "icelake", "intel-icelake-guest" },
+	{ "instructions", "sapphire_rapids", "intel-sapphire-guest" },
+	{ "instructions", "granite_rapids", "intel-sapphire-guest" },
+};
+/* clang-format on */
+
+static const char *
+intel_model(struct pmu_desc *core)
 {
-	const char *found;
+	struct pmu_file file;
 
-	return pmu_sysfs_find(core, subdir, name, &found) == 0 && found != NULL;
+	/* With SMT on, the kernel has this event count both threads of the core. */
+	if (pmu_sysfs_has(core, PMU_EVENTS, "topdown-recovery-bubbles") &&
+	    pmu_sysfs_read(&file, core->name, "events/topdown-total-slots") == 0)
+		return strstr(file.text, "any=1") != NULL ? "intel-skylake" : "intel-skylake-nosmt";
+	if (pmu_sysfs_read(&file, core->name, "caps/pmu_name") < 0)
+		file.text[0] = '\0';
+	for (size_t i = 0; i < RTE_DIM(intel_models); i++)
+		if (pmu_sysfs_has(core, PMU_EVENTS, intel_models[i].event) &&
+		    (intel_models[i].core == NULL ||
+		     pmu_name_equal(file.text, intel_models[i].core)))
+			return intel_models[i].model;
+	return "";
 }
 
-static bool
-is_zen4(struct pmu_desc *core)
+static const char *
+amd_model(struct pmu_desc *core, const struct pmu_cpu *cpu)
 {
-	char text[32];
-	long model;
-
-	/* In sysfs, AMD is known by its split event field, and Zen 4 by having ref-cycles. */
-	if (pmu_sysfs_is_foreign()) {
-		struct pmu_file file;
-
-		return pmu_sysfs_read(&file, core->name, "format/event") == 0 &&
-		       strcmp(file.text, "config:0-7,32-35") == 0 &&
-		       has(core, PMU_EVENTS, "ref-cycles");
-	}
-	if (strcmp(pmu_proc_field("/proc/cpuinfo", "vendor_id", text, sizeof(text)),
-		   "AuthenticAMD") != 0 ||
-	    strcmp(pmu_proc_field("/proc/cpuinfo", "cpu family", text, sizeof(text)), "25") != 0)
-		return false;
-	model = strtol(pmu_proc_field("/proc/cpuinfo", "model", text, sizeof(text)), NULL, 10);
-	return (model >= 0x10 && model <= 0x1f) || (model >= 0x60 && model <= 0xaf);
+	/* A tree alone tells Zen 4 from earlier cores, though not from later ones. */
+	if (cpu->id[0] == '\0')
+		return pmu_sysfs_has(core, PMU_EVENTS, "ref-cycles") ? "amd-zen4" : "";
+	return cpu->known != NULL && cpu->known->model != NULL ? cpu->known->model : "";
 }
 
 static void
-arm_model(const struct pmu_desc *core, char *model, size_t size)
+arm_model(struct pmu_desc *core, const struct pmu_cpu *cpu, char *model, size_t size)
 {
-	uint64_t midr = 0, slots = 0;
-	const char *name = "arm";
+	const char *name = cpu->known != NULL ? cpu->known->model : NULL;
+	uint64_t midr = strtoull(cpu->id, NULL, 16), width = 0;
 
-	/* Under ACPI the PMU's name says nothing of the core. */
-	if (!pmu_sysfs_is_foreign())
-		pmu_sysfs_cpu_number(0, "regs/identification/midr_el1", &midr);
-	if ((midr & MIDR_MODEL) == MIDR_V1 || strstr(core->name, "neoverse_v1") != NULL)
-		name = "neoverse-v1";
-	else if (midr >= MIDR_N2 && midr <= MIDR_N2_LAST_EARLY)
+	if (midr >= MIDR_N2_FIRST && midr <= MIDR_N2_LAST_EARLY)
 		name = "neoverse-n2-early";
-	else if ((midr & MIDR_MODEL) == MIDR_N2 || (midr & MIDR_MODEL) == MIDR_V2 ||
-		 strstr(core->name, "neoverse_n2") != NULL ||
-		 strstr(core->name, "neoverse_v2") != NULL)
-		name = "neoverse-n2";
-	if (pmu_sysfs_number(core->name, "caps/slots", &slots) < 0 || slots == 0)
-		slots = strcmp(name, "neoverse-v1") == 0 ? V1_SLOTS : 0;
-	if (slots != 0)
-		snprintf(model, size, "%s/%" PRIu64, name, slots);
+	/* KVM reports no width and hides stall_slot, which a known core counts all the same. */
+	if (!pmu_sysfs_has(core, PMU_EVENTS, "stall_slot") ||
+	    pmu_sysfs_number(core->name, "caps/slots", &width) < 0 || width == 0)
+		width = cpu->known != NULL ? cpu->known->width : 0;
+	/* Where kinds of core differ in width, no one formula would be right. */
+	if (width == 0 || pmu_sysfs_nb_cores() > 1 || !pmu_sysfs_has(core, PMU_EVENTS, "op_spec"))
+		snprintf(model, size, "arm");
+	else
+		snprintf(model, size, "%s/%" PRIu64, name != NULL ? name : "arm", width);
 }
 
 void
 rte_pmu_metric_get_model(char *model, size_t size)
 {
 	struct pmu_desc *core;
+	struct pmu_cpu cpu;
 
 	snprintf(model, size, "%s", "");
 	pmu_sysfs_lock();
-	if (pmu_sysfs_core(RTE_PMU_CPU_ANY, &core) == 0 && core != NULL) {
-		if (has(core, PMU_EVENTS, "slots"))
-			snprintf(model, size, "intel-icelake");
-		else if (has(core, PMU_EVENTS, "topdown-total-slots"))
-			snprintf(model, size, "intel-skylake");
-		else if (is_zen4(core))
-			snprintf(model, size, "amd-zen4");
-		/* Where kinds of core differ in width, no one formula would be right. */
-		else if (has(core, PMU_EVENTS, "stall_slot") && pmu_sysfs_nb_cores() == 1)
-			arm_model(core, model, size);
+	if (pmu_sysfs_core(RTE_PMU_CPU_ANY, &core) == 0 && core != NULL &&
+	    pmu_cpu_identify(core, &cpu) == 0) {
+		if (cpu.maker == PMU_MAKER_ARM)
+			arm_model(core, &cpu, model, size);
+		else
+			snprintf(model, size, "%s",
+				 cpu.maker == PMU_MAKER_AMD ? amd_model(core, &cpu) :
+							      intel_model(core));
 	}
 	pmu_sysfs_unlock();
 }

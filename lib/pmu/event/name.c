@@ -10,14 +10,28 @@
 
 #include "event/name.h"
 
+#define DIGITS "0123456789"
+
 size_t
 pmu_name_stem(const char *pmu)
 {
+	/* An address, in hex, numbers some PMUs. The "a72" of an Arm core's is no number. */
+	const char *digits = strncmp(pmu, "armv", 4) == 0 ? DIGITS : DIGITS "abcdef";
 	const char *last = strrchr(pmu, '_');
 
-	if (last == NULL || last[1] == '\0' || last[1 + strspn(last + 1, "0123456789")] != '\0')
+	/* With no decimal digit it is a word, as in amd_df. */
+	if (last == NULL || strpbrk(last, DIGITS) == NULL ||
+	    last[1 + strspn(last + 1, digits)] != '\0')
 		return strlen(pmu);
 	return last - pmu;
+}
+
+bool
+pmu_is_instance(const char *pmu, const char *stem)
+{
+	const char *rest = pmu_name_after(pmu, stem);
+
+	return rest != NULL && (*rest == '\0' || rest == pmu + pmu_name_stem(pmu));
 }
 
 static bool

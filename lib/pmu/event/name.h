@@ -17,6 +17,9 @@
 /* The length of a PMU's name without its instance number: "uncore_imc" of "uncore_imc_3". */
 size_t pmu_name_stem(const char *pmu);
 
+/* Whether a PMU is the one that a name stands for, or a numbered instance of it. */
+bool pmu_is_instance(const char *pmu, const char *stem);
+
 /* The real names that are nearest to a misspelt one. */
 #define PMU_NEAREST 3
 struct pmu_nearest {

@@ -17,14 +17,6 @@
 #define INTEL_TOPDOWN_MASK 0xf8ff
 #define INTEL_TOPDOWN 0x8000
 
-bool
-pmu_is_instance(const char *pmu, const char *stem)
-{
-	const char *rest = pmu_name_after(pmu, stem);
-
-	return rest != NULL && (*rest == '\0' || rest == pmu + pmu_name_stem(pmu));
-}
-
 static struct pmu_desc *
 pmu_named(const char *name)
 {
@@ -411,28 +403,6 @@ pmu_event_single(const char *text, char *item)
 				RTE_PMU_EVENT_MAX_LEN);
 	item[0] = '\0';
 	return pmu_parse_list(text, keep_single, item);
-}
-
-const struct rte_pmu_event *
-pmu_event_publish(struct pmu_event *event)
-{
-	event->pub.name = event->name;
-	event->pub.pmu = event->pmu;
-	event->pub.unit = event->unit;
-	if (event->pub.description == NULL)
-		event->pub.description = "";
-	return &event->pub;
-}
-
-bool
-pmu_event_same(const struct pmu_event *a, const struct pmu_event *b)
-{
-	/* A label is how a report will find the event, so each has an index of its own. */
-	if ((a->labelled || b->labelled) && strcmp(a->name, b->name) != 0)
-		return false;
-	return a->pub.type == b->pub.type && a->pub.flags == b->pub.flags &&
-	       a->pub.scale == b->pub.scale &&
-	       memcmp(a->pub.config, b->pub.config, sizeof(a->pub.config)) == 0;
 }
 
 int

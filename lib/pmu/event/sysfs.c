@@ -199,6 +199,14 @@ pmu_sysfs_find(struct pmu_desc *pmu, enum pmu_subdir subdir, const char *name, c
 	return ret;
 }
 
+bool
+pmu_sysfs_has(struct pmu_desc *pmu, enum pmu_subdir subdir, const char *name)
+{
+	const char *found;
+
+	return pmu_sysfs_find(pmu, subdir, name, &found) == 0 && found != NULL;
+}
+
 int
 pmu_sysfs_read(struct pmu_file *file, const char *pmu, const char *fmt, ...)
 {

@@ -51,6 +51,9 @@ int pmu_sysfs_list(struct pmu_desc *pmu, enum pmu_subdir subdir, const struct pm
 int pmu_sysfs_find(struct pmu_desc *pmu, enum pmu_subdir subdir, const char *name,
 		   const char **found);
 
+/* Whether a PMU is known to have an event or a field. */
+bool pmu_sysfs_has(struct pmu_desc *pmu, enum pmu_subdir subdir, const char *name);
+
 /* One of a PMU's files, as pmu_file_read() gives it. */
 int pmu_sysfs_read(struct pmu_file *file, const char *pmu, const char *fmt, ...)
 	__attribute__((format(printf, 3, 4)));

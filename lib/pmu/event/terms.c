@@ -83,32 +83,6 @@ pmu_raw_code(const char *name, uint64_t *config)
 	return end != NULL && *end == '\0';
 }
 
-int
-pmu_event_set_pmu(struct pmu_event *event, const struct pmu_desc *pmu)
-{
-	struct pmu_file file;
-	const char *end;
-	uint64_t type;
-	int ret = pmu_sysfs_read(&file, pmu->name, "type");
-
-	if (ret < 0)
-		return ret == -ENOENT ? -EIO : ret;
-	end = pmu_parse_number(file.text, &type);
-	if (end == NULL || *end != '\0' || type > INT32_MAX)
-		return pmu_file_damaged(&file, "a PMU's type number");
-	event->pub.type = type;
-	rte_strscpy(event->pmu, pmu->name, sizeof(event->pmu));
-	if (pmu->core) {
-		event->pub.flags |= RTE_PMU_EVENT_F_CORE;
-		event->hybrid = pmu_sysfs_nb_cores() > 1;
-		return 0;
-	}
-	ret = pmu_sysfs_read(&file, pmu->name, "cpumask");
-	if (ret == 0)
-		event->pub.flags |= RTE_PMU_EVENT_F_SYSTEM;
-	return ret == -ENOENT ? 0 : ret;
-}
-
 /* Look a field up. -ENOENT if the PMU has none of that name. */
 static int
 field_find(struct pmu_desc *pmu, const char *name, struct setting *setting)

@@ -51,8 +51,9 @@ put_name(FILE *f, const char *name)
 static void
 dump_metric(const struct rte_pmu_metric *metric, void *f)
 {
-	fprintf(f, "  %-24s %12.2f%s\n", metric->name, metric->value * (metric->is_share ? 100 : 1),
-		metric->is_share ? "%" : "");
+	fprintf(f, "  %-24s %12.2f%s%s%s\n", metric->name,
+		metric->value * (metric->is_share ? 100 : 1), metric->is_share ? "%" : "",
+		metric->caveat[0] != '\0' ? "  " : "", metric->caveat);
 }
 
 static void

@@ -161,14 +161,21 @@ add_figure(struct pmu_reply *reply, struct rte_tel_data *dict,
 struct metrics {
 	struct pmu_reply *reply;
 	struct rte_tel_data *dict;
+	struct rte_tel_data *caveats;
 };
 
 static void
 add_metric(const struct rte_pmu_metric *metric, void *arg)
 {
-	const struct metrics *metrics = arg;
+	struct metrics *metrics = arg;
 
 	pmu_reply_real(metrics->reply, metrics->dict, metric->name, metric->value);
+	if (metric->caveat[0] == '\0')
+		return;
+	if (metrics->caveats == NULL)
+		metrics->caveats = pmu_reply_child(metrics->reply, metrics->reply->top, "caveats",
+						   PMU_REPLY_DICT);
+	pmu_reply_text(metrics->caveats, metric->name, metric->caveat);
 }
 
 static void
@@ -189,7 +196,8 @@ add_stats(struct pmu_reply *reply, const struct pmu_snapshot_row *row)
 		add_figure(reply, pmu_reply_numbered(reply, events, i), &row->figures[i]);
 	pmu_snapshot_metrics(
 		stats, add_metric,
-		&(struct metrics){ reply, pmu_reply_child(reply, top, "metrics", PMU_REPLY_DICT) });
+		&(struct metrics){ reply, pmu_reply_child(reply, top, "metrics", PMU_REPLY_DICT),
+				   NULL });
 }
 
 static int

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef PMU_SETS_H
+#define PMU_SETS_H
+
+/* The table of metric sets. */
+
+#include <stdbool.h>
+
+#include "rte_pmu_metric.h"
+
+#define PMU_SET_FORMULAS 5
+
+struct pmu_formula {
+	const char *name;
+	bool is_share;
+	/* Events' names, integers, W, + - * / and brackets, all parted by blanks. */
+	const char *text;
+};
+
+/*
+ * The rows of a set stand together, best first. A machine counts the events of the first row that
+ * it can, and a run gets the first of the rows that give it the most metrics. So a later row serves
+ * for runs that lack an event of an earlier one.
+ */
+struct pmu_set_row {
+	struct rte_pmu_metric_set set;
+	const char *models; /* Parted by blanks. NULL for every CPU. */
+	const char *needs; /* An event that the core PMU must have for the row to be chosen. */
+	const char *caveat; /* Short enough for a string of telemetry's. */
+	struct pmu_formula formulas[PMU_SET_FORMULAS];
+};
+
+/* It ends with a row that has no name. */
+extern const struct pmu_set_row pmu_set_rows[];
+
+#endif /* PMU_SETS_H */
