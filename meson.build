@@ -31,8 +31,7 @@ math_dep = cc.find_library('m')
 own_prefix = get_option('prefix') != '/usr'
 
 subdir('lib/pmu')
-subdir('drivers/pmu/ethdev')
-subdir('drivers/pmu/graph')
+subdir('drivers/pmu')
 subdir('app/pmu')
 subdir('doc')
 subdir('buildtools')

@@ -66,7 +66,8 @@ lib_from_bin = get_option('libdir')
 foreach part : get_option('bindir').split('/')
     lib_from_bin = '..' / lib_from_bin
 endforeach
-record_lib = static_library('record', 'record/launch.c', 'record/plugin.c', 'record/record.c',
+record_lib = static_library('record', 'record/launch.c', 'record/plugin.c', 'record/reasons.c',
+        'record/record.c',
         'record/setup.c',
         c_args: [
             '-DPMU_PLUGIN_NAME="@0@"'.format(ethdev_plugin_name),
@@ -75,7 +76,7 @@ record_lib = static_library('record', 'record/launch.c', 'record/plugin.c', 'rec
             '-DPMU_INSTALLED_PLUGIN_DIR="@0@"'.format(lib_from_bin),
             '-DPMU_LINK_FLAGS="@0@"'.format(' '.join(ethdev_link_flags)),
         ],
-        dependencies: [cli_deps, dependency('libelf')])
+        dependencies: [cli_deps, threads_dep, dependency('libelf')])
 
 dpdk_pmu = executable('dpdk-pmu', 'main.c', cli_sources, link_with: record_lib,
         dependencies: cli_deps,

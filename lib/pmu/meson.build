@@ -21,12 +21,11 @@ pmu_common_sources = files(
         'stats/row.c',
         'stats/row_json.c',
 )
-# A process can have only one copy of these: the trace points, and the note that leads to them.
+# A process can have only one copy of these: the trace points, and what emits them.
 pmu_sole_sources = files(
         'compat/points.c',
         'compat/trace_buffer.c',
         'live/trace_calls.c',
-        'note.c',
         'trace/buffer.c',
         'trace/hook.c',
 )
@@ -69,6 +68,7 @@ pmu_core_sources = files(
         'live/reply.c',
         'live/snapshot.c',
         'live/telemetry.c',
+        'note.c',
         'record/file.c',
         'record/lines.c',
         'record/modules.c',
@@ -144,12 +144,18 @@ pmu_lib = shared_library('dpdk_pmu',
 
 # Modules register themselves and nothing refers to them, so a linker would leave them in an
 # archive. This one holds the whole library as one object.
+pmu_join_command = [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive',
+        '@INPUT@']
 pmu_whole_object = custom_target(output: 'dpdk_pmu.o', input: pmu_objects,
-        command: [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@', '-Wl,--whole-archive',
-            '@INPUT@'])
+        command: pmu_join_command)
 pmu_static_lib = static_library('dpdk_pmu', pmu_whole_object,
         dependencies: [dpdk_dep, pmu_private_deps],
         install: true)
+
+# The plugin's private copy of the library.
+pmu_private_objects = pmu_objects.extract_objects(pmu_common_sources, pmu_core_sources,
+        pmu_kernel_source)
+pmu_no_points_source = files('compat/no_points.c')
 
 pmu_common_dep = declare_dependency(
         link_with: static_library('pmu_common',

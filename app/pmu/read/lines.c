@@ -421,7 +421,8 @@ take_source(struct line_reader *reader, const json_t *line, struct lcore *lcore 
 	const json_t *data = json_object_get(line, "data"), *item;
 	size_t i;
 
-	if (strcmp(text(reader, line, "name"), "ethdev") != 0)
+	if (strcmp(text(reader, line, "name"), "ethdev") != 0 &&
+	    strcmp(text(reader, line, "name"), "host") != 0)
 		return 0;
 	json_array_foreach(json_object_get(data, "notes"), i, item)
 		if (json_is_string(item))

@@ -41,14 +41,15 @@ plugin_folder(void)
 	return found;
 }
 
-void
-setup_explain_static(void)
+static void
+explain_static(void)
 {
 	char *folder = plugin_folder(), *library = cli_format("%s/" PMU_BUILD_LIB_DIR, folder);
 	char *built = realpath(library, NULL);
 
 	fprintf(stderr,
-		"Link the plugin into it. No source changes: put these flags before DPDK's own.\n"
+		"Link it with -Wl,--export-dynamic, as DPDK's own flags do. Or link the plugin\n"
+		"into it, with no source changes: put these flags before DPDK's own.\n"
 		"    -L'%s'%s%s%s " PMU_LINK_FLAGS "\n"
 		"Where dpdk-pmu is installed, "
 		"\"pkg-config --libs libdpdk-pmu-ethdev\" gives the same.\n",
@@ -82,7 +83,7 @@ find_program(const char *name)
 struct linkage {
 	bool needs_eal; /* As a shared library. */
 	bool has_trace_points; /* As any program with EAL in it has, stripped or not. */
-	bool has_library;
+	bool exports_eal;
 	bool has_plugin;
 };
 
@@ -98,6 +99,22 @@ needs_eal(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
 					   NULL;
 
 		if (name != NULL && strncmp(name, "librte_eal.so", 13) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool
+exports_eal(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
+{
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getsym(data, i, &symbol) != NULL; i++) {
+		const char *name = elf_strptr(elf, header->sh_link, symbol.st_name);
+
+		if (symbol.st_shndx != SHN_UNDEF && name != NULL &&
+		    strcmp(name, "rte_get_tsc_hz") == 0)
 			return true;
 	}
 	return false;
@@ -123,8 +140,9 @@ inspect(const char *file)
 		name = name != NULL ? name : "";
 		linkage.needs_eal |=
 			header.sh_type == SHT_DYNAMIC && needs_eal(elf, section, &header);
+		linkage.exports_eal |=
+			header.sh_type == SHT_DYNSYM && exports_eal(elf, section, &header);
 		linkage.has_trace_points |= strcmp(name, "__rte_trace_point") == 0;
-		linkage.has_library |= strcmp(name, ".note.dpdk-pmu") == 0;
 		linkage.has_plugin |= strcmp(name, ".note.dpdk-pmu-ethdev") == 0;
 	}
 	elf_end(elf);
@@ -170,13 +188,12 @@ setup_plugin(const char *program)
 			 "settings from the environment. Record it as root.",
 			 file);
 	setenv("RTE_PMU_FLUSH_ON_SIGNAL", "1", 1);
-	if (linkage.has_trace_points && !linkage.needs_eal && !linkage.has_plugin) {
-		cli_note("%s has DPDK linked statically, so the plugin cannot be preloaded%s.",
-			 file,
-			 linkage.has_library ? ", and only its own regions are measured" : "");
-		setup_explain_static();
-		if (!linkage.has_library)
-			exit(EXIT_USAGE);
+	if (linkage.has_trace_points && !linkage.needs_eal && !linkage.exports_eal &&
+	    !linkage.has_plugin) {
+		reasons_add(cli_format("%s has DPDK linked statically and does not export its "
+				       "symbols, so its ports are not measured.",
+				       file));
+		explain_static();
 	}
 	free(file);
 	if (linkage.has_plugin)
@@ -187,6 +204,8 @@ setup_plugin(const char *program)
 	if (strchr(folder, ' ') != NULL)
 		add_to_list("LD_LIBRARY_PATH", folder);
 	add_to_list("LD_PRELOAD", strchr(folder, ' ') != NULL ? PMU_PLUGIN_NAME : path);
+	/* ASan refuses to start behind a preloaded library, which might have its own malloc(). */
+	add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0");
 	free(path);
 	free(folder);
 }

@@ -64,6 +64,23 @@ explain_no_packets(const json_t *summary)
 				 "the application started no port.");
 }
 
+static void
+explain_no_recording(const char *program, bool has_reason, int status)
+{
+	if (has_reason) {
+		cli_note("nothing was measured.");
+		return;
+	}
+	cli_note("nothing was measured: no process of %s got through rte_eal_init() with the "
+		 "plugin.",
+		 program);
+	if (status == 0)
+		fputs("It may not use DPDK, may have cleared its environment (as sudo does), or "
+		      "may\n"
+		      "start a program that has DPDK linked statically and hides its symbols.\n",
+		      stderr);
+}
+
 static int
 print_report(const char *folder, const char *format)
 {
@@ -155,6 +172,7 @@ record(int argc, char **argv)
 	char default_folder[64], *folder;
 	time_t now = time(NULL);
 	int status, reported = EXIT_USAGE;
+	bool has_reason;
 	size_t earlier;
 
 	parse_options(argc, argv, &settings);
@@ -175,22 +193,15 @@ record(int argc, char **argv)
 			 "They are kept, and the report will cover them too.",
 			 folder);
 
+	reasons_listen();
 	status = launch(argv, folder, settings.duration,
 			strcmp(settings.format, "text") != 0 && !isatty(STDOUT_FILENO));
+	has_reason = reasons_finish();
 	if (count_recordings(folder) > earlier) {
 		cli_note("the run is in %s.", folder);
 		reported = print_report(folder, settings.format);
 	} else {
-		cli_note("nothing was measured: no process of %s got through rte_eal_init() with "
-			 "the plugin.",
-			 argv[0]);
-		if (status == 0) {
-			fputs("It may not use DPDK, may have cleared its environment "
-			      "(as sudo does), or may start a\n"
-			      "program that has DPDK linked statically. If so:\n",
-			      stderr);
-			setup_explain_static();
-		}
+		explain_no_recording(argv[0], has_reason, status);
 		if (settings.folder == NULL)
 			rmdir(folder);
 	}

@@ -16,11 +16,17 @@ void setup_sampling(const char *sample);
 
 /* plugin.c */
 
-/* Exits, with the link flags that it needs, if the program cannot take the plugin. */
+/* Have the program load the plugin, or say why it cannot. */
 void setup_plugin(const char *program);
 
-/* How to link the plugin into a program that has DPDK linked statically. */
-void setup_explain_static(void);
+/* reasons.c */
+
+/* Say, once, why something is not measured. It frees the text. Not while listening. */
+void reasons_add(char *reason);
+
+/* Take the plugin's reasons, until the second call. That returns whether there has been any. */
+void reasons_listen(void);
+bool reasons_finish(void);
 
 /* launch.c */
 

@@ -222,7 +222,9 @@ def test_static_dpdk_is_measured_with_the_flags_that_record_names(pmu, record, t
             *(f"-l:librte_{part}.a" for part in ("log", "argparse")
               if f"-l:librte_{part}.a" in pkg_config("--static", "--libs", "libdpdk")),
             "-Wl,--no-whole-archive", *others]
-    refusal = pmu("record", "--", link(tmp_path / "plain", "-s", *dpdk), status=2, cwd=tmp_path)
+    refusal = pmu("record", "--", *steps(link(tmp_path / "plain", "-s", *dpdk), "start forward"),
+                  status=2, cwd=tmp_path)
+    assert said(refusal.stdout, "sent") == PACKETS
     flags = shlex.split(re.search(r"^ +(-L.*)", refusal.stderr, re.MULTILINE)[1])
     wrapped = link(tmp_path / "wrapped", *flags, *dpdk)
     assert items(record(steps(wrapped, "start forward"))[0]) == {"port0.rx0": PACKETS}

@@ -5,40 +5,30 @@
 #ifndef ETHDEV_CALLS_H
 #define ETHDEV_CALLS_H
 
-/* The application's calls into DPDK that the plugin stands round, by preloading or by --wrap. */
+/* The application's calls that the source stands round. See struct host_call. */
 
 #include <rte_dev.h>
-#include <rte_eal.h>
 #include <rte_ethdev.h>
 
-/* X(name, parameters, arguments). All return int, and may change or take away a port. */
-/* clang-format off */
-#define PORT_CALLS(X) \
-	X(rte_eth_dev_configure, \
-		(uint16_t port, uint16_t nb_rx, uint16_t nb_tx, const struct rte_eth_conf *conf), \
-		(port, nb_rx, nb_tx, conf)) \
-	X(rte_eth_dev_start, (uint16_t port), (port)) \
-	X(rte_eth_dev_stop, (uint16_t port), (port)) \
-	X(rte_eth_dev_close, (uint16_t port), (port)) \
-	X(rte_eth_dev_reset, (uint16_t port), (port)) \
-	X(rte_eth_stats_reset, (uint16_t port), (port)) \
-	X(rte_dev_remove, (struct rte_device *device), (device))
-/* clang-format on */
-
-struct ethdev_hooks {
-	/* After rte_eal_init(). */
-	void (*start)(void);
-	/* From within rte_eal_init(), when no call will be seen. */
-	void (*start_late)(void);
-	/* Round each of PORT_CALLS. */
-	void (*before)(void);
-	void (*after)(void);
-	/* Before rte_eal_cleanup(). */
-	void (*finish)(void);
-	/* Before the process sends itself a signal. It may be in a handler. */
-	void (*signalling)(int number);
+/* What a call may do. Its subject is a port, unless this says otherwise. */
+enum ethdev_call {
+	ETHDEV_CHANGES, /* Start or reconfigure it, or reset its statistics. */
+	ETHDEV_STOPS,
+	ETHDEV_REMOVES, /* Take away every port of a struct rte_device. */
 };
 
-extern const struct ethdev_hooks dpdk_pmu_ethdev_hooks;
+#ifdef HOST_CALL
+/* clang-format off */
+HOST_CALL(ethdev, rte_eth_dev_configure,
+	  (uint16_t port, uint16_t nb_rx, uint16_t nb_tx, const struct rte_eth_conf *conf),
+	  (port, nb_rx, nb_tx, conf), ETHDEV_CHANGES, port)
+HOST_CALL(ethdev, rte_eth_dev_start, (uint16_t port), (port), ETHDEV_CHANGES, port)
+HOST_CALL(ethdev, rte_eth_stats_reset, (uint16_t port), (port), ETHDEV_CHANGES, port)
+HOST_CALL(ethdev, rte_eth_dev_stop, (uint16_t port), (port), ETHDEV_STOPS, port)
+HOST_CALL(ethdev, rte_eth_dev_close, (uint16_t port), (port), ETHDEV_STOPS, port)
+HOST_CALL(ethdev, rte_eth_dev_reset, (uint16_t port), (port), ETHDEV_STOPS, port)
+HOST_CALL(ethdev, rte_dev_remove, (struct rte_device *device), (device), ETHDEV_REMOVES, device)
+/* clang-format on */
+#endif
 
 #endif /* ETHDEV_CALLS_H */

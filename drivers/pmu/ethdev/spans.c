@@ -63,10 +63,11 @@ struct lcore {
 	struct use uses[MAX_QUEUES];
 };
 
-static struct lcore *lcores[RTE_MAX_LCORE];
+static int lap;
+static RTE_ATOMIC(struct lcore *) lcores[RTE_MAX_LCORE];
 static struct lcore no_lcore = { .id = RTE_MAX_LCORE };
-static __thread struct lcore *self = &no_lcore;
-bool ethdev_saw_other_thread;
+static HOST_THREAD struct lcore *self = &no_lcore;
+RTE_ATOMIC(bool) ethdev_saw_other_thread;
 
 static struct lcore *
 lcore_create(unsigned int id)
@@ -75,9 +76,9 @@ lcore_create(unsigned int id)
 
 	if (lcore != NULL) {
 		lcore->id = id;
-		__atomic_store_n(&lcores[id], lcore, __ATOMIC_RELEASE);
-	} else if (!__atomic_load_n(&ethdev_saw_other_thread, __ATOMIC_RELAXED)) {
-		__atomic_store_n(&ethdev_saw_other_thread, true, __ATOMIC_RELAXED);
+		rte_atomic_store_explicit(&lcores[id], lcore, rte_memory_order_release);
+	} else if (!rte_atomic_load_explicit(&ethdev_saw_other_thread, rte_memory_order_relaxed)) {
+		rte_atomic_store_explicit(&ethdev_saw_other_thread, true, rte_memory_order_relaxed);
 	}
 	return lcore;
 }
@@ -85,7 +86,8 @@ lcore_create(unsigned int id)
 static __rte_always_inline bool
 is_usual(const struct lcore *lcore, const struct queue *queue)
 {
-	return lcore->id == rte_lcore_id() && !__atomic_load_n(&queue->in_doubt, __ATOMIC_RELAXED);
+	return lcore != &no_lcore &&
+	       !rte_atomic_load_explicit(&queue->in_doubt, rte_memory_order_relaxed);
 }
 
 /* The calling lcore, or NULL if its use of the queue is not to be measured. */
@@ -95,10 +97,10 @@ lcore_for(struct queue *queue)
 	unsigned int id = rte_lcore_id();
 	struct lcore *lcore;
 
-	if (unlikely(__atomic_load_n(&queue->in_doubt, __ATOMIC_ACQUIRE))) {
+	if (unlikely(rte_atomic_load_explicit(&queue->in_doubt, rte_memory_order_acquire))) {
 		if (ethdev_port_is_inner(queue->port))
 			return NULL;
-		__atomic_store_n(&queue->in_doubt, false, __ATOMIC_RELAXED);
+		rte_atomic_store_explicit(&queue->in_doubt, false, rte_memory_order_relaxed);
 	}
 	if (likely(self->id == id))
 		return self;
@@ -106,35 +108,47 @@ lcore_for(struct queue *queue)
 	self = lcore != NULL ? lcore : &no_lcore;
 	if (lcore != NULL) {
 		/* A thread's first lap charges nothing, and a first transmit has packets. */
-		ethdev_span_break();
+		ethdev_bursts_break();
 		lcore->held = 0;
 	}
 	return lcore;
 }
 
-void
-ethdev_lcore_leaves(unsigned int id, void *arg __rte_unused)
+static void
+lcore_leaves(unsigned int id, void *arg __rte_unused)
 {
 	if (self->id == id)
 		self = &no_lcore;
 }
 
+bool
+ethdev_bursts_start(void)
+{
+	lap = host_pmu.lap_register("ethdev");
+	if (lap < 0)
+		host_note("Ports are not measured: %s", host_pmu.last_error());
+	else
+		rte_lcore_callback_register("pmu.ethdev", NULL, lcore_leaves, NULL);
+	return lap >= 0;
+}
+
 static __rte_always_inline void
 count(struct use *use, unsigned int packets)
 {
-	__atomic_store_n(&use->packets, use->packets + packets, __ATOMIC_RELAXED);
-	__atomic_store_n(&use->calls, use->calls + 1, __ATOMIC_RELAXED);
+	rte_atomic_store_explicit(&use->packets, use->packets + packets, rte_memory_order_relaxed);
+	rte_atomic_store_explicit(&use->calls, use->calls + 1, rte_memory_order_relaxed);
 }
 
 static __rte_always_inline void
 note_time(struct queue *queue, struct use *use, uint64_t now)
 {
-	uint64_t last = __atomic_load_n(&queue->last, __ATOMIC_RELAXED);
+	uint64_t last = rte_atomic_load_explicit(&queue->last, rte_memory_order_relaxed);
 
-	__atomic_store_n(&queue->last, now, __ATOMIC_RELAXED);
-	if (unlikely(now - last > __atomic_load_n(&use->max_gap, __ATOMIC_RELAXED)) && last != 0 &&
-	    now > last)
-		__atomic_store_n(&use->max_gap, now - last, __ATOMIC_RELAXED);
+	rte_atomic_store_explicit(&queue->last, now, rte_memory_order_relaxed);
+	if (unlikely(now - last >
+		     rte_atomic_load_explicit(&use->max_gap, rte_memory_order_relaxed)) &&
+	    last != 0 && now > last)
+		rte_atomic_store_explicit(&use->max_gap, now - last, rte_memory_order_relaxed);
 }
 
 static __rte_always_inline uint16_t
@@ -156,11 +170,11 @@ receive(struct lcore *lcore, struct queue *queue, uint16_t packets)
 		lcore->previous = EMPTY_POLL;
 	}
 	if (likely(previous != EMPTY_POLL))
-		now = ethdev_pmu.region_lap(owner, previous, items);
+		now = host_pmu.lap_end(lap, owner, previous, items);
 	else if (packets > 0)
-		now = ethdev_pmu.region_split(queue->region, RX, 0);
+		now = host_pmu.lap_split(lap, queue->region, RX, 0);
 	else
-		now = ethdev_pmu.region_lap(queue->region, IDLE, 0);
+		now = host_pmu.lap_end(lap, queue->region, IDLE, 0);
 	note_time(queue, use, now);
 	return packets;
 }
@@ -234,7 +248,7 @@ transmit_any(struct queue *queue, struct rte_mbuf **mbufs, uint16_t packets)
 	use = &lcore->uses[queue->index];
 	if (is_retry(lcore, queue, mbufs, packets)) {
 		count(use, 0);
-		note_time(queue, use, ethdev_pmu.region_split(lcore->owner, TX_WORK, 0));
+		note_time(queue, use, host_pmu.lap_split(lap, lcore->owner, TX_WORK, 0));
 		note_offer(lcore, queue, mbufs, packets, false);
 		return packets;
 	}
@@ -243,15 +257,15 @@ transmit_any(struct queue *queue, struct rte_mbuf **mbufs, uint16_t packets)
 	own = packets - received;
 	span = lcore->previous == TRANSMIT ? TX_WORK : WORK;
 	if (lcore->items > 0) {
-		now = ethdev_pmu.region_split(lcore->owner, span, lcore->items);
+		now = host_pmu.lap_split(lap, lcore->owner, span, lcore->items);
 		lcore->items = 0;
 		if (own > 0)
-			now = ethdev_pmu.region_split(owner, span, own);
+			now = host_pmu.lap_split(lap, owner, span, own);
 	} else if (own > 0 && (lcore->previous == TRANSMIT || lcore->offer.queue == NULL)) {
 		/* The span was spent on making these, and no poll may come to end their call. */
-		now = ethdev_pmu.region_lap(owner, span, own);
+		now = host_pmu.lap_end(lap, owner, span, own);
 	} else {
-		now = ethdev_pmu.region_split(owner, span, own);
+		now = host_pmu.lap_split(lap, owner, span, own);
 	}
 	count(use, packets);
 	note_time(queue, use, now);
@@ -274,7 +288,7 @@ ethdev_on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused, struct 
 		     packets - 1u >= lcore->held))
 		return transmit_any(queue, mbufs, packets);
 	/* The clock's read waits for all that is before it. What follows overlaps the driver. */
-	now = ethdev_pmu.region_split(lcore->owner, WORK, lcore->items);
+	now = host_pmu.lap_split(lap, lcore->owner, WORK, lcore->items);
 	count(&lcore->uses[queue->index], packets);
 	note_time(queue, &lcore->uses[queue->index], now);
 	note_offer(lcore, queue, mbufs, packets, false);
@@ -284,16 +298,16 @@ ethdev_on_transmit(uint16_t port __rte_unused, uint16_t id __rte_unused, struct 
 }
 
 void
-ethdev_span_break(void)
+ethdev_bursts_break(void)
 {
 	struct lcore *lcore = rte_lcore_id() < RTE_MAX_LCORE ? lcores[rte_lcore_id()] : NULL;
 
 	if (lcore == NULL)
 		return;
 	/* The lcore may have left its loop long ago, as testpmd's main one has after its flush. */
-	ethdev_pmu.region_lap(-1, IDLE, 0);
+	host_pmu.lap_end(lap, -1, IDLE, 0);
 	if (lcore->items > 0)
-		ethdev_pmu.region_lap(lcore->owner, WORK, lcore->items);
+		host_pmu.lap_end(lap, lcore->owner, WORK, lcore->items);
 	lcore->items = 0;
 	lcore->previous = EMPTY_POLL;
 	lcore->offer.queue = NULL;
@@ -302,10 +316,10 @@ ethdev_span_break(void)
 int
 ethdev_region_create(const char *name)
 {
-	int region = ethdev_pmu.region_register(name);
+	int region = host_pmu.region_register(name);
 
 	for (int span = RX; region >= 0 && span < SPANS; span++)
-		if (ethdev_pmu.region_register_span(region, span_names[span]) != span)
+		if (host_pmu.region_register_span(region, span_names[span]) != span)
 			return -1;
 	return region;
 }
@@ -313,7 +327,7 @@ ethdev_region_create(const char *name)
 struct use *
 ethdev_uses_at(unsigned int id)
 {
-	struct lcore *lcore = __atomic_load_n(&lcores[id], __ATOMIC_ACQUIRE);
+	struct lcore *lcore = rte_atomic_load_explicit(&lcores[id], rte_memory_order_acquire);
 
 	return lcore != NULL ? lcore->uses : NULL;
 }

@@ -9,27 +9,28 @@
 
 #include <rte_ethdev.h>
 
-#include "plugin.h"
+#include "bursts.h"
 
 #define MAX_QUEUES RTE_PMU_REGION_MAX
 
 /* Queues are never freed: DPDK keeps a callback when its queue goes, and calls it for the next. */
 struct queue {
-	uint64_t last; /* The tsc of its latest callback on any lcore, or 0. */
+	RTE_ATOMIC(uint64_t) last; /* The tsc of its latest callback on any lcore, or 0. */
 	int region;
 	unsigned int index;
-	uint16_t port, id;
+	const struct ethdev_port *port;
+	uint16_t id;
 	bool is_tx;
-	bool in_doubt; /* Its port may be part of another. */
+	RTE_ATOMIC(bool) in_doubt; /* Its port may be part of another. */
 } __rte_cache_aligned;
 
 /* One queue on one lcore. It has one writer, so no atomic addition is needed. */
 struct use {
-	uint64_t packets, calls, max_gap;
+	RTE_ATOMIC(uint64_t) packets, calls, max_gap;
 	uint64_t packets_told, calls_told; /* The recorder's. */
 };
 
-extern bool ethdev_saw_other_thread;
+extern RTE_ATOMIC(bool) ethdev_saw_other_thread;
 
 /* A region with every kind of span, or a negative number. */
 int ethdev_region_create(const char *name);

@@ -10,10 +10,12 @@
 #include <rte_debug.h>
 
 #include "base/atomic.h"
+#include "base/elf_note.h"
 #include "base/error.h"
 #include "base/library.h"
 #include "base/text.h"
 #include "rte_pmu.h"
+#include "rte_pmu_plugin.h"
 
 #define MAX_MODULES 16
 
@@ -26,6 +28,7 @@ static RTE_ATOMIC(bool) held; /* The settings' reference, which is never given b
 static RTE_ATOMIC(bool) configured;
 static bool configuring;
 static unsigned int epoch;
+static unsigned int nb_copies; /* In the process, when this one was loaded. */
 
 void
 pmu_module_register(const struct pmu_module *module)
@@ -70,6 +73,26 @@ after_fork(void)
 RTE_INIT(library_init)
 {
 	pthread_atfork(pmu_lock, pmu_unlock, after_fork);
+}
+
+static int
+count_copy(struct dl_phdr_info *object, size_t size, void *count)
+{
+	*(unsigned int *)count +=
+		pmu_elf_note(object, RTE_PMU_NOTE_NAME, RTE_PMU_NOTE_TYPE, &size) != NULL;
+	return 0;
+}
+
+/* Before the other constructors, which may ask. */
+RTE_INIT_PRIO(count_copies, LOG)
+{
+	dl_iterate_phdr(count_copy, &nb_copies);
+}
+
+bool
+pmu_library_is_second(void)
+{
+	return nb_copies > 1;
 }
 
 const char *

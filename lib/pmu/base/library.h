@@ -89,6 +89,12 @@ int pmu_library_check_in_use(void);
 /* Counts the times that the library has gone out of use, and so has forgotten its events. */
 unsigned int pmu_library_epoch(void);
 
+/*
+ * Whether another copy of the library was in the process before this one, which is then a plugin's
+ * private copy. It leaves to the first what a process needs only once: telemetry and samples.
+ */
+bool pmu_library_is_second(void);
+
 /* A variable's value, or NULL if it is unset or blank. */
 const char *pmu_setting(const char *name);
 

@@ -406,6 +406,8 @@ dispatch(const char *name, const char *params, struct rte_tel_data *data)
 
 RTE_INIT(telemetry_init)
 {
+	if (pmu_library_is_second())
+		return;
 	for (size_t i = 0; i < RTE_DIM(commands); i++)
 		rte_telemetry_register_cmd(commands[i].name, dispatch, commands[i].help);
 }

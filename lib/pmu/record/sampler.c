@@ -277,7 +277,7 @@ pmu_sampler_configure(void)
 	const char *text = pmu_setting("RTE_PMU_SAMPLE");
 	struct pmu_sample_setting setting;
 
-	if (text == NULL)
+	if (text == NULL || pmu_library_is_second())
 		return false;
 	if (pmu_sample_setting_parse(text, &setting) < 0 ||
 	    rte_pmu_sample_start(setting.event, setting.period) < 0)

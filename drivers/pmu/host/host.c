@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The plugin's life in the process: starting its sources, calling them, and finishing. */
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <rte_errno.h>
+
+#include "base/atomic.h"
+#include "base/clock.h"
+#include "base/thread.h"
+#include "parts.h"
+#include "tell.h"
+
+#define NS_PER_MS UINT64_C(1000000)
+#define LONGEST_SLEEP_MS 1000u
+/* How long the application waits for a poll to end. The poll may be waiting for it, in a driver. */
+#define POLL_TIMEOUT_MS 1000
+
+static struct host_source *sources;
+static const char *problem; /* Why there is no library. */
+static sem_t wake;
+
+/* Each side sets its own flag and then reads the other's, both in sequential order. */
+static RTE_ATOMIC(bool) running;
+static RTE_ATOMIC(bool) polling;
+
+#define FOREACH_SOURCE(source, callback) \
+	for (struct host_source *source = sources; source != NULL; source = source->next) \
+		if (source->started && source->callback != NULL)
+
+void
+host_source_register(struct host_source *source)
+{
+	source->next = sources;
+	sources = source;
+}
+
+static bool
+is_running(void)
+{
+	/* It also acquires: it pairs with the store in start(), after the sources have started. */
+	return rte_atomic_load_explicit(&running, rte_memory_order_seq_cst);
+}
+
+static char *
+text_of(json_t *data)
+{
+	char *text = data != NULL ? json_dumps(data, JSON_COMPACT) : NULL;
+
+	json_decref(data);
+	return text;
+}
+
+static char *
+source_text(void *arg)
+{
+	const struct host_source *source = arg;
+
+	return text_of(source->interval());
+}
+
+static char *
+notes_text(void *arg __rte_unused)
+{
+	return text_of(host_notes_json());
+}
+
+/* The application sees errno and rte_errno as DPDK left them. */
+static void
+call_source(struct host_call *call, bool is_after)
+{
+	int saved = errno, saved_rte = rte_errno;
+
+	FOREACH_SOURCE(source, before)
+	if (strcmp(source->name, call->source) == 0)
+		(is_after ? source->after : source->before)(call);
+	errno = saved;
+	rte_errno = saved_rte;
+}
+
+static bool
+before(struct host_call *call)
+{
+	if (!is_running())
+		return false;
+	call_source(call, false);
+	return true;
+}
+
+static void
+after(struct host_call *call)
+{
+	if (is_running())
+		call_source(call, true);
+}
+
+static void
+finish(void)
+{
+	if (!rte_atomic_exchange_explicit(&running, false, rte_memory_order_seq_cst))
+		return;
+	for (unsigned int ms = 0;
+	     ms < POLL_TIMEOUT_MS && rte_atomic_load_explicit(&polling, rte_memory_order_seq_cst);
+	     ms++)
+		poll(NULL, 0, 1);
+	FOREACH_SOURCE(source, finish)
+	source->finish();
+}
+
+/* Returns the milliseconds until the next poll. */
+static unsigned int
+poll_sources(void)
+{
+	unsigned int ms = LONGEST_SLEEP_MS;
+
+	rte_atomic_store_explicit(&polling, true, rte_memory_order_seq_cst);
+	if (is_running())
+		FOREACH_SOURCE(source, poll)
+	ms = RTE_MIN(ms, source->poll());
+	rte_atomic_store_explicit(&polling, false, rte_memory_order_seq_cst);
+	return ms;
+}
+
+static pmu_thread_result_t
+run_thread(void *started)
+{
+	/* It traces nothing, so give back the trace buffer that EAL has made for it. */
+	rte_thread_unregister();
+	sem_post(started);
+	while (!host_signal_is_pending()) {
+		uint64_t next = poll_sources() * NS_PER_MS + pmu_now_ns(CLOCK_MONOTONIC);
+
+		sem_clockwait(&wake, CLOCK_MONOTONIC,
+			      &(struct timespec){ (time_t)(next / PMU_NS_PER_S),
+						  (long)(next % PMU_NS_PER_S) });
+	}
+	host_pmu.record_stop();
+	host_other_copy_stop();
+	host_signal_release();
+	return 0;
+}
+
+static void
+start_thread(void)
+{
+	const char *flush = secure_getenv("RTE_PMU_FLUSH_ON_SIGNAL");
+	static sem_t started;
+
+	sem_init(&wake, 0, 0);
+	sem_init(&started, 0, 0);
+	if (pmu_control_thread_create(&(pthread_t){ 0 }, "dpdk-pmu-host", run_thread, &started)) {
+		host_note("The plugin could not start its thread, and may miss devices that start "
+			  "later.");
+		return;
+	}
+	/* After this it needs no more of EAL's memory, which the application may then free. */
+	while (sem_wait(&started) < 0)
+		continue;
+	if (flush != NULL && strcmp(flush, "1") == 0)
+		host_signals_catch(&wake);
+}
+
+static void
+forked(void)
+{
+	host_notes_forked();
+	if (!rte_atomic_exchange_explicit(&running, false, rte_memory_order_relaxed))
+		return;
+	FOREACH_SOURCE(source, forked)
+	source->forked();
+}
+
+static void
+load(void)
+{
+	static bool tried;
+
+	if (!tried)
+		problem = host_bind();
+	tried = true;
+}
+
+static void
+start(bool sees_calls)
+{
+	static bool tried;
+
+	if (tried)
+		return;
+	tried = true;
+	load();
+	if (problem == NULL && host_pmu.init() < 0)
+		problem = host_pmu.last_error();
+	if (problem != NULL) {
+		host_tell("%s is not measured: %s", program_invocation_short_name, problem);
+		return;
+	}
+	host_other_copy_start();
+	for (struct host_source *source = sources; source != NULL; source = source->next)
+		source->started = source->start == NULL || source->start(sees_calls);
+	FOREACH_SOURCE(source, interval)
+	if (host_pmu.record_add_source(source->name, source_text, source) < 0)
+		host_tell("%s", host_pmu.last_error());
+	/* Last, so that an interval has the notes that the sources made while writing it. */
+	if (host_pmu.record_add_source("host", notes_text, NULL) < 0)
+		host_tell("%s", host_pmu.last_error());
+	pthread_atfork(NULL, NULL, forked);
+	rte_atomic_store_explicit(&running, true, rte_memory_order_seq_cst);
+	start_thread();
+}
+
+const struct host_hooks dpdk_pmu_ethdev_hooks = {
+	.load = load,
+	.start = start,
+	.finish = finish,
+	.before = before,
+	.after = after,
+	.signalling = host_signalling,
+	.signalled = host_signalled,
+	.disguise = host_signal_disguise,
+};

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef HOST_H
+#define HOST_H
+
+/*
+ * What the host gives to the plugin's sources. The host gets into the process, finds the library
+ * and follows the process's life. A source registers itself, and the host never names one.
+ */
+
+#include <stdbool.h>
+
+#include <jansson.h>
+#include <rte_common.h>
+#include <rte_pmu_record.h>
+#include <rte_pmu_region.h>
+
+#include "hooks.h"
+
+/*
+ * A thread's own variable that the fast path reads. DPDK's, such as the one behind rte_lcore_id(),
+ * cost a call each: a DPDK that dlopen() has loaded has no place in the static block.
+ */
+#define HOST_THREAD __thread __attribute__((tls_model("initial-exec")))
+
+/*
+ * The library's functions, by their names after rte_pmu_. Any in its version map can be added.
+ * They are reached through pointers, since the application may have its own copy.
+ */
+#define HOST_FUNCTIONS(X) \
+	X(init) \
+	X(lap_end) \
+	X(lap_register) \
+	X(lap_split) \
+	X(last_error) \
+	X(record_add_source) \
+	X(record_stop) \
+	X(region_register) \
+	X(region_register_span)
+
+#define HOST_POINTER(name) __typeof__(rte_pmu_##name) *name;
+
+struct host_functions {
+	HOST_FUNCTIONS(HOST_POINTER)
+};
+
+/* It is filled before any source starts. */
+extern struct host_functions host_pmu __attribute__((visibility("hidden")));
+
+/*
+ * Any callback may be NULL. The host holds no lock while it calls one, so they may run at the same
+ * time, each on its own thread. A source must hold none across a call into a driver or the library.
+ */
+struct host_source {
+	const char *name; /* Of its lines in the recording, and in its HOST_CALL() rows. */
+
+	/*
+	 * Once EAL has its memory and its clock. Unless it sees calls, EAL may not have started its
+	 * lcores or probed its devices yet. False, after a note, leaves the source out.
+	 */
+	bool (*start)(bool sees_calls);
+	/* On the host's thread. Returns the milliseconds until it should next be called. */
+	unsigned int (*poll)(void);
+	/* Its part of an interval, or NULL. It is called after finish too. No library calls. */
+	json_t *(*interval)(void);
+	/* Before rte_eal_cleanup(), if calls are seen. No poll, before or after comes later. */
+	void (*finish)(void);
+	/* In the child of a fork, which is not measured. No other callback comes later. */
+	void (*forked)(void);
+
+	/* Round each call in its calls.h, on the caller's thread. The host keeps errno. */
+	void (*before)(struct host_call *call);
+	void (*after)(struct host_call *call);
+
+	/* The host's. */
+	bool started;
+	struct host_source *next;
+};
+
+void host_source_register(struct host_source *source);
+
+/* Define and register a source, from the initializers of its fields. */
+#define HOST_SOURCE(id, ...) \
+	RTE_INIT(id##_source_register) \
+	{ \
+		static struct host_source source = { .name = #id, __VA_ARGS__ }; \
+\
+		host_source_register(&source); \
+	}
+
+/* Log a sentence once, and put it among the report's warnings. For any thread, off the fast path.
+ */
+void host_note(const char *fmt, ...) __rte_format_printf(1, 2);
+
+#endif /* HOST_H */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* In place of bind.c, where the plugin and the library are both linked into the program. */
+
+#include "parts.h"
+
+#define BIND(name) .name = rte_pmu_##name,
+
+struct host_functions host_pmu = { HOST_FUNCTIONS(BIND) };
+
+const char *
+host_bind(void)
+{
+	return NULL;
+}
+
+void
+host_other_copy_start(void)
+{
+}
+
+void
+host_other_copy_stop(void)
+{
+}

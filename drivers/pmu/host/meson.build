@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+host_inc = include_directories('.')
+host_sources = files('host.c', 'notes.c', 'signals.c', 'tell.c')
+host_preload_sources = files('loader.c', 'preload.c', 'tell.c')
+host_core_sources = files('bind.c')
+host_static_sources = files('linked.c', 'wrap.c')
+host_calls_template = files('source_calls.h.in')
+host_folder = meson.current_source_dir()
+
+# Each source adds its files, its calls.h, and the DPDK libraries that it uses.
+plugin_sources = []
+plugin_calls = []
+plugin_dpdk_libs = ['eal']

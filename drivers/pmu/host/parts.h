@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef HOST_PARTS_H
+#define HOST_PARTS_H
+
+/* What the host's own files share. */
+
+#include <semaphore.h>
+
+#include "host.h"
+
+/* bind.c or linked.c */
+
+/* Fill host_pmu. Returns NULL, or why it cannot be done. */
+const char *host_bind(void);
+
+/* Start and end the work of an application's copy of the library that the plugin cannot use. */
+void host_other_copy_start(void);
+void host_other_copy_stop(void);
+
+/* notes.c */
+
+/* The notes since the last call, as a source's part of an interval. */
+json_t *host_notes_json(void);
+void host_notes_forked(void);
+
+/* signals.c */
+
+/* Catch the signals that would end the process on the spot, and post the semaphore for one. */
+void host_signals_catch(sem_t *wake);
+
+/* Whether one has come. It ends the process once the recording is whole, or after a while. */
+bool host_signal_is_pending(void);
+void host_signal_release(void);
+
+bool host_signalling(int number);
+void host_signalled(void);
+sighandler_t host_signal_disguise(sighandler_t handler);
+
+#endif /* HOST_PARTS_H */

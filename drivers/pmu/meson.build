@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+subdir('host')
+subdir('graph')
+# The last source, since the plugin is named for it and is linked in its folder.
+subdir('ethdev')
