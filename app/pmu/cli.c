@@ -57,6 +57,17 @@ cli_usage(const char *fmt, ...)
 	exit(EXIT_USAGE);
 }
 
+/* The whole path, since an application that record starts may change its directory. */
+static void
+set_vendor_events(const char *folder)
+{
+	char *path = realpath(folder, NULL);
+
+	if (path == NULL || setenv("RTE_PMU_VENDOR_EVENTS", path, 1) < 0)
+		cli_fail("--vendor-events %s: %s.", folder, strerror(errno));
+	free(path);
+}
+
 int
 cli_option(int argc, char **argv, const char *letters, const struct option *options)
 {
@@ -64,7 +75,8 @@ cli_option(int argc, char **argv, const char *letters, const struct option *opti
 	char all[64];
 
 	snprintf(all, sizeof(all), "%s:%s", in_order ? "+" : "", letters + in_order);
-	option = getopt_long(argc, argv, all, options, NULL);
+	while ((option = getopt_long(argc, argv, all, options, NULL)) == CLI_VENDOR_EVENTS)
+		set_vendor_events(optarg);
 	if (option == ':')
 		cli_usage("%s needs a value.", argv[optind - 1]);
 	if (option != '?')

@@ -32,7 +32,11 @@ void cli_note(const char *fmt, ...) __rte_format_printf(1, 2);
 __rte_noreturn void cli_fail(const char *fmt, ...) __rte_format_printf(1, 2);
 __rte_noreturn void cli_usage(const char *fmt, ...) __rte_format_printf(1, 2);
 
-/* getopt_long() that deals with -h, --help and mistakes itself. -1 at the end. */
+/* The option of every command that resolves events. */
+#define CLI_VENDOR_EVENTS 0x100
+#define CLI_VENDOR_EVENTS_OPTION { "vendor-events", required_argument, NULL, CLI_VENDOR_EVENTS }
+
+/* getopt_long() that deals with -h, --help, --vendor-events and mistakes itself. -1 at the end. */
 int cli_option(int argc, char **argv, const char *letters, const struct option *options);
 
 /* The place of the value in a list of choices that ends with NULL. */

@@ -66,6 +66,11 @@ main(int argc, char **argv)
 
 	/* Names are UTF-8, and numbers have a point, whatever the user's locale is. */
 	setlocale(LC_CTYPE, "C.UTF-8");
+	/*
+	 * Opens libpfm4's tables for CPUs that it does not detect, here and in what record starts.
+	 * The library cannot do it, since setenv() is not safe among an application's threads.
+	 */
+	setenv("LIBPFM_ENCODE_INACTIVE", "1", 0);
 	status = run(argc, argv);
 	if (fflush(stdout) != 0 || ferror(stdout))
 		cli_fail("cannot write the result: %s.", strerror(errno));

@@ -211,6 +211,7 @@ check(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "events", required_argument, NULL, 'e' },
+		CLI_VENDOR_EVENTS_OPTION,
 		{ "format", required_argument, NULL, 'f' },
 		{ NULL },
 	};
@@ -255,6 +256,7 @@ const struct command check_command = {
 		"read path and its cost, and each obstacle with the command that mends it.\n"
 		"The exit status is 1 if there is an obstacle.\n\n"
 		"  -e, --events EVENTS  the events to try (default: " DEFAULT_EVENTS ")\n"
+		"  --vendor-events DIR  Intel's perfmon or Linux's pmu-events\n"
 		"  --format FORMAT      text (the default) or json\n",
 	.run = check,
 };

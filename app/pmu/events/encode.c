@@ -9,7 +9,6 @@
 #include <rte_pmu_event.h>
 
 #include "commands.h"
-#include "events/events.h"
 #include "text.h"
 
 static const char *const words[] = { "config", "config1", "config2", "config3" };
@@ -71,6 +70,7 @@ encode(int argc, char **argv)
 	static const struct option options[] = {
 		{ "cpu", required_argument, NULL, 'c' },
 		{ "format", required_argument, NULL, 'f' },
+		CLI_VENDOR_EVENTS_OPTION,
 		{ NULL },
 	};
 	int cpu = RTE_PMU_CPU_ANY, json = 0, option;
@@ -84,7 +84,6 @@ encode(int argc, char **argv)
 	}
 	if (argc - optind != 1)
 		cli_usage("encode takes one event. Put it in quotes if it has blanks.");
-	events_allow_other_models();
 	if (rte_pmu_event_resolve(argv[optind], cpu, &event) < 0)
 		cli_fail("%s", rte_pmu_last_error());
 	(json ? print_json : print_text)(event);
@@ -95,11 +94,12 @@ encode(int argc, char **argv)
 const struct command encode_command = {
 	.name = "encode",
 	.summary = "show what the kernel would be given for an event",
-	.help = "Usage: dpdk-pmu encode [--cpu N] [--format text|json] EVENT\n\n"
+	.help = "Usage: dpdk-pmu encode [OPTIONS] EVENT\n\n"
 		"Show what the kernel would be given for an event. Nothing is opened, so\n"
 		"RTE_PMU_SYSFS=DIR can name a copy of another machine's\n"
 		"/sys/bus/event_source/devices.\n\n"
-		"  --cpu N          the CPU that will count it, where cores differ\n"
-		"  --format FORMAT  text (the default) or json\n",
+		"  --cpu N              the CPU that will count it, where cores differ\n"
+		"  --format FORMAT      text (the default) or json\n"
+		"  --vendor-events DIR  Intel's perfmon or Linux's pmu-events, for their names\n",
 	.run = encode,
 };

@@ -8,7 +8,6 @@
 #include <rte_pmu_metric.h>
 
 #include "commands.h"
-#include "events/events.h"
 #include "text.h"
 
 #define NAME_COLUMNS 44
@@ -123,6 +122,7 @@ list(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "format", required_argument, NULL, 'f' },
+		CLI_VENDOR_EVENTS_OPTION,
 		{ NULL },
 	};
 	json_t *events = cli_need(json_array()), *sets, *out;
@@ -134,7 +134,6 @@ list(int argc, char **argv)
 	if (argc - optind > 1)
 		cli_usage("list takes one pattern. Put it in quotes if it has a '*'.");
 	pattern = argv[optind];
-	events_allow_other_models();
 	if (rte_pmu_event_list(pattern, add_event, events) < 0)
 		cli_fail("%s", rte_pmu_last_error());
 	sets = list_sets(pattern);
@@ -152,10 +151,11 @@ list(int argc, char **argv)
 const struct command list_command = {
 	.name = "list",
 	.summary = "list this machine's events and metric sets",
-	.help = "Usage: dpdk-pmu list [--format text|json] [PATTERN]\n\n"
+	.help = "Usage: dpdk-pmu list [OPTIONS] [PATTERN]\n\n"
 		"List this machine's events and metric sets, and whether this user can count\n"
 		"each now. PATTERN is part of a name, a PMU's name or a shell pattern, in any\n"
 		"case. \"@\" shows the metric sets.\n\n"
-		"  --format FORMAT  text (the default) or json\n",
+		"  --format FORMAT      text (the default) or json\n"
+		"  --vendor-events DIR  Intel's perfmon or Linux's pmu-events, for their names\n",
 	.run = list,
 };

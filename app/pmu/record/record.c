@@ -130,6 +130,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 {
 	static const struct option options[] = {
 		{ "events", required_argument, NULL, 'e' },
+		CLI_VENDOR_EVENTS_OPTION,
 		{ "sample", required_argument, NULL, 's' },
 		{ "sparse", required_argument, NULL, 'n' },
 		{ "duration", required_argument, NULL, 'd' },
@@ -216,6 +217,7 @@ const struct command record_command = {
 		"Run an application with the ethdev plugin, and print the report when it ends.\n"
 		"Its arguments and terminal are its own, and a failing status is passed on.\n\n"
 		"  -e, --events EVENTS    what to count (default: the best cheap events here)\n"
+		"  --vendor-events DIR    Intel's perfmon or Linux's pmu-events\n"
 		"  --sample EVENT/PERIOD  sample the lcores' addresses, such as cpu-clock/1000000\n"
 		"  --sparse N             read events that cost a system call in one call of N\n"
 		"  --duration TIME        end the application this long after its first port "

@@ -2,17 +2,19 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* Properties of the event parser and the bit packing, on input from a fixed seed. */
+/* Properties of the parsers of events and of event files, on input from a fixed seed. */
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <rte_random.h>
 
-#include "event/event.h"
+#include "event/vendor.h"
 #include "test.h"
 
 #define ROUNDS 3000
@@ -267,6 +269,132 @@ case_and_dashes_make_no_difference_to_any_generic_name(void)
 	return pmu_generic_names(true, check_respelling, NULL);
 }
 
+#define FILE_EVENTS 6
+
+/* Events E.0, E.1 and so on, with their numbers spelled in each way that vendors' files have. */
+static void
+random_event_file(char *text, uint64_t want[FILE_EVENTS])
+{
+	static const struct {
+		const char *key;
+		unsigned int shift, bits;
+	} fields[] = { { "UMask", 8, 8 },
+		       { "EdgeDetect", 18, 1 },
+		       { "Invert", 23, 1 },
+		       { "CounterMask", 24, 8 },
+		       { "UMaskExt", 40, 8 } };
+	const char *gap = rte_rand_max(2) ? "\r\n" : " ";
+	bool intel = rte_rand_max(2);
+
+	sprintf(text, "%s%s[", rte_rand_max(2) ? "\xef\xbb\xbf" : "", intel ? "{\"Events\":" : "");
+	for (unsigned int n = 0, start = rte_rand_max(FILE_EVENTS); n < FILE_EVENTS; n++) {
+		unsigned int i = (start + n) % FILE_EVENTS;
+
+		want[i] = 1 + rte_rand_max(255);
+		append(text, "%s{\"EventName\":\"E.%u\",%s\"EventCode\":\"%#x%s\"",
+		       n > 0 ? "," : "", i, gap, (unsigned int)want[i],
+		       rte_rand_max(2) ? ", 0xBB" : "");
+		for (size_t f = 0; f < RTE_DIM(fields); f++) {
+			unsigned int value = rte_rand_max(2) * rte_rand_max(1 << fields[f].bits);
+			unsigned int form = rte_rand_max(3);
+
+			want[i] |= (uint64_t)value << fields[f].shift;
+			if (value != 0 || rte_rand_max(2))
+				append(text,
+				       form == 0 ? ",\"%s\":\"%u\"" :
+				       form == 1 ? ",\"%s\":\"0X%02X\"" :
+						   ",\"%s\":%u",
+				       fields[f].key, value);
+		}
+		append(text, "}%s", gap);
+	}
+	append(text, "]%s", intel ? "}" : "");
+}
+
+static int
+read_event_file(const char *text, struct pmu_table *table)
+{
+	int fd = memfd_create("events", 0), ret = -EBADF;
+	char path[32], *paths[] = { path };
+	struct pmu_folder_choice choice = { { .gl_pathc = 1, .gl_pathv = paths }, true };
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (write(fd, text, strlen(text)) >= 0)
+		ret = pmu_table_read(table, &choice, "cpu", PMU_MAKER_INTEL);
+	close(fd);
+	return ret;
+}
+
+static int
+event_file_reads_back_whatever_its_order_and_spelling(void)
+{
+	for (unsigned int round = 0; round < ROUNDS; round++) {
+		char text[TEXT_MAX], name[8];
+		uint64_t want[FILE_EVENTS];
+		struct pmu_table table;
+
+		random_event_file(text, want);
+		TEST_ASSERT_SUCCESS(read_event_file(text, &table), "%s", rte_pmu_last_error());
+		for (unsigned int i = 0; i < FILE_EVENTS; i++) {
+			const struct pmu_table_entry *entry;
+
+			sprintf(name, "e:%u", i);
+			entry = pmu_table_find(&table, name);
+			TEST_ASSERT(entry != NULL && entry->config[0] == want[i], "%s in %s", name,
+				    text);
+		}
+		pmu_table_free(&table);
+	}
+	return TEST_SUCCESS;
+}
+
+static int
+mangled_event_file_is_read_or_refused_by_name(void)
+{
+	static const char noise[] = "[]{}:,\"x9- \xff";
+	unsigned int refusals = 0;
+
+	for (unsigned int round = 0; round < ROUNDS; round++) {
+		uint64_t want[FILE_EVENTS];
+		struct pmu_table table = { 0 };
+		char text[TEXT_MAX];
+		int ret;
+
+		random_event_file(text, want);
+		text[rte_rand_max(strlen(text))] = PICK(noise);
+		ret = read_event_file(text, &table);
+		TEST_ASSERT(ret == 0 || (ret == -EIO && table.count == 0 &&
+					 strstr(rte_pmu_last_error(), "/proc/self/fd/") != NULL),
+			    "%s", rte_pmu_last_error());
+		for (size_t i = 0; i < table.count; i++)
+			TEST_ASSERT(pmu_table_find(&table, table.entries[i].name) ==
+					    &table.entries[i],
+				    "%s", text);
+		refusals += ret < 0;
+		pmu_table_free(&table);
+	}
+	TEST_ASSERT(refusals > ROUNDS / 3, "only %u were refused", refusals);
+	return TEST_SUCCESS;
+}
+
+static int
+map_pattern_fits_its_own_model_at_any_stepping_and_no_other(void)
+{
+	for (unsigned int round = 0; round < ROUNDS / 10; round++) {
+		unsigned int a = rte_rand_max(32), b = rte_rand_max(32), model = rte_rand_max(32);
+		unsigned int revision = rte_rand() & 0xf0000f;
+		char pattern[64], id[64];
+
+		sprintf(pattern, "GenuineIntel-6-(%X|%X)", a, b);
+		sprintf(id, "GenuineIntel-6-%X-%X", model, revision & 0xf);
+		TEST_ASSERT_EQUAL(pmu_cpu_matches(pattern, id), model == a || model == b, "%s", id);
+		sprintf(pattern, "0x%016x", 0x410fd000 | a << 4);
+		sprintf(id, "0x%08x", 0x410fd000 | model << 4 | revision);
+		TEST_ASSERT_EQUAL(pmu_cpu_matches(pattern, id), model == a, "%s", id);
+	}
+	return TEST_SUCCESS;
+}
+
 /* clang-format off */
 static struct unit_test_suite suite = {
 	.suite_name = "event properties",
@@ -277,6 +405,9 @@ static struct unit_test_suite suite = {
 		TEST_CASE_ST(seed, NULL, list_reads_back_whatever_its_blanks_and_braces),
 		TEST_CASE_ST(seed, NULL, mangled_list_parses_or_gives_a_position_within_it),
 		TEST_CASE_ST(seed, NULL, case_and_dashes_make_no_difference_to_any_generic_name),
+		TEST_CASE_ST(seed, NULL, event_file_reads_back_whatever_its_order_and_spelling),
+		TEST_CASE_ST(seed, NULL, mangled_event_file_is_read_or_refused_by_name),
+		TEST_CASE_ST(seed, NULL, map_pattern_fits_its_own_model_at_any_stepping_and_no_other),
 		TEST_CASES_END(),
 	},
 };

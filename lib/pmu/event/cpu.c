@@ -16,6 +16,7 @@
 
 #define MIDR_PART 0xff0ffff0
 #define PATTERN_MAX 256
+#define PATTERN_MAX_REPEATS 4
 #define HEX "[0-9A-F]"
 
 /* The first row that fits counts. A CPU that is not here still gets its names from event files. */
@@ -60,12 +61,16 @@ pmu_cpu_matches(const char *pattern, const char *id)
 	char whole[PATTERN_MAX + 32];
 	uint64_t wanted, midr;
 	regex_t regex;
-	int ret;
+	int repeats = 0, ret;
 
 	if (midr_of(pattern, &wanted))
 		return midr_of(id, &midr) && ((midr ^ wanted) & MIDR_PART) == 0;
-	/* Counted repeats and back references could take any amount of time and memory. */
-	if (strlen(pattern) > PATTERN_MAX || strpbrk(pattern, "{\\") != NULL)
+	for (const char *c = pattern; (c = strpbrk(c, "+*")) != NULL; c++)
+		repeats++;
+	/* Nested or counted repeats and back references could take any amount of time and memory.
+	 */
+	if (strlen(pattern) > PATTERN_MAX || repeats > PATTERN_MAX_REPEATS ||
+	    strpbrk(pattern, "{\\") != NULL)
 		return -EINVAL;
 	/* Compiling is slow, and most patterns differ from the id before their first symbol. */
 	if (strncasecmp(pattern, id, strcspn(pattern, "-([.|")) != 0)
@@ -168,20 +173,20 @@ guess_from_tree(const struct pmu_desc *core, struct pmu_cpu *cpu)
 }
 
 static int
-find_known(struct pmu_cpu *cpu)
+find_known(struct pmu_cpu *cpu, bool by_user)
 {
 	/* Matching is slow, and a listing asks for each event. */
 	static struct pmu_cpu last;
-	int ret = 0;
+	int ret = 1;
 
 	if (strcmp(last.id, cpu->id) == 0) {
 		*cpu = last;
 		return 0;
 	}
 	cpu->maker = maker_by_id(cpu->id);
-	if (cpu->maker != PMU_MAKER_ARM)
+	if (by_user && cpu->maker != PMU_MAKER_ARM)
 		ret = pmu_cpu_matches("[[:alpha:]]+-[0-9]+-(0|[1-9A-F]" HEX "?)", cpu->id);
-	if (cpu->maker != PMU_MAKER_ARM && ret == 0)
+	if (ret == 0)
 		return pmu_fail(-EINVAL,
 				"RTE_PMU_CPUID=%s is no id of a CPU. Write it as "
 				"GenuineIntel-6-8F-8 (family, then model and stepping in hex) or, "
@@ -200,13 +205,14 @@ int
 pmu_cpu_identify(const struct pmu_desc *core, struct pmu_cpu *cpu)
 {
 	const char *setting = secure_getenv("RTE_PMU_CPUID");
+	bool by_user = setting != NULL && *setting != '\0';
 
 	*cpu = (struct pmu_cpu){ 0 };
-	if (setting != NULL && *setting != '\0')
+	if (by_user)
 		rte_strscpy(cpu->id, setting, sizeof(cpu->id));
 	else if (!pmu_sysfs_is_foreign())
 		own_id(core, cpu);
 	else if (core != NULL)
 		guess_from_tree(core, cpu);
-	return cpu->id[0] != '\0' ? find_known(cpu) : 0;
+	return cpu->id[0] != '\0' ? find_known(cpu, by_user) : 0;
 }

@@ -43,6 +43,13 @@ pmu_event_is_clock(const struct pmu_event *event)
 	       event->pub.config[0] <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
+/* Whether the low 16 bits are the kernel's code for Intel's slots or for a topdown event. */
+static inline bool
+pmu_is_slots_code(uint64_t config)
+{
+	return (config & 0xffff) == PMU_INTEL_SLOTS || (config & 0xf8ff) == 0x8000;
+}
+
 /* Called with each name. Anything but 0 ends the walk and becomes its result. */
 typedef int (*pmu_name_cb)(const char *name, void *arg);
 
@@ -90,12 +97,12 @@ int pmu_terms_resolve(const struct pmu_spec *spec, struct pmu_desc *pmu, struct 
 /* "r412e". */
 bool pmu_raw_code(const char *name, uint64_t *config);
 
-/* vendor.c: libpfm4's names. -ENOENT for a name that it does not know for this core. */
+/* vendor.c: the names in vendors' manuals. -ENOENT for a name that this core does not have. */
 int pmu_vendor_resolve(const char *name, struct pmu_desc *core, struct pmu_event *event);
 int pmu_vendor_names(struct pmu_desc *core, pmu_name_cb cb, void *arg);
 
-/* Why vendor names are not to be had for this core, as a sentence after a blank, or "". */
-const char *pmu_vendor_caveat(struct pmu_desc *core);
+/* Why a vendor's name may be missing and what to do, as sentences after a blank, or "". */
+void pmu_vendor_caveat(const char *name, struct pmu_desc *core, char *text, size_t size);
 
 /* tracefs.c. The id of "system:name", which is rewritten to its real spelling, or -ENOENT. */
 int pmu_tracefs_id(char *name, uint64_t *id);

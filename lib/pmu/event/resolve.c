@@ -14,9 +14,6 @@
 #include "base/error.h"
 #include "event/event.h"
 
-#define INTEL_TOPDOWN_MASK 0xf8ff
-#define INTEL_TOPDOWN 0x8000
-
 static struct pmu_desc *
 pmu_named(const char *name)
 {
@@ -312,8 +309,7 @@ set_role(struct pmu_desc *core, struct pmu_event *event)
 	int ret;
 
 	if (core == NULL || !(event->pub.flags & RTE_PMU_EVENT_F_CORE) ||
-	    event->pub.type != PERF_TYPE_RAW ||
-	    (code != PMU_INTEL_SLOTS && (code & INTEL_TOPDOWN_MASK) != INTEL_TOPDOWN))
+	    event->pub.type != PERF_TYPE_RAW || !pmu_is_slots_code(code))
 		return 0;
 	ret = pmu_sysfs_find(core, PMU_EVENTS, "slots", &slots);
 	if (slots != NULL)

@@ -2,234 +2,199 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* The names in vendors' manuals, through libpfm4. The sysfs lock covers libpfm4's state too. */
+/* The names in vendors' manuals: from the event files that the user names, or else libpfm4. */
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <perfmon/pfmlib.h>
 #include <rte_string_fns.h>
 
 #include "base/error.h"
-#include "event/event.h"
+#include "event/vendor.h"
 
-/*
- * libpfm4's pfm_perf_encode_arg_t. Its own header for that defines perf_event_attr anew, and so
- * cannot be included beside the kernel's.
- */
-struct encode_arg {
-	union pmu_attr *attr;
-	char **fstr;
-	size_t size;
-	int idx;
-	int cpu;
-	int flags;
-	int pad0;
+#define INTEL_PREC_DIST 0x0100
+#define INTEL_REF_CYCLES 0x0300
+
+/* One core's table. It is never freed, because resolved events point to its descriptions. */
+struct kept {
+	struct kept *next;
+	char *key;
+	struct pmu_table table;
 };
 
-/*
- * libpfm4 detects one model, that of the CPU it runs on. Another machine's tree, or one kind of
- * core among several, is matched to its tables by what the kernel calls the core.
- */
-static const struct {
-	const char *kernel;
-	const char *pfm;
-} models[] = {
-	{ "nehalem", "nhm" },	      { "westmere", "wsm" },	    { "sandybridge", "snb" },
-	{ "ivybridge", "ivb" },	      { "haswell", "hsw" },	    { "broadwell", "bdw" },
-	{ "skylake", "skl" },	      { "icelake", "icl" },	    { "sapphire_rapids", "spr" },
-	{ "granite_rapids", "gnr" },  { "silvermont", "slm" },	    { "goldmont", "glm" },
-	{ "tremont", "tmt" },	      { "cpu_core", "adl_glc" },    { "cpu_atom", "adl_grt" },
-	{ "cortex_a53", "arm_ac53" }, { "cortex_a55", "arm_ac55" }, { "cortex_a57", "arm_ac57" },
-	{ "cortex_a72", "arm_ac72" }, { "cortex_a76", "arm_ac76" }, { "neoverse_n1", "arm_n1" },
-	{ "neoverse_n2", "arm_n2" },  { "neoverse_v1", "arm_v1" },  { "neoverse_v2", "arm_v2" },
-	{ "POWER9", "power9" },	      { "POWER10", "power10" },
+/* What a name is looked up in. */
+struct source {
+	struct pmu_desc *core;
+	struct pmu_cpu cpu;
+	const char *folder; /* NULL if the user has named none. */
+	const struct pmu_table *table; /* Empty without a folder, or if that lacks this CPU. */
 };
 
-/*
- * Intel's names for its fixed counters. libpfm4 lacks them on most models, and on others has codes
- * that the kernel does not put on those counters.
- */
-static const struct {
-	const char *name;
-	uint64_t config;
-} intel_fixed[] = {
-	{ "INST_RETIRED.ANY", 0xc0 },
-	{ "CPU_CLK_UNHALTED.THREAD", 0x3c },
-	{ "CPU_CLK_UNHALTED.CORE", 0x3c },
-	{ "CPU_CLK_UNHALTED.REF_TSC", 0x300 },
-};
-
-static const char *
-model_by_kernel_name(const struct pmu_desc *core)
+static int
+kept_read(struct kept *kept, const struct source *source, const char *core)
 {
-	struct pmu_file file;
+	struct pmu_folder_choice choice;
+	int ret = pmu_folder_choose(source->folder, core, &source->cpu, &choice);
 
-	if (pmu_sysfs_read(&file, core->name, "caps/pmu_name") < 0)
-		file.text[0] = '\0';
-	for (size_t i = 0; i < RTE_DIM(models); i++)
-		if (strstr(core->name, models[i].kernel) != NULL ||
-		    pmu_name_equal(file.text, models[i].kernel))
-			return models[i].pfm;
-	return NULL;
+	if (ret == 0)
+		ret = pmu_table_read(&kept->table, &choice, core, source->cpu.maker);
+	globfree(&choice.files);
+	return ret;
 }
 
-/* The table of a model, or of the detected one for NULL. */
-static bool
-table_search(const char *model, bool foreign, pfm_pmu_info_t *table)
+static int
+source_open(struct source *source, struct pmu_desc *core)
 {
-	bool found = false;
+	static const struct pmu_table none;
+	static struct kept *all;
+	const char *folder = secure_getenv(PMU_VENDOR_SETTING);
+	const char *name = core != NULL ? core->name : "cpu";
+	char key[PATH_MAX + PMU_NAME_MAX + PMU_CPU_ID_MAX];
+	struct kept *kept = all;
+	int ret;
 
-	for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX + 256; id++) {
-		pfm_pmu_info_t info = { .size = sizeof(info) };
-
-		if (pfm_get_pmu_info(id, &info) != PFM_SUCCESS || info.type != PFM_PMU_TYPE_CORE)
-			continue;
-		if (model != NULL && strcmp(info.name, model) != 0)
-			continue;
-		/* Intel's few architectural events are detected beside the model's own. */
-		if ((info.is_present || (foreign && model != NULL)) &&
-		    (!found || info.nevents > table->nevents)) {
-			*table = info;
-			found = true;
+	*source = (struct source){ .core = core, .table = &none };
+	ret = pmu_cpu_identify(core, &source->cpu);
+	if (ret < 0 || folder == NULL || *folder == '\0' || source->cpu.maker == PMU_MAKER_OTHER)
+		return ret;
+	source->folder = folder;
+	snprintf(key, sizeof(key), "%d %s %s %s", source->cpu.maker, source->cpu.id, name, folder);
+	while (kept != NULL && strcmp(kept->key, key) != 0)
+		kept = kept->next;
+	if (kept == NULL) {
+		kept = calloc(1, sizeof(*kept));
+		if (kept == NULL)
+			return pmu_fail_nomem();
+		kept->key = strdup(key);
+		ret = kept->key != NULL ? kept_read(kept, source, name) : pmu_fail_nomem();
+		if (ret < 0) {
+			free(kept->key);
+			free(kept);
+			return ret;
 		}
+		kept->next = all;
+		all = kept;
 	}
-	return found;
+	source->table = &kept->table;
+	return 0;
 }
 
-/* libpfm4's table for a core. False if it has none that is sure to be the right one. */
+/* Apply one of libpfm4's modifiers, such as "c=1". False for anything else. */
 static bool
-table_for(const struct pmu_desc *core, pfm_pmu_info_t *table)
+modify(const char *text, uint64_t config[4])
 {
-	/* A search costs more than an encoding, and a listing keeps asking for one table. */
-	static struct {
-		const char *model;
-		bool foreign;
-		bool found;
-		pfm_pmu_info_t table;
-	} last;
-	bool one_kind = pmu_sysfs_nb_cores() <= 1, foreign = pmu_sysfs_is_foreign();
-	bool detect = one_kind && (!foreign || secure_getenv("LIBPFM_FORCE_PMU") != NULL);
-	const char *model = !detect && core != NULL ? model_by_kernel_name(core) : NULL;
+	static const struct {
+		const char *prefix;
+		struct pmu_field field;
+	} modifiers[] = { { "c=", { 0, PMU_X86_CMASK } },
+			  { "i=", { 0, PMU_X86_INV } },
+			  { "e=", { 0, PMU_X86_EDGE } },
+			  { "t=", { 0, PMU_X86_ANY } } };
+	uint64_t value;
 
-	if ((!detect && model == NULL) || pfm_initialize() != PFM_SUCCESS)
-		return false;
-	if (!last.found || last.model != model || last.foreign != foreign) {
-		last.found = table_search(model, foreign, &last.table);
-		last.model = model;
-		last.foreign = foreign;
-	}
-	*table = last.table;
-	return last.found;
-}
+	for (size_t i = 0; i < RTE_DIM(modifiers); i++) {
+		const char *at = pmu_name_after(text, modifiers[i].prefix);
 
-const char *
-pmu_vendor_caveat(struct pmu_desc *core)
-{
-	pfm_pmu_info_t table;
-
-	if (table_for(core, &table) && pfm_get_event_next(table.first_event) >= 0)
-		return "";
-	if (pmu_sysfs_is_foreign() && pmu_sysfs_nb_cores() <= 1 &&
-	    secure_getenv("LIBPFM_FORCE_PMU") == NULL)
-		return " For a vendor's name, set LIBPFM_FORCE_PMU to that machine's model.";
-	return " The installed libpfm4 has no vendor names for this CPU.";
-}
-
-/* libpfm4 spells "A.B" as "A:B" and has no '-'. */
-static void
-respell(char *text, const char *from, const char *to)
-{
-	for (; (text = strpbrk(text, from)) != NULL; text++)
-		*text = to[strchr(from, *text) - from];
-}
-
-static void
-describe(const char *query, int idx, struct pmu_event *event)
-{
-	/* Each look costs libpfm4 a pass over all the unit masks, and a listing asks in order. */
-	static int next;
-	pfm_event_info_t info = { .size = sizeof(info) };
-	const char *umask = strchr(strstr(query, "::") + 2, ':');
-
-	if (pfm_get_event_info(idx, PFM_OS_NONE, &info) != PFM_SUCCESS)
-		return;
-	event->pub.description = info.desc;
-	for (int i = 0; umask != NULL && i < info.nattrs; i++) {
-		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
-		int at = (next + i) % info.nattrs;
-
-		if (pfm_get_event_attr_info(idx, at, PFM_OS_NONE, &attr) == PFM_SUCCESS &&
-		    attr.type == PFM_ATTR_UMASK && pmu_name_equal(attr.name, umask + 1)) {
-			event->pub.description = attr.desc;
-			next = at + 1;
-			return;
-		}
-	}
-}
-
-/* The usual spelling: capitals, with a dot before the first unit mask. */
-static void
-set_name(struct pmu_event *event, const char *name)
-{
-	char *colon;
-
-	rte_strscpy(event->name, name, sizeof(event->name));
-	respell(event->name, "abcdefghijklmnopqrstuvwxyz.-", "ABCDEFGHIJKLMNOPQRSTUVWXYZ:_");
-	colon = strchr(event->name, ':');
-	if (colon != NULL && colon[1 + strcspn(colon + 1, ":=")] != '=')
-		*colon = '.';
-}
-
-static bool
-is_intel_fixed(const pfm_pmu_info_t *table, struct pmu_event *event)
-{
-	for (size_t i = 0; table->num_fixed_cntrs >= 3 && i < RTE_DIM(intel_fixed); i++) {
-		if (strcmp(event->name, intel_fixed[i].name) == 0) {
-			event->pub.config[0] = intel_fixed[i].config;
-			return true;
-		}
+		at = at != NULL ? pmu_parse_number(at, &value) : NULL;
+		if (at != NULL && (*at == '\0' || *at == ':'))
+			return pmu_field_pack(&modifiers[i].field, value, config);
 	}
 	return false;
+}
+
+/* The kernel would drop, without a word, the bits that none of its fields has. */
+static int
+check_fields(const char *name, struct pmu_desc *core, const struct pmu_table_entry *entry,
+	     uint64_t config)
+{
+	static const char *const fields[] = {
+		"event", "umask", "cmask", "edge", "inv", "any", "eq"
+	};
+	struct pmu_field field;
+	struct pmu_file file;
+
+	for (size_t i = 0; config != 0 && i < RTE_DIM(fields); i++) {
+		int ret = pmu_sysfs_read(&file, core->name, "format/%s", fields[i]);
+
+		if (ret < 0 && ret != -ENOENT)
+			return ret;
+		if (ret == 0 && pmu_field_parse(file.text, &field) && field.word == 0)
+			config &= ~field.mask;
+	}
+	if (config != 0)
+		return pmu_fail(-ENODEV, "%s: this kernel's %s has no field for its bits %#llx.",
+				name, core->name, (unsigned long long)config);
+	if (entry->extra != NULL && !pmu_sysfs_has(core, PMU_FORMAT, entry->extra))
+		return pmu_fail(-ENODEV, "%s: it needs the field %s, which this kernel's %s lacks.",
+				name, entry->extra, core->name);
+	return 0;
+}
+
+static int
+resolve_in_files(const char *name, const struct source *source, struct pmu_event *event)
+{
+	const struct pmu_table_entry *entry;
+	char base[RTE_PMU_EVENT_MAX_LEN + 1], *colon;
+	uint64_t config[4] = { 0 };
+	const char *modifiers;
+
+	rte_strscpy(base, name, sizeof(base));
+	while ((entry = pmu_table_find(source->table, base)) == NULL) {
+		colon = strrchr(base, ':');
+		if (colon == NULL || source->cpu.maker == PMU_MAKER_ARM ||
+		    !modify(colon + 1, config))
+			return -ENOENT;
+		*colon = '\0';
+	}
+	/* Its own PMU may have the name in sysfs. */
+	if (entry->elsewhere)
+		return -ENOENT;
+	if (entry->refusal[0] != '\0')
+		return pmu_fail(-ENODEV, "%s: %s", name, entry->refusal);
+	modifiers = name + strlen(base);
+	snprintf(event->name, sizeof(event->name), "%s%s", entry->name, modifiers);
+	event->pub.description = entry->description;
+	memcpy(event->pub.config, entry->config, sizeof(entry->config));
+	for (const char *at = modifiers; (at = strchr(at, ':')) != NULL; at++)
+		modify(at + 1, event->pub.config);
+	return source->core != NULL ?
+		       check_fields(name, source->core, entry, event->pub.config[0]) :
+		       0;
+}
+
+/* On Intel, event 0 counts nothing unless the kernel takes its code for a fixed counter's. */
+static bool
+counts_nothing(const struct source *source, uint64_t config)
+{
+	uint64_t code = config & 0xffff;
+
+	if (source->cpu.maker != PMU_MAKER_INTEL || (code & PMU_X86_EVENT) != 0 ||
+	    code == INTEL_PREC_DIST || code == INTEL_REF_CYCLES)
+		return false;
+	return !pmu_is_slots_code(code) ||
+	       (source->core != NULL && !pmu_sysfs_has(source->core, PMU_EVENTS, "slots"));
 }
 
 int
 pmu_vendor_resolve(const char *name, struct pmu_desc *core, struct pmu_event *event)
 {
-	union pmu_attr attr = { .perf.size = PERF_ATTR_SIZE_VER1 };
-	struct encode_arg arg = { .attr = &attr, .size = sizeof(arg) };
-	const char *prefix = strstr(name, "::"), *bare = prefix != NULL ? prefix + 2 : name;
-	char query[RTE_PMU_EVENT_MAX_LEN + 64];
-	pfm_pmu_info_t table;
-	int ret;
+	struct source source;
+	int ret = source_open(&source, core);
 
-	if (!table_for(core, &table))
-		return -ENOENT;
-	if (prefix != NULL && pmu_name_after(name, table.name) != prefix)
-		return pmu_fail(-ENODEV, "%s: this CPU's model in libpfm4 is %s.", name,
-				table.name);
-	snprintf(query, sizeof(query), "%s::%s", table.name, bare);
-	respell(query, ".-", ":_");
-	set_name(event, bare);
-
-	ret = pfm_get_os_event_encoding(query, PFM_PLM3, PFM_OS_PERF_EVENT, &arg);
-	if (ret == PFM_SUCCESS) {
-		event->pub.config[0] = attr.perf.config;
-		event->pub.config[1] = attr.perf.config1;
-		describe(query, arg.idx, event);
-		/* libpfm4 has modifiers of its own for the level, such as ":k=1". */
-		if (!attr.perf.exclude_kernel || attr.perf.exclude_user)
-			return pmu_fail(-EINVAL, "%s: give the level last, as :u, :k or :uk.",
-					name);
-	}
-	if (!is_intel_fixed(&table, event) && ret != PFM_SUCCESS) {
-		if (ret == PFM_ERR_NOTFOUND || ret == PFM_ERR_ATTR || ret == PFM_ERR_UMASK)
-			return -ENOENT;
-		if (ret == PFM_ERR_NOMEM)
-			return pmu_fail_nomem();
-		return pmu_fail(-EINVAL, "%s: %s (libpfm4).", name, pfm_strerror(ret));
-	}
+	if (ret < 0)
+		return pmu_fail(ret, "%s: %s", name, rte_pmu_last_error());
+	ret = resolve_in_files(name, &source, event);
+	if (ret == -ENOENT)
+		ret = pmu_pfm_resolve(name, core, event);
+	if (ret < 0)
+		return ret;
+	if (counts_nothing(&source, event->pub.config[0]))
+		return pmu_fail(-ENODEV,
+				"%s: its code, %#llx, is for a fixed counter that this kernel does "
+				"not offer, and would count nothing.",
+				name, (unsigned long long)event->pub.config[0]);
 	if (core != NULL)
 		return pmu_event_set_pmu(event, core);
 	strcpy(event->pmu, "cpu");
@@ -238,38 +203,60 @@ pmu_vendor_resolve(const char *name, struct pmu_desc *core, struct pmu_event *ev
 	return 0;
 }
 
+struct others {
+	const struct pmu_table *table;
+	pmu_name_cb cb;
+	void *arg;
+};
+
 static int
-event_names(int idx, pmu_name_cb cb, void *arg)
+unless_in_files(const char *name, void *arg)
 {
-	pfm_event_info_t info = { .size = sizeof(info) };
-	char name[PMU_NAME_MAX];
-	bool bare = true;
-	int ret = 0;
+	const struct others *others = arg;
 
-	if (pfm_get_event_info(idx, PFM_OS_NONE, &info) != PFM_SUCCESS)
-		return 0;
-	for (int i = 0; ret == 0 && i < info.nattrs; i++) {
-		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
-
-		if (pfm_get_event_attr_info(idx, i, PFM_OS_NONE, &attr) != PFM_SUCCESS ||
-		    attr.type != PFM_ATTR_UMASK)
-			continue;
-		snprintf(name, sizeof(name), "%s.%s", info.name, attr.name);
-		ret = cb(name, arg);
-		bare = false;
-	}
-	return bare ? cb(info.name, arg) : ret;
+	return pmu_table_find(others->table, name) != NULL ? 0 : others->cb(name, others->arg);
 }
 
 int
 pmu_vendor_names(struct pmu_desc *core, pmu_name_cb cb, void *arg)
 {
-	pfm_pmu_info_t table;
-	int ret = 0;
+	struct source source;
+	int ret = source_open(&source, core);
 
-	if (!table_for(core, &table))
-		return 0;
-	for (int idx = table.first_event; ret == 0 && idx >= 0; idx = pfm_get_event_next(idx))
-		ret = event_names(idx, cb, arg);
-	return ret;
+	for (size_t i = 0; ret == 0 && i < source.table->count; i++)
+		if (!source.table->entries[i].elsewhere)
+			ret = cb(source.table->entries[i].name, arg);
+	return ret != 0 ? ret :
+			  pmu_pfm_names(core, unless_in_files,
+					&(struct others){ source.table, cb, arg });
+}
+
+void
+pmu_vendor_caveat(const char *name, struct pmu_desc *core, char *text, size_t size)
+{
+	const struct pmu_table_entry *entry;
+	struct source source;
+	const char *home;
+
+	*text = '\0';
+	if (source_open(&source, core) < 0)
+		return;
+	entry = pmu_table_find(source.table, name);
+	home = source.cpu.maker == PMU_MAKER_INTEL ? "https://github.com/intel/perfmon" :
+						     "Linux's tools/perf/pmu-events";
+	if (entry != NULL)
+		snprintf(text, size, " In the event files, %s", entry->refusal);
+	else if (source.cpu.maker == PMU_MAKER_INTEL && pmu_name_after(name, "UNC_") != NULL)
+		snprintf(text, size, " Intel's uncore names are not read.");
+	else if (source.cpu.maker == PMU_MAKER_OTHER)
+		snprintf(text, size, "%s", pmu_pfm_caveat(core));
+	else if (source.folder == NULL)
+		snprintf(text, size,
+			 "%s For all of the vendor's names, get %s, and name its folder with "
+			 "--vendor-events or " PMU_VENDOR_SETTING ".",
+			 pmu_pfm_caveat(core), home);
+	else if (source.table->count == 0)
+		snprintf(text, size,
+			 " %.200s has no event files for this CPU, %s. Get the latest %s.",
+			 source.folder, source.cpu.id, home);
 }

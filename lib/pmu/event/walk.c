@@ -83,15 +83,17 @@ pmu_event_unknown(const struct pmu_spec *spec, struct pmu_desc *core)
 	bool hybrid = core != NULL && pmu_sysfs_nb_cores() > 1;
 	bool vendor_like = strchr(spec->name, '.') != NULL || spec->name[0] < 'a';
 	const struct rte_pmu_metric_set *set;
+	char caveat[512] = "";
 
 	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL; i++)
 		pmu_nearest_offer(&nearest, set->name);
 	pmu_walk_core(&walk, core);
 	pmu_walk_others(&walk, strchr(spec->name, ':') != NULL);
+	if (nearest.count == 0 || vendor_like)
+		pmu_vendor_caveat(spec->name, core, caveat, sizeof(caveat));
 	pmu_sysfs_expire();
 	return pmu_fail(-ENODEV, "%s: %s has no such event.%s%s%s", spec->text,
-			hybrid ? core->name : "this machine", pmu_nearest_text(&nearest),
-			nearest.count == 0 || vendor_like ? pmu_vendor_caveat(core) : "",
+			hybrid ? core->name : "this machine", pmu_nearest_text(&nearest), caveat,
 			nearest.count == 0 ?
 				" If perf knows the name, \"perf list --details\" gives "
 				"its terms, which can be used here." :
