@@ -10,6 +10,7 @@ test_suites = {
     'pmu_hardware_autotest': 'test_pmu_hardware.c',
     'pmu_lap_autotest': 'test_pmu_lap.c',
     'pmu_lifecycle_autotest': 'test_pmu_lifecycle.c',
+    'pmu_order_autotest': 'test_pmu_order.c',
     'pmu_overflow_autotest': 'test_pmu_overflow.c',
     'pmu_perf_autotest': 'test_pmu_perf.c',
     'pmu_region_autotest': 'test_pmu_region.c',

@@ -15,6 +15,7 @@
 #   --cpu MODEL           QEMU's CPU; on arm64, neoverse-n1 (the default, 32-bit counters)
 #                         or max (64-bit counters)
 #   --user-access on|off  kernel.perf_user_access, where there is one (default on)
+#   --kernel-args TEXT    more for the kernel's command line, such as nohz_full=1
 #   --testpmd             add the stock dpdk-testpmd
 #   --driver NAME         add a DPDK driver, such as net_ring; net_null and mempool_ring are there
 #   --hugepages MB        reserve and mount hugepages
@@ -36,10 +37,10 @@ set -euo pipefail
 # shellcheck source=devtools/guest/initramfs.sh
 . "$(dirname "$0")/initramfs.sh"
 
-command='' access=1 hugepages_mb=0 out='' limit=120 testpmd=0
+command='' access=1 hugepages_mb=0 out='' limit=120 testpmd=0 kernel_args=''
 drivers=(bus_pci bus_vdev mempool_ring net_null) copies=() sources=() cflags=() variables=()
 options=$(getopt -n run.sh -o h -l help,command:,cpu:,user-access:,testpmd,driver:,hugepages: \
-	-l copy:,compile:,cflags:,env:,out:,timeout: -- "$@") || exit 2
+	-l copy:,compile:,cflags:,env:,out:,timeout:,kernel-args: -- "$@") || exit 2
 eval "set -- $options"
 while [ "$1" != -- ]; do
 	case $1 in
@@ -61,6 +62,7 @@ while [ "$1" != -- ]; do
 		variables+=("$2")
 		;;
 	--out) out=$2 ;;
+	--kernel-args) kernel_args=$2 ;;
 	--timeout) limit=$2 ;;
 	esac
 	shift 2
@@ -160,7 +162,7 @@ status=0
 timeout --foreground -k 5 "$limit" "${qemu[@]}" -m $((1 + (hugepages_mb + 1023) / 1024))G \
 	-nographic -nic none -monitor none -no-reboot -icount shift=0,sleep=off \
 	-kernel "$sysroot"/boot/vmlinu[xz]-* -initrd "$work/initramfs" \
-	-append "console=$console panic=-1 loglevel=1 cryptomgr.notests" \
+	-append "console=$console panic=-1 loglevel=1 cryptomgr.notests $kernel_args" \
 	</dev/null 2>"$work/qemu" | split_console || status=$?
 
 if ! grep -qa '^@@guest end' "$work/console"; then

@@ -112,10 +112,12 @@ struct rte_pmu_trial {
 	int status; /**< 0, or what rte_pmu_add_event() would give. */
 	enum rte_pmu_path path; /**< How it was read. */
 	double cost_ns; /**< The measured time of one read. */
+	uint32_t flags; /**< The event's RTE_PMU_EVENT_F_*. */
+	int is_costly; /**< Non-zero if a read is a system call, or a trap to a hypervisor. */
 };
 
 /**
- * Called for each event of rte_pmu_event_try().
+ * Called for each event of rte_pmu_event_try(), while it and those before it are counting.
  *
  * @param trial
  *   Lasts for the call.
@@ -126,7 +128,9 @@ typedef void (*rte_pmu_trial_cb)(const struct rte_pmu_trial *trial, void *arg);
 
 /**
  * Open a list of events on the calling thread just as an lcore would, read them and close them.
- * Where cores differ, the thread is kept to one kind until this returns.
+ * Where cores differ, the thread is kept to one kind until this returns. Where the NMI watchdog
+ * spares some CPUs, as it does nohz_full ones, the thread moves to an idle one of those for that
+ * time, unless it is an lcore or was given a single CPU.
  *
  * @param list
  *   Events and metric sets, separated by commas.

@@ -57,9 +57,10 @@ int rte_pmu_sample_start(const char *event, uint64_t period);
  * This needs neither rte_eal_init() nor rte_pmu_init().
  *
  * @param text
- *   EVENT/PERIOD, such as "cycles/100000".
+ *   EVENT/PERIOD, such as "cycles/1000003".
  * @return
- *   0, or an error of rte_pmu_sample_start().
+ *   0, -ENOSPC if the events that the thread is counting leave it no counter, or an error of
+ *   rte_pmu_sample_start().
  */
 int rte_pmu_sample_try(const char *text);
 

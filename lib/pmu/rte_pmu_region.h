@@ -33,8 +33,9 @@ extern "C" {
 #define RTE_PMU_REGION_NAME_MAX 127 /**< The longest name, in bytes. */
 #define RTE_PMU_REGION_MAX_SPANS 7 /**< The most kinds of span that a region can have. */
 #define RTE_PMU_REGION_MAX_SPLITS 15 /**< The most splits from one lap to the next. */
-#define RTE_PMU_LAP_MAX 16 /**< The most handles for laps, that of rte_pmu_region_lap() included. \
-			    */
+#define RTE_PMU_LAP_MAX \
+	16 /**< The most handles for laps, that of rte_pmu_region_lap() included. \
+	    */
 
 /** @internal Call it with no PLT stub, which would be measured, nor a lookup at the first call. */
 #if __has_attribute(noplt)
@@ -184,8 +185,8 @@ __rte_experimental uint64_t rte_pmu_lap_split(int lap, int id, unsigned int span
 					      unsigned int items) __RTE_PMU_HOT_CALL;
 
 /**
- * Measure the events that cost a system call on only one call in n, chosen at random.
- * Their figures become estimates. Time and the other events stay exact.
+ * Measure the events that cost a system call, or a trap to a hypervisor, on only one call in n,
+ * chosen at random. Their figures become estimates. Time and the other events stay exact.
  *
  * @param id
  *   A region, or RTE_PMU_REGION_ALL for laps and for regions with no setting of their own.

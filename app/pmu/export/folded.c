@@ -47,7 +47,7 @@ end(const json_t *summary)
 
 	if (json_array_size(functions) == 0)
 		cli_fail("there are no samples in this run, or none that pass the filters. Record "
-			 "with --sample cpu-clock/100000, or set RTE_PMU_SAMPLE.");
+			 "with --sample cpu-clock/1000000, or set RTE_PMU_SAMPLE.");
 	export_start();
 	json_array_foreach(functions, i, function) {
 		put_process(json_object_get(summary, "processes"), function);

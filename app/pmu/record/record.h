@@ -12,6 +12,8 @@
 
 /* NULL picks the best cheap events. sparse is 0 if it was not given. */
 void setup_events(const char *events, unsigned int sparse);
+
+/* After setup_events(), since it must fit beside those. */
 void setup_sampling(const char *sample);
 
 /* plugin.c */

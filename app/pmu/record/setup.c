@@ -13,7 +13,7 @@
 #include "cli.h"
 #include "record/record.h"
 
-/* Keeps the system calls to about 1% of an lcore that polls every microsecond. */
+/* Keeps system calls or traps to about 1% of an lcore that polls every microsecond. */
 #define DEFAULT_SPARSE 1024
 
 static void
@@ -23,25 +23,33 @@ set(const char *name, const char *value)
 		cli_need(NULL);
 }
 
-static void
-find_dearest(const struct rte_pmu_trial *trial, void *arg)
-{
-	enum rte_pmu_path *dearest = arg;
+/* What it costs to read a list of events. */
+struct cost {
+	enum rte_pmu_path path; /* The dearest way in which any is read, or NONE if any fails. */
+	bool costly_counter; /* A hardware event needs a system call, or traps. */
+};
 
-	*dearest = RTE_MAX(*dearest, trial->path);
+static void
+add_cost(const struct rte_pmu_trial *trial, void *arg)
+{
+	struct cost *cost = arg;
+
+	cost->path = RTE_MAX(cost->path, trial->path);
+	cost->costly_counter |= trial->is_costly && (trial->flags & RTE_PMU_EVENT_F_CORE);
 }
 
-/* The dearest way in which any of them is read, or NONE if any fails. */
-static enum rte_pmu_path
-path_of(const char *events)
+static struct cost
+cost_of(const char *events)
 {
-	enum rte_pmu_path dearest = RTE_PMU_PATH_NONE;
+	struct cost cost = { RTE_PMU_PATH_NONE };
 
-	return rte_pmu_event_try(events, find_dearest, &dearest) < 0 ? RTE_PMU_PATH_NONE : dearest;
+	if (rte_pmu_event_try(events, add_cost, &cost) < 0)
+		cost.path = RTE_PMU_PATH_NONE;
+	return cost;
 }
 
 static const char *
-choose_events(unsigned int *sparse)
+choose_events(void)
 {
 	static const char *const choices[] = {
 		"cycles,instructions,cache-misses,context-switches",
@@ -52,49 +60,62 @@ choose_events(unsigned int *sparse)
 	enum rte_pmu_path path = RTE_PMU_PATH_NONE;
 
 	for (size_t i = 0; i < RTE_DIM(choices); i++) {
-		path = path_of(choices[i]);
+		path = cost_of(choices[i]).path;
 		if (path != RTE_PMU_PATH_NONE && path != RTE_PMU_PATH_SYSCALL)
 			return choices[i];
 	}
-	if (path == RTE_PMU_PATH_SYSCALL) {
-		*sparse = *sparse != 0 ? *sparse : DEFAULT_SPARSE;
+	if (path == RTE_PMU_PATH_SYSCALL)
 		return choices[RTE_DIM(choices) - 1];
-	}
 	cli_note("there are no hardware counters for this user here. \"dpdk-pmu check\" says why.");
-	return path_of("context-switches") == RTE_PMU_PATH_PAGE ? "tsc,context-switches" : "tsc";
+	return cost_of("context-switches").path == RTE_PMU_PATH_PAGE ? "tsc,context-switches" :
+								       "tsc";
 }
 
 void
 setup_events(const char *events, unsigned int sparse)
 {
-	enum rte_pmu_path path;
+	const char *inherited = getenv("RTE_PMU_SPARSE");
+	bool is_chosen = sparse != 0 || (inherited != NULL && inherited[0] != '\0');
+	struct cost cost;
 	char number[16];
 
 	if (events == NULL) {
-		events = choose_events(&sparse);
+		events = choose_events();
 		cli_note("measuring %s.", events);
 	}
-	path = path_of(events);
-	if (path == RTE_PMU_PATH_NONE)
+	cost = cost_of(events);
+	if (cost.path == RTE_PMU_PATH_NONE)
 		cli_fail("%s", rte_pmu_last_error());
 	set("RTE_PMU_EVENTS", events);
+	/* Not for software events alone, which are often so rare that an estimate would miss them.
+	 */
+	if (cost.costly_counter && !is_chosen)
+		sparse = DEFAULT_SPARSE;
 	snprintf(number, sizeof(number), "%u", sparse);
 	if (sparse != 0)
 		set("RTE_PMU_SPARSE", number);
-	if (path == RTE_PMU_PATH_SYSCALL && sparse > 1)
-		cli_note("events that cost a system call are measured in one call of %u, "
-			 "as estimates.",
-			 sparse);
-	else if (path == RTE_PMU_PATH_SYSCALL && getenv("RTE_PMU_SPARSE") == NULL)
+	if ((cost.path == RTE_PMU_PATH_SYSCALL || cost.costly_counter) && sparse > 1)
+		cli_note("events that cost a %s are measured in one call of %u, as estimates.%s",
+			 cost.path == RTE_PMU_PATH_SYSCALL ? "system call" :
+							     "trap to the hypervisor",
+			 sparse, is_chosen ? "" : " --sparse 1 would measure every call.");
+	else if (cost.path == RTE_PMU_PATH_SYSCALL && !is_chosen)
 		cli_note("some of these events cost a system call in each span, which slows the "
 			 "application. --sparse %u would estimate them instead.",
 			 DEFAULT_SPARSE);
 }
 
-void
-setup_sampling(const char *sample)
+/* The events so far are counting, on a CPU such as an lcore will have. */
+static void
+try_sample(const struct rte_pmu_trial *trial __rte_unused, void *sample)
 {
 	if (rte_pmu_sample_try(sample) < 0)
 		cli_fail("--sample: %s", rte_pmu_last_error());
+}
+
+void
+setup_sampling(const char *sample)
+{
+	rte_pmu_event_try(getenv("RTE_PMU_EVENTS"), try_sample, (void *)(uintptr_t)sample);
 	set("RTE_PMU_SAMPLE", sample);
 }

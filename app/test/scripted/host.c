@@ -17,15 +17,13 @@
 
 #define READ_NS 1000
 
-#define WRAPPED(name) typeof(name) __real_##name, __wrap_##name
-
 int __real_rte_pmu_lib_init(void), __wrap_rte_pmu_lib_init(void); /* rte_pmu_init() */
-WRAPPED(rte_pmu_region_register);
-WRAPPED(usleep);
-WRAPPED(pmu_test_touch);
-WRAPPED(pmu_test_read_calls);
-WRAPPED(pmu_test_has_pmu);
-WRAPPED(pmu_test_has_perf);
+KERNEL_WRAPPED(rte_pmu_region_register);
+KERNEL_WRAPPED(usleep);
+KERNEL_WRAPPED(pmu_test_touch);
+KERNEL_WRAPPED(pmu_test_read_calls);
+KERNEL_WRAPPED(pmu_test_has_pmu);
+KERNEL_WRAPPED(pmu_test_has_perf);
 
 unsigned int pmu_test_added_counters;
 

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include <rte_common.h>
-#include <rte_cycles.h>
 
 #include "base/perf.h"
 #include "kernel.h"
@@ -23,6 +22,8 @@
 #define METRICS_REGISTER (1u << 29)
 #define GARBAGE UINT64_C(0x3f1f0f4177)
 #define NS_PER_UNIT 1000
+#define CONFIG1_LONG 0x1
+#define CONSTRAINED_COUNTERS 4
 
 struct event {
 	struct perf_event_attr attr;
@@ -34,6 +35,9 @@ struct event {
 	uint32_t reg;
 	uint64_t count, count_at_start, time_enabled, time_running;
 	int64_t start;
+	/* Of slots. */
+	bool has_metrics, ran_alone;
+	uint64_t since_reset, stale; /* In units. */
 };
 
 struct kernel kernel;
@@ -95,11 +99,25 @@ needs_counter(const struct event *event)
 	return is_hardware(event) && !is_slots(event) && !is_metric(event);
 }
 
+static unsigned int
+counters_of(const struct event *event)
+{
+	return needs_counter(event) << (kernel.chains && (event->attr.config1 & CONFIG1_LONG));
+}
+
+/* As Ice Lake's memory events, which fit only the first counters. */
+static bool
+is_constrained(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_RAW && (event->attr.config & 0xf0) == 0xd0;
+}
+
 static bool
 counts_work(const struct event *event)
 {
-	return is_hardware(event) ||
-	       (!kernel.raised_only && event->attr.config != PERF_COUNT_SW_CONTEXT_SWITCHES);
+	if (is_hardware(event))
+		return kernel.filtered == 0 || event->attr.config != kernel.filtered;
+	return !kernel.raised_only && event->attr.config != PERF_COUNT_SW_CONTEXT_SWITCHES;
 }
 
 static void
@@ -128,6 +146,13 @@ counter_load(struct event *event)
 static void
 group_out(struct event *leader)
 {
+	/*
+	 * Slots that has ever run without a metric keeps its saved value, while its metrics zero
+	 * the registers. The next update then takes that value off.
+	 */
+	if (leader->active && leader->has_metrics && leader->ran_alone)
+		leader->stale = leader->since_reset;
+	leader->since_reset = 0;
 	FOREACH_MEMBER(member, leader)
 	{
 		bool was_active = member->active;
@@ -141,22 +166,24 @@ group_out(struct event *leader)
 static void
 group_in(struct event *leader)
 {
-	unsigned int used = kernel.taken + kernel.watchdog, wanted = 0;
+	bool watched = kernel.first_tickless == 0 || cpus.first < kernel.first_tickless;
+	unsigned int used = kernel.taken + (kernel.watchdog && watched), wanted = 0;
 
 	if (!leader->enabled || leader->error || leader->active)
 		return;
 	FOREACH_OWN(other)
-	used += other->active && needs_counter(other);
+	used += other->active * counters_of(other);
 	FOREACH_MEMBER(member, leader)
 	{
 		if (is_hardware(member) && is_atom(member) != (cpus.first >= KERNEL_FIRST_ATOM_CPU))
 			return;
-		wanted += member->enabled && needs_counter(member);
+		wanted += member->enabled * counters_of(member);
 	}
 	if (wanted > 0 && used + wanted > kernel.counters) {
 		leader->error = leader->attr.pinned;
 		return;
 	}
+	leader->ran_alone |= !leader->has_metrics;
 	FOREACH_MEMBER(member, leader)
 	{
 		if (!member->enabled)
@@ -167,6 +194,24 @@ group_in(struct event *leader)
 			member->reg = kernel.first_register + (switches + used++) % kernel.counters;
 		counter_load(member);
 	}
+}
+
+static void
+flexible_groups(void (*move)(struct event *leader))
+{
+	FOREACH_OWN(event)
+	if (event->leader == event && !event->attr.pinned && needs_counter(event))
+		move(event);
+}
+
+/* A pinned group takes its counters from those that are not. */
+static void
+group_enable(struct event *leader)
+{
+	if (leader->attr.pinned)
+		flexible_groups(group_out);
+	group_in(leader);
+	flexible_groups(group_in);
 }
 
 void
@@ -187,7 +232,7 @@ kernel_switch(void)
 		group_out(event);
 	FOREACH_OWN(event)
 	if (event->leader == event)
-		group_in(event);
+		group_enable(event);
 }
 
 void
@@ -209,12 +254,20 @@ kernel_work(uint64_t units)
 {
 	FOREACH_OWN(event)
 	{
+		uint64_t stale = is_slots(event) || is_metric(event) ? event->leader->stale : 0;
+
 		event->time_enabled += event->enabled && !event->error ? units * NS_PER_UNIT : 0;
 		event->time_running += event->active ? units * NS_PER_UNIT : 0;
 		if (event->active && event->cpu >= 0)
 			event->count += units * KERNEL_SYSTEM_RATE(event->attr.type, event->cpu);
 		else if (event->active && counts_work(event))
-			event->count += units * kernel_rate(event->attr.config, is_atom(event));
+			event->count += (units - RTE_MIN(units, stale)) *
+					kernel_rate(event->attr.config, is_atom(event));
+	}
+	FOREACH_OWN(event)
+	{
+		event->since_reset += units;
+		event->stale -= RTE_MIN(units, event->stale);
 	}
 }
 
@@ -250,15 +303,6 @@ __wrap_sched_setaffinity(pid_t pid __rte_unused, size_t size, const cpu_set_t *s
 	return 0;
 }
 
-typeof(rte_get_tsc_hz) __real_rte_get_tsc_hz, __wrap_rte_get_tsc_hz;
-
-/* Each rdpmc takes microseconds here. With the true rate, a few would make any call a stall. */
-uint64_t
-__wrap_rte_get_tsc_hz(void)
-{
-	return 100 * __real_rte_get_tsc_hz();
-}
-
 /* The upper half of a 32-bit counter is left dirty, as it is on Arm. */
 static uint64_t
 register_value(uint32_t reg)
@@ -266,7 +310,8 @@ register_value(uint32_t reg)
 	uint64_t mask = UINT64_MAX >> (64 - kernel.width), value = GARBAGE;
 
 	FOREACH_OWN(event)
-	if (event->active && needs_counter(event) && event->reg == reg)
+	if (event->active && event->reg == reg &&
+	    (needs_counter(event) || (is_slots(event) && !event->has_metrics)))
 		value = event->start + event->count - event->count_at_start;
 	return (value & mask) | (kernel.width == 32 ? GARBAGE << 32 : 0);
 }
@@ -299,6 +344,7 @@ kernel_reset(void)
 				      .max_descriptors = RTE_DIM(events) };
 	bool faults;
 
+	kernel_set_arm64(false);
 	kernel = usual;
 	nb_events = switches = cpus.first = cpus.last = 0;
 	sigaction(SIGSEGV, &action, NULL);
@@ -312,7 +358,7 @@ kernel_reset(void)
 static bool
 may_join(struct event *leader, const struct event *event)
 {
-	unsigned int wanted = needs_counter(event);
+	unsigned int wanted = needs_counter(event), constrained = is_constrained(event);
 
 	if (is_metric(event) && (leader == NULL || !is_slots(leader)))
 		return false;
@@ -323,23 +369,50 @@ may_join(struct event *leader, const struct event *event)
 		     is_atom(event) != is_atom(member)))
 			return false;
 		wanted += needs_counter(member);
+		constrained += is_constrained(member);
 	}
-	return wanted <= kernel.counters;
+	return wanted <= kernel.counters && constrained <= CONSTRAINED_COUNTERS;
+}
+
+/* The first hardware event moves its group to the PMU, and each member starts as it was opened. */
+static void
+join(struct event *leader, struct event *event)
+{
+	bool moves = is_hardware(event);
+	struct event *last = leader;
+
+	FOREACH_MEMBER(member, leader)
+	{
+		moves &= !is_hardware(member);
+		last = member;
+	}
+	FOREACH_MEMBER(member, moves ? leader : NULL)
+	{
+		member->active = false;
+		member->enabled = !member->attr.disabled;
+	}
+	last->next = event;
+	leader->has_metrics |= is_metric(event);
 }
 
 int
 pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 {
 	struct event *leader = group_fd < 0 ? NULL : event_of(group_fd), *event = events;
-	const struct event wanted = { .attr = attr->perf, .thread = &cpus, .cpu = cpu };
+	/* Another thread is asleep, so its events never run. */
+	const void *thread = pid <= 0 || pid == gettid() ? (const void *)&cpus : events;
+	const struct event wanted = { .attr = attr->perf, .thread = thread, .cpu = cpu };
 
-	if (pid != (cpu < 0 ? 0 : -1))
-		misuse("only events of the calling thread or a CPU are scripted");
+	if ((pid < 0) != (cpu >= 0))
+		misuse("only events of a thread or of a CPU are scripted");
 	kernel.opens++;
 	if (kernel.descriptors >= kernel.max_descriptors)
 		return -EMFILE;
-	if (attr->perf.sample_period != 0)
+	if (attr->perf.sample_period != 0 && !kernel.interrupts)
 		return -EOPNOTSUPP;
+	/* As on Skylake, only some events can be precise. */
+	if (attr->perf.precise_ip != 0 && !is_constrained(&wanted))
+		return -EINVAL;
 	if (!may_join(leader, &wanted))
 		return -EINVAL;
 	while (event < events + nb_events && event->thread != NULL)
@@ -347,13 +420,11 @@ pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 	nb_events += event == events + nb_events;
 	*event = wanted;
 	event->leader = leader != NULL ? leader : event;
-	while (leader != NULL && leader->next != NULL)
-		leader = leader->next;
-	if (leader != NULL)
-		leader->next = event;
 	event->enabled = !attr->perf.disabled;
-	if (event->leader == event)
-		group_in(event);
+	if (leader != NULL)
+		join(leader, event);
+	else if (event->enabled)
+		group_enable(event);
 	kernel.descriptors++;
 	return FIRST_FD + (int)(event - events);
 }
@@ -380,6 +451,7 @@ pmu_perf_close(int fd)
 	}
 	*event = (struct event){ 0 };
 	kernel.descriptors--;
+	flexible_groups(group_in);
 }
 
 ssize_t
@@ -394,6 +466,7 @@ pmu_perf_read(int fd, void *buf, size_t size)
 		kernel.before_read();
 	if (event->error)
 		return 0;
+	event->leader->since_reset = event->leader->stale = 0;
 	FOREACH_MEMBER(member, event->attr.read_format & PERF_FORMAT_GROUP ? event->leader : NULL)
 	{
 		if (size < (len + 1) * sizeof(*words))
@@ -417,7 +490,7 @@ pmu_perf_ioctl(int fd, unsigned long request, uintptr_t arg)
 	event->enabled = request == PERF_EVENT_IOC_ENABLE;
 	event->error &= !event->enabled;
 	if (event->leader == event)
-		(event->enabled ? group_in : group_out)(event);
+		(event->enabled ? group_enable : group_out)(event);
 	return 0;
 }
 
@@ -426,8 +499,11 @@ pmu_perf_map(int fd, unsigned int data_pages)
 {
 	struct event *event = event_of(fd);
 
-	if ((event->active && is_hardware(event)) || data_pages != 0)
-		misuse("a running counter or a ring was mapped");
+	if (event->active && is_hardware(event))
+		misuse("a running counter was mapped");
+	/* A ring stays empty, so it needs no pages of its own. */
+	if (data_pages != 0)
+		kernel.precise_ip = event->attr.precise_ip;
 	if (kernel.no_locked_memory) {
 		errno = EPERM;
 		return NULL;

@@ -16,9 +16,13 @@
 
 #define KERNEL_TYPE_ATOM 10
 #define KERNEL_FIRST_ATOM_CPU 16
+#define KERNEL_CPUS 24
 
 /* What an event of a whole CPU counts for each unit of kernel_work(). */
 #define KERNEL_SYSTEM_RATE(type, cpu) ((type) * 1000 + (cpu))
+
+/* Declares both sides of a function that the linker's --wrap stands in for. */
+#define KERNEL_WRAPPED(name) typeof(name) __real_##name, __wrap_##name
 
 /* What a case may change, and what it may look at. */
 extern struct kernel {
@@ -29,6 +33,13 @@ extern struct kernel {
 	int64_t reload; /* What a counter starts from. */
 	unsigned int max_descriptors;
 	bool watchdog;
+	unsigned int first_tickless; /* CPUs from here are nohz_full, and unwatched. 0 for none. */
+	uint32_t busy_cpus; /* A mask of those that have no idle time. */
+	uint64_t filtered; /* The hardware event with this config opens, and stays at 0. */
+	bool chains; /* As arm64 before Linux 5.17, where a long event takes two counters. */
+	bool interrupts; /* Events may have a period. */
+	unsigned int rdpmc_ns; /* How far each rdpmc moves CLOCK_MONOTONIC_RAW. */
+	unsigned int noisy_clocks; /* So many readings of that clock will be late. */
 	bool no_rdpmc;
 	bool no_locked_memory;
 	bool raised_only; /* Software events count what kernel_raise() gives, and no work. */
@@ -36,6 +47,7 @@ extern struct kernel {
 	bool hide_index; /* Events count, but their pages show no register. */
 
 	unsigned int opens, reads, rdpmcs, descriptors, mappings;
+	unsigned int precise_ip; /* Of the latest event with a ring. */
 	uint64_t last_register; /* What rdpmc last gave. */
 } kernel;
 
@@ -57,5 +69,8 @@ void kernel_overflow(uint64_t config);
 
 /* Give the calling thread these CPUs, and move it to the first. */
 void kernel_set_cpus(unsigned int first, unsigned int last);
+
+/* The library follows arm64's rules or x86's, which it does at first. Both read with rdpmc. */
+void kernel_set_arm64(bool arm64);
 
 #endif /* SCRIPTED_KERNEL_H */

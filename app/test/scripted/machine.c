@@ -24,7 +24,13 @@ struct file {
 	{ name "/events/topdown-retiring", "event=0x00,umask=0x80" }, \
 	{ name "/events/topdown-bad-spec", "event=0x00,umask=0x81" }
 
-static const struct file icelake[] = { CORE_PMU("cpu", "4"), TOPDOWN("cpu"), { NULL } };
+static const struct file icelake[] = {
+	CORE_PMU("cpu", "4"), TOPDOWN("cpu"), { "cpu/caps" }, { "cpu/caps/max_precise", "3" },
+	{ NULL },
+};
+static const struct file old_arm[] = {
+	CORE_PMU("armv8_pmuv3_0", "4"), { "armv8_pmuv3_0/format/long", "config1:0" }, { NULL },
+};
 static const struct file hybrid[] = {
 	CORE_PMU("cpu_core", "4"), TOPDOWN("cpu_core"), { "cpu_core/cpus", "0-15" },
 	CORE_PMU("cpu_atom", RTE_STR(KERNEL_TYPE_ATOM)), { "cpu_atom/cpus", "16-23" },
@@ -80,6 +86,15 @@ int
 machine_icelake(void)
 {
 	return machine_start(icelake);
+}
+
+int
+machine_old_arm(void)
+{
+	PMU_TEST_STEP(machine_start(old_arm));
+	kernel_set_arm64(true);
+	kernel.chains = kernel.no_rdpmc = true;
+	return TEST_SUCCESS;
 }
 
 int

@@ -11,6 +11,7 @@
 #include "test_pmu_common.h"
 
 int machine_icelake(void);
+int machine_old_arm(void); /* Under a kernel from before user access. */
 int machine_hybrid(void); /* cpu_core has CPUs 0 to 15, and cpu_atom 16 to 23. */
 int machine_server(void); /* Two sockets, with uncore PMUs on CPUs 0 and 28. */
 void machine_stop(void);

@@ -7,27 +7,32 @@ if host_machine.cpu_family() != 'x86_64'
 endif
 
 scripted_wraps = ['-Wl,--wrap=sched_getaffinity,--wrap=sched_setaffinity',
-        '-Wl,--wrap=rte_get_tsc_hz']
+        '-Wl,--wrap=rte_get_tsc_hz,--wrap=clock_gettime,--wrap=pmu_file_read,--wrap=fopen64',
+        '-Wl,--wrap=pmu_arch']
+scripted_sources = files('../test.c', '../test_pmu_common.c', 'arm64.c', 'kernel.c', 'machine.c',
+        'system.c')
 
 dpdk_test_scripted = executable('dpdk-test-scripted',
-        files('../test.c', '../test_pmu_common.c', 'kernel.c', 'machine.c', 'test_counter.c',
-            'test_group.c', 'test_region.c', 'test_register.c'),
+        scripted_sources,
+        files('test_counter.c', 'test_group.c', 'test_region.c', 'test_register.c',
+            'test_room.c', 'test_sample.c'),
         objects: pmu_objects.extract_objects(pmu_sources),
         include_directories: [pmu_inc, '..'],
         link_args: scripted_wraps + ['-Wl,--wrap=pmu_slow_begin,--wrap=pmu_slow_end',
             '-Wl,--wrap=pmu_slow_lap'],
         dependencies: [dpdk_dep, pmu_private_deps])
 foreach name : ['pmu_scripted_counter_autotest', 'pmu_scripted_group_autotest',
-        'pmu_scripted_region_autotest', 'pmu_scripted_register_autotest']
+        'pmu_scripted_region_autotest', 'pmu_scripted_register_autotest',
+        'pmu_scripted_room_autotest', 'pmu_scripted_sample_autotest']
     test(name, dpdk_test_scripted, env: {'DPDK_TEST': name}, timeout: 120,
             args: test_eal_args + ['--trace-dir=' + meson.current_build_dir()])
 endforeach
 
 # The real kernel's suites of regions, with 1 to 5 counters beside whatever each case counts.
 dpdk_test_hosted = executable('dpdk-test-hosted',
-        files('../test.c', '../test_pmu_common.c', '../test_pmu_lap.c', '../test_pmu_region.c',
-            '../test_pmu_region_direct.c', '../test_pmu_snapshot.c', 'host.c', 'kernel.c',
-            'machine.c'),
+        scripted_sources,
+        files('../test_pmu_lap.c', '../test_pmu_region.c', '../test_pmu_region_direct.c',
+            '../test_pmu_snapshot.c', 'host.c'),
         objects: pmu_objects.extract_objects(pmu_sources),
         include_directories: [pmu_inc, '..'],
         c_args: '-DPMU_TEST_SCRIPTED=1',

@@ -23,20 +23,37 @@
 #define SLOTS 0x0400
 
 static int
-an_event_that_the_watchdog_leaves_no_room_for_names_it(void)
+software_events_count_on_when_a_hardware_event_moves_their_group(void)
 {
-	kernel.watchdog = true;
-	PMU_TEST_FAILS(rte_pmu_add_events("r1,r2,r3,r4,r5"), -ENOSPC, "nmi_watchdog=0");
+	PMU_TEST_OK(rte_pmu_add_events("context-switches,page-faults,minor-faults"));
 	PMU_TEST_OK(rte_pmu_lcore_enable());
 	kernel_work(10);
-	/* The same from a running group. */
-	PMU_TEST_FAILS(rte_pmu_add_event("r4"), -ENOSPC, "nmi_watchdog=0");
+	/* The group moves even for an event that then finds no counter. */
+	kernel.taken = kernel.counters;
+	PMU_TEST_FAILS(rte_pmu_add_event("r1"), -ENOSPC, "no counter");
 	kernel_work(10);
-	READS(2, 60);
-	kernel.watchdog = false;
-	TEST_ASSERT_EQUAL(rte_pmu_add_event("r4"), 3, "%s", rte_pmu_last_error());
-	PMU_TEST_FAILS(rte_pmu_add_event("r5"), -ENOSPC, "4 hardware events");
-	TEST_ASSERT_NULL(strstr(rte_pmu_last_error(), "watchdog"), "it is off");
+	READS(1, 20 * PERF_COUNT_SW_PAGE_FAULTS);
+	kernel.taken = 0;
+	PMU_TEST_OK(rte_pmu_add_event("r1"));
+	kernel_work(10);
+	kernel_switch();
+	READS(0, 1);
+	READS(1, 30 * PERF_COUNT_SW_PAGE_FAULTS);
+	READS(2, 30 * PERF_COUNT_SW_PAGE_FAULTS_MIN);
+	READS(3, 10);
+	return TEST_SUCCESS;
+}
+
+/* No read can tell it from an event that did not happen. */
+static int
+an_event_that_the_host_filters_stays_at_0_and_spoils_no_other(void)
+{
+	kernel.filtered = 2;
+	PMU_TEST_OK(rte_pmu_add_events("r2,r3"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(10);
+	READS(0, 0);
+	READS(1, 30);
 	return TEST_SUCCESS;
 }
 
@@ -340,16 +357,17 @@ time_on_the_other_kind_of_core_is_an_error(void)
 }
 
 static int
-top_down_events_count_in_any_order_and_never_by_rdpmc(void)
+top_down_events_count_in_any_order_and_only_the_others_by_rdpmc(void)
 {
 	static const struct {
 		const char *list;
 		uint64_t rates[3];
+		unsigned int rdpmcs;
 	} orders[] = {
-		{ "slots,topdown-retiring,r1", { SLOTS, RETIRING, 1 } },
-		{ "topdown-retiring,r1,slots", { RETIRING, 1, SLOTS } },
-		{ "r1,topdown-bad-spec,topdown-retiring", { 1, BAD_SPEC, RETIRING } },
-		{ "page-faults,slots,r8000", { 2, SLOTS, RETIRING } },
+		{ "slots,topdown-retiring,r1", { SLOTS, RETIRING, 1 }, 1 },
+		{ "topdown-retiring,r1,slots", { RETIRING, 1, SLOTS }, 1 },
+		{ "r1,topdown-bad-spec,topdown-retiring", { 1, BAD_SPEC, RETIRING }, 1 },
+		{ "page-faults,slots,r8000", { 2, SLOTS, RETIRING }, 0 },
 	};
 	uint64_t values[3];
 
@@ -358,7 +376,11 @@ top_down_events_count_in_any_order_and_never_by_rdpmc(void)
 		PMU_TEST_OK(rte_pmu_init());
 		PMU_TEST_OK(rte_pmu_add_events(orders[i].list));
 		PMU_TEST_OK(rte_pmu_lcore_enable());
-		kernel_work(10);
+		/* No slot is lost to a switch. */
+		for (unsigned int turn = 0; turn < 5; turn++) {
+			kernel_switch();
+			kernel_work(2);
+		}
 		kernel.rdpmcs = kernel.reads = 0;
 		PMU_TEST_OK(rte_pmu_read_group(values, 3));
 		PMU_TEST_WITHIN(kernel.reads, 1, 1);
@@ -366,8 +388,27 @@ top_down_events_count_in_any_order_and_never_by_rdpmc(void)
 			TEST_ASSERT_EQUAL(values[j], 10 * orders[i].rates[j], "%s", orders[i].list);
 			READS(j, values[j]);
 		}
-		PMU_TEST_WITHIN(kernel.rdpmcs, 0, 0);
+		PMU_TEST_WITHIN(kernel.rdpmcs, orders[i].rdpmcs, orders[i].rdpmcs);
 	}
+	return TEST_SUCCESS;
+}
+
+static int
+slots_is_a_plain_counter_until_a_metric_joins_it(void)
+{
+	PMU_TEST_OK(rte_pmu_add_events("r1,slots"));
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	kernel_work(10);
+	kernel.reads = 0;
+	READS(1, 10 * SLOTS);
+	PMU_TEST_WITHIN(kernel.reads, 0, 0);
+	PMU_TEST_OK(rte_pmu_add_event("topdown-retiring"));
+	kernel_work(10);
+	kernel_switch();
+	kernel_work(10);
+	READS(0, 30);
+	READS(1, 30 * SLOTS);
+	READS(2, 20 * RETIRING);
 	return TEST_SUCCESS;
 }
 
@@ -407,7 +448,8 @@ top_down_events_join_a_running_group_whose_counts_carry_on(void)
 static struct unit_test_suite suite = {
 	.suite_name = "PMU groups, scripted",
 	.unit_test_cases = {
-		ICELAKE_CASE(an_event_that_the_watchdog_leaves_no_room_for_names_it),
+		ICELAKE_CASE(software_events_count_on_when_a_hardware_event_moves_their_group),
+		ICELAKE_CASE(an_event_that_the_host_filters_stays_at_0_and_spoils_no_other),
 		ICELAKE_CASE(a_group_off_the_pmu_fails_then_recovers_and_never_goes_back),
 		ICELAKE_CASE(a_gap_between_two_reads_is_reported_once_for_each_event),
 		ICELAKE_CASE(the_trace_shows_a_gap_that_another_reader_heard_of_first),
@@ -418,7 +460,8 @@ static struct unit_test_suite suite = {
 		HYBRID_CASE(a_trial_keeps_to_one_kind_of_core_and_gives_the_cpus_back),
 		HYBRID_CASE(a_cpu_that_the_only_pmu_leaves_out_is_refused_by_name),
 		HYBRID_CASE(time_on_the_other_kind_of_core_is_an_error),
-		ICELAKE_CASE(top_down_events_count_in_any_order_and_never_by_rdpmc),
+		ICELAKE_CASE(top_down_events_count_in_any_order_and_only_the_others_by_rdpmc),
+		ICELAKE_CASE(slots_is_a_plain_counter_until_a_metric_joins_it),
 		ICELAKE_CASE(top_down_events_join_a_running_group_whose_counts_carry_on),
 		TEST_CASES_END(),
 	},

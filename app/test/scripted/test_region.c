@@ -51,9 +51,9 @@ static struct {
 } model;
 
 /* The linker sends the slow path's calls through these, so a call that is not seen was fast. */
-typeof(pmu_slow_begin) __real_pmu_slow_begin, __wrap_pmu_slow_begin;
-typeof(pmu_slow_end) __real_pmu_slow_end, __wrap_pmu_slow_end;
-typeof(pmu_slow_lap) __real_pmu_slow_lap, __wrap_pmu_slow_lap;
+KERNEL_WRAPPED(pmu_slow_begin);
+KERNEL_WRAPPED(pmu_slow_end);
+KERNEL_WRAPPED(pmu_slow_lap);
 
 void
 __wrap_pmu_slow_begin(struct pmu_region_lcore *self, int id)
@@ -271,6 +271,86 @@ nor_does_one_of_32_bits_with_a_dirty_upper_half(void)
 	return every_path_agrees(come_near_the_wrap);
 }
 
+static int
+calls_off_the_pmu_are_unread_and_stay_out_of_the_totals(void)
+{
+	int id = rte_pmu_region_register("shared");
+
+	PMU_TEST_OK(rte_pmu_add_events("r1,r2"));
+	for (unsigned int call = 0; call < 50; call++) {
+		rte_pmu_region_begin(id);
+		kernel_work(10);
+		if (call == 20 || call == 24) {
+			kernel.taken = call == 20 ? kernel.counters : 0;
+			kernel_switch();
+		}
+		rte_pmu_region_end(id, 1);
+	}
+	PMU_TEST_IS(stats_of(id)->calls, 50);
+	PMU_TEST_IS(stats_of(id)->unread_calls, 5);
+	PMU_TEST_IS(stats_of(id)->figures[2]->total, 45 * 20);
+	return TEST_SUCCESS;
+}
+
+/* Make 1,000 calls with one in 100 picked. The figure must be true, however many were read. */
+static int
+reads_in_so_many_calls(const char *events, unsigned int calls)
+{
+	const struct rte_pmu_figure *figure;
+	int id;
+
+	rte_pmu_fini();
+	PMU_TEST_OK(rte_pmu_init());
+	PMU_TEST_OK(rte_pmu_lcore_enable());
+	PMU_TEST_OK(rte_pmu_add_events(events));
+	PMU_TEST_OK(rte_pmu_region_set_sparse(RTE_PMU_REGION_ALL, 100));
+	empty_calls(rte_pmu_region_register("calibrated"), 1, 1);
+	id = rte_pmu_region_register("sparse");
+	kernel.rdpmcs = 0;
+	for (unsigned int call = 0; call < 1000; call++) {
+		rte_pmu_region_begin(id);
+		kernel_work(10);
+		rte_pmu_region_end(id, 1);
+	}
+	figure = stats_of(id)->figures[1];
+	PMU_TEST_IS(figure->calls, calls);
+	PMU_TEST_IS(figure->total, 10000);
+	PMU_TEST_IS(figure->is_estimate, calls < 1000);
+	PMU_TEST_WITHIN(kernel.rdpmcs, 2 * calls, 3 * calls);
+	return TEST_SUCCESS;
+}
+
+static void
+note_cost(const struct rte_pmu_trial *trial, void *is_costly)
+{
+	*(bool *)is_costly = trial->path == RTE_PMU_PATH_DIRECT && trial->is_costly;
+}
+
+static int
+a_register_that_traps_is_measured_sparsely(void)
+{
+	bool is_costly;
+
+	kernel.rdpmc_ns = 600;
+	PMU_TEST_OK(rte_pmu_event_try("r1", note_cost, &is_costly));
+	TEST_ASSERT(is_costly, "the trial does not say so");
+	return reads_in_so_many_calls("r1", 10);
+}
+
+static int
+a_busy_machine_does_not_make_a_register_costly(void)
+{
+	kernel.rdpmc_ns = 60;
+	kernel.noisy_clocks = 18;
+	return reads_in_so_many_calls("r1", 1000);
+}
+
+static int
+plain_events_stay_exact_beside_sparse_top_down_ones(void)
+{
+	return reads_in_so_many_calls("r1,topdown-retiring", 1000);
+}
+
 static struct unit_test_suite suite = {
 	.suite_name = "regions, scripted",
 	.unit_test_cases = {
@@ -279,6 +359,10 @@ static struct unit_test_suite suite = {
 		ICELAKE_CASE(an_overflow_that_rewrites_one_page_loses_nothing),
 		ICELAKE_CASE(a_register_that_wraps_between_two_readings_loses_nothing),
 		ICELAKE_CASE(nor_does_one_of_32_bits_with_a_dirty_upper_half),
+		ICELAKE_CASE(calls_off_the_pmu_are_unread_and_stay_out_of_the_totals),
+		ICELAKE_CASE(a_register_that_traps_is_measured_sparsely),
+		ICELAKE_CASE(a_busy_machine_does_not_make_a_register_costly),
+		ICELAKE_CASE(plain_events_stay_exact_beside_sparse_top_down_ones),
 		TEST_CASES_END(),
 	},
 };

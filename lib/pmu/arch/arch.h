@@ -15,6 +15,8 @@ struct pmu_arch {
 	/* Bits of config1 that ask for user access to a core event, in order of preference. */
 	uint64_t access_bits[2];
 	unsigned int nb_access_bits;
+	/* If the PMU lacks this file, its kernel is too old for any but the last of them. */
+	const char *access_format;
 	/* A core event with one of these bits of config set has no register of its own. */
 	uint64_t indirect_config;
 	/* The kernel allows direct reads without saying so, and its offset fits a plain add. */

@@ -110,6 +110,23 @@ pmu_file_number(const struct pmu_file *file, uint64_t *value)
 	return end != NULL && *end == '\0' ? 0 : pmu_file_damaged(file, "a number");
 }
 
+int
+pmu_file_cpus(const struct pmu_file *file, cpu_set_t *cpus)
+{
+	const char *at = file->text;
+	uint64_t first, last;
+
+	CPU_ZERO(cpus);
+	while (*at != '\0') {
+		at = pmu_parse_range(at, &first, &last);
+		if (at == NULL)
+			return pmu_file_damaged(file, "a list of CPUs such as 0-3,8");
+		for (; first <= last && first < CPU_SETSIZE; first++)
+			CPU_SET(first, cpus);
+	}
+	return 0;
+}
+
 const char *
 pmu_proc_field(const char *path, const char *key, char *value, size_t size)
 {

@@ -8,6 +8,7 @@
 /* The small files and folders of sysfs, tracefs and /proc. Failures are a negative errno. */
 
 #include <dirent.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -36,6 +37,7 @@ struct pmu_file {
  */
 int pmu_file_read(struct pmu_file *file);
 int pmu_file_number(const struct pmu_file *file, uint64_t *value);
+int pmu_file_cpus(const struct pmu_file *file, cpu_set_t *cpus);
 
 /* Fail because of a positive errno, or with -EIO because the text is not what it should be. */
 int pmu_file_unreadable(const char *path, int err);

@@ -81,3 +81,17 @@ pmu_parse_duration(const char *text, int64_t bare_ns, int64_t *ns)
 	}
 	return false;
 }
+
+const char *
+pmu_parse_range(const char *text, uint64_t *first, uint64_t *last)
+{
+	text = pmu_parse_number(text, first);
+	*last = *first;
+	if (text != NULL && *text == '-')
+		text = pmu_parse_number(text + 1, last);
+	if (text == NULL || *last < *first)
+		return NULL;
+	if (*text == ',' && text[1] != '\0')
+		return text + 1;
+	return *text == '\0' ? text : NULL;
+}

@@ -20,7 +20,7 @@
 
 enum pmu_role {
 	PMU_ROLE_PLAIN,
-	PMU_ROLE_SLOTS, /* Intel's: it must lead its group. */
+	PMU_ROLE_SLOTS, /* Intel's: it must lead any group that has the next. */
 	PMU_ROLE_TOPDOWN, /* Intel's: it must follow slots. */
 };
 
@@ -123,8 +123,14 @@ int pmu_event_refused(const struct pmu_event *event, const union pmu_attr *attr,
 /* Fail with -ENODEV because the machine has no core PMU. */
 int pmu_event_no_pmu(const char *name);
 
-/* Fail with -ENOSPC because no counter is left for the event. */
+/* Fail with -ENOSPC because the PMU's other users have left no counter for the event. */
 int pmu_event_no_room(const struct pmu_event *event, unsigned int in_use);
+
+/* The same, where it would not fit beside its group even on a PMU that nobody else uses. */
+int pmu_event_too_many(const struct pmu_event *event, unsigned int in_use, int leader_fd);
+
+/* A sentence and a blank, if the NMI watchdog holds one of the calling thread's counters, or "". */
+const char *pmu_watchdog_blame(void);
 
 /* Fail because a page or ring cannot be mapped. */
 int pmu_event_map_refused(const struct pmu_event *event, int err);

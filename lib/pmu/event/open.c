@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "event/event.h"
+#include "event/isolation.h"
 
 void
 pmu_event_attr(const struct pmu_event *event, union pmu_attr *attr)
@@ -64,18 +65,58 @@ pmu_event_no_pmu(const char *name)
 			name, strstr(flags, "hypervisor") != NULL ? "virtual " : "");
 }
 
+const char *
+pmu_watchdog_blame(void)
+{
+	static const char *const texts[] = {
+		[PMU_WATCHDOG_NOT_HERE] = "",
+		[PMU_WATCHDOG_NOT_EVERYWHERE] =
+			"The NMI watchdog holds one on this CPU: use a CPU outside "
+			"kernel.watchdog_cpumask, or run \"sysctl kernel.nmi_watchdog=0\". ",
+		[PMU_WATCHDOG_EVERYWHERE] = "The NMI watchdog holds one: "
+					    "run \"sysctl kernel.nmi_watchdog=0\" to free it. ",
+	};
+
+	return texts[pmu_watchdog()];
+}
+
 int
 pmu_event_no_room(const struct pmu_event *event, unsigned int in_use)
 {
-	bool watchdog = pmu_perf_sysctl("nmi_watchdog", 0) != 0;
-
 	return pmu_fail(-ENOSPC,
 			"%s: no counter is free for it beside the group's %u hardware events. %s"
 			"Use fewer events, or stop any other program that holds counters.",
-			event->name, in_use,
-			watchdog ? "The NMI watchdog holds one: "
-				   "run \"sysctl kernel.nmi_watchdog=0\" to free it. " :
-				   "");
+			event->name, in_use, pmu_watchdog_blame());
+}
+
+int
+pmu_event_too_many(const struct pmu_event *event, unsigned int in_use, int leader_fd)
+{
+	/* This one can go on any general counter, of the kind of core that the group is for. */
+	uint64_t kind =
+		event->pub.type == PERF_TYPE_HARDWARE || event->pub.type == PERF_TYPE_HW_CACHE ?
+			event->pub.config[0] >> 32 :
+			event->pub.type;
+	union pmu_attr anywhere;
+	int fd;
+
+	pmu_event_attr(event, &anywhere);
+	anywhere.perf.type = PERF_TYPE_HARDWARE;
+	anywhere.perf.config = PERF_COUNT_HW_BRANCH_MISSES | (event->hybrid ? kind << 32 : 0);
+	anywhere.perf.config1 = anywhere.perf.config2 = anywhere.words[PMU_ATTR_CONFIG3] = 0;
+	fd = pmu_perf_open(&anywhere, 0, -1, leader_fd);
+	pmu_perf_close(fd);
+	if (fd >= 0)
+		return pmu_fail(-ENOSPC,
+				"%s: it can use only some of the counters, and the group's other "
+				"events need those. Count it in another run, or in place of one "
+				"like it.",
+				event->name);
+	return pmu_fail(
+		-ENOSPC,
+		"%s: no counter is free for it beside the group's %u hardware events, which "
+		"fill the PMU. Use fewer events.",
+		event->name, in_use);
 }
 
 static unsigned long long

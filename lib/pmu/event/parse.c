@@ -14,20 +14,6 @@
 /* Every modifier that perf has, so that one we lack is not taken for part of the name. */
 #define PERF_MODIFIERS "ukhIGHpPSDWebRUK"
 
-const char *
-pmu_parse_range(const char *text, uint64_t *first, uint64_t *last)
-{
-	text = pmu_parse_number(text, first);
-	*last = *first;
-	if (text != NULL && *text == '-')
-		text = pmu_parse_number(text + 1, last);
-	if (text == NULL || *last < *first)
-		return NULL;
-	if (*text == ',' && text[1] != '\0')
-		return text + 1;
-	return *text == '\0' ? text : NULL;
-}
-
 int
 pmu_syntax_error(const char *text, unsigned int position, const char *problem)
 {

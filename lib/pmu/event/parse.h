@@ -16,9 +16,6 @@
 #define PMU_LIST_MAX_LEN 32768
 #define PMU_MAX_TERMS 32
 
-/* One "3" or "0-7" of a list with commas. Returns the start of the next, or NULL. */
-const char *pmu_parse_range(const char *text, uint64_t *first, uint64_t *last);
-
 /* Called with each trimmed item of a list. A negative result ends the walk. */
 typedef int (*pmu_item_cb)(const char *item, void *arg);
 

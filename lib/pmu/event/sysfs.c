@@ -236,18 +236,9 @@ pmu_sysfs_cpus(const char *pmu, const char *name, cpu_set_t *cpus)
 {
 	struct pmu_file file;
 	int ret = pmu_sysfs_read(&file, pmu, "%s", name);
-	const char *at = file.text;
-	uint64_t first, last;
 
 	CPU_ZERO(cpus);
-	while (ret == 0 && *at != '\0') {
-		at = pmu_parse_range(at, &first, &last);
-		if (at == NULL)
-			return pmu_file_damaged(&file, "a list of CPUs such as 0-3,8");
-		for (; first <= last && first < CPU_SETSIZE; first++)
-			CPU_SET(first, cpus);
-	}
-	return ret;
+	return ret < 0 ? ret : pmu_file_cpus(&file, cpus);
 }
 
 int

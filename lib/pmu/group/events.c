@@ -9,9 +9,21 @@
 
 #include "base/error.h"
 #include "compat/eal.h"
+#include "event/isolation.h"
 #include "event/metric.h"
 #include "group/lcore.h"
 #include "base/library.h"
+
+/*
+ * Whether the event that has just failed would fit on a CPU with no watchdog. That holds a single
+ * counter, so only the first event that is left over can.
+ */
+static bool
+fits_elsewhere(const struct pmu_group *group, unsigned int index)
+{
+	return group->outranked && (PMU_FIRST(index) & ~group->open) == 0 &&
+	       pmu_watchdog() == PMU_WATCHDOG_NOT_EVERYWHERE;
+}
 
 /* Find out on the calling thread whether the event opens, and fits beside the others. */
 static int
@@ -25,12 +37,16 @@ trial(const struct pmu_variants *variants, unsigned int index)
 	if (pmu_variants_pick(variants, &event) < 0)
 		return pmu_event_probe(variants->event);
 	/* A second group would compete with this lcore's own for the counters. */
-	if (lcore != &pmu_no_lcore)
-		return pmu_lcore_try(lcore, index, event);
+	if (lcore != &pmu_no_lcore) {
+		ret = pmu_lcore_try(lcore, index, event);
+		return ret == -ENOSPC && fits_elsewhere(&lcore->group, index) ? 0 : ret;
+	}
 	for (unsigned int i = 0; i < index; i++)
 		if (pmu_variants_pick(pmu_events[i], &other) == 0)
 			pmu_group_add(&group, i, other);
 	ret = pmu_group_add(&group, index, event);
+	if (ret == -ENOSPC && fits_elsewhere(&group, index))
+		ret = 0;
 	pmu_group_close(&group);
 	return ret;
 }

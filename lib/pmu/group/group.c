@@ -33,14 +33,19 @@ member_close(struct pmu_member *member)
 	*member = (struct pmu_member){ 0 };
 }
 
-/* A sibling that joins a running group does not count until the group is scheduled anew. */
+/*
+ * A sibling that joins a running group does not count until the group is scheduled anew. And when
+ * the newcomer moves the group to another PMU, as the first hardware event does, the kernel
+ * disables every member again. So enable them all, while the leader is off.
+ */
 static int
-group_restart(const struct pmu_group *group, int newcomer)
+group_restart(const struct pmu_group *group, uint32_t members)
 {
 	int ret = pmu_perf_ioctl(group->leader_fd, PERF_EVENT_IOC_DISABLE, 0), enabled;
 
-	if (ret == 0 && newcomer >= 0)
-		ret = pmu_perf_ioctl(newcomer, PERF_EVENT_IOC_ENABLE, 0);
+	PMU_FOREACH(i, members & ~group->tsc)
+		if (ret == 0 && group->members[i].fd != group->leader_fd)
+			ret = pmu_perf_ioctl(group->members[i].fd, PERF_EVENT_IOC_ENABLE, 0);
 	enabled = pmu_perf_ioctl(group->leader_fd, PERF_EVENT_IOC_ENABLE, 0);
 	return ret < 0 ? ret : enabled;
 }
@@ -60,7 +65,7 @@ member_open(const struct pmu_group *group, const struct pmu_event *event, union 
 	/* EINVAL is also how a group that is too large for the PMU is refused. */
 	if (fd == -EINVAL && !leads && pmu_event_probe(event) == 0) {
 		if (is_core(event))
-			return pmu_event_no_room(event, group->nb_core);
+			return pmu_event_too_many(event, group->nb_core, group->leader_fd);
 		return pmu_fail(-EINVAL,
 				"%s: the PMU %s cannot share a group with the other events.",
 				event->name, event->pmu);
@@ -69,8 +74,9 @@ member_open(const struct pmu_group *group, const struct pmu_event *event, union 
 }
 
 static int
-member_start(struct pmu_group *group, struct pmu_member *member, union pmu_attr *attr)
+member_start(struct pmu_group *group, unsigned int index, union pmu_attr *attr)
 {
+	struct pmu_member *member = &group->members[index];
 	const struct pmu_event *event = member->event;
 	int ret = member_open(group, event, attr);
 
@@ -82,39 +88,43 @@ member_start(struct pmu_group *group, struct pmu_member *member, union pmu_attr 
 		member->page = pmu_perf_map(member->fd, 0);
 	if (group->nb_members == 0)
 		group->leader_fd = member->fd;
+	/*
+	 * Slots must not run until it has a top-down event. Alone it is a plain counter to the
+	 * kernel, which then never clears its saved value, and so loses slots at every switch.
+	 */
+	if (group->packed && group->nb_members == 0)
+		return 0;
 
 	/* An open proves little: only the scheduler knows of the PMU's other users. */
-	ret = group_restart(group, group->nb_members > 0 ? member->fd : -1);
+	ret = group_restart(group, group->open | PMU_BIT(index));
 	if (ret == 0 && pmu_group_is_scheduled(group))
 		return 0;
 	member_close(member);
 	if (group->nb_members > 0)
-		group_restart(group, -1);
+		group_restart(group, group->open);
 	if (ret < 0)
 		return pmu_fail(-EIO, "%s: cannot be enabled: %s.", event->name, strerror(-ret));
+	group->outranked = true;
 	return pmu_event_no_room(event, group->nb_core);
 }
 
-/* Trust a register only if its count falls between two of the kernel's. */
-static bool
-register_agrees(struct pmu_group *group, unsigned int index)
+/* The first of the architecture's ways to ask for user access that this kernel can be given. */
+static unsigned int
+first_access(const struct pmu_event *event)
 {
-	uint64_t before[PMU_MAX_EVENTS], after[PMU_MAX_EVENTS], count;
-	struct __rte_pmu_slot slot;
+	struct pmu_file file;
 
-	for (unsigned int tries = 0; tries < 8; tries++) {
-		if (pmu_group_read_kernel(group, PMU_BIT(index), before) < 0)
-			return false;
-		/* Access that is off now may be turned on later, and the page will say so. */
-		if (!pmu_group_load_slot(group, index, &slot))
-			return !pmu_arch.silent_access;
-		count = __rte_pmu_slot_count(&slot, slot.tag);
-		if (!__rte_pmu_slot_holds(&slot, slot.tag))
-			continue;
-		return pmu_group_read_kernel(group, PMU_BIT(index), after) == 0 &&
-		       before[index] <= count && count <= after[index];
-	}
-	return false;
+	if (!is_core(event) || pmu_arch.access_format == NULL ||
+	    pmu_sysfs_read(&file, event->pmu, "%s", pmu_arch.access_format) == 0)
+		return 0;
+	return pmu_arch.nb_access_bits - 1;
+}
+
+static bool
+has_register(const struct pmu_group *group, const struct pmu_event *event)
+{
+	return is_core(event) && !(event->pub.config[0] & pmu_arch.indirect_config) &&
+	       (event->role == PMU_ROLE_PLAIN || !group->packed);
 }
 
 static int
@@ -125,14 +135,15 @@ member_add(struct pmu_group *group, unsigned int index, const struct pmu_event *
 	union pmu_attr attr;
 	int ret = -ENODEV;
 
-	for (unsigned int i = 0; i < tries && (ret == -ENODEV || ret == -ENOSPC); i++) {
+	for (unsigned int i = first_access(event); i < tries && (ret == -ENODEV || ret == -ENOSPC);
+	     i++) {
 		*member = (struct pmu_member){ .event = event, .place = group->nb_members };
 		pmu_event_attr(event, &attr);
 		if (is_core(event))
 			attr.perf.config1 |= pmu_arch.access_bits[i];
 		if (index == PMU_UNLISTED)
 			attr.perf.config = PMU_INTEL_SLOTS;
-		ret = member_start(group, member, &attr);
+		ret = member_start(group, index, &attr);
 	}
 	if (ret < 0)
 		return ret;
@@ -150,13 +161,22 @@ member_add(struct pmu_group *group, unsigned int index, const struct pmu_event *
 		group->sentinel = member->page;
 		group->sentinel_seq = ~member->page->lock;
 	}
-	if (!group->packed && !(event->pub.config[0] & pmu_arch.indirect_config) &&
-	    register_agrees(group, index))
-		group->direct |= PMU_BIT(index);
+	if (has_register(group, event))
+		pmu_group_try_register(group, index);
 	return 0;
 }
 
-/* A leader cannot be changed, so build a second group under slots and carry the counts over. */
+/* There is one slots counter, and the top-down events count at its levels. */
+static bool
+can_lead(const struct pmu_event *slots, const struct pmu_event *topdown)
+{
+	return slots->role == PMU_ROLE_SLOTS && slots->pub.flags == topdown->pub.flags;
+}
+
+/*
+ * The first top-down event needs slots as its leader. A leader cannot be changed, so build a second
+ * group and carry the counts over.
+ */
 static int
 group_repack(struct pmu_group *group, unsigned int index, const struct pmu_event *event)
 {
@@ -164,19 +184,24 @@ group_repack(struct pmu_group *group, unsigned int index, const struct pmu_event
 				    .breaks = group->breaks,
 				    .broken = group->broken };
 	uint32_t carried = group->open & ~group->tsc;
+	const struct pmu_event *slots = event;
+	unsigned int leader = PMU_UNLISTED;
 	uint64_t counts[PMU_MAX_EVENTS];
 	int ret = 0;
 
+	PMU_FOREACH(i, carried)
+		if (can_lead(group->members[i].event, event))
+			slots = group->members[leader = i].event;
 	if (carried != 0) {
 		pmu_perf_ioctl(group->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
 		ret = pmu_group_read_kernel(group, carried, counts);
 	}
-	if (ret == 0 && event->role == PMU_ROLE_TOPDOWN)
-		ret = member_add(&packed, PMU_UNLISTED, event);
+	if (ret == 0)
+		ret = member_add(&packed, leader, slots);
 	if (ret == 0)
 		ret = member_add(&packed, index, event);
 	PMU_FOREACH(i, ret == 0 ? carried : 0) {
-		ret = member_add(&packed, i, group->members[i].event);
+		ret = i != leader ? member_add(&packed, i, group->members[i].event) : 0;
 		if (ret < 0) {
 			ret = pmu_fail(ret, "%s: the group cannot be rebuilt for it: %s",
 				       event->name, rte_pmu_last_error());
@@ -197,14 +222,13 @@ group_repack(struct pmu_group *group, unsigned int index, const struct pmu_event
 	return 0;
 }
 
-/* There is one slots counter, so an unlisted leader takes the index when it is asked for. */
+/* An unlisted leader takes the index of slots when that is asked for. */
 static bool
 adopt_leader(struct pmu_group *group, unsigned int index, const struct pmu_event *event)
 {
 	struct pmu_member *leader = &group->members[PMU_UNLISTED];
 
-	if (event->role != PMU_ROLE_SLOTS || !(group->open & PMU_BIT(PMU_UNLISTED)) ||
-	    leader->event->pub.flags != event->pub.flags)
+	if (!(group->open & PMU_BIT(PMU_UNLISTED)) || !can_lead(event, leader->event))
 		return false;
 	group->members[index] = *leader;
 	group->members[index].event = event;
@@ -216,6 +240,7 @@ adopt_leader(struct pmu_group *group, unsigned int index, const struct pmu_event
 int
 pmu_group_add(struct pmu_group *group, unsigned int index, const struct pmu_event *event)
 {
+	group->outranked = false;
 	if (event->pub.flags & (RTE_PMU_EVENT_F_SYSTEM | RTE_PMU_EVENT_F_GAUGE))
 		return pmu_fail(-EINVAL,
 				"%s: this is %s, not a count for one lcore. "
@@ -232,7 +257,7 @@ pmu_group_add(struct pmu_group *group, unsigned int index, const struct pmu_even
 		return -EBUSY;
 	if (adopt_leader(group, index, event))
 		return 0;
-	if (event->role != PMU_ROLE_PLAIN && !group->packed)
+	if (event->role == PMU_ROLE_TOPDOWN && !group->packed)
 		return group_repack(group, index, event);
 	return member_add(group, index, event);
 }
@@ -269,6 +294,13 @@ pmu_group_path(const struct pmu_group *group, unsigned int index)
 	return RTE_PMU_PATH_SYSCALL;
 }
 
+bool
+pmu_group_is_costly(const struct pmu_group *group, unsigned int index)
+{
+	return (group->trapped & PMU_BIT(index)) ||
+	       pmu_group_path(group, index) == RTE_PMU_PATH_SYSCALL;
+}
+
 const char *
 pmu_group_hint(const struct pmu_group *group, unsigned int index)
 {
@@ -282,7 +314,5 @@ pmu_group_hint(const struct pmu_group *group, unsigned int index)
 		pmu_event_map_refused(member->event, -EPERM);
 		return rte_pmu_last_error();
 	}
-	if (group->packed || (member->event->pub.config[0] & pmu_arch.indirect_config))
-		return NULL;
-	return pmu_arch.access_hint;
+	return has_register(group, member->event) ? pmu_arch.access_hint : NULL;
 }

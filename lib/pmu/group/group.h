@@ -35,6 +35,7 @@ struct pmu_group {
 	uint32_t tsc; /* Those that are DPDK's cycle counter. */
 	uint32_t core; /* Those that take a hardware counter. */
 	uint32_t direct; /* Those that may have a register to read. */
+	uint32_t trapped; /* Those whose register costs about as much as a system call. */
 	uint32_t paged; /* Those whose page holds the whole count. */
 	uint32_t breaks; /* How often it has missed events by being off the PMU. */
 	uint32_t broken; /* The events that it had at the latest of those times. */
@@ -44,7 +45,8 @@ struct pmu_group {
 	int leader_fd;
 	bool evicted;
 	bool hybrid;
-	bool packed; /* Led by slots, whose registers hold ratios that read(2) resets. */
+	bool packed; /* Led by slots for top-down events, whose registers read(2) resets. */
+	bool outranked; /* The latest event failed only because others hold counters. */
 	uint64_t lag; /* Time enabled less time running. */
 	/* A hardware event's page, whose sequence number moves when the group leaves the PMU. */
 	struct perf_event_mmap_page *sentinel;
@@ -66,6 +68,14 @@ void pmu_group_abandon(struct pmu_group *group);
 /* How an event is read at present, and how to make that cheaper, or NULL. */
 enum rte_pmu_path pmu_group_path(const struct pmu_group *group, unsigned int index);
 const char *pmu_group_hint(const struct pmu_group *group, unsigned int index);
+
+/* Whether a read of it is a system call or a trap, which is too much for each call of a region. */
+bool pmu_group_is_costly(const struct pmu_group *group, unsigned int index);
+
+/* register.c */
+
+/* Try a new member's register, and put it among the direct events and the trapped ones. */
+void pmu_group_try_register(struct pmu_group *group, unsigned int index);
 
 /* read.c */
 

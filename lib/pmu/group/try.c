@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "event/isolation.h"
 #include "event/metric.h"
 #include "event/variants.h"
 #include "group/group.h"
@@ -20,8 +21,9 @@
 #define ROUNDS 5
 
 struct affinity {
-	cpu_set_t before;
+	cpu_set_t before, now;
 	bool changed;
+	bool has_kind; /* It has been kept to one kind of core. */
 };
 
 struct attempt {
@@ -35,24 +37,48 @@ struct attempt {
 	char reason[PMU_ERROR_MAX];
 };
 
+static void
+affinity_set(struct affinity *affinity, const cpu_set_t *cpus)
+{
+	if (sched_setaffinity(0, sizeof(*cpus), cpus) < 0)
+		return;
+	affinity->now = *cpus;
+	affinity->changed = true;
+}
+
+/* Go to CPUs such as the lcores will have, if the thread's own are not. */
+static void
+affinity_begin(struct affinity *affinity)
+{
+	cpu_set_t cpus;
+
+	if (sched_getaffinity(0, sizeof(affinity->before), &affinity->before) < 0)
+		return;
+	affinity->now = affinity->before;
+	if (pmu_cpus_for_trial(&cpus))
+		affinity_set(affinity, &cpus);
+}
+
 /* As an lcore does, keep to one kind of core: that of the first CPU that has the event. */
 static int
 pick_as_lcore(const struct pmu_variants *variants, struct affinity *affinity,
 	      const struct pmu_event **event)
 {
 	int ret = pmu_variants_pick(variants, event);
-	cpu_set_t *before = &affinity->before, kept;
+	cpu_set_t kept;
 
-	if (ret == 0 || affinity->changed || sched_getaffinity(0, sizeof(*before), before) < 0)
+	if (ret == 0 || affinity->has_kind)
 		return ret;
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-		for (unsigned int i = 0; CPU_ISSET(cpu, before) && i < variants->count; i++) {
+		for (unsigned int i = 0; CPU_ISSET(cpu, &affinity->now) && i < variants->count;
+		     i++) {
 			const struct pmu_variant *variant = &variants->at[i];
 
 			if (variant->error < 0 || !CPU_ISSET(cpu, &variant->cpus))
 				continue;
-			CPU_AND(&kept, before, &variant->cpus);
-			affinity->changed = sched_setaffinity(0, sizeof(kept), &kept) == 0;
+			CPU_AND(&kept, &affinity->now, &variant->cpus);
+			affinity_set(affinity, &kept);
+			affinity->has_kind = true;
 			return pmu_variants_pick(variants, event);
 		}
 	}
@@ -76,12 +102,12 @@ measure(struct pmu_group *group, unsigned int index, double *cost)
 
 	slots[index] = (struct __rte_pmu_slot)PMU_NO_SLOT;
 	for (unsigned int round = 0; round < ROUNDS; round++) {
-		uint64_t start = pmu_now_ns(CLOCK_MONOTONIC);
+		uint64_t start = pmu_now_ns(CLOCK_MONOTONIC_RAW);
 		double each;
 
 		for (unsigned int i = 0; ret == 0 && i < READS; i++)
 			ret = pmu_group_read(group, PMU_BIT(index), values, slots);
-		each = (double)(pmu_now_ns(CLOCK_MONOTONIC) - start) / READS;
+		each = (double)(pmu_now_ns(CLOCK_MONOTONIC_RAW) - start) / READS;
 		*cost = round == 0 ? each : RTE_MIN(*cost, each);
 	}
 	return ret;
@@ -126,6 +152,8 @@ try_variants(struct attempt *attempt, const struct pmu_variants *variants)
 	trial.name = event->name;
 	trial.pmu = event->pmu;
 	trial.path = pmu_group_path(&attempt->group, index);
+	trial.flags = event->pub.flags;
+	trial.is_costly = pmu_group_is_costly(&attempt->group, index);
 	trial.note =
 		trial.status < 0 ? rte_pmu_last_error() : pmu_group_hint(&attempt->group, index);
 	trial.note = trial.note != NULL ? trial.note : "";
@@ -158,8 +186,10 @@ int
 rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg)
 {
 	struct attempt attempt = { .cb = cb, .arg = arg };
-	int ret = pmu_event_each(list, try_item, report_failure, &attempt);
+	int ret;
 
+	affinity_begin(&attempt.affinity);
+	ret = pmu_event_each(list, try_item, report_failure, &attempt);
 	pmu_group_close(&attempt.group);
 	affinity_restore(&attempt.affinity);
 	while (attempt.count > 0)
@@ -181,6 +211,7 @@ copies_that_fit(const char *name)
 
 	if (ret < 0)
 		return ret;
+	affinity_begin(&affinity);
 	ret = pick_as_lcore(variants, &affinity, &event);
 	while (ret == 0 && count < PMU_MAX_EVENTS &&
 	       (ret = pmu_group_add(&group, count, event)) == 0)

@@ -252,6 +252,12 @@ pmu_lines_samples(json_t *lines, const struct pmu_samples *samples)
 				  "throttled", (json_int_t)samples->throttled);
 
 		pmu_profile_each(&samples->profile, add_address, &addresses);
+		if (samples->throttled_ns > 0)
+			failed |= json_object_set_new(
+				line, "throttled_ns",
+				json_integer((json_int_t)samples->throttled_ns));
+		if (samples->tickless)
+			failed |= json_object_set_new(line, "nohz_full", json_true());
 		if (samples->error != NULL)
 			failed |= json_object_set_new(line, "error", pmu_json_text(samples->error));
 		if (samples->profile.tree != NULL)

@@ -24,7 +24,12 @@ int pmu_sample_setting_parse(const char *text, struct pmu_sample_setting *settin
  */
 int pmu_sample_event_choose(const char *name, uint64_t period, struct pmu_variants **variants);
 
+/*
+ * -ENOSPC if the thread is running, and has no counter left for it. Finding that out holds a
+ * counter for a moment, so it is done only for a settled thread, which cannot be opening events
+ * just now.
+ */
 int pmu_sample_event_open(struct pmu_ring *ring, const struct pmu_variants *variants,
-			  uint64_t period, pid_t tid);
+			  uint64_t period, pid_t tid, bool settled);
 
 #endif /* PMU_SAMPLE_EVENT_H */

@@ -15,6 +15,7 @@
 #include "base/error.h"
 #include "base/library.h"
 #include "compat/eal.h"
+#include "event/isolation.h"
 #include "group/lcore.h"
 #include "record/sample_event.h"
 #include "record/sampler.h"
@@ -24,12 +25,16 @@
 
 struct sampler {
 	pid_t tid; /* The lcore's thread, whether it is sampled or not. */
+	unsigned int nb_events; /* Those that it is known to have taken in. */
 	struct pmu_ring ring;
 	uint64_t lost_before; /* The part of the ring's loss that has been counted. */
+	struct pmu_ring_times times_before; /* Likewise of its times. */
+	uint64_t throttled_at; /* On the ring's clock, or 0 while it is not throttled. */
+	bool tickless;
 	struct pmu_samples *samples; /* Since they were last taken. */
 };
 
-/* An lcore takes it only as it comes and goes. */
+/* An lcore takes it only as it comes and goes, and when it opens events. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sampler samplers[RTE_MAX_LCORE];
 static struct {
@@ -66,6 +71,7 @@ samples_of(struct sampler *sampler)
 	    (sampler->samples = calloc(1, sizeof(*sampler->samples) + size)) != NULL) {
 		sampler->samples->lcore = sampler - samplers;
 		sampler->samples->period = sampling.period;
+		sampler->samples->tickless = sampler->tickless;
 		memcpy(sampler->samples->event, event, size);
 	}
 	sampling.lacks_some |= sampler->samples == NULL;
@@ -81,13 +87,45 @@ keep_error(struct sampler *sampler, const char *text)
 		samples->error = strdup(text);
 }
 
+/* Add the time up to now if it is throttled, and say whether it is from then on. */
+static void
+throttle_step(struct sampler *sampler, uint64_t now, bool throttled)
+{
+	struct pmu_samples *samples = sampler->throttled_at != 0 ? samples_of(sampler) : NULL;
+
+	if (samples != NULL && now > sampler->throttled_at)
+		samples->throttled_ns += now - sampler->throttled_at;
+	sampler->throttled_at = throttled ? now : 0;
+}
+
+/* It gives way to every pinned event, and takes turns with the rest. */
+static void
+judge_share(struct sampler *sampler)
+{
+	struct pmu_ring_times times, before = sampler->times_before;
+	uint64_t enabled, running;
+	char text[192];
+
+	if (!pmu_ring_query(&sampler->ring, &times))
+		return;
+	sampler->times_before = times;
+	enabled = times.enabled_ns - before.enabled_ns;
+	running = times.running_ns - before.running_ns;
+	if (running >= enabled - enabled / 100)
+		return;
+	snprintf(text, sizeof(text),
+		 "The sample event had a counter for only %.0f%% of the time. Count fewer events, "
+		 "stop any other program that holds counters, or sample cpu-clock.",
+		 100.0 * (double)running / (double)enabled);
+	keep_error(sampler, text);
+}
+
 /* With for_good it also asks the kernel what the ring has yet to say, which interrupts the lcore.
  */
 static void
 drain(struct sampler *sampler, bool for_good)
 {
 	struct pmu_ring_record record;
-	struct pmu_ring_times times;
 	struct pmu_samples *samples;
 
 	if (sampler->ring.page == NULL)
@@ -97,11 +135,14 @@ drain(struct sampler *sampler, bool for_good)
 			samples->lost += pmu_profile_add(&samples->profile, record.ip, 1) < 0;
 		if (record.type == PERF_RECORD_THROTTLE && (samples = samples_of(sampler)) != NULL)
 			samples->throttled++;
+		/* Both of these records begin with their time. */
+		if (record.type == PERF_RECORD_THROTTLE || record.type == PERF_RECORD_UNTHROTTLE)
+			throttle_step(sampler, record.rest[0], record.type == PERF_RECORD_THROTTLE);
 	}
-	if (for_good && pmu_ring_query(&sampler->ring, &times) && times.enabled_ns > 0 &&
-	    times.running_ns == 0)
-		keep_error(sampler, "No counter was ever free for the sample event. "
-				    "Count fewer events, or sample cpu-clock.");
+	if (for_good) {
+		throttle_step(sampler, pmu_now_ns(PMU_RING_CLOCK), sampler->throttled_at != 0);
+		judge_share(sampler);
+	}
 	if (sampler->ring.lost > sampler->lost_before && (samples = samples_of(sampler)) != NULL) {
 		samples->lost += sampler->ring.lost - sampler->lost_before;
 		sampler->lost_before = sampler->ring.lost;
@@ -143,11 +184,15 @@ sampler_close(struct sampler *sampler)
 static void
 sampler_open(struct sampler *sampler)
 {
+	bool settled = sampler->tid == gettid() || sampler->nb_events >= pmu_nb_events();
+
 	if (sampler->tid == 0 || sampler->ring.page != NULL)
 		return;
-	sampler->lost_before = 0;
-	if (pmu_sample_event_open(&sampler->ring, sampling.variants, sampling.period,
-				  sampler->tid) == 0)
+	sampler->lost_before = sampler->throttled_at = 0;
+	sampler->times_before = (struct pmu_ring_times){ 0 };
+	sampler->tickless = pmu_thread_is_tickless(sampler->tid);
+	if (pmu_sample_event_open(&sampler->ring, sampling.variants, sampling.period, sampler->tid,
+				  settled) == 0)
 		return;
 	PMU_LOG(ERR, "lcore %td is not sampled: %s", sampler - samplers, rte_pmu_last_error());
 	keep_error(sampler, rte_pmu_last_error());
@@ -325,13 +370,36 @@ lcore_open(struct pmu_lcore *lcore)
 	pthread_mutex_unlock(&lock);
 }
 
+/*
+ * The group may have taken the sampler's counter. Left to wait for it, the sampler would have the
+ * kernel interrupt the lcore at every turn, so open it afresh, which fails if it does not fit.
+ */
+static void
+lcore_changed(struct pmu_lcore *lcore)
+{
+	struct sampler *sampler = &samplers[lcore->id];
+
+	pthread_mutex_lock(&lock);
+	sampler->nb_events = lcore->nb_seen;
+	if (sampler->ring.page != NULL && lcore->group.nb_core > 0 &&
+	    (sampling.variants->event->pub.flags & RTE_PMU_EVENT_F_CORE)) {
+		pmu_ring_disable(&sampler->ring);
+		drain(sampler, false);
+		pmu_ring_close(&sampler->ring);
+		sampler_open(sampler);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
 static void
 lcore_close(struct pmu_lcore *lcore)
 {
 	pthread_mutex_lock(&lock);
 	sampler_close(&samplers[lcore->id]);
 	samplers[lcore->id].tid = 0;
+	samplers[lcore->id].nb_events = 0;
 	pthread_mutex_unlock(&lock);
 }
 
-PMU_MODULE(sampler, .layer = PMU_LAYER_OUTPUT, .lcore_open = lcore_open, .lcore_close = lcore_close)
+PMU_MODULE(sampler, .layer = PMU_LAYER_OUTPUT, .lcore_open = lcore_open,
+	   .lcore_changed = lcore_changed, .lcore_close = lcore_close)

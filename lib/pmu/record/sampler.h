@@ -18,7 +18,9 @@ struct pmu_samples {
 	struct pmu_profile profile;
 	uint64_t lost;
 	uint64_t throttled;
-	char *error; /* Why there may be none, or NULL. */
+	uint64_t throttled_ns;
+	bool tickless; /* The lcore is on a nohz_full CPU, where any period is throttled. */
+	char *error; /* Why there may be none or too few, or NULL. */
 	char event[];
 };
 

@@ -46,7 +46,7 @@ struct pmu_layout {
 	unsigned int width;
 	unsigned int nb_direct;
 	uint32_t page_mask; /* These change only when the lcore loses its CPU. */
-	uint32_t syscall_mask; /* These need a system call. */
+	uint32_t syscall_mask; /* These need a system call, or their register traps. */
 	uint32_t absent_mask; /* These did not open on this lcore. */
 	uint8_t column[PMU_COLUMNS];
 };

@@ -152,7 +152,10 @@ layout_make(const struct pmu_lcore *lcore, struct pmu_layout *layout)
 	layout->column[layout->width++] = PMU_COLUMN_TIME;
 	for (size_t kind = 0; kind < RTE_DIM(order); kind++) {
 		PMU_FOREACH(i, events) {
-			if (lcore->paths[i] != order[kind])
+			/* Sparse measuring is for whatever costs as much as a system call. */
+			bool traps = lcore->group.trapped & PMU_BIT(i);
+
+			if ((traps ? RTE_PMU_PATH_SYSCALL : lcore->paths[i]) != order[kind])
 				continue;
 			masks[kind] |= PMU_BIT(layout->width);
 			layout->column[layout->width++] = PMU_COLUMN_OF(i);
