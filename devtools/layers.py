@@ -33,7 +33,7 @@ LAYERS = [
     ["drivers/pmu/host"],
     [f"drivers/pmu/{name}" for name in ("ethdev", "vhost", "crypto", "event", "graph", "ring")],
     ["app/pmu"],
-    ["app/pmu/observe"],
+    ["app/pmu/observe", "app/pmu/verify"],
     ["app/pmu/model"],
     ["app/pmu/read"],
     ["app/pmu/findings"],

@@ -7,16 +7,26 @@ html_style.set_quoted('HTML_STYLE',
         import('fs').read('report/html/style.css').replace('\\', '\\\\').replace('\n', '\\n'))
 configure_file(output: 'html_style.h', configuration: html_style)
 
+subdir('verify')
+
 cli_inc = include_directories('.')
-cli_sources = files(
+# All that check needs, which a test links over a scripted kernel.
+check_sources = files(
         'cli.c',
+        'events/check.c',
+        'events/check_verify.c',
+        'events/encode.c',
+        'events/machine.c',
+        'events/probe.c',
+        'events/trial.c',
+        'text.c',
+)
+cli_sources = check_sources + files(
         'diff/compare.c',
         'diff/diff.c',
         'diff/side.c',
         'diff/table.c',
         'diff/verdict.c',
-        'events/check.c',
-        'events/encode.c',
         'events/list.c',
         'export/export.c',
         'export/folded.c',
@@ -49,7 +59,6 @@ cli_sources = files(
         'report/report.c',
         'report/terminal.c',
         'report/units.c',
-        'text.c',
         'top/client.c',
         'top/follow.c',
         'top/panel.c',
@@ -59,7 +68,7 @@ cli_sources = files(
         'top/top.c',
         'top/view.c',
 )
-cli_deps = [pmu_dep, jansson_dep, math_dep, dependency('libdw'), dependency('ncursesw')]
+cli_deps = [pmu_dep, verify_dep, jansson_dep, math_dep, dependency('libdw'), dependency('ncursesw')]
 
 # record finds the plugin from its own place, so that a build tree or a prefix can be moved.
 lib_from_bin = get_option('libdir')

@@ -9,12 +9,13 @@
 #include <rte_pmu_event.h>
 
 #include "commands.h"
+#include "events/check.h"
 #include "text.h"
 
 static const char *const words[] = { "config", "config1", "config2", "config3" };
 
-static void
-print_json(const struct rte_pmu_event *event)
+json_t *
+encode_json(const struct rte_pmu_event *event)
 {
 	json_t *out = json_pack("{so so so}", "name", cli_json_string(event->name), "pmu",
 				cli_json_string(event->pmu), "type",
@@ -28,7 +29,15 @@ print_json(const struct rte_pmu_event *event)
 					 !(event->flags & RTE_PMU_EVENT_F_USER), "exclude_kernel",
 					 !(event->flags & RTE_PMU_EVENT_F_KERNEL), "scale",
 					 event->scale, "unit", cli_json_string(event->unit)));
-	cli_json_print(cli_need(out));
+	return cli_need(out);
+}
+
+static void
+print_json(const struct rte_pmu_event *event)
+{
+	json_t *out = encode_json(event);
+
+	cli_json_print(out);
 	json_decref(out);
 }
 

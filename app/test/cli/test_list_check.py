@@ -122,10 +122,17 @@ def test_check_explains_a_bad_list(pmu, text, status, reason):
 @needs_perf_events
 @pytest.mark.skipif(HAS_PMU, reason="this machine has a PMU")
 def test_machine_with_no_pmu_is_told_so_once_and_the_rest_counts(pmu):
-    got = pmu.json("check", status=1)
-    assert (got["ready"], got["pmu"], got["free_counters"]) == (False, None, None)
+    got = pmu.json("check")
+    assert (got["ready"], got["pmu"], got["free_counters"]) == (True, None, None)
     assert [row["countable"] for row in got["events"]] == [False, False, True]
-    assert ["has no hardware PMU" in text for text in got["obstacles"]] == [True]
+    assert got["obstacles"] == []
+    can = {row["name"]: row["available"] for row in got["abilities"]}
+    assert can["time"] and can["faults"] and can["sampling"] and not can["hardware"]
+    text = pmu("check").stdout
+    assert text.count("has no hardware PMU") == 1
+    assert text.endswith("Ready, without hardware counters.\n")
+    asked = pmu.json("check", "-e", "cycles,instructions,page-faults", status=1)
+    assert ["has no hardware PMU" in text for text in asked["obstacles"]] == [True]
     assert not pmu.json("list", "branch-misses")["events"][0]["countable"]
 
 

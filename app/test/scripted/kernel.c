@@ -260,6 +260,8 @@ kernel_work(uint64_t units)
 		event->time_running += event->active ? units * NS_PER_UNIT : 0;
 		if (event->active && event->cpu >= 0)
 			event->count += units * KERNEL_SYSTEM_RATE(event->attr.type, event->cpu);
+		else if (event->active && kernel.rate != NULL)
+			event->count += units * kernel.rate(&event->attr);
 		else if (event->active && counts_work(event))
 			event->count += (units - RTE_MIN(units, stale)) *
 					kernel_rate(event->attr.config, is_atom(event));

@@ -11,6 +11,7 @@
  * Only one thread may be in it at a time.
  */
 
+#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -29,6 +30,8 @@ extern struct kernel {
 	unsigned int counters; /* General-purpose ones on each CPU. */
 	unsigned int taken; /* So many are held by events that outrank a thread's. */
 	unsigned int width;
+	/* If set, it stands for kernel_rate(). */
+	uint64_t (*rate)(const struct perf_event_attr *attr);
 	uint32_t first_register; /* What rdpmc calls the first counter. */
 	int64_t reload; /* What a counter starts from. */
 	unsigned int max_descriptors;

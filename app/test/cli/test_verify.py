@@ -1,0 +1,166 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+"""dpdk-pmu check on this machine's kernel, and on scripted cores that are healthy or lie."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from test_encode import traced
+from test_list_check import DEVICES, HAS_PMU, needs_perf_events
+
+SKIP = 77
+SHARES_MOVE = {"topdown-retiring-rises", "topdown-speculation-rises", "topdown-backend-rises"}
+# Where one share is the rest of the slots, the sum is 1 whatever is counted.
+DOUBLED = {"topdown-range", "topdown-retiring-rises", "topdown-backend-rises"}
+SLOTS = {"slots-per-cycle", "slots-across-sleeps"}
+INSTRUCTIONS = {"instructions", "instructions-in-region", "instructions-across-sleeps",
+                "instructions-across-moves", "instructions-across-wrap"}
+
+
+@pytest.fixture(scope="module")
+def liar(build, trees):
+    """Runs check on a scripted core, and gives its exit status and its output."""
+    program = build / "app/test/scripted/dpdk-test-liar"
+    if not program.exists():
+        pytest.skip("the scripted kernel is for x86-64")
+
+    def run(lie, *args, machine="icelake", text=False):
+        done = subprocess.run(
+            [program, lie, *args, *([] if text else ["--format", "json"])], text=True, timeout=60,
+            env={**os.environ, "RTE_PMU_SYSFS": str(trees / machine)}, capture_output=True)
+        if done.returncode == SKIP:
+            pytest.skip("rdpmc does not fault here, so it cannot be scripted")
+        assert done.returncode in (0, 1), done.stderr
+        return done.returncode, done.stdout if text else json.loads(done.stdout)
+    return run
+
+
+def with_verdict(got, verdict):
+    return {check["name"] for check in got["checks"] if check["verdict"] == verdict}
+
+
+def verify(liar, lie, **kwargs):
+    return liar(lie, "--verify", "--cpu", "0", **kwargs)
+
+
+@pytest.mark.parametrize("machine, quirk, not_counted", [
+    ("icelake", "none", set()), ("icelake", "short-counters", set()),
+    ("icelake", "no-rdpmc", {"registers"}), ("zen4", "none", SLOTS), ("arm", "none", SLOTS)])
+def test_healthy_core_passes(liar, machine, quirk, not_counted):
+    status, got = verify(liar, quirk, machine=machine)
+    assert (with_verdict(got, "wrong"), with_verdict(got, "not counted")) == (set(), not_counted)
+    assert (status, got["wrong"], got["right"]) == (0, 0, len(got["checks"]) - len(not_counted))
+
+
+@pytest.mark.parametrize("lie, machine, wrong", [
+    ("no-instructions", "icelake", INSTRUCTIONS | {"registers"}),
+    ("no-cycles", "icelake", {"cycles", "registers", "slots-per-cycle"}),
+    ("no-branches", "icelake", {"branches"}),
+    ("no-branch-misses", "icelake", {"branch-misses"}),
+    ("no-cache-misses", "icelake", {"cache-misses", "l1-misses"}),
+    ("no-tlb-misses", "icelake", {"tlb-misses"}),
+    ("few-instructions", "icelake", INSTRUCTIONS),
+    ("doubled-cycles", "icelake", {"cycles"}),
+    ("doubled-branch-misses", "icelake", {"branch-misses"}),
+    ("reads-as-misses", "icelake", {"cache-hits", "l1-hits"}),
+    ("stale-offset", "icelake", {"registers"}),
+    ("lost-at-sleep", "icelake", {"instructions-across-sleeps", "registers"}),
+    ("lost-at-move", "icelake", {"instructions-across-moves"}),
+    ("lost-at-wrap", "icelake", {"instructions-across-wrap"}),
+    ("doubled-shares", "icelake", DOUBLED),
+    ("doubled-shares", "zen4", DOUBLED),
+    ("doubled-backend", "arm", {"topdown-sum", "topdown-range", "topdown-backend-rises"}),
+    ("frozen-shares", "icelake", SHARES_MOVE),
+    ("frozen-shares", "zen4", SHARES_MOVE),
+    ("frozen-shares", "arm", SHARES_MOVE),
+    ("lost-slots", "icelake", {"slots-across-sleeps"}),
+    ("software-stops", "icelake", {"faults-beside-hardware"}),
+    ("lost-switches", "icelake", {"switches"}),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_lie_fails_the_checks_that_are_about_it(liar, lie, machine, wrong):
+    status, got = verify(liar, lie, machine=machine)
+    assert (status, with_verdict(got, "wrong")) == (1, wrong)
+
+
+def test_event_at_zero_does_not_pass_where_zero_is_expected(liar):
+    _, got = verify(liar, "no-cache-misses")
+    assert with_verdict(got, "not counted") == {"cache-hits", "l1-hits"}
+
+
+def test_text_has_expected_seen_and_verdict(liar):
+    _, text = verify(liar, "few-instructions", text=True)
+    rows = {line.split()[0]: line.split()[1:] for line in text.split("\nEVENT")[0].splitlines()
+            if line}
+    assert rows["instructions"] == ["2000000", "1998000", "to", "2020000", "1980000", "WRONG"]
+    assert rows["topdown-sum"] == ["1.00", "0.90", "to", "1.10", "1.00", "right"]
+    assert "5 wrong, 0 not counted." in text and "--format json" in text
+
+
+def test_json_has_the_encodings_and_every_reading(liar):
+    _, got = verify(liar, "lost-slots")
+    events = {event["name"]: event for event in got["events"]}
+    checks = {check["name"]: check for check in got["checks"]}
+    assert events["topdown-be-bound"]["encoding"]["config"] == "0x8300"
+    assert (events["instructions"]["path"], got["pmu"]) == ("direct", "cpu")
+    assert events["instructions"]["cost_ns"] > 0
+    assert list(checks["branches"]["readings"].values()) == [40000] * 5
+    assert checks["topdown-sum"]["readings"]["loop: retiring"] == pytest.approx(49 / 60)
+    assert [checks["slots-across-sleeps"][key] for key in ("expected", "seen")] == [
+        6, pytest.approx(6 / 8, rel=0.01)]
+
+
+@needs_perf_events
+def test_this_machine_verifies_and_says_what_it_is(pmu, tmp_path):
+    cpu = max(os.sched_getaffinity(0))
+    settings = {"RTE_PMU_EVENTS": "no-such-event", "RTE_PMU_RECORD": str(tmp_path / "run")}
+    got = pmu.json("check", "--verify", "--cpu", cpu, env=settings)
+    assert {"faults", "faults-in-region"} <= with_verdict(got, "right")
+    assert (got["cpu"], got["kernel"]["release"]) == (cpu, os.uname().release)
+    assert got["cpuinfo"] and "/proc/sys/kernel/perf_event_paranoid" in got["settings"]
+    assert settings.items() <= got["environment"].items() and not (tmp_path / "run").exists()
+
+
+@pytest.mark.skipif(HAS_PMU, reason="this machine has a PMU")
+def test_no_hardware_check_passes_without_a_pmu(pmu):
+    got = pmu.json("check", "--verify")
+    assert with_verdict(got, "right") <= {"faults", "faults-in-region", "switches", "migrations"}
+    assert all(check["seen"] is None and check["note"] for check in got["checks"]
+               if check["verdict"] != "right")
+
+
+@needs_perf_events
+def test_migration_stays_on_the_cpus_that_it_was_given(pmu):
+    cpu = min(os.sched_getaffinity(0))
+    got = pmu.json("check", "--verify", preexec_fn=lambda: os.sched_setaffinity(0, {cpu}))
+    assert {"migrations", "instructions-across-moves"} <= with_verdict(got, "not counted")
+
+
+def test_no_bus_is_searched_for_devices(pmu, tmp_path):
+    calls = traced(pmu, tmp_path, DEVICES, "check", "--verify")
+    assert "librte_eal" in calls
+    assert set(re.findall(r'"/sys/bus/([^/"]+)', calls)) <= {"event_source"}
+
+
+@pytest.mark.parametrize("args, reason", [
+    (["--verify", "-e", "cycles"], "takes no -e"), (["--verify", "--cpu", "1023"], "CPU 1023 is"),
+    (["--cpu", "-1"], "--cpu"), (["--cpu", "one"], "--cpu")])
+def test_bad_options_are_explained(pmu, args, reason):
+    assert reason in pmu("check", *args, status=2).stderr
+
+
+def test_plain_check_refuses_an_event_that_stays_at_zero(liar):
+    status, got = liar("no-cache-misses", "-e", "cycles,cache-misses,page-faults")
+    assert [row.get("stays_at_zero") for row in got["events"]] == [False, True, None]
+    assert (status, got["ready"]) == (1, False)
+    assert [text.startswith("cache-misses: it opens, but") for text in got["obstacles"]] == [True]
+    assert liar("none", "-e", "cycles,cache-misses,page-faults")[0] == 0
+
+
+def test_plain_check_only_doubts_a_zero_that_may_be_true(liar):
+    status, got = liar("none", "-e", "r21c7,cpu/event=0x77,name=branches/")
+    assert (status, [row.get("stays_at_zero") for row in got["events"]]) == (0, [True, None])
+    assert any(text.startswith("r21c7: it opens, but") for text in got["advice"])
