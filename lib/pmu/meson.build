@@ -44,6 +44,7 @@ pmu_core_sources = files(
         'counter/target.c',
         'event/cpu.c',
         'event/event.c',
+        'event/field.c',
         'event/folder.c',
         'event/generic.c',
         'event/isolation.c',

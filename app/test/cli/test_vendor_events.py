@@ -150,6 +150,7 @@ icx     perfmon                     MEM_LOAD_RETIRED.L3_MISS    20d1/0
 spr     -                           TOPDOWN.BAD_SPEC_SLOTS      4a4/0
 spr     -                           spr::topdown:bad_spec_slots  4a4/0
 spr     -                           cpu/UOPS_RETIRED.MS,cmask=1/  10004c2/8
+spr     -                           ARITH.INT_DIVIDER_ACTIVE    10008b0/0
 emr     -                           TOPDOWN.BACKEND_BOUND_SLOTS  2a4/0
 icx     -                           MEM_LOAD_MISC_RETIRED.UC    4d4/0
 icx     -                           MEM_LOAD_MISC_RETIRED       4d4/0

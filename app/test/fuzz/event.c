@@ -4,7 +4,7 @@
 
 /*
  * Event lists, resolved against a small hybrid machine. An input is LIST, or else LIST, a zero
- * byte, a byte that picks one of the machine's sysfs files, and what that file is to hold.
+ * byte, a byte that picks one of the machine's sysfs or event files, and what that file is to hold.
  */
 
 #include <errno.h>
@@ -16,8 +16,8 @@
 #include <rte_common.h>
 
 #include "../remove_tree.h"
-#include "event/event.h"
 #include "event/metric.h"
+#include "event/vendor.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -43,6 +43,10 @@ static const char *const files[][2] = {
 	{ "uncore_imc_0/events/cas", "event=4,core=?" },
 	{ "uncore_imc_0/events/cas.scale", "6.103515625e-5" },
 	{ "uncore_imc_0/events/cas.unit", "MiB" },
+	/* Event files, in a folder that its dot keeps from being taken for a PMU. */
+	{ ".files/mapfile.csv", "GenuineIntel-6-(97|9A),V1,/cpu/a.json,hybridcore,,,Core\n"
+				"GenuineIntel-6-97,v1,cpu,core" },
+	{ ".files/cpu/a.json", "[{\"EventName\":\"A.B\",\"EventCode\":\"0x2a\"}]" },
 };
 
 static char root[] = "/tmp/dpdk-pmu-fuzz.XXXXXX";
@@ -122,6 +126,29 @@ resolve(const char *item, void *arg __rte_unused)
 	return 0;
 }
 
+/* Not by way of a name, since that would read the files only once. */
+static void
+read_event_files(void)
+{
+	const struct pmu_cpu cpu = { "GenuineIntel-6-97-2", PMU_MAKER_INTEL, NULL };
+	struct pmu_folder_choice choice;
+	struct pmu_table table = { 0 };
+	char folder[PATH_MAX];
+	int ret;
+
+	snprintf(folder, sizeof(folder), "%s/.files", root);
+	ret = pmu_folder_choose(folder, "cpu_core", &cpu, &choice);
+	if (ret == 0)
+		ret = pmu_table_read(&table, &choice, "cpu_core", cpu.maker);
+	if (ret < 0 && strstr(rte_pmu_last_error(), ".files") == NULL)
+		fail(folder, "a refusal that names no file");
+	for (size_t i = 0; i < table.count; i++)
+		if (pmu_table_find(&table, table.entries[i].name) != &table.entries[i])
+			fail(table.entries[i].name, "not found in its own table");
+	pmu_table_free(&table);
+	globfree(&choice.files);
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -130,6 +157,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (index < RTE_DIM(files))
 		file_put(index, data + len + 2, size - len - 2);
+	if (index < RTE_DIM(files) && files[index][0][0] == '.')
+		read_event_files();
 	pmu_event_each(list, resolve, refused, NULL);
 	if (index < RTE_DIM(files))
 		file_restore(index);

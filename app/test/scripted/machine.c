@@ -44,6 +44,8 @@ static const struct file server[] = {
 	CORE_PMU("cpu", "4"),
 	IMC("uncore_imc_0", "20"), IMC("uncore_imc_1", "21"), IMC("uncore_imc_10", "22"),
 	IMC("uncore_imc_free_running_0", "30"),
+	SOCKET_PMU("arm_dmc620_8c000", "31", "clk", "1", ""),
+	SOCKET_PMU("arm_dmc620_8c400", "32", "clk", "1", ""),
 	SOCKET_PMU("power", "40", "energy-pkg", "2.3283064365386962890625e-10", "Joules"),
 	{ NULL },
 };

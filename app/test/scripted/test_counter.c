@@ -5,6 +5,8 @@
 /* Counters on PMUs that no guest has, and estimates to the last digit. */
 
 #include <math.h>
+#include <sched.h>
+#include <sys/mount.h>
 
 #include "machine.h"
 #include "test_pmu_counter.h"
@@ -48,6 +50,29 @@ a_socket_counter_covers_each_instance_on_its_cpu_with_scale_and_unit(void)
 		rte_pmu_counter_close(counter);
 	}
 	return TEST_SUCCESS;
+}
+
+/* This thread gets a mount namespace, in which it sees CPU 1 on a socket of its own. */
+static int
+a_sum_is_refused_where_the_kernel_hides_which_of_two_sockets_each_part_is_on(void)
+{
+	static const char topology[] = "/sys/devices/system/cpu/cpu1/topology";
+	struct rte_pmu_counter *counter;
+	char path[128];
+	FILE *f;
+
+	PMU_TEST_SKIP_UNLESS(unshare(CLONE_NEWNS) == 0 &&
+				     mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0 &&
+				     mount("none", topology, "tmpfs", 0, NULL) == 0,
+			     "it needs two CPUs and the right to mount");
+	snprintf(path, sizeof(path), "%s/physical_package_id", topology);
+	f = fopen(path, "w");
+	TEST_ASSERT(f != NULL && fputs("999", f) >= 0 && fclose(f) == 0, "%s", path);
+	PMU_TEST_REFUSED(-ENOTSUP, "which socket", "arm_dmc620/clk/",
+			 .target = RTE_PMU_TARGET_SOCKET);
+	PMU_TEST_START(&counter, "arm_dmc620_8c400/clk/", .target = RTE_PMU_TARGET_SOCKET);
+	rte_pmu_counter_close(counter);
+	return umount(topology);
 }
 
 static int
@@ -138,6 +163,7 @@ static struct unit_test_suite suite = {
 	.suite_name = "counters over a scripted kernel",
 	.unit_test_cases = {
 		SERVER_CASE(a_socket_counter_covers_each_instance_on_its_cpu_with_scale_and_unit),
+		SERVER_CASE(a_sum_is_refused_where_the_kernel_hides_which_of_two_sockets_each_part_is_on),
 		SERVER_CASE(what_a_socket_pmu_cannot_do_is_refused),
 		SERVER_CASE(a_core_pmu_with_no_interrupt_refuses_a_period),
 		SERVER_CASE(a_third_of_the_time_gives_the_raw_count_and_three_times_it_as_an_estimate),

@@ -96,31 +96,30 @@ pmu_cpu_of_files(const char *name)
 	return NULL;
 }
 
-/* "" on other architectures. Read once: on some kernels, opening /proc/cpuinfo interrupts every
- * CPU. */
-static const char *
-own_x86_id(void)
+/* Leaves the id alone on other architectures. */
+static void
+read_x86_id(char id[PMU_CPU_ID_MAX])
 {
 	static const char *const keys[] = { "cpu family", "model", "stepping" };
-	static char id[PMU_CPU_ID_MAX];
 	char vendor[16], text[16];
 	uint64_t numbers[3];
 
-	if (id[0] != '\0' ||
-	    pmu_proc_field("/proc/cpuinfo", "vendor_id", vendor, sizeof(vendor))[0] == '\0')
-		return id;
+	if (pmu_proc_field("/proc/cpuinfo", "vendor_id", vendor, sizeof(vendor))[0] == '\0')
+		return;
 	for (size_t i = 0; i < RTE_DIM(keys); i++)
 		if (pmu_parse_number(pmu_proc_field("/proc/cpuinfo", keys[i], text, sizeof(text)),
 				     &numbers[i]) == NULL)
-			return id;
-	snprintf(id, sizeof(id), "%s-%u-%X-%X", vendor, (unsigned int)numbers[0],
+			return;
+	snprintf(id, PMU_CPU_ID_MAX, "%s-%u-%X-%X", vendor, (unsigned int)numbers[0],
 		 (unsigned int)numbers[1], (unsigned int)numbers[2]);
-	return id;
 }
 
-static void
-own_id(const struct pmu_desc *core, struct pmu_cpu *cpu)
+static const char *
+own_id(const struct pmu_desc *core)
 {
+	/* A listing asks for each event, and opening /proc/cpuinfo may interrupt every CPU. */
+	static char id[PMU_CPU_ID_MAX];
+	static int id_of = -1;
 	cpu_set_t cpus;
 	uint64_t midr;
 	int first = 0;
@@ -129,10 +128,17 @@ own_id(const struct pmu_desc *core, struct pmu_cpu *cpu)
 	    pmu_sysfs_cpus(core->name, "cpus", &cpus) == 0)
 		while (first < CPU_SETSIZE && !CPU_ISSET(first, &cpus))
 			first++;
+	if (first == id_of)
+		return id;
+	id[0] = '\0';
+	errno = 0;
 	if (pmu_sysfs_cpu_number(first, "regs/identification/midr_el1", &midr) == 0)
-		snprintf(cpu->id, sizeof(cpu->id), "0x%08" PRIx64, midr);
+		snprintf(id, sizeof(id), "0x%08" PRIx64, midr);
 	else
-		rte_strscpy(cpu->id, own_x86_id(), sizeof(cpu->id));
+		read_x86_id(id);
+	/* Only Arm and x86 have an id. Ask again if it was for want of memory or descriptors. */
+	id_of = id[0] != '\0' || errno == ENOENT ? first : -1;
+	return id;
 }
 
 static enum pmu_maker
@@ -211,7 +217,7 @@ pmu_cpu_identify(const struct pmu_desc *core, struct pmu_cpu *cpu)
 	if (by_user)
 		rte_strscpy(cpu->id, setting, sizeof(cpu->id));
 	else if (!pmu_sysfs_is_foreign())
-		own_id(core, cpu);
+		rte_strscpy(cpu->id, own_id(core), sizeof(cpu->id));
 	else if (core != NULL)
 		guess_from_tree(core, cpu);
 	return cpu->id[0] != '\0' ? find_known(cpu, by_user) : 0;

@@ -79,7 +79,10 @@ int pmu_generic_names(bool aliases, pmu_name_cb cb, void *arg);
 /* A generic event's second name, such as "cs", or else the name itself. */
 const char *pmu_generic_synonym(const char *name);
 
-/* terms.c */
+/* field.c */
+
+/* "config" to "config3". */
+extern const char *const pmu_config_words[4];
 
 struct pmu_field {
 	unsigned int word;
@@ -91,6 +94,8 @@ bool pmu_field_parse(const char *text, struct pmu_field *field);
 
 /* Spread a value over a field's bits, lowest first. False if it does not fit. */
 bool pmu_field_pack(const struct pmu_field *field, uint64_t value, uint64_t config[4]);
+
+/* terms.c */
 
 int pmu_terms_resolve(const struct pmu_spec *spec, struct pmu_desc *pmu, struct pmu_event *event);
 

@@ -163,14 +163,16 @@ read_map(struct search *search)
 	char path[PATH_MAX + sizeof(MAP)], *text, *rest;
 	size_t room = MAP_MAX_BYTES, len;
 	unsigned int line = 0;
+	const char *ends;
 	int ret;
 
 	snprintf(path, sizeof(path), "%s/" MAP, search->base);
 	ret = pmu_vendor_file_read(path, &room, "a map may have 128 KiB", &text, &len);
 	if (ret < 0)
 		return ret;
+	ends = strchr(text, '\n') != NULL ? "\n" : "\r";
 	for (rest = text; ret == 0 && rest != NULL; line++)
-		ret = take_row(search, strsep(&rest, "\n"));
+		ret = take_row(search, strsep(&rest, ends));
 	free(text);
 	if (ret == -ENOMEM)
 		return pmu_fail_nomem();
@@ -182,20 +184,19 @@ read_map(struct search *search)
 	return search->rows > 0 ? 0 : pmu_fail(-EIO, "%s is damaged: it names no core.", path);
 }
 
+/* Keep the files whose names have a word, or those whose names lack it. */
 static void
 keep_files(glob_t *files, const char *word, bool with_word)
 {
-	size_t kept = 0;
-
-	for (size_t i = 0; i < files->gl_pathc; i++) {
+	for (size_t i = files->gl_pathc; i-- > 0;) {
 		char *path = files->gl_pathv[i];
 
 		if ((strstr(strrchr(path, '/'), word) != NULL) == with_word)
-			files->gl_pathv[kept++] = path;
-		else
-			free(path);
+			continue;
+		memmove(&files->gl_pathv[i], &files->gl_pathv[i + 1],
+			(files->gl_pathc-- - i) * sizeof(*files->gl_pathv));
+		free(path);
 	}
-	files->gl_pathc = kept;
 }
 
 static bool

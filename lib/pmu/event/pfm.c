@@ -93,6 +93,9 @@ static const struct correction {
 	{ HASWELL, "L2_RQSTS", "DEMAND_DATA_RD_HIT", { 0xc124 } },
 	{ HASWELL, "L2_RQSTS", "RFO_HIT", { 0xc224 } },
 	{ HASWELL, "L2_RQSTS", "CODE_RD_HIT", { 0xc424 } },
+	{ " ivb ivb_ep ", "MOVE_ELIMINATION", "INT_ELIMINATED", { 0x158 } },
+	{ " ivb ivb_ep ", "MOVE_ELIMINATION", "INT_NOT_ELIMINATED", { 0x458 } },
+	{ " ivb_ep ", "MEM_LOAD_UOPS_LLC_MISS_RETIRED", "LOCAL_DRAM", { 0x3d3 } },
 	{ " glm ", "CPU_CLK_UNHALTED", "CORE_P", { 0x3c } },
 	{ " glm ", "CPU_CLK_UNHALTED", "REF", { 0x13c } },
 };
@@ -268,7 +271,7 @@ has_part(const char *query, const char *word)
 	return false;
 }
 
-/* Whether a query is for a unit mask, which may be the event's default and so not be written. */
+/* Whether a query is for a unit mask, which may be there as a default or under another name. */
 static bool
 involves(const char *query, const struct correction *fix)
 {
@@ -298,7 +301,7 @@ correct(const char *name, const char *query, const char *table, struct pmu_event
 
 		if (strstr(fix->tables, word) == NULL || !involves(query, fix))
 			continue;
-		if (umask != NULL && !pmu_name_equal(umask + 1, fix->umask))
+		if (umask != NULL && strpbrk(umask + 1, ":=") != NULL)
 			return pmu_fail(-ENODEV,
 					"%s: libpfm4 has the wrong code for %s.%s, which is mended "
 					"only for the plain name. Give fields as in "

@@ -31,43 +31,6 @@ struct settings {
 	unsigned int count;
 };
 
-static const char *const words[] = { "config", "config1", "config2", "config3" };
-
-bool
-pmu_field_parse(const char *text, struct pmu_field *field)
-{
-	const char *at = NULL;
-	uint64_t first, last;
-
-	for (unsigned int i = 0; at == NULL && i < RTE_DIM(words); i++) {
-		at = pmu_name_after(text, words[i]);
-		at = at != NULL && *at == ':' ? at + 1 : NULL;
-		field->word = i;
-	}
-	field->mask = 0;
-	while (at != NULL && *at != '\0') {
-		at = pmu_parse_range(at, &first, &last);
-		if (at == NULL || last > 63)
-			return false;
-		field->mask |= UINT64_MAX << first & UINT64_MAX >> (63 - last);
-	}
-	return field->mask != 0;
-}
-
-bool
-pmu_field_pack(const struct pmu_field *field, uint64_t value, uint64_t config[4])
-{
-	uint64_t bits = 0;
-
-	for (uint64_t rest = field->mask; rest != 0; rest &= rest - 1, value >>= 1)
-		if (value & 1)
-			bits |= rest & -rest;
-	if (value != 0)
-		return false;
-	config[field->word] = (config[field->word] & ~field->mask) | bits;
-	return true;
-}
-
 bool
 pmu_raw_code(const char *name, uint64_t *config)
 {
@@ -90,9 +53,9 @@ field_find(struct pmu_desc *pmu, const char *name, struct setting *setting)
 	struct pmu_file file;
 	int ret;
 
-	for (unsigned int i = 0; i < RTE_DIM(words); i++) {
-		if (pmu_name_equal(name, words[i])) {
-			setting->name = words[i];
+	for (unsigned int i = 0; i < RTE_DIM(pmu_config_words); i++) {
+		if (pmu_name_equal(name, pmu_config_words[i])) {
+			setting->name = pmu_config_words[i];
 			setting->field = (struct pmu_field){ i, UINT64_MAX };
 			return 0;
 		}
