@@ -66,7 +66,15 @@ add_trial(const struct rte_pmu_trial *trial, void *arg)
 			strcmp(trial->pmu, "dpdk") != 0 && trial->path != RTE_PMU_PATH_SYSCALL;
 	}
 	json_array_append_new(findings->events, trial_json(trial));
-	if (trial->status == 0 && trial->path == RTE_PMU_PATH_SYSCALL && trial->note[0] != '\0') {
+	if (trial->status == 0 && trial->path == RTE_PMU_PATH_DIRECT && trial->is_costly) {
+		/* No obstacle, since only the host could mend it. */
+		findings->traps = true;
+		add_once(findings->advice,
+			 "A hypervisor or firmware serves each read of a counter's register. "
+			 "record then measures these events sparsely, as estimates. In a program, "
+			 "call rte_pmu_region_set_sparse(), or set RTE_PMU_SPARSE.");
+	} else if (trial->status == 0 && trial->path == RTE_PMU_PATH_SYSCALL &&
+		   trial->note[0] != '\0') {
 		snprintf(message, sizeof(message),
 			 "Counts are true, but each read costs a system call. %s", trial->note);
 		add_once(findings->obstacles, message);
@@ -252,7 +260,7 @@ print_text(json_t *out)
 		printf("\n%-22s%lld", "free counters", json_integer_value(counters));
 	if (get_integer(out, "free_counters_for_loads") > 0 &&
 	    get_integer(out, "free_counters_for_loads") < json_integer_value(counters))
-		printf(", of which %lld can count loads and stores",
+		printf(", of which %lld can count events such as L1-dcache-loads",
 		       get_integer(out, "free_counters_for_loads"));
 	putchar('\n');
 	json_object_foreach(json_object_get(out, "limits"), key, value) {

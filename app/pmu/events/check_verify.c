@@ -171,7 +171,8 @@ print_notes(const json_t *checks)
 static void
 print_text(const json_t *out, const struct run *run)
 {
-	const json_t *check;
+	const json_t *check, *row;
+	bool traps = false;
 	size_t i;
 
 	printf("CPU %d, core PMU ", run->cpu);
@@ -193,6 +194,10 @@ print_text(const json_t *out, const struct run *run)
 	print_notes(run->checks);
 	printf("\n%u right, %u wrong, %u not counted.\n", run->totals[VERIFY_RIGHT],
 	       run->totals[VERIFY_WRONG], run->totals[VERIFY_NOT_COUNTED]);
+	json_array_foreach(run->events, i, row)
+		traps |= get_flag(row, "costly") && strcmp(get_text(row, "path"), "direct") == 0;
+	if (traps)
+		puts("Each direct read is trapped, and costs as much as a system call.");
 	if (run->totals[VERIFY_WRONG] > 0)
 		puts("Do not trust the counts that are wrong. For a bug report, run this again "
 		     "with "

@@ -59,6 +59,12 @@ probe_must_count(const char *name)
 	return false;
 }
 
+static void
+count_if_open(const struct rte_pmu_trial *trial, void *count)
+{
+	*(int *)count += trial->status == 0;
+}
+
 /* On recent Intel cores only the lower counters can count loads and stores. */
 int
 probe_counters_for_loads(void)
@@ -66,10 +72,9 @@ probe_counters_for_loads(void)
 	char *list = NULL;
 	int count = 0;
 
-	do
-		cli_extend(&list, "%scpu/L1-dcache-loads,name=copy%d/", count > 0 ? "," : "",
-			   count);
-	while (rte_pmu_event_try(list, NULL, NULL) == 0 && ++count < RTE_MAX_NUM_GROUP_EVENTS);
+	for (unsigned int i = 0; i < RTE_MAX_NUM_GROUP_EVENTS; i++)
+		cli_extend(&list, "cpu/L1-dcache-loads,name=copy%u/,", i);
+	rte_pmu_event_try(list, count_if_open, &count);
 	free(list);
 	return count;
 }

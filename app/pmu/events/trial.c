@@ -24,6 +24,7 @@ trial_json(const struct rte_pmu_trial *trial)
 	if (trial->status == 0) {
 		json_object_set_new(row, "pmu", cli_json_string(trial->pmu));
 		json_object_set_new(row, "cost_ns", json_real(trial->cost_ns));
+		json_object_set_new(row, "costly", json_boolean(trial->is_costly));
 	} else {
 		json_object_set_new(row, "reason", cli_json_string(trial->note));
 	}

@@ -164,3 +164,18 @@ def test_plain_check_only_doubts_a_zero_that_may_be_true(liar):
     status, got = liar("none", "-e", "r21c7,cpu/event=0x77,name=branches/")
     assert (status, [row.get("stays_at_zero") for row in got["events"]]) == (0, [True, None])
     assert any(text.startswith("r21c7: it opens, but") for text in got["advice"])
+
+
+def test_plain_check_says_that_direct_reads_trap(liar):
+    assert liar("none", "-e", "cycles")[1]["summary"] == "Ready."
+    status, got = liar("trapped-rdpmc", "-e", "cycles,instructions")
+    assert (status, [row["costly"] for row in got["events"]]) == (0, [True, True])
+    assert got["summary"].startswith("Ready, but each direct read is trapped")
+    assert sum("RTE_PMU_SPARSE" in text for text in got["advice"]) == 1
+    assert "read is trapped" in verify(liar, "trapped-rdpmc", text=True)[1]
+
+
+def test_plain_check_says_how_many_counters_can_count_loads(liar):
+    _, got = liar("none", "-e", "cycles")
+    assert (got["free_counters"], got["free_counters_for_loads"]) == (8, 4)
+    assert "8, of which 4 can count" in liar("none", "-e", "cycles", text=True)[1]

@@ -249,6 +249,13 @@ kernel_rate(uint64_t config, bool on_atom)
 	return (config & 0xffff) + 100 * on_atom;
 }
 
+static uint64_t
+rate_of(const struct event *event)
+{
+	return kernel.rate != NULL ? kernel.rate(&event->attr) :
+				     kernel_rate(event->attr.config, is_atom(event));
+}
+
 void
 kernel_work(uint64_t units)
 {
@@ -263,8 +270,7 @@ kernel_work(uint64_t units)
 		else if (event->active && kernel.rate != NULL)
 			event->count += units * kernel.rate(&event->attr);
 		else if (event->active && counts_work(event))
-			event->count += (units - RTE_MIN(units, stale)) *
-					kernel_rate(event->attr.config, is_atom(event));
+			event->count += (units - RTE_MIN(units, stale)) * rate_of(event);
 	}
 	FOREACH_OWN(event)
 	{

@@ -23,6 +23,7 @@
 #define SKIP 77
 #define CACHE(cache, result) \
 	(PERF_COUNT_HW_CACHE_##cache | PERF_COUNT_HW_CACHE_RESULT_##result << 16)
+#define ALL_LOADS 0x81d0
 #define WIDTH 6
 
 enum quantity {
@@ -71,7 +72,7 @@ static const struct {
 	{ PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS, BRANCHES },
 	{ PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, BRANCH_MISSES },
 	{ PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES, CACHE_MISSES },
-	{ PERF_TYPE_HW_CACHE, CACHE(L1D, ACCESS), READS },
+	{ PERF_TYPE_RAW, ALL_LOADS, READS },
 	{ PERF_TYPE_HW_CACHE, CACHE(L1D, MISS), CACHE_MISSES },
 	{ PERF_TYPE_HW_CACHE, CACHE(DTLB, MISS), TLB_MISSES },
 	{ PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, FAULTS },
@@ -157,7 +158,7 @@ go_to_sleep(void)
 			pages[i]->offset += 20000;
 }
 
-typeof(load_run) __wrap_load_run;
+KERNEL_WRAPPED(load_run);
 
 void
 __wrap_load_run(struct load *load __rte_unused, enum load_kind kind, unsigned long rounds)
@@ -187,7 +188,7 @@ __wrap_load_run(struct load *load __rte_unused, enum load_kind kind, unsigned lo
 }
 
 /* The callers' sched_setaffinity() is the scripted kernel's, so a move is seen from above. */
-typeof(bench_move) __real_bench_move, __wrap_bench_move;
+KERNEL_WRAPPED(bench_move);
 
 bool
 __wrap_bench_move(struct bench *bench, int cpu)
@@ -207,8 +208,22 @@ __wrap_getrusage(int who __rte_unused, struct rusage *usage)
 	return 0;
 }
 
-typeof(pmu_perf_map) __real_pmu_perf_map, __wrap_pmu_perf_map;
-typeof(pmu_perf_unmap) __real_pmu_perf_unmap, __wrap_pmu_perf_unmap;
+KERNEL_WRAPPED(pmu_perf_open);
+KERNEL_WRAPPED(pmu_perf_map);
+KERNEL_WRAPPED(pmu_perf_unmap);
+
+/* Intel's driver counts the generic event for loads with one that fits only some counters. */
+int
+__wrap_pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
+{
+	union pmu_attr mapped = *attr;
+
+	if (attr->perf.type == PERF_TYPE_HW_CACHE && attr->perf.config == CACHE(L1D, ACCESS)) {
+		mapped.perf.type = PERF_TYPE_RAW;
+		mapped.perf.config = ALL_LOADS;
+	}
+	return __real_pmu_perf_open(&mapped, pid, cpu, group_fd);
+}
 
 struct perf_event_mmap_page *
 __wrap_pmu_perf_map(int fd, unsigned int data_pages)
@@ -240,6 +255,7 @@ main(int argc, char **argv)
 	kernel.counters = 8;
 	kernel.width = lies("short-counters") || lies("lost-at-wrap") ? 32 : 48;
 	kernel.no_rdpmc = lies("no-rdpmc");
+	kernel.rdpmc_ns = lies("trapped-rdpmc") ? 1500 : 10;
 	kernel_set_cpus(0, 1);
 	cli_command = &check_command;
 	return check_command.run(argc - 1, argv + 1);

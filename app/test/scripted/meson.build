@@ -48,9 +48,9 @@ foreach counters : ['1', '2', '3', '4', '5']
 endforeach
 
 # Driven by cli/test_verify.py.
-executable('dpdk-test-liar', files('kernel.c', 'liar.c'),
+executable('dpdk-test-liar', files('arm64.c', 'kernel.c', 'liar.c', 'system.c'),
         objects: [pmu_objects.extract_objects(pmu_sources), dpdk_pmu.extract_objects(check_sources)],
         include_directories: pmu_inc,
         link_args: scripted_wraps + ['-Wl,--wrap=load_run,--wrap=bench_move,--wrap=getrusage',
-            '-Wl,--wrap=pmu_perf_map,--wrap=pmu_perf_unmap'],
+            '-Wl,--wrap=pmu_perf_open,--wrap=pmu_perf_map,--wrap=pmu_perf_unmap'],
         dependencies: [dpdk_dep, pmu_private_deps, verify_dep])
