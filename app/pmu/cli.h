@@ -53,6 +53,14 @@ void cli_append(char **list, const char *value);
 /* Its argument. Exits if that is NULL, as from an allocation that failed. */
 void *cli_need(void *pointer);
 
+/* The same for a function whose only failure, a negative result, is that memory ran out. */
+static inline void
+cli_need_ok(int result)
+{
+	if (result < 0)
+		cli_need(NULL);
+}
+
 /* A new string. */
 char *cli_format(const char *fmt, ...) __rte_format_printf(1, 2);
 

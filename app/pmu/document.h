@@ -12,7 +12,10 @@
 
 #include <jansson.h>
 
-/* A key that is missing, or holds something else, gives "", NaN, 0 or false. */
+/*
+ * For what comes from outside, and for keys that are users' names. A key that is missing, or holds
+ * something else, gives "", NaN, 0 or false.
+ */
 
 static inline const char *
 get_text(const json_t *object, const char *key)
@@ -40,6 +43,41 @@ static inline bool
 get_flag(const json_t *object, const char *key)
 {
 	return json_is_true(json_object_get(object, key));
+}
+
+/*
+ * For documents that the command made itself. A missing key is a bug, and aborts, unless document.c
+ * lists it as optional. That, a null value and a NULL object give "", NaN, 0 or false.
+ */
+
+json_t *doc_at(const json_t *object, const char *key);
+
+static inline const char *
+doc_text(const json_t *object, const char *key)
+{
+	return json_string_value(doc_at(object, key)) ?: "";
+}
+
+static inline double
+doc_number(const json_t *object, const char *key)
+{
+	const json_t *value = doc_at(object, key);
+
+	return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static inline json_int_t
+doc_integer(const json_t *object, const char *key)
+{
+	return json_integer_value(doc_at(object, key));
+}
+
+static inline bool
+doc_flag(const json_t *object, const char *key)
+{
+	const json_t *value = doc_at(object, key);
+
+	return json_is_true(value);
 }
 
 /* Takes the value over. */

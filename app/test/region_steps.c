@@ -13,6 +13,7 @@
 #include <rte_cycles.h>
 #include <rte_eal.h>
 #include <rte_launch.h>
+#include <rte_pause.h>
 #include <rte_pmu_record.h>
 
 #include "test_pmu_region_common.h"
@@ -111,6 +112,35 @@ reset_until_a_handler_exits(void)
 		rte_pmu_region_reset();
 }
 
+/* Each call is a sixty-fourth longer than the last, so that they fill hundreds of buckets. */
+static void
+ever_longer_calls(unsigned long calls)
+{
+	for (uint64_t ticks = rte_get_tsc_hz() / 200000 + 64; calls-- > 0; ticks += ticks / 64) {
+		uint64_t end = rte_get_tsc_cycles() + ticks;
+
+		rte_pmu_region_begin(region);
+		while (rte_get_tsc_cycles() < end)
+			rte_pause();
+		rte_pmu_region_end(region, 1);
+	}
+}
+
+static void
+print_snapshot(void)
+{
+	const struct rte_pmu_region_stats *stats = stats_of(region);
+
+	for (unsigned int i = 0; i < stats->nb_figures; i++) {
+		const struct rte_pmu_figure *figure = stats->figures[i];
+
+		printf("figure %s %" PRIu64 " %" PRIu64 " %f %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
+		       figure->name, figure->calls, figure->total, figure->per_item,
+		       rte_pmu_figure_percentile(figure, 50), rte_pmu_figure_percentile(figure, 99),
+		       figure->max);
+	}
+}
+
 static int
 step_run(const char *step)
 {
@@ -148,6 +178,12 @@ step_run(const char *step)
 		PMU_TEST_STEP(fork_and_measure());
 	else if (is_step(step, "add"))
 		PMU_TEST_OK(rte_pmu_add_events(text));
+	else if (is_step(step, "longer"))
+		ever_longer_calls(number);
+	else if (is_step(step, "snapshot"))
+		print_snapshot();
+	else if (is_step(step, "dump"))
+		PMU_TEST_OK(rte_pmu_dump(stdout));
 	else if (is_step(step, "reset"))
 		PMU_TEST_OK(rte_pmu_region_reset());
 	else if (is_step(step, "exit_in_handler"))

@@ -19,7 +19,7 @@ static const char *const side_names[SIDES] = { "baseline", "candidate" };
 struct comparison {
 	const struct question *question;
 	json_t *all; /* The runs of both sides. */
-	json_t *warnings;
+	struct warnings *warnings;
 	const char *metric;
 	enum verdict verdict;
 };
@@ -110,7 +110,7 @@ relative(double change, double base)
 static json_t *
 compare_event(struct comparison *comparison, const char *name, const char *event)
 {
-	struct sample sides[SIDES] = { 0 };
+	struct series sides[SIDES] = { 0 };
 	json_t *out = cli_need(json_object()), *run;
 	struct estimate estimate;
 	enum verdict verdict;
@@ -122,7 +122,7 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 		json_array_foreach(comparison->question->runs[side], i, run) {
 			double value = per_packet(region_in(run, name), event);
 
-			sample_add(&sides[side], value);
+			series_add(&sides[side], value);
 			sides[side].items += get_number(region_in(run, name), "items");
 			json_array_append_new(values, summary_real(value));
 		}
@@ -131,10 +131,9 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 					      "runs", values));
 	}
 	if (!isfinite(sides[0].mean + sides[1].mean)) {
-		append_once(comparison->warnings,
-			    json_sprintf("Not every run has %s. "
-					 "Measuring more events makes each call dearer.",
-					 event));
+		WARN(comparison->warnings, "event-not-in-all",
+		     "Not every run has {names}. Measuring more events makes each call dearer.",
+		     .name = event);
 		json_decref(out);
 		return NULL;
 	}
@@ -153,23 +152,25 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 static json_t *
 compare_bursts(const struct comparison *comparison, const char *name)
 {
-	struct sample sides[SIDES] = { 0 };
+	struct series sides[SIDES] = { 0 };
 	const json_t *run;
 	size_t i;
 
 	for (unsigned int side = 0; side < SIDES; side++)
 		json_array_foreach(comparison->question->runs[side], i, run)
-			sample_add(&sides[side], get_number(region_in(run, name), "items") /
+			series_add(&sides[side], get_number(region_in(run, name), "items") /
 							 get_number(region_in(run, name), "calls"));
 	if (fabs(sides[1].mean / sides[0].mean - 1) > BURST_TOLERANCE &&
-	    isfinite(sides[0].mean + sides[1].mean))
-		append_once(
-			comparison->warnings,
-			json_sprintf(
-				"The mean burst of \"%s\" went from %.3g to %.3g packets. A call's "
-				"fixed cost is shared among them, so the load alone changes the "
-				"cost per packet.",
-				name, sides[0].mean, sides[1].mean));
+	    isfinite(sides[0].mean + sides[1].mean)) {
+		char *words = cli_format("\"%s\" went from %.3g to %.3g", name, sides[0].mean,
+					 sides[1].mean);
+
+		WARN(comparison->warnings, "bursts-differ",
+		     "The mean burst of {names} packets. A call's fixed cost is shared among them, "
+		     "so the load alone changes the cost per packet.",
+		     .name = words);
+		free(words);
+	}
 	return json_pack("{so so}", side_names[0], summary_real(sides[0].mean), side_names[1],
 			 summary_real(sides[1].mean));
 }
@@ -221,6 +222,17 @@ region_names(const struct comparison *comparison)
 	return names;
 }
 
+static void
+warn_of_no_packets(const struct comparison *comparison, const char *name)
+{
+	char *quoted = cli_format("\"%s\"", name);
+
+	WARN(comparison->warnings, "region-without-packets",
+	     "{names} {has|have} no packets in any run, and {is|are} not compared.",
+	     .name = quoted);
+	free(quoted);
+}
+
 static json_t *
 compare_regions(struct comparison *comparison)
 {
@@ -231,11 +243,7 @@ compare_regions(struct comparison *comparison)
 		if (json_is_true(busy) || comparison->question->filter->regions != NULL)
 			json_array_append_new(out, cli_need(compare_region(comparison, name)));
 		else
-			append_once(
-				comparison->warnings,
-				json_sprintf(
-					"\"%s\" has no packets in any run, and is not compared.",
-					name));
+			warn_of_no_packets(comparison, name);
 	}
 	if (json_array_size(out) == 0)
 		cli_fail("%s, so there is no cost per packet to compare.",
@@ -257,9 +265,9 @@ warn_of_runs(const struct comparison *comparison)
 			first = run;
 		if (get_text(run, "cpu")[0] != '\0' &&
 		    strcmp(get_text(run, "cpu"), get_text(first, "cpu")) != 0)
-			append_once(comparison->warnings,
-				    json_sprintf("The CPU model differs: %s, and %s.",
-						 get_text(first, "cpu"), get_text(run, "cpu")));
+			WARN(comparison->warnings, "cpus-differ",
+			     "The CPU model differs: {detail}, and {names}.",
+			     get_text(first, "cpu"), .name = get_text(run, "cpu"));
 		for (j = 0; j < i; j++) {
 			const json_t *other = json_array_get(comparison->all, j);
 
@@ -267,19 +275,17 @@ warn_of_runs(const struct comparison *comparison)
 				       json_object_get(other, "start_ns")) &&
 			    json_equal(json_object_get(run, "regions"),
 				       json_object_get(other, "regions"))) {
-				append_once(
-					comparison->warnings,
-					json_sprintf(
-						"%s and %s are the same run, which hides noise.",
-						get_text(other, "path"), get_text(run, "path")));
+				WARN(comparison->warnings, "same-run",
+				     "{detail} and {names} are the same run, which hides noise.",
+				     get_text(other, "path"), .name = get_text(run, "path"));
 				break;
 			}
 		}
 		json_array_foreach(json_object_get(run, "warnings"), j, warning)
 			if (json_is_string(warning))
-				append_once(comparison->warnings,
-					    json_sprintf("%s: %s", get_text(run, "path"),
-							 json_string_value(warning)));
+				WARN(comparison->warnings, json_string_value(json_array_get(json_object_get(run, "warning_ids"), j)) ?: "from-saved-report",
+				     "{names}: {detail}", json_string_value(warning),
+				     .name = get_text(run, "path"));
 	}
 }
 
@@ -303,9 +309,10 @@ basis(const struct comparison *comparison)
 json_t *
 compare(const struct question *question, enum verdict *verdict)
 {
+	struct warnings warnings = { 0 };
 	struct comparison comparison = { .question = question,
 					 .all = cli_need(json_copy(question->runs[0])),
-					 .warnings = cli_need(json_array()) };
+					 .warnings = &warnings };
 	json_t *regions, *out, *run;
 	size_t i;
 
@@ -313,11 +320,13 @@ compare(const struct question *question, enum verdict *verdict)
 	comparison.metric = choose_metric(comparison.all, question->metric);
 	regions = compare_regions(&comparison);
 	warn_of_runs(&comparison);
-	out = cli_need(json_pack(
-		"{si ss ss sf sb so s[] s[] so so}", "version", DIFF_VERSION, "verdict",
-		verdict_names[comparison.verdict], "metric", comparison.metric, "limit",
-		question->limit, "gate", question->gate, "basis", basis(&comparison), side_names[0],
-		side_names[1], "regions", regions, "warnings", comparison.warnings));
+	out = cli_need(json_pack("{si ss ss sf sb so s[] s[] so s[] s[]}", "version", DIFF_VERSION,
+				 "verdict", verdict_names[comparison.verdict], "metric",
+				 comparison.metric, "limit", question->limit, "gate",
+				 question->gate, "basis", basis(&comparison), side_names[0],
+				 side_names[1], "regions", regions, "warnings", "warning_ids"));
+	warnings_put(out, &warnings);
+	warnings_clear(&warnings, false);
 	for (unsigned int side = 0; side < SIDES; side++)
 		json_array_foreach(question->runs[side], i, run)
 			json_array_append(json_object_get(out, side_names[side]),

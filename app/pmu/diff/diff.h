@@ -14,9 +14,9 @@
 
 /*
  * A RUN or a saved report, cut down to what is compared. Exits if it is bad.
- * {"path", "cpu", "start_ns", "warnings", "regions": {NAME: {"items", "calls", "sums",
- * "covered"}}}, where "sums" has each cost over all lcores, and "covered" the items of the lcores
- * that have it.
+ * {"path", "cpu", "start_ns", "warnings", "warning_ids", "regions": {NAME: {"items", "calls",
+ * "sums", "covered"}}}, where "sums" has each cost over all lcores, and "covered" the items of the
+ * lcores that have it.
  */
 json_t *side_load(const char *path, const struct filter *filter);
 
@@ -30,7 +30,8 @@ enum verdict {
 
 extern const char *const verdict_names[];
 
-struct sample {
+/* One cost in each run of a side. */
+struct series {
 	unsigned int count;
 	double mean, squares;
 	double items; /* Of all its runs. */
@@ -41,9 +42,9 @@ struct estimate {
 	double low, high;
 };
 
-void sample_add(struct sample *sample, double value);
+void series_add(struct series *series, double value);
 
-struct estimate estimate_change(const struct sample sides[SIDES], const char *metric);
+struct estimate estimate_change(const struct series sides[SIDES], const char *metric);
 
 /* The limit is a fraction of the baseline. */
 enum verdict verdict_of(struct estimate estimate, double baseline, double limit);

@@ -161,9 +161,9 @@ side_load(const char *path, const struct filter *filter)
 		    filter_has_region(filter, get_text(entry, "name")))
 			add_entry(regions, entry);
 	}
-	out = cli_need(json_pack("{so so sO? so so}", "path", cli_json_string(path), "cpu",
+	out = cli_need(json_pack("{so so sO? sO? so so}", "path", cli_json_string(path), "cpu",
 				 cpu_of(summary), "start_ns", json_object_get(summary, "start_ns"),
-				 "warnings",
+				 "warning_ids", json_object_get(summary, "warning_ids"), "warnings",
 				 json_is_array(json_object_get(summary, "warnings")) ?
 					 json_copy(json_object_get(summary, "warnings")) :
 					 json_array(),

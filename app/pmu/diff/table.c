@@ -43,8 +43,8 @@ put_event(const char *name, const json_t *event)
 {
 	struct short_text (*units)(double) =
 		strcmp(name, TIME_METRIC) == 0 ? units_time : units_count;
-	double low = get_number(event, "low"), high = get_number(event, "high");
-	const char *verdict = get_text(event, "verdict");
+	double low = doc_number(event, "low"), high = doc_number(event, "high");
+	const char *verdict = doc_text(event, "verdict");
 	char range[96] = "-";
 
 	text_put_name(stdout, name, 2, NAME_COLUMNS);
@@ -53,20 +53,20 @@ put_event(const char *name, const json_t *event)
 	else if (low < high)
 		snprintf(range, sizeof(range), "%s to %s", percent(low).text, percent(high).text);
 	printf(" %10s %10s %10s %22s%s%s\n",
-	       units(get_number(json_object_get(event, "baseline"), "per_item")).text,
-	       units(get_number(json_object_get(event, "candidate"), "per_item")).text,
-	       percent(get_number(event, "change")).text, range, verdict[0] != '\0' ? "  " : "",
+	       units(doc_number(doc_at(event, "baseline"), "per_item")).text,
+	       units(doc_number(doc_at(event, "candidate"), "per_item")).text,
+	       percent(doc_number(event, "change")).text, range, verdict[0] != '\0' ? "  " : "",
 	       verdict);
 }
 
 static void
 put_verdict(const json_t *result)
 {
-	const char *verdict = get_text(result, "verdict"), *metric = get_text(result, "metric");
-	const char *not_gate = get_flag(result, "gate") ?
+	const char *verdict = doc_text(result, "verdict"), *metric = doc_text(result, "metric");
+	const char *not_gate = doc_flag(result, "gate") ?
 				       "" :
 				       " Without --fail-above, the exit status is 0 all the same.";
-	double limit = 100 * get_number(result, "limit");
+	double limit = 100 * doc_number(result, "limit");
 	char *words;
 
 	if (strcmp(verdict, "pass") == 0)
@@ -96,13 +96,13 @@ diff_text(const json_t *result)
 	put_side(result, "candidate");
 	printf("\n%-*s %10s %10s %10s %22s\n", NAME_COLUMNS, "PER PACKET", "baseline", "candidate",
 	       "change", "range");
-	json_array_foreach(json_object_get(result, "regions"), i, region) {
-		text_put_wrapped(stdout, get_text(region, "name"), 0);
-		json_object_foreach(json_object_get(region, "events"), name, event)
+	json_array_foreach(doc_at(result, "regions"), i, region) {
+		text_put_wrapped(stdout, doc_text(region, "name"), 0);
+		json_object_foreach(doc_at(region, "events"), name, event)
 			put_event(name, event);
 	}
 	putchar('\n');
-	text_put_wrapped(stdout, get_text(result, "basis"), 0);
+	text_put_wrapped(stdout, doc_text(result, "basis"), 0);
 	cli_print_warnings(result);
 	put_verdict(result);
 }

@@ -17,12 +17,12 @@
 const char *const verdict_names[] = { "pass", "inconclusive", "regression" };
 
 void
-sample_add(struct sample *sample, double value)
+series_add(struct series *series, double value)
 {
-	double step = value - sample->mean;
+	double step = value - series->mean;
 
-	sample->mean += step / ++sample->count;
-	sample->squares += step * (value - sample->mean);
+	series->mean += step / ++series->count;
+	series->squares += step * (value - series->mean);
 }
 
 /* Whether the same work gives the same count, whatever else the machine does. */
@@ -52,16 +52,16 @@ student(double degrees)
 }
 
 static double
-variance(const struct sample *sample)
+variance(const struct series *series)
 {
-	return sample->squares / (sample->count - 1);
+	return series->squares / (series->count - 1);
 }
 
 /* Welch's interval. A side of one run is taken to vary as the other does. */
 static double
-margin(const struct sample *a, const struct sample *b)
+margin(const struct series *a, const struct series *b)
 {
-	const struct sample *many = a->count > 1 ? a : b;
+	const struct series *many = a->count > 1 ? a : b;
 	double x, y;
 
 	if (a->count == 1 || b->count == 1)
@@ -76,15 +76,15 @@ margin(const struct sample *a, const struct sample *b)
 
 /* Three standard deviations of a Poisson count, for each packet. */
 static double
-counting_noise(const struct sample *sample)
+counting_noise(const struct series *series)
 {
-	return 3 * sqrt(sample->mean / sample->items);
+	return 3 * sqrt(series->mean / series->items);
 }
 
 struct estimate
-estimate_change(const struct sample sides[SIDES], const char *metric)
+estimate_change(const struct series sides[SIDES], const char *metric)
 {
-	const struct sample *a = &sides[0], *b = &sides[1];
+	const struct series *a = &sides[0], *b = &sides[1];
 	double reach = 0;
 
 	/* One run a side says nothing of noise, so only a count that repeats can be judged. */

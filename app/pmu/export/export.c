@@ -2,77 +2,15 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-#include <errno.h>
-#include <libgen.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "commands.h"
 #include "export/export.h"
 #include "read/input.h"
 
-struct run *export_run;
-
-static const struct exporter *exporter;
-static const char *output;
-
-static bool
-same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
-
-static bool
-is_input(const char *path)
-{
-	char *copy = cli_need(strdup(path));
-	const char *name = basename(copy);
-	char *in_trace =
-		export_run->trace != NULL ? cli_format("%s/%s", export_run->trace, name) : NULL;
-	bool found = in_trace != NULL && same_file(path, in_trace) &&
-		     (strcmp(name, "metadata") == 0 || strncmp(name, "channel0_", 9) == 0);
-
-	for (size_t i = 0; i < export_run->processes.count; i++)
-		found |= same_file(path, export_run->processes.at[i]->path);
-	free(in_trace);
-	free(copy);
-	return found;
-}
-
-void
-export_start(void)
-{
-	static bool started;
-
-	if (started) {
-		if (ferror_unlocked(stdout))
-			cli_fail("cannot write the result: %s.", strerror(errno));
-		return;
-	}
-	started = true;
-	if (output != NULL && is_input(output))
-		cli_fail("%s is part of the run. Give -o another name.", output);
-	if (output != NULL && freopen(output, "w", stdout) == NULL)
-		cli_fail("%s: %s.", output, strerror(errno));
-	if (exporter->begin != NULL)
-		exporter->begin();
-}
-
-json_t *
-export_interval(const struct row *part, int64_t start, int64_t end)
-{
-	double ticks = (double)(end - start) / ticks_to_ns(part->lcore, 1);
-
-	return summary_row(export_run, part, (uint64_t)fmin(ticks, 0x1p63), false);
-}
-
 static void
-finish(void)
+finish(const struct exporter *exporter)
 {
 	json_t *summary = summary_create(export_run, false);
 
@@ -107,7 +45,8 @@ export_main(int argc, char **argv)
 	static const struct exporter *const exporters[] = { &export_perfetto, &export_csv,
 							    &export_folded, &export_perfetto };
 	static struct filter filter;
-	const char *symbols = NULL;
+	const struct exporter *exporter = NULL;
+	const char *symbols = NULL, *output = NULL;
 	int option;
 
 	while ((option = cli_option(argc, argv, "o:", options)) != -1) {
@@ -127,9 +66,10 @@ export_main(int argc, char **argv)
 	export_run = run_create(&filter);
 	export_run->symbols = symbols;
 	export_run->observer = &exporter->observer;
+	export_prepare(output, exporter->begin);
 	if (run_load(export_run, argv[optind]) < 0)
 		cli_fail("%s", export_run->error);
-	finish();
+	finish(exporter);
 	run_free(export_run);
 	return EXIT_SUCCESS;
 }

@@ -20,6 +20,9 @@ extern const struct exporter export_csv, export_folded, export_perfetto;
 /* The run that is being read. */
 extern struct run *export_run;
 
+/* Name the output, or NULL for stdout, and what is to be called once it is open, or NULL. */
+void export_prepare(const char *path, void (*begin)(void));
+
 /* Call before printing. The output is opened this late so that a bad RUN leaves it as it was. */
 void export_start(void);
 

@@ -29,12 +29,12 @@ put_process(const json_t *processes, const json_t *function)
 	size_t i;
 
 	json_array_foreach(processes, i, process) {
-		if (get_number(process, "pid") != get_number(function, "pid"))
+		if (doc_number(process, "pid") != doc_number(function, "pid"))
 			continue;
 		/* Without a pid, the lines of two runs can be set against each other. */
-		put_frame(get_text(process, "program"), json_array_size(processes) > 1 ? '-' : ';');
+		put_frame(doc_text(process, "program"), json_array_size(processes) > 1 ? '-' : ';');
 		if (json_array_size(processes) > 1)
-			printf("%.0f;", get_number(process, "pid"));
+			printf("%.0f;", doc_number(process, "pid"));
 		return;
 	}
 }
@@ -42,7 +42,7 @@ put_process(const json_t *processes, const json_t *function)
 static void
 end(const json_t *summary)
 {
-	const json_t *functions = json_object_get(summary, "functions"), *function;
+	const json_t *functions = doc_at(summary, "functions"), *function;
 	size_t i;
 
 	if (json_array_size(functions) == 0)
@@ -50,12 +50,12 @@ end(const json_t *summary)
 			 "with --sample cpu-clock/1000000, or set RTE_PMU_SAMPLE.");
 	export_start();
 	json_array_foreach(functions, i, function) {
-		put_process(json_object_get(summary, "processes"), function);
-		printf("lcore %.0f;", get_number(function, "lcore"));
-		if (get_text(function, "module")[0] != '\0')
-			put_frame(get_text(function, "module"), ';');
-		put_frame(get_text(function, "function"), ' ');
-		printf("%.0f\n", get_number(function, "samples"));
+		put_process(doc_at(summary, "processes"), function);
+		printf("lcore %.0f;", doc_number(function, "lcore"));
+		if (doc_text(function, "module")[0] != '\0')
+			put_frame(doc_text(function, "module"), ';');
+		put_frame(doc_text(function, "function"), ' ');
+		printf("%.0f\n", doc_number(function, "samples"));
 	}
 }
 

@@ -32,7 +32,7 @@ struct seen {
 	struct track calls, slow;
 	struct {
 		int64_t time;
-		uint64_t samples, delta;
+		uint64_t reads, delta;
 	} counters[RUN_MAX_EVENTS];
 };
 
@@ -147,8 +147,8 @@ on_call(const struct call *call, uint64_t stamp __rte_unused, bool from_trace)
 
 	if (!call->unwatched && !call->lcore->unwatched)
 		json_object_set_new(args, "preempted", json_boolean(call->preempted));
-	if (call->span > 0 && call->span <= call->region->nb_spans)
-		json_object_set_new(args, "span", json_string(call->region->spans[call->span - 1]));
+	if (call->span > 0)
+		json_object_set_new(args, "span", json_string(call->region->spans[call->span]));
 	for (unsigned int i = 0; i < call->nb_values; i++)
 		json_object_set_new(args, export_run->events.at[call->values[i].event]->name,
 				    summary_count(call->values[i].value));
@@ -176,7 +176,7 @@ put_step(const struct process *process, char *name, int64_t start, int64_t end, 
 	if (open_ends == NULL)
 		open_ends = cli_need(json_object());
 	if (isfinite(value)) {
-		if (open != NULL && get_number(open, "ts") < to_us(start))
+		if (open != NULL && doc_number(open, "ts") < to_us(start))
 			put(json_incref(open));
 		put(point(process, name, start, value));
 		json_object_set_new(open_ends, key, point(process, name, end, 0));
@@ -201,16 +201,17 @@ on_value(const struct lcore *lcore, const struct event *event, int64_t time,
 			      "cannot read ", event->name, "pid", pid_of(lcore->process), "tid",
 			      seen->calls.tids[0], "ts", to_us(time), "args", "error",
 			      strerror(errnum)));
-		seen->counters[i].samples = 0;
+		seen->counters[i].reads = 0;
 		return;
 	}
 	/* The model's change, which knows of torn records and of counts that start again. */
-	if (seen->counters[i].samples > 0)
+	if (seen->counters[i].reads > 0)
 		put_step(lcore->process, cli_format("lcore %u %s", lcore->id, event->name),
 			 seen->counters[i].time, time,
-			 (double)(counter->delta - seen->counters[i].delta) * event->scale);
-	seen->counters[i].samples++;
-	seen->counters[i].delta = counter->delta;
+			 (double)(counter->steps.sums.total - seen->counters[i].delta) *
+				 event->scale);
+	seen->counters[i].reads++;
+	seen->counters[i].delta = counter->steps.sums.total;
 	seen->counters[i].time = time;
 }
 
@@ -224,28 +225,29 @@ put_figure(const struct row *part, const char *name, const char *unit, int64_t s
 }
 
 static void
-on_figures(const struct row *part, int64_t start, int64_t end)
+on_row(const struct row *part, int64_t start, int64_t end)
 {
 	json_t *entry = export_interval(part, start, end), *figure;
 	const char *name;
 
 	seen_of(part->lcore);
-	put_figure(part, "packets", "/s", start, end, get_number(entry, "items_per_second"));
-	put_figure(part, "busy", " %", start, end, 100 * get_number(entry, "busy_share"));
-	put_figure(part, "ns", "/packet", start, end, get_number(entry, "ns_per_item"));
-	json_object_foreach(json_object_get(entry, "events"), name, figure)
+	put_figure(part, "packets", "/s", start, end, doc_number(entry, "items_per_second"));
+	put_figure(part, "busy", " %", start, end, 100 * doc_number(entry, "busy_share"));
+	put_figure(part, "ns", "/packet", start, end, doc_number(entry, "ns_per_item"));
+	json_object_foreach(doc_at(entry, "events"), name, figure)
 		if (strcmp(name, "tsc") != 0)
 			put_figure(part, name, "/packet", start, end,
-				   get_number(figure, "per_item") * get_number(figure, "scale"));
+				   doc_number(figure, "per_item") * doc_number(figure, "scale"));
 	json_decref(entry);
 }
 
 static void
-on_drops(const struct process *process, const struct drops *drops)
+on_drops(const struct drops *drops)
 {
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
 		if (drops->counts[kind] > 0)
-			put_step(process, cli_format("port %u %s", drops->port, drop_kinds[kind]),
+			put_step(drops->process,
+				 cli_format("port %u %s", drops->port, drop_kinds[kind]),
 				 drops->start, drops->end, (double)drops->counts[kind]);
 }
 
@@ -259,12 +261,12 @@ end(const json_t *summary __rte_unused)
 		put(json_incref(event));
 	for (size_t i = 0; i < export_run->processes.count; i++) {
 		const struct process *process = export_run->processes.at[i];
-		double pid = get_number(process->info, "pid");
+		const struct header *header = &process->header;
 
 		put_name("process_name", process, 0,
-			 isnan(pid) ? cli_format("%s", process->path) :
-				      cli_format("%s (pid %.0f)",
-						 get_text(process->info, "program"), pid));
+			 header->pid < 0 ? cli_format("%s", process->path) :
+					   cli_format("%s (pid %" PRId64 ")", header->program ?: "",
+						      header->pid));
 	}
 	puts("\n]}");
 	for (size_t i = 0; i < lcores.count; i++)
@@ -274,10 +276,7 @@ end(const json_t *summary __rte_unused)
 }
 
 const struct exporter export_perfetto = {
-	.observer = { .value = on_value,
-		      .call = on_call,
-		      .figures = on_figures,
-		      .drops = on_drops },
+	.observer = { .value = on_value, .call = on_call, .row = on_row, .drops = on_drops },
 	.begin = begin,
 	.end = end,
 };

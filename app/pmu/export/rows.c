@@ -47,11 +47,11 @@ put_text(const char *text)
 static void
 put_row(const struct cells *row)
 {
-	const json_t *pid = json_object_get(row->process->info, "pid");
+	int64_t pid = row->process->header.pid;
 
 	export_start();
 	fputs(row->kind, stdout);
-	put_number(json_is_integer(pid) ? NUMBER(json_integer_value(pid)) : NULL);
+	put_number(pid >= 0 ? NUMBER(pid) : NULL);
 	put_number(row->lcore != NULL ? NUMBER(row->lcore->id) : NULL);
 	printf(",%" PRId64, row->time);
 	put_number(row->stamp);
@@ -125,7 +125,7 @@ on_call(const struct call *call, uint64_t stamp, bool from_trace)
 }
 
 static void
-on_figures(const struct row *part, int64_t start, int64_t end)
+on_row(const struct row *part, int64_t start, int64_t end)
 {
 	json_t *entry = export_interval(part, start, end), *figure;
 	struct cells row = { .kind = "interval",
@@ -133,32 +133,32 @@ on_figures(const struct row *part, int64_t start, int64_t end)
 			     .lcore = part->lcore,
 			     .time = start,
 			     .name = part->region->name,
-			     .value = &part->calls,
+			     .value = &part->stats.sums.calls,
 			     .region = part->region->name,
-			     .items = &part->items,
+			     .items = &part->stats.sums.items,
 			     .duration = NUMBER(end - start) };
 
 	put_row(&row);
 	row.kind = "total";
-	json_object_foreach(json_object_get(entry, "events"), row.name, figure) {
-		const json_t *total = json_object_get(figure, "total");
+	json_object_foreach(doc_at(entry, "events"), row.name, figure) {
+		const json_t *total = doc_at(figure, "total");
 		uint64_t value = json_is_integer(total) ? (uint64_t)json_integer_value(total) :
 							  to_whole(json_real_value(total));
 
 		row.value = &value;
-		row.flags = get_flag(figure, "estimate") ? "estimate" : NULL;
+		row.flags = doc_flag(figure, "estimate") ? "estimate" : NULL;
 		put_row(&row);
 	}
 	json_decref(entry);
 }
 
 static void
-on_sample(const struct lcore *lcore, int64_t time, const char *address, uint64_t count)
+on_sample(const struct lcore *lcore, int64_t time, uint64_t address, uint64_t count)
 {
 	char name[32];
 
 	/* Without the prefix, a spreadsheet reads 40e123 as a number. */
-	snprintf(name, sizeof(name), "%s%s", strncmp(address, "0x", 2) != 0 ? "0x" : "", address);
+	snprintf(name, sizeof(name), "0x%" PRIx64, address);
 	put_row(&(struct cells){ .kind = "sample",
 				 .process = lcore->process,
 				 .lcore = lcore,
@@ -168,12 +168,12 @@ on_sample(const struct lcore *lcore, int64_t time, const char *address, uint64_t
 }
 
 static void
-on_drops(const struct process *process, const struct drops *drops)
+on_drops(const struct drops *drops)
 {
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
 		if (drops->counts[kind] > 0)
 			put_row(&(struct cells){ .kind = "drops",
-						 .process = process,
+						 .process = drops->process,
 						 .time = drops->start,
 						 .name = drop_kinds[kind],
 						 .value = &drops->counts[kind],
@@ -184,7 +184,7 @@ on_drops(const struct process *process, const struct drops *drops)
 const struct exporter export_csv = {
 	.observer = { .value = on_value,
 		      .call = on_call,
-		      .figures = on_figures,
+		      .row = on_row,
 		      .sample = on_sample,
 		      .drops = on_drops },
 	.begin = begin,

@@ -7,9 +7,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/text.h"
 #include "model/model.h"
 
-#define BLANKS " \t\r\n"
 #define DAY_S (24 * 3600L)
 
 static const char *
@@ -17,11 +17,11 @@ parse_id(const char *text, unsigned long *id)
 {
 	char *end;
 
-	text += strspn(text, BLANKS);
+	text += strspn(text, PMU_BLANKS);
 	if (*text < '0' || *text > '9')
 		return NULL;
 	*id = strtoul(text, &end, 10);
-	return end + strspn(end, BLANKS);
+	return end + strspn(end, PMU_BLANKS);
 }
 
 /* -1 if the list is bad. */
@@ -39,7 +39,7 @@ list_has(const char *list, unsigned int id)
 		if (list == NULL || last < first || (*list != ',' && *list != '\0'))
 			return -1;
 		found |= id >= first && id <= last;
-		list += strspn(list, "," BLANKS);
+		list += strspn(list, "," PMU_BLANKS);
 	} while (*list != '\0');
 	return found;
 }
@@ -63,35 +63,6 @@ filter_has_region(const struct filter *filter, const char *name)
 	return filter->regions == NULL;
 }
 
-bool
-parse_duration(const char *text, int64_t *ns)
-{
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = {
-		{ "", 1e9 },   { "s", 1e9 }, { "sec", 1e9 }, { "ms", 1e6 },   { "us", 1e3 },
-		{ "µs", 1e3 }, { "ns", 1 },  { "m", 60e9 },  { "min", 60e9 }, { "h", 3600e9 }
-	};
-	char *end;
-	double value = strtod(text, &end);
-	size_t len;
-
-	if (end == text)
-		return false;
-	end += strspn(end, BLANKS);
-	len = strcspn(end, BLANKS);
-	for (size_t i = 0; i < RTE_DIM(units) && end[len + strspn(end + len, BLANKS)] == '\0';
-	     i++) {
-		if (strlen(units[i].name) != len || strncasecmp(end, units[i].name, len) != 0)
-			continue;
-		value *= units[i].ns;
-		*ns = value >= 0 && value < (double)TIME_MAX / 2 ? (int64_t)(value + 0.5) : -1;
-		return *ns >= 0;
-	}
-	return false;
-}
-
 /* In the local zone, as reports show it. With no date, it is on the day nearest the run's start. */
 static bool
 parse_time(const char *text, int64_t start, int64_t *time)
@@ -102,7 +73,7 @@ parse_time(const char *text, int64_t start, int64_t *time)
 	struct tm tm = { 0 };
 
 	if (strchr(text, ':') == NULL) {
-		bool good = parse_duration(text, &more);
+		bool good = pmu_parse_duration(text, NS_PER_SECOND, &more);
 
 		*time = start + more;
 		return good;
@@ -112,9 +83,9 @@ parse_time(const char *text, int64_t start, int64_t *time)
 		localtime_r(&seconds, &tm);
 	rest = strptime(after_date != NULL ? after_date + (*after_date == 'T') : text, " %H:%M",
 			&tm);
-	if (rest == NULL ||
-	    (*rest == ':' ? !parse_duration(rest + 1, &more) || more >= 61 * NS_PER_SECOND :
-			    rest[strspn(rest, BLANKS)] != '\0'))
+	if (rest == NULL || (*rest == ':' ? !pmu_parse_duration(rest + 1, NS_PER_SECOND, &more) ||
+						    more >= 61 * NS_PER_SECOND :
+					    rest[strspn(rest, PMU_BLANKS)] != '\0'))
 		return false;
 	tm.tm_sec = 0;
 	tm.tm_isdst = -1;
@@ -156,29 +127,30 @@ filter_option(struct filter *filter, int option, const char *value)
 	return true;
 }
 
-int
+bool
 filter_apply(struct run *run)
 {
 	if (run->filter.from != NULL)
 		parse_time(run->filter.from, run->start, &run->from);
 	if (run->filter.to != NULL)
 		parse_time(run->filter.to, run->start, &run->to);
-	return run->from < run->to ? 0 : run_fail(run, "--from must be earlier than --to.");
+	return run->from < run->to;
 }
 
 static void
 warn_of_day(struct run *run, const char *text, int64_t time)
 {
 	struct tm tm = { 0 };
-	char date[32];
+	char date[32], *words;
 
 	if (text == NULL || strchr(text, ':') == NULL || strptime(text, " %F", &tm) != NULL ||
 	    run->end - DAY_S * NS_PER_SECOND < time)
 		return;
 	localtime_r(&(time_t){ (time_t)(time / NS_PER_SECOND) }, &tm);
 	strftime(date, sizeof(date), "%F", &tm);
-	run_warn(run, "%s is taken as \"%s %s\". For a later day of the run, give the date.", text,
-		 date, text);
+	words = cli_format("%s is taken as \"%s %s\".", text, date, text);
+	RUN_WARN(run, "which-day", "{detail} For a later day of the run, give the date.", words);
+	free(words);
 }
 
 void

@@ -2,24 +2,28 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
+#include <assert.h>
 #include <stdarg.h>
-#include <stdlib.h>
+#include <stddef.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "model/model.h"
+#include "stats/rank.h"
 
-#define MAX_WARNINGS 200
-#define FIRST_SLOT_SHIFT 10
+#define FIRST_WINDOW_SHIFT 10
 
-const char *const drop_kinds[DROP_KINDS] = { "imissed", "rx_nombuf", "ierrors", "oerrors" };
+static_assert(RUN_MAX_EVENTS >= PMU_COLUMNS, "Any one process's events must fit a run.");
+static_assert(PMU_COLUMN_TIME == 0, "Time is a run's first event, and a zeroed numbering's.");
 
-void *
-list_grow(void *array, size_t count)
-{
-	return (count & (count - 1)) == 0 ?
-		       cli_need(reallocarray(array, 2 * count + 1, sizeof(void *))) :
-		       array;
-}
+static const size_t header_texts[] = {
+	offsetof(struct header, program), offsetof(struct header, host),
+	offsetof(struct header, arch),	  offsetof(struct header, kernel),
+	offsetof(struct header, cpu),	  offsetof(struct header, model),
+	offsetof(struct header, dpdk),
+};
+
+#define HEADER_TEXT(header, i) (*(char **)RTE_PTR_ADD(header, header_texts[i]))
 
 struct run *
 run_create(const struct filter *filter)
@@ -29,46 +33,24 @@ run_create(const struct filter *filter)
 	if (filter != NULL)
 		run->filter = *filter;
 	run->start = run->to = TIME_MAX;
-	run->slot_shift = FIRST_SLOT_SHIFT;
-	run->warnings = cli_need(json_array());
-	run->lasting = cli_need(json_array());
-	run->ports = cli_need(json_object());
-	run->queues = cli_need(json_object());
-	run->region_by_name = cli_need(json_object());
-	run_event(run, "tsc", "ticks", 1);
+	run->window_shift = FIRST_WINDOW_SHIFT;
+	run_event(run, "tsc", "ticks", "dpdk", 1);
 	return run;
-}
-
-void
-row_clear(struct row *row)
-{
-	for (unsigned int i = 0; i < RUN_MAX_EVENTS; i++) {
-		if (row->figures[i] != NULL)
-			free(row->figures[i]->spread.counts);
-		free(row->figures[i]);
-	}
-	free(row->bursts);
-	*row = (struct row){ .lcore = row->lcore, .region = row->region };
 }
 
 static void
 lcore_clear(struct lcore *lcore)
 {
-	for (size_t i = 0; i < lcore->rows.count; i++) {
-		row_clear(lcore->rows.at[i]);
-		free(lcore->rows.at[i]);
-	}
+	lcore_free_timelines(lcore);
+	for (size_t i = 0; i < lcore->rows.count; i++)
+		pmu_row_clear(&lcore->rows.at[i]->stats);
 	for (unsigned int i = 0; i < RUN_MAX_EVENTS; i++) {
-		if (lcore->counters[i] != NULL) {
-			free(lcore->counters[i]->steps.counts);
-			free(lcore->counters[i]->timeline);
-		}
+		if (lcore->counters[i] != NULL)
+			pmu_hist_clear(&lcore->counters[i]->steps.hist);
 		free(lcore->counters[i]);
 	}
-	free(lcore->rows.at);
-	free(lcore->timeline);
-	json_decref(lcore->row_by_name);
-	json_decref(lcore->samples);
+	TABLE_CLEAR(lcore->rows);
+	TABLE_CLEAR(lcore->sampled);
 	*lcore =
 		(struct lcore){ .process = lcore->process, .id = lcore->id, .shown = lcore->shown };
 }
@@ -79,55 +61,57 @@ run_restart(struct run *run)
 	for (size_t p = 0; p < run->processes.count; p++)
 		for (size_t l = 0; l < run->processes.at[p]->lcores.count; l++)
 			lcore_clear(run->processes.at[p]->lcores.at[l]);
-	json_array_clear(run->warnings);
-	json_array_extend(run->warnings, run->lasting);
-	json_object_clear(run->ports);
-	json_object_clear(run->queues);
-	run->nb_slow = run->nb_drops = 0;
-	run->drop_intervals = 0;
+	for (size_t i = 0; i < run->sections.count; i++) {
+		run->sections.at[i]->clear(run->sections.at[i]->state);
+		free(run->sections.at[i]->state);
+	}
+	LIST_CLEAR(run->sections);
+	warnings_clear(&run->warnings, true);
+	run->nb_slow = 0;
 	run->slow_floor_ns = 0;
 }
 
 static void
-process_free(struct process *process)
+process_clear(struct process *process)
 {
-	for (size_t i = 0; i < process->lcores.count; i++)
-		free(process->lcores.at[i]);
-	free(process->lcores.at);
+	for (size_t i = 0; i < RTE_DIM(header_texts); i++)
+		free(HEADER_TEXT(&process->header, i));
+	for (unsigned int i = 0; i < process->nb_recordings; i++)
+		free(process->recordings[i].path);
+	for (size_t i = 0; i < process->modules.count; i++) {
+		free(process->modules.at[i]->path);
+		free(process->modules.at[i]->build_id);
+	}
+	TABLE_CLEAR(process->modules);
+	LIST_CLEAR(process->lcores);
 	free(process->path);
 	free(process->sample_event);
-	json_decref(process->info);
-	json_decref(process->modules);
-	free(process);
 }
 
 void
 run_free(struct run *run)
 {
+	if (run == NULL)
+		return;
 	run_restart(run);
 	for (size_t i = 0; i < run->processes.count; i++)
-		process_free(run->processes.at[i]);
+		process_clear(run->processes.at[i]);
 	for (size_t i = 0; i < run->regions.count; i++) {
-		for (unsigned int span = 0; span < run->regions.at[i]->nb_spans; span++)
+		for (unsigned int span = 1; span < PMU_SPANS; span++)
 			free(run->regions.at[i]->spans[span]);
 		free(run->regions.at[i]->name);
-		free(run->regions.at[i]);
 	}
 	for (size_t i = 0; i < run->events.count; i++) {
 		free(run->events.at[i]->name);
 		free(run->events.at[i]->unit);
-		free(run->events.at[i]);
+		free(run->events.at[i]->pmu);
 	}
-	free(run->processes.at);
-	free(run->regions.at);
-	free(run->events.at);
+	LIST_CLEAR(run->processes);
+	TABLE_CLEAR(run->regions);
+	LIST_CLEAR(run->events);
+	warnings_clear(&run->warnings, false);
 	free(run->folder);
 	free(run->trace);
-	json_decref(run->warnings);
-	json_decref(run->lasting);
-	json_decref(run->ports);
-	json_decref(run->queues);
-	json_decref(run->region_by_name);
 	free(run);
 }
 
@@ -145,29 +129,31 @@ run_fail(struct run *run, const char *fmt, ...)
 }
 
 void
-run_warn(struct run *run, const char *fmt, ...)
+run_warn_of_mistake(struct run *run, enum pmu_mistake kind, const struct lcore *lcore,
+		    uint64_t count)
 {
-	size_t count = json_array_size(run->warnings);
-	char message[2048];
-	va_list args;
+	char id[64];
 
-	va_start(args, fmt);
-	vsnprintf(message, sizeof(message), fmt, args);
-	va_end(args);
-	if (count < MAX_WARNINGS)
-		append_once(run->warnings, cli_json_string(message));
-	else if (count == MAX_WARNINGS)
-		append_once(run->warnings, json_string("There are more warnings than these."));
+	if (count == 0)
+		return;
+	snprintf(id, sizeof(id), "mistake-%s", pmu_mistake_kinds[kind].key);
+	for (char *c = id; *c != '\0'; c++)
+		*c = pmu_name_fold(*c);
+	RUN_WARN(run, id,
+		 lcore != NULL ? "Some calls of regions on {lcores} could not be measured "
+				 "({detail}). Occurrences: {count}." :
+				 "Some calls of regions could not be measured ({detail}). "
+				 "Occurrences: {count}.",
+		 .detail = pmu_mistake_kinds[kind].text, .lcore = lcore != NULL ? &lcore->id : NULL,
+		 .count = count);
 }
 
 void
-run_warn_for_good(struct run *run, const char *lead, const char *words)
+run_warn_of_foreign_threads(struct run *run)
 {
-	size_t count = json_array_size(run->warnings);
-
-	run_warn(run, "%s%s", lead, words);
-	if (count < MAX_WARNINGS && json_array_size(run->warnings) > count)
-		json_array_append(run->lasting, json_array_get(run->warnings, count));
+	RUN_WARN(run, "not-an-lcore",
+		 "Threads that are not lcores called regions, and were not measured. "
+		 "They need rte_thread_register().");
 }
 
 /* Names become keys of JSON objects, so they must be UTF-8. */
@@ -182,7 +168,7 @@ mended_copy(const char *text)
 }
 
 int
-run_event(struct run *run, const char *name, const char *unit, double scale)
+run_event(struct run *run, const char *name, const char *unit, const char *pmu, double scale)
 {
 	char *mended = mended_copy(name);
 	size_t i = 0;
@@ -190,7 +176,9 @@ run_event(struct run *run, const char *name, const char *unit, double scale)
 	while (i < run->events.count && strcmp(run->events.at[i]->name, mended) != 0)
 		i++;
 	if (i == run->events.count && i < RUN_MAX_EVENTS)
-		*(LIST_NEW(run->events)) = (struct event){ mended, mended_copy(unit), scale };
+		*(LIST_NEW(run->events)) =
+			(struct event){ mended, mended_copy(unit),
+					pmu != NULL ? mended_copy(pmu) : NULL, scale };
 	else
 		free(mended);
 	return i < RUN_MAX_EVENTS ?
@@ -198,38 +186,91 @@ run_event(struct run *run, const char *name, const char *unit, double scale)
 		       run_fail(run, "it has more than %u different events.", RUN_MAX_EVENTS);
 }
 
+static int
+by_name(const void *a, const void *b)
+{
+	return strcmp(((const struct region *)a)->name, ((const struct region *)b)->name);
+}
+
 struct region *
 run_region(struct run *run, const char *name)
 {
-	char *mended = mended_copy(name);
-	const json_t *place = json_object_get(run->region_by_name, mended);
-	struct region *region;
+	struct region wanted = { .name = mended_copy(name) };
+	struct region *region = TABLE_GET(run->regions, &wanted, by_name);
 
-	if (place != NULL) {
-		free(mended);
-		return run->regions.at[json_integer_value(place)];
-	}
-	json_object_set_new(run->region_by_name, mended,
-			    json_integer((json_int_t)run->regions.count));
-	region = LIST_NEW(run->regions);
-	region->name = mended;
+	if (region->name != wanted.name)
+		free(wanted.name);
 	return region;
 }
 
+unsigned int
+run_span(struct run *run, struct region *region, const char *name)
+{
+	for (unsigned int span = 1; span < PMU_SPANS; span++) {
+		if (region->spans[span] == NULL)
+			region->spans[span] = cli_format("%s", name);
+		if (strcmp(region->spans[span], name) == 0)
+			return span;
+	}
+	RUN_WARN(run, "too-many-spans",
+		 "The processes have too many different kinds of span in {names}, so some are "
+		 "not listed. Name one recording to see all of its own.",
+		 .name = region->name, .lasting = true);
+	return 0;
+}
+
+void *
+run_section(struct run *run, size_t size, void (*clear)(void *state))
+{
+	struct run_section *section;
+
+	for (size_t i = 0; i < run->sections.count; i++)
+		if (run->sections.at[i]->clear == clear)
+			return run->sections.at[i]->state;
+	section = LIST_NEW(run->sections);
+	*section = (struct run_section){ clear, cli_need(calloc(1, size)) };
+	return section->state;
+}
+
 struct process *
-run_process(struct run *run, const char *path, json_t *info, double tsc_hz, int64_t start)
+run_process(struct run *run, const char *path, const struct header *header)
 {
 	struct process *process = LIST_NEW(run->processes);
 
-	*process = (struct process){ .info = cli_need(info),
+	*process = (struct process){ .header = *header,
 				     .path = cli_need(strdup(path)),
-				     .tsc_hz = tsc_hz,
-				     .start = start,
-				     .end = start,
-				     .modules = cli_need(json_object()) };
-	run->start = RTE_MIN(run->start, start);
-	run->end = RTE_MAX(run->end, start);
+				     .start = header->start,
+				     .end = header->start };
+	for (size_t i = 0; i < RTE_DIM(header_texts); i++)
+		if (HEADER_TEXT(header, i) != NULL)
+			HEADER_TEXT(&process->header, i) = mended_copy(HEADER_TEXT(header, i));
+	run->start = RTE_MIN(run->start, header->start);
+	run->end = RTE_MAX(run->end, header->start);
 	return process;
+}
+
+bool
+header_matches(const struct header *a, const struct header *b)
+{
+	bool same = a->pid == b->pid && a->secondary == b->secondary && a->tsc_hz == b->tsc_hz;
+
+	for (size_t i = 0; same && i < RTE_DIM(header_texts); i++)
+		/* Two versions of the library may have different names for one CPU. */
+		same = header_texts[i] == offsetof(struct header, model) ||
+		       strcmp(HEADER_TEXT(a, i) ?: "", HEADER_TEXT(b, i) ?: "") == 0;
+	return same;
+}
+
+bool
+runs_are_of_one_process(const struct run *a, const struct run *b)
+{
+	const struct process *first = a->processes.at[0], *second = b->processes.at[0];
+	bool one = first->header.pid >= 0 && header_matches(&first->header, &second->header) &&
+		   first->start < second->end && second->start < first->end;
+
+	for (size_t i = 0; one && i < a->regions.count; i++)
+		one = TABLE_FIND(b->regions, a->regions.at[i], by_name) == NULL;
+	return one;
 }
 
 struct lcore *
@@ -258,204 +299,113 @@ run_lcore(struct run *run, struct process *process, uint64_t id)
 	return lcore;
 }
 
-struct row *
-lcore_row(const struct lcore *lcore, const struct region *region)
+static int
+by_region(const void *a, const void *b)
 {
-	const json_t *place = json_object_get(lcore->row_by_name, region->name);
+	return COMPARE((uintptr_t)((const struct row *)a)->region,
+		       (uintptr_t)((const struct row *)b)->region);
+}
 
-	return place != NULL ? lcore->rows.at[json_integer_value(place)] : NULL;
+struct row *
+lcore_row(const struct lcore *lcore, struct region *region)
+{
+	return TABLE_FIND(lcore->rows, &(struct row){ .region = region }, by_region);
 }
 
 struct row *
 run_row(struct run *run, struct lcore *lcore, struct region *region)
 {
-	struct row *row = lcore_row(lcore, region);
+	struct row wanted = { lcore, region }, *row = lcore_row(lcore, region);
 
 	if (row != NULL || !lcore->shown || !filter_has_region(&run->filter, region->name))
 		return row;
-	if (lcore->row_by_name == NULL)
-		lcore->row_by_name = cli_need(json_object());
-	json_object_set_new(lcore->row_by_name, region->name,
-			    json_integer((json_int_t)lcore->rows.count));
-	row = LIST_NEW(lcore->rows);
-	row->lcore = lcore;
-	row->region = region;
-	return row;
+	return TABLE_GET(lcore->rows, &wanted, by_region);
 }
 
 struct counter *
 run_counter(struct lcore *lcore, unsigned int event)
 {
 	if (lcore->counters[event] == NULL) {
-		struct counter *counter = cli_need(calloc(1, sizeof(*counter)));
-
-		counter->lcore = lcore;
-		counter->event = event;
-		counter->timeline = cli_need(calloc(RUN_SLOTS, sizeof(*counter->timeline)));
-		lcore->counters[event] = counter;
+		lcore->counters[event] = cli_need(malloc(sizeof(struct counter)));
+		*lcore->counters[event] = (struct counter){
+			.lcore = lcore,
+			.event = event,
+			.change = timeline_create(),
+			.change_ns = timeline_create(),
+		};
 	}
 	return lcore->counters[event];
 }
 
-struct figure *
-row_figure(struct row *row, unsigned int event)
-{
-	if (row->figures[event] == NULL)
-		row->figures[event] = cli_need(calloc(1, sizeof(struct figure)));
-	return row->figures[event];
-}
-
-static void
-figure_merge(struct figure *to, const struct figure *from)
-{
-	to->calls += from->calls;
-	to->skipped += from->skipped;
-	to->items += from->items;
-	to->total += from->total;
-	to->inner += from->inner;
-	to->inner_unknown += from->inner_unknown;
-	to->idle_calls += from->idle_calls;
-	to->idle_skipped += from->idle_skipped;
-	to->idle_total += from->idle_total;
-	to->overhead = RTE_MAX(to->overhead, from->overhead);
-	for (unsigned int span = 0; span < RTE_PMU_REGION_MAX_SPANS; span++)
-		to->spans[span] += from->spans[span];
-	spread_merge(&to->spread, &from->spread);
-}
-
 void
-row_merge(struct row *to, const struct row *from)
+stats_renumber(struct pmu_row *stats, struct numbering numbering)
 {
-	to->calls += from->calls;
-	to->idle_calls += from->idle_calls;
-	to->items += from->items;
-	to->unread_calls += from->unread_calls;
-	to->preempted_calls += from->preempted_calls;
-	if (from->bursts != NULL && to->bursts == NULL)
-		to->bursts = cli_need(calloc(BURST_SIZES, sizeof(uint64_t)));
-	for (unsigned int size = 0; from->bursts != NULL && size < BURST_SIZES; size++)
-		to->bursts[size] += from->bursts[size];
-	for (unsigned int i = 0; i < RUN_MAX_EVENTS; i++)
-		if (from->figures[i] != NULL)
-			figure_merge(row_figure(to, i), from->figures[i]);
-}
+	struct pmu_row own = { .width = stats->width, .figures = stats->figures };
+	bool taken[RUN_MAX_EVENTS] = { 0 };
 
-static void
-lcore_halve_timelines(struct lcore *lcore)
-{
-	for (size_t i = 0; lcore->timeline != NULL && i < RUN_SLOTS; i++) {
-		struct slot from = lcore->timeline[i], *to = &lcore->timeline[i / 2];
+	assert(own.width <= PMU_COLUMNS);
+	stats->width = 0;
+	stats->figures = NULL;
+	/* Time comes first, so this also passes over unknown columns and an event that is tsc. */
+	for (unsigned int c = 0; c < own.width; c++) {
+		struct pmu_figure *from = &own.figures[c], *to;
 
-		lcore->timeline[i] = (struct slot){ 0 };
-		to->elapsed += from.elapsed;
-		to->busy += from.busy;
-		to->busy_in_laps += from.busy_in_laps;
-		to->longest = RTE_MAX(to->longest, from.longest);
+		if (taken[numbering.columns[c]])
+			continue;
+		taken[numbering.columns[c]] = true;
+		to = stats_figure(stats, numbering.columns[c]);
+		*to = *from;
+		from->hist = (struct pmu_hist){ 0 };
+		memset(to->sums.spans, 0, sizeof(to->sums.spans));
+		for (unsigned int span = 1; span < PMU_SPANS; span++)
+			if (numbering.spans[span] != 0)
+				to->sums.spans[numbering.spans[span]] += from->sums.spans[span];
 	}
-	for (unsigned int event = 0; event < RUN_MAX_EVENTS; event++) {
-		struct counter_slot *timeline =
-			lcore->counters[event] != NULL ? lcore->counters[event]->timeline : NULL;
-
-		for (size_t i = 1; timeline != NULL && i < RUN_SLOTS; i++) {
-			timeline[i / 2].change += timeline[i].change;
-			timeline[i / 2].ns += timeline[i].ns;
-			timeline[i] = (struct counter_slot){ 0 };
-		}
-	}
+	pmu_row_clear(&own);
 }
 
-unsigned int
-run_slot(struct run *run, int64_t time)
+double
+stats_self_ticks(const struct pmu_row *stats)
 {
-	uint64_t offset = RTE_MAX(time - RTE_MAX(run->start, run->from), (int64_t)0);
+	const struct pmu_figure_sums *time = &pmu_row_figure(stats, PMU_COLUMN_TIME)->sums;
 
-	for (; offset >> run->slot_shift >= RUN_SLOTS; run->slot_shift++)
-		for (size_t p = 0; p < run->processes.count; p++)
-			for (size_t l = 0; l < run->processes.at[p]->lcores.count; l++)
-				lcore_halve_timelines(run->processes.at[p]->lcores.at[l]);
-	return offset >> run->slot_shift;
+	return (double)(time->total - RTE_MIN(time->inner, time->total));
 }
 
-struct slot *
-lcore_slot(struct run *run, struct lcore *lcore, int64_t time)
+uint64_t
+lcore_elapsed(const struct lcore *lcore)
 {
-	if (lcore->timeline == NULL)
-		lcore->timeline = cli_need(calloc(RUN_SLOTS, sizeof(struct slot)));
-	return &lcore->timeline[run_slot(run, time)];
-}
+	uint64_t elapsed = 0;
 
-void
-lcore_share_out(struct run *run, struct lcore *lcore, int64_t start, int64_t end, struct slot ticks)
-{
-	struct slot *last = lcore_slot(run, lcore, RTE_MIN(end, run->to) - 1);
-	struct slot *slot = lcore_slot(run, lcore, RTE_MIN(start, RTE_MIN(end, run->to) - 1));
-	int64_t origin = RTE_MAX(run->start, run->from);
-	double given = 0;
-
-	/* The first and the last also take what is outside the timeline, so that the sums hold. */
-	for (; slot <= last; slot++) {
-		int64_t edge = (int64_t)(slot - lcore->timeline + 1) << run->slot_shift;
-		double share =
-			(slot == last ? 1 :
-					(double)(origin - start + edge) / (double)(end - start)) -
-			given;
-
-		slot->elapsed += share * ticks.elapsed;
-		slot->busy += share * ticks.busy;
-		slot->busy_in_laps += share * ticks.busy_in_laps;
-		given += share;
-	}
+	for (unsigned int i = 0; i < PROCESS_MAX_RECORDINGS; i++)
+		elapsed = RTE_MAX(elapsed, lcore->accounts[i].elapsed);
+	return elapsed;
 }
 
 static double
-call_ns(const struct call *call)
+call_ns(const void *item)
 {
+	const struct call *call = item;
+
 	return ticks_to_ns(call->lcore, (double)call->ticks);
 }
 
 void
 calls_insert(struct call *calls, unsigned int *count, unsigned int room, const struct call *call)
 {
-	unsigned int place = *count;
-
-	while (place > 0 && call_ns(&calls[place - 1]) < call_ns(call))
-		place--;
-	if (place == room)
-		return;
-	*count += *count < room;
-	memmove(&calls[place + 1], &calls[place], (*count - 1 - place) * sizeof(*call));
-	calls[place] = *call;
+	pmu_rank_insert(calls, count, room, call, sizeof(*call), call_ns);
 }
 
 void
 run_add_slow(struct run *run, const struct call *call)
 {
-	struct slot *slot = lcore_slot(run, call->lcore, call->time);
+	double *longest = timeline_at(run, &call->lcore->longest, call->time);
 	double ns = call_ns(call);
 
-	slot->longest = RTE_MAX(slot->longest, ns);
+	*longest = RTE_MAX(*longest, ns);
 	if (ns <= run->slow_floor_ns)
 		return;
 	calls_insert(run->slow, &run->nb_slow, RUN_MAX_SLOW, call);
 	if (run->nb_slow == RUN_MAX_SLOW)
 		run->slow_floor_ns = call_ns(&run->slow[RUN_MAX_SLOW - 1]);
-}
-
-void
-run_add_drops(struct run *run, const struct process *process, const struct drops *drops)
-{
-	unsigned int place = run->nb_drops;
-
-	if (run->observer != NULL && run->observer->drops != NULL)
-		run->observer->drops(process, drops);
-	run->drop_intervals++;
-	while (place > 0 && run->drops[place - 1].total < drops->total)
-		place--;
-	if (place == RUN_MAX_DROPS)
-		return;
-	run->nb_drops += run->nb_drops < RUN_MAX_DROPS;
-	memmove(&run->drops[place + 1], &run->drops[place],
-		(run->nb_drops - 1 - place) * sizeof(*drops));
-	run->drops[place] = *drops;
-	run->drops[place].process = process;
 }

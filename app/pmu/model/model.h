@@ -6,52 +6,50 @@
 #define MODEL_H
 
 /*
- * A run, as the readers fill it in and the outputs draw on it. Records are added up as they come,
+ * A run, as the readers fill it in and the outputs draw on it. Input is added up as it comes,
  * so its size depends on the number of lcores, regions and events, and not on the run's length.
  * Times are nanoseconds of the wall clock.
  */
 
 #include <stdbool.h>
-#include <time.h>
 
-#include <rte_pmu_region.h>
-
-#include "cli.h"
-#include "model/spread.h"
+#include "base/clock.h"
+#include "stats/row.h"
+#include "warnings.h"
 
 #define RUN_MAX_EVENTS 64 /* Over all processes, with tsc. */
 #define RUN_MAX_LCORES 4096
-#define RUN_VALUES (1 + RTE_MAX_NUM_GROUP_EVENTS)
 #define RUN_MAX_SLOW 200
-#define RUN_MAX_DROPS 100
-#define RUN_SLOTS 256
-#define EVENT_TSC 0
-#define NS_PER_SECOND INT64_C(1000000000)
+#define NS_PER_SECOND ((int64_t)PMU_NS_PER_S)
 /* Far enough from the ends of int64_t for times to be subtracted. */
 #define TIME_MAX (INT64_C(1) << 62)
 
+/* An application with an old copy of the library, under the plugin with its own, writes two. */
+#define PROCESS_MAX_RECORDINGS 2
+
+/* A timeline is an array of so many doubles, each for one window of the run, or NULL if empty. */
+#define RUN_WINDOWS 256
+
+/*
+ * A stopwatch divides an lcore's time among regions. Begin and end make up one, and each handle for
+ * laps is another. Different stopwatches may cover the same time, so they are never added up.
+ */
+#define STOPWATCH_NESTED 0
+#define STOPWATCHES (1 + RTE_PMU_LAP_MAX)
+
+/* A region with no kinds of span is not for laps, though its rows' handle reads as 0. */
+static inline unsigned int
+stopwatch_of(const struct pmu_row *stats, bool has_spans)
+{
+	return stats->lap > 0 || has_spans ? 1 + stats->lap : STOPWATCH_NESTED;
+}
+
+/* Signed, as the model's times are. */
 static inline int64_t
 clock_ns(clockid_t clock)
 {
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	return (int64_t)pmu_now_ns(clock);
 }
-
-/* A growing array of pointers. */
-#define LIST(type) \
-	struct { \
-		type **at; \
-		size_t count; \
-	}
-
-/* Append a new, zeroed element. */
-#define LIST_NEW(list) \
-	((list).at = list_grow((list).at, (list).count), \
-	 (list).at[(list).count++] = cli_need(calloc(1, sizeof(**(list).at))))
-
-void *list_grow(void *array, size_t count);
 
 /* The kernel's scales are within 2^32 of 1 either way. One far from that is damage. */
 static inline bool
@@ -60,55 +58,55 @@ scale_is_sane(double scale)
 	return scale > 1e-30 && scale < 1e30;
 }
 
+/* Its place in the run's list is its column in every row of the model. */
 struct event {
 	char *name;
 	char *unit;
+	char *pmu; /* NULL if only a trace has named it. */
 	double scale;
-};
-
-/* One event in one region. The fields mean what a recording's do. */
-struct figure {
-	uint64_t calls, skipped, items, total, inner, inner_unknown;
-	uint64_t idle_calls, idle_skipped, idle_total, overhead;
-	uint64_t spans[RTE_PMU_REGION_MAX_SPANS];
-	struct spread spread;
+	bool has_counted; /* Some count was above 0, perhaps before run_restart(). */
 };
 
 struct region {
 	char *name;
-	char *spans[RTE_PMU_REGION_MAX_SPANS];
-	unsigned int nb_spans;
+	char *spans[PMU_SPANS]; /* From 1, by name over all processes. NULL after the last. */
 };
 
-#define BURST_SIZES 258
+/* How one process numbers what the run has merged by name. 0 stands for one that is not known. */
+struct numbering {
+	const unsigned int *columns; /* The run's for each of PMU_COLUMNS. */
+	const unsigned int *spans; /* The region's for each of PMU_SPANS. */
+};
 
 /* One region on one lcore. */
 struct row {
 	struct lcore *lcore;
 	struct region *region;
-	uint64_t calls, idle_calls, items, unread_calls, preempted_calls;
+	struct pmu_row stats;
 	uint64_t sparse_calls, sparse_items; /* From a trace, until they are put to the figures. */
-	uint64_t *bursts;
-	struct figure *figures[RUN_MAX_EVENTS];
 };
 
 /* One event on one lcore, from the trace hook. */
 struct counter {
 	struct lcore *lcore;
 	unsigned int event;
-	uint64_t samples, errors, backwards, first, last, delta;
+	uint64_t reads, errors, backwards, first, last;
 	bool follows; /* The next value carries on from the last. */
 	int64_t last_time;
 	double covered_ns;
-	struct spread steps;
-	struct counter_slot {
-		double change, ns; /* Of the steps that end in it. */
-	} *timeline;
+	struct pmu_figure steps; /* Each change from one read to the next counts as a call. */
+	double *change, *change_ns; /* Timelines of the steps, by their end. */
 };
 
-struct slot {
-	double elapsed, busy, busy_in_laps; /* Ticks. */
-	double longest; /* Of any call or gap, in nanoseconds. */
+/* An lcore's time in ticks, as one recording, a trace or telemetry tells it. */
+struct account {
+	uint64_t elapsed;
+	double *measured; /* A timeline of that. */
+	double *busy[STOPWATCHES]; /* Timelines too. */
+};
+
+struct sampled {
+	uint64_t address, samples;
 };
 
 struct lcore {
@@ -116,23 +114,42 @@ struct lcore {
 	unsigned int id;
 	bool shown; /* It passes the filter. */
 	bool unwatched;
-	uint64_t elapsed, pair_cost, mistakes;
-	LIST(struct row) rows;
-	json_t *row_by_name;
+	uint64_t pair_cost;
+	TABLE(struct row) rows;
 	struct counter *counters[RUN_MAX_EVENTS];
-	struct slot *timeline;
-	json_t *samples; /* Counts by address, in hex. */
-	uint64_t lost_samples, throttled;
+	struct account accounts[PROCESS_MAX_RECORDINGS]; /* They cover the same time. */
+	double *longest; /* A timeline of the longest call or gap, in nanoseconds. */
+	TABLE(struct sampled) sampled; /* In order of arrival, which settles ties in a report. */
+	const struct account *sampled_by; /* Another recording's samples would count twice. */
+};
+
+/* A loaded object. */
+struct module {
+	uint64_t start, end, bias;
+	char *path, *build_id;
+};
+
+/* What a recording's first line, a trace or telemetry says of a process. */
+struct header {
+	const char *program, *host, *arch, *kernel, *cpu, *model, *dpdk; /* NULL if not known. */
+	int64_t pid; /* -1 if it is not known. */
+	bool secondary;
+	double tsc_hz;
+	int64_t start;
+	int64_t interval; /* Of a recording. */
 };
 
 struct process {
-	json_t *info; /* A recording's first line, or what a trace tells. */
-	char *path;
-	bool recorded;
-	bool ended; /* Its recording has its last line. */
-	double tsc_hz;
+	struct header header;
+	char *path; /* Of its first recording or its trace, or telemetry's file prefix. */
+	unsigned int nb_recordings;
+	struct {
+		char *path;
+		int64_t start;
+	} recordings[PROCESS_MAX_RECORDINGS];
+	bool ended; /* A recording has its last line. */
 	int64_t start, end;
-	json_t *modules; /* By start address. */
+	TABLE(struct module) modules;
 	char *sample_event;
 	LIST(struct lcore) lcores;
 };
@@ -152,21 +169,10 @@ struct call {
 	struct {
 		unsigned int event;
 		uint64_t value;
-	} values[RUN_VALUES];
+	} values[PMU_COLUMNS];
 };
 
-#define DROP_KINDS 4
-#define DROP_CALLS 3
-extern const char *const drop_kinds[DROP_KINDS];
-
-struct drops {
-	const struct process *process;
-	int64_t start, end;
-	unsigned int port;
-	uint64_t counts[DROP_KINDS], total;
-	unsigned int nb_calls;
-	struct call calls[DROP_CALLS];
-};
+struct drops;
 
 /* What `export` is told as it is read. Any of these may be NULL. */
 struct observer {
@@ -175,16 +181,21 @@ struct observer {
 		      uint64_t stamp, uint64_t value, int errnum);
 	void (*call)(const struct call *call, uint64_t stamp, bool from_trace);
 	/* One interval's share of a row. */
-	void (*figures)(const struct row *part, int64_t start, int64_t end);
-	void (*sample)(const struct lcore *lcore, int64_t time, const char *address,
-		       uint64_t count);
-	void (*drops)(const struct process *process, const struct drops *drops);
+	void (*row)(const struct row *part, int64_t start, int64_t end);
+	void (*sample)(const struct lcore *lcore, int64_t time, uint64_t address, uint64_t count);
+	void (*drops)(const struct drops *drops);
 };
 
 struct filter {
 	const char *lcores; /* As "1,4-7". */
 	json_t *regions; /* An array of names or shell patterns. */
 	const char *from, *to;
+};
+
+/* The figures of one kind of source, which only that source's own file understands. */
+struct run_section {
+	void (*clear)(void *state);
+	void *state;
 };
 
 struct run {
@@ -196,22 +207,16 @@ struct run {
 	char error[1024];
 	int64_t start, end; /* Of the whole run. */
 	int64_t from, to; /* What the filter lets through. */
-	unsigned int slot_shift; /* A slot of the timelines is 2^slot_shift ns. */
-	json_t *warnings;
-	json_t *lasting; /* Those that outlast run_restart(). */
-	json_t *ports; /* Totals of drops, by process and port. */
-	json_t *queues; /* What the ethdev plugin tells of each, by process, lcore and queue. */
+	unsigned int window_shift; /* A window of the timelines is 2^window_shift ns. */
+	struct warnings warnings;
+	LIST(struct run_section) sections;
 	LIST(struct event) events;
-	LIST(struct region) regions;
-	json_t *region_by_name;
+	TABLE(struct region) regions;
 	LIST(struct process) processes;
 	size_t nb_lcores;
 	unsigned int nb_slow;
 	struct call slow[RUN_MAX_SLOW]; /* Slowest first. */
 	double slow_floor_ns; /* A shorter call has no place among them. */
-	unsigned int nb_drops;
-	uint64_t drop_intervals;
-	struct drops drops[RUN_MAX_DROPS]; /* Worst first. */
 };
 
 /* model.c */
@@ -224,49 +229,111 @@ void run_restart(struct run *run);
 /* Leave a message in run->error, and return -1. */
 int run_fail(struct run *run, const char *fmt, ...) __rte_format_printf(2, 3);
 
-/* The same words are given once. */
-void run_warn(struct run *run, const char *fmt, ...) __rte_format_printf(2, 3);
+#define RUN_WARN(run, ...) WARN(&(run)->warnings, __VA_ARGS__)
 
-/* For what a recording says once, and stays true of all its intervals. */
-void run_warn_for_good(struct run *run, const char *lead, const char *words);
+/* For the doubts that both recordings and telemetry raise. The lcore is NULL if it is not known. */
+void run_warn_of_mistake(struct run *run, enum pmu_mistake kind, const struct lcore *lcore,
+			 uint64_t count);
+void run_warn_of_foreign_threads(struct run *run);
 
 /* Each of these finds what it is given, or adds it. Past a limit they fail with -1 or NULL. */
-int run_event(struct run *run, const char *name, const char *unit, double scale);
+int run_event(struct run *run, const char *name, const char *unit, const char *pmu, double scale);
 struct region *run_region(struct run *run, const char *name);
 struct lcore *run_lcore(struct run *run, struct process *process, uint64_t id);
-struct process *run_process(struct run *run, const char *path, json_t *info, double tsc_hz,
-			    int64_t start);
 struct counter *run_counter(struct lcore *lcore, unsigned int event);
-struct figure *row_figure(struct row *row, unsigned int event);
 
-/* NULL if the lcore has none for it. */
-struct row *lcore_row(const struct lcore *lcore, const struct region *region);
+/* The number of a kind of span. Past the limit it is 0, with a warning. */
+unsigned int run_span(struct run *run, struct region *region, const char *name);
+
+/* The state that goes with this way to clear it. It starts zeroed, and ends at run_restart(). */
+void *run_section(struct run *run, size_t size, void (*clear)(void *state));
+
+/* Add one. The header's strings are copied. */
+struct process *run_process(struct run *run, const char *path, const struct header *header);
+
+/* Whether two headers agree in all but their times, as those of one process do. */
+bool header_matches(const struct header *a, const struct header *b);
+
+/*
+ * Whether two runs of one recording each were written by two copies of the library in one process.
+ * Containers can share a pid, a host's name and a time, but replicas have regions in common.
+ */
+bool runs_are_of_one_process(const struct run *a, const struct run *b);
+
+/* NULL if it has none. */
+struct row *lcore_row(const struct lcore *lcore, struct region *region);
 
 /* Find it or add it. NULL if the filter leaves it out. */
 struct row *run_row(struct run *run, struct lcore *lcore, struct region *region);
 
-void row_merge(struct row *to, const struct row *from);
-void row_clear(struct row *row);
+/* Give a row from a process the run's numbers for its columns and spans. */
+void stats_renumber(struct pmu_row *stats, struct numbering numbering);
 
-/* The slot of the timelines for a time. This may double the width of them all. */
-unsigned int run_slot(struct run *run, int64_t time);
-struct slot *lcore_slot(struct run *run, struct lcore *lcore, int64_t time);
+/* The ticks of a row's busy calls that are in no nested region. */
+double stats_self_ticks(const struct pmu_row *stats);
 
-/* Add an interval's ticks evenly to the slots that it covers. */
-void lcore_share_out(struct run *run, struct lcore *lcore, int64_t start, int64_t end,
-		     struct slot ticks);
+/* Ticks, counted once however many recordings cover them. */
+uint64_t lcore_elapsed(const struct lcore *lcore);
+
+/* The row's figure for a column, which is added if need be. This may move its others. */
+static inline struct pmu_figure *
+stats_figure(struct pmu_row *stats, unsigned int column)
+{
+	if (unlikely(column >= stats->width))
+		cli_need_ok(pmu_row_widen(stats, column + 1));
+	return &stats->figures[column];
+}
 
 static inline double
 ticks_to_ns(const struct lcore *lcore, double ticks)
 {
-	return ticks * 1e9 / lcore->process->tsc_hz;
+	return ticks * 1e9 / lcore->process->header.tsc_hz;
 }
 
 /* Put a call in its place in an array that is kept slowest first. */
 void calls_insert(struct call *calls, unsigned int *count, unsigned int room,
 		  const struct call *call);
 void run_add_slow(struct run *run, const struct call *call);
-void run_add_drops(struct run *run, const struct process *process, const struct drops *drops);
+
+/* timeline.c */
+
+/* Make the windows of all the timelines twice as wide. */
+void run_widen_windows(struct run *run);
+
+/* The window for a time. This may widen them all. */
+static inline unsigned int
+run_window(struct run *run, int64_t time)
+{
+	uint64_t offset = RTE_MAX(time - RTE_MAX(run->start, run->from), (int64_t)0);
+
+	while (unlikely(offset >> run->window_shift >= RUN_WINDOWS))
+		run_widen_windows(run);
+	return offset >> run->window_shift;
+}
+
+static inline double *
+timeline_create(void)
+{
+	return cli_need(calloc(RUN_WINDOWS, sizeof(double)));
+}
+
+/* A timeline's value for a time. It lasts until the windows widen. */
+static inline double *
+timeline_at(struct run *run, double **timeline, int64_t time)
+{
+	if (unlikely(*timeline == NULL))
+		*timeline = timeline_create();
+	return &(*timeline)[run_window(run, time)];
+}
+
+/* Add an amount evenly to the windows that an interval covers. */
+void timeline_share_out(struct run *run, double **timeline, int64_t start, int64_t end,
+			double amount);
+
+/* Over the windows from first up to end: the largest share of any stopwatch, or NaN. */
+double lcore_busy_share(const struct lcore *lcore, unsigned int first, unsigned int end);
+
+void lcore_free_timelines(struct lcore *lcore);
 
 /* filter.c */
 
@@ -286,13 +353,10 @@ bool filter_option(struct filter *filter, int option, const char *value);
 bool filter_has_lcore(const struct filter *filter, unsigned int id);
 bool filter_has_region(const struct filter *filter, const char *name);
 
-/* Set run->from and run->to, once run->start is known. */
-int filter_apply(struct run *run);
+/* Set run->from and run->to, once run->start is known. False if nothing is between them. */
+bool filter_apply(struct run *run);
 
 /* Once run->end is known, warn of a time of day that the run also reaches on a later day. */
 void filter_warn(struct run *run);
-
-/* "2.5s", "300ms", "10us", "2m", "1h" or a number of seconds. */
-bool parse_duration(const char *text, int64_t *ns);
 
 #endif /* MODEL_H */

@@ -10,16 +10,41 @@
 
 #include <elfutils/libdwfl.h>
 
-#include "model/summary.h"
+#include "model/entries.h"
 #include "model/symbols.h"
 
-struct module {
-	const char *path;
-	const char *build_id;
-	json_int_t start, end, bias;
+/* A module's file on this machine. */
+struct object {
+	const struct module *module;
 	bool tried;
 	Dwfl *session;
 	Dwfl_Module *symbols;
+};
+
+struct function {
+	char *name;
+	const char *module;
+	uint64_t samples;
+	unsigned int nb_lcores;
+	size_t arrival;
+};
+
+struct functions {
+	TABLE(struct function) all;
+	double samples;
+};
+
+struct named {
+	uint64_t address;
+	const char *function, *module;
+};
+
+/* One process's objects. Names are kept, since lcores run the same code and a look-up is slow. */
+struct namer {
+	struct run *run;
+	struct object *objects;
+	size_t nb_objects;
+	TABLE(struct named) names;
 };
 
 static const Dwfl_Callbacks callbacks = {
@@ -46,7 +71,7 @@ has_build_id(Dwfl_Module *symbols, const char *hex)
 
 /* Takes the path over. *found tells whether there was such a file at all. */
 static bool
-try_file(struct module *module, char *path, bool *found)
+try_file(struct object *object, char *path, bool *found)
 {
 	struct stat status;
 	/* The path is a recording's, and merely opening a device can act on it. */
@@ -56,173 +81,188 @@ try_file(struct module *module, char *path, bool *found)
 
 	if (fd >= 0) {
 		*found = true;
-		module->session = cli_need(dwfl_begin(&callbacks));
-		module->symbols =
-			dwfl_report_elf(module->session, path, path, fd, module->bias, true);
-		fd = module->symbols != NULL ? -1 : fd;
-		dwfl_report_end(module->session, NULL, NULL);
-		if (module->symbols == NULL || !has_build_id(module->symbols, module->build_id)) {
-			dwfl_end(module->session);
-			module->session = NULL;
-			module->symbols = NULL;
+		object->session = cli_need(dwfl_begin(&callbacks));
+		object->symbols = dwfl_report_elf(object->session, path, path, fd,
+						  object->module->bias, true);
+		fd = object->symbols != NULL ? -1 : fd;
+		dwfl_report_end(object->session, NULL, NULL);
+		if (object->symbols == NULL ||
+		    !has_build_id(object->symbols, object->module->build_id)) {
+			dwfl_end(object->session);
+			object->session = NULL;
+			object->symbols = NULL;
 		}
 	}
 	if (fd >= 0)
 		close(fd);
 	free(path);
-	return module->symbols != NULL;
+	return object->symbols != NULL;
 }
 
 static void
-module_load(struct run *run, struct module *module)
+object_load(struct run *run, struct object *object)
 {
+	const struct module *module = object->module;
 	const char *name = basename(module->path), *id = module->build_id;
 	bool found = false;
+	char *where;
 
-	module->tried = true;
+	object->tried = true;
 	/* The kernel's vDSO has no file. */
 	if (name == module->path)
 		return;
 	if ((run->symbols != NULL &&
-	     (try_file(module, cli_format("%s/%s", run->symbols, name), &found) ||
-	      try_file(module, cli_format("%s/%s", run->symbols, module->path), &found))) ||
-	    try_file(module, cli_format("%s", module->path), &found) ||
+	     (try_file(object, cli_format("%s/%s", run->symbols, name), &found) ||
+	      try_file(object, cli_format("%s/%s", run->symbols, module->path), &found))) ||
+	    try_file(object, cli_format("%s", module->path), &found) ||
 	    (run->folder != NULL &&
-	     try_file(module, cli_format("%s/%s", run->folder, name), &found)) ||
+	     try_file(object, cli_format("%s/%s", run->folder, name), &found)) ||
 	    (strlen(id) > 2 && strchr(id, '/') == NULL &&
-	     try_file(module, cli_format("/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2),
+	     try_file(object, cli_format("/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2),
 		      &found)))
 		return;
-	run_warn(run,
-		 "%s %s, so its functions have no names. Put a copy with build id %s in the run's "
-		 "folder, or name a folder with --symbols.",
-		 module->path,
+	where = cli_format(" (id %s)", id[0] != '\0' ? id : "none");
+	RUN_WARN(run, found ? "module-rebuilt" : "module-missing",
+		 "{|Each of }{names} {detail}, so its functions have no names. Put a copy of the "
+		 "same build{where} in "
+		 "the run's folder, or name a folder with --symbols.",
 		 found ? "is not the build that was sampled" : "is not on this machine",
-		 id[0] != '\0' ? id : "(none)");
+		 .name = module->path, .where = where);
+	free(where);
 }
 
-static json_t *
-name_address(struct run *run, struct module *modules, size_t count, uint64_t address)
+static void
+name_address(struct namer *namer, struct named *named)
 {
-	struct module *module = modules + count;
+	struct object *object = namer->objects + namer->nb_objects;
+	uint64_t address = named->address;
 	const char *function = NULL;
 	GElf_Off offset;
 	GElf_Sym symbol;
 
 	/* The latest is first, in case one was unloaded and another took its place. */
-	while (module > modules &&
-	       (address < (uint64_t)module[-1].start || address >= (uint64_t)module[-1].end))
-		module--;
-	if (module-- == modules)
-		return json_pack("{ss ss}", "function", address >> 63 ? "[kernel]" : "[unknown]",
-				 "module", "");
-	if (!module->tried)
-		module_load(run, module);
-	if (module->symbols != NULL)
-		function = dwfl_module_addrinfo(module->symbols, address, &offset, &symbol, NULL,
+	while (object > namer->objects &&
+	       (address < object[-1].module->start || address >= object[-1].module->end))
+		object--;
+	if (object-- == namer->objects) {
+		*named = (struct named){ address, address >> 63 ? "[kernel]" : "[unknown]", "" };
+		return;
+	}
+	if (!object->tried)
+		object_load(namer->run, object);
+	if (object->symbols != NULL)
+		function = dwfl_module_addrinfo(object->symbols, address, &offset, &symbol, NULL,
 						NULL, NULL);
 	/* In a stripped file the nearest symbol is some other function's. */
-	if (function != NULL && offset >= symbol.st_size)
-		function = NULL;
-	return json_pack("{so ss}", "function",
-			 cli_json_string(function != NULL ? function : "[unknown]"), "module",
-			 basename(module->path));
+	named->function = function != NULL && offset < symbol.st_size ? function : "[unknown]";
+	named->module = basename(object->module->path);
+}
+
+static int
+by_address(const void *a, const void *b)
+{
+	return COMPARE(((const struct named *)a)->address, ((const struct named *)b)->address);
+}
+
+static int
+by_name(const void *a, const void *b)
+{
+	const struct function *x = a, *y = b;
+
+	return strcmp(x->name, y->name) ?: strcmp(x->module, y->module);
 }
 
 static int
 by_samples(const void *a, const void *b)
 {
-	json_t *const *x = a, *const *y = b;
-	json_int_t first = get_integer(*x, "samples"), second = get_integer(*y, "samples");
+	const struct function *x = *(void *const *)a, *y = *(void *const *)b;
 
-	if (first != second)
-		return first > second ? -1 : 1;
-	return strcmp(get_text(*x, "function"), get_text(*y, "function"));
+	if (x->samples != y->samples)
+		return COMPARE(y->samples, x->samples);
+	return strcmp(x->name, y->name) ?: COMPARE(x->arrival, y->arrival);
+}
+
+static struct function *
+add_samples(struct functions *functions, const char *name, const char *module, uint64_t samples)
+{
+	struct function wanted = { cli_format("%s", name), module,
+				   .arrival = functions->all.count };
+	struct function *function = TABLE_GET(functions->all, &wanted, by_name);
+
+	if (function->name != wanted.name)
+		free(wanted.name);
+	function->samples += samples;
+	functions->samples += (double)samples;
+	return function;
+}
+
+/* Append them to a list, and clear them. One lcore's go into the totals too, which have no lcore.
+ */
+static void
+put_functions(struct functions *functions, const struct lcore *lcore, struct functions *totals,
+	      json_t *list)
+{
+	if (functions->all.count > 0)
+		qsort(functions->all.at, functions->all.count, sizeof(void *), by_samples);
+	for (size_t i = 0; i < functions->all.count; i++) {
+		struct function *function = functions->all.at[i];
+		json_t *entry = lcore != NULL ? summary_place(lcore) :
+						json_pack("{si}", "lcores", function->nb_lcores);
+
+		json_object_update_new(
+			entry,
+			json_pack("{so ss so sf}", "function", cli_json_string(function->name),
+				  "module", function->module, "samples",
+				  summary_count(function->samples), "share",
+				  (double)function->samples / RTE_MAX(functions->samples, 1.0)));
+		json_array_append_new(list, cli_need(entry));
+		if (lcore != NULL)
+			add_samples(totals, function->name, function->module, function->samples)
+				->nb_lcores++;
+		free(function->name);
+	}
+	TABLE_CLEAR(functions->all);
+}
+
+static void
+add_lcore(struct namer *namer, const struct lcore *lcore, struct functions *totals, json_t *list)
+{
+	struct functions functions = { 0 };
+
+	for (size_t i = 0; i < lcore->sampled.count; i++) {
+		struct named wanted = { lcore->sampled.at[i]->address };
+		struct named *named = TABLE_GET(namer->names, &wanted, by_address);
+
+		if (named->function == NULL)
+			name_address(namer, named);
+		add_samples(&functions, named->function, named->module,
+			    lcore->sampled.at[i]->samples);
+	}
+	put_functions(&functions, lcore, totals, list);
 }
 
 void
-symbols_sort(json_t *functions)
+symbols_summarise(struct run *run, json_t *summary)
 {
-	size_t count = json_array_size(functions);
-	json_t **all = cli_need(calloc(count + 1, sizeof(void *)));
-
-	for (size_t i = 0; i < count; i++)
-		all[i] = json_incref(json_array_get(functions, i));
-	qsort(all, count, sizeof(void *), by_samples);
-	for (size_t i = 0; i < count; i++)
-		json_array_set_new(functions, i, all[i]);
-	free(all);
-}
-
-/* The names are kept by address, since lcores run the same code and a look-up is slow. */
-static void
-add_lcore(struct run *run, const struct lcore *lcore, struct module *modules, json_t *names,
-	  json_t *out)
-{
-	json_t *by_name = cli_need(json_object()), *rows = cli_need(json_array()), *count, *row;
-	size_t nb_modules = json_object_size(lcore->process->modules), i;
-	const char *address;
-	double total = 0;
-
-	json_object_foreach(lcore->samples, address, count) {
-		json_t *name = json_object_get(names, address);
-		uint64_t sum;
-		char *key;
-
-		if (name == NULL)
-			json_object_set_new(
-				names, address,
-				name = cli_need(name_address(run, modules, nb_modules,
-							     strtoull(address, NULL, 16))));
-		key = cli_need(json_dumps(name, JSON_COMPACT));
-		row = json_object_get(by_name, key);
-		if (row == NULL) {
-			row = summary_place(lcore);
-			json_object_update(row, name);
-			json_object_set(by_name, key, row);
-			json_array_append_new(rows, row);
-		}
-		free(key);
-		sum = (uint64_t)get_integer(row, "samples") + json_integer_value(count);
-		json_object_set_new(row, "samples",
-				    json_integer((json_int_t)RTE_MIN(sum, (uint64_t)INT64_MAX)));
-		total += (double)json_integer_value(count);
-	}
-	symbols_sort(rows);
-	json_array_foreach(rows, i, row)
-		json_object_set_new(row, "share",
-				    json_real(get_number(row, "samples") / RTE_MAX(total, 1.0)));
-	json_array_extend(out, rows);
-	json_decref(rows);
-	json_decref(by_name);
-}
-
-json_t *
-symbols_functions(struct run *run)
-{
-	json_t *out = cli_need(json_array());
+	json_t *each = cli_need(json_array()), *overall = cli_need(json_array());
+	struct functions totals = { 0 };
 
 	for (size_t p = 0; p < run->processes.count; p++) {
 		const struct process *process = run->processes.at[p];
-		struct module *modules =
-			cli_need(calloc(json_object_size(process->modules) + 1, sizeof(*modules)));
-		json_t *names = cli_need(json_object()), *line;
-		struct module *module = modules;
-		const char *key;
+		size_t count = process->modules.count;
+		struct namer namer = { run, cli_need(calloc(count + 1, sizeof(struct object))),
+				       count };
 
-		json_object_foreach(process->modules, key, line) {
-			*module = (struct module){ .path = "", .build_id = "" };
-			json_unpack(line, "{ss ss s?I s?I s?I}", "path", &module->path, "build_id",
-				    &module->build_id, "start", &module->start, "end", &module->end,
-				    "bias", &module->bias);
-			module++;
-		}
+		for (size_t i = 0; i < count; i++)
+			namer.objects[i].module = process->modules.at[i];
 		for (size_t l = 0; l < process->lcores.count; l++)
-			add_lcore(run, process->lcores.at[l], modules, names, out);
-		while (module-- > modules)
-			dwfl_end(module->session);
-		json_decref(names);
-		free(modules);
+			add_lcore(&namer, process->lcores.at[l], &totals, each);
+		for (size_t i = 0; i < count; i++)
+			dwfl_end(namer.objects[i].session);
+		TABLE_CLEAR(namer.names);
+		free(namer.objects);
 	}
-	return out;
+	put_functions(&totals, NULL, NULL, overall);
+	json_object_set_new(summary, "functions", each);
+	json_object_set_new(summary, "function_totals", overall);
 }

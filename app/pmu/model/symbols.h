@@ -8,12 +8,9 @@
 #include "model/model.h"
 
 /*
- * Each sampled lcore's functions, hottest first, as an array of {pid, lcore, function, module,
- * samples, share}. Warns of modules that cannot be found, or are not those that ran.
+ * Add "functions" and "function_totals", hottest first. Warns of modules that cannot be found, or
+ * are not those that ran.
  */
-json_t *symbols_functions(struct run *run);
-
-/* Sort an array by the "samples" of its objects, most first. */
-void symbols_sort(json_t *functions);
+void symbols_summarise(struct run *run, json_t *summary);
 
 #endif /* SYMBOLS_H */

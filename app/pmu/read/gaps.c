@@ -53,7 +53,8 @@ void
 gaps_finish(struct gaps *gaps, struct run *run, struct lcore *lcore)
 {
 	for (const struct gap *gap = gaps->kept; gap < gaps->kept + gaps->count; gap++) {
-		double ticks = (double)(gap->end - gap->start) * lcore->process->tsc_hz / 1e9;
+		double ticks =
+			(double)(gap->end - gap->start) * lcore->process->header.tsc_hz / 1e9;
 
 		run_add_slow(run, &(struct call){ .lcore = lcore,
 						  .region = gap->after,

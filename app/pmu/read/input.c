@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,24 +15,6 @@
 
 /* DPDK makes a folder for each trace inside the one that it is given. */
 #define SEARCH_DEPTH 2
-
-FILE *
-input_open(struct run *run, const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	struct stat status;
-
-	if (fd < 0 || fstat(fd, &status) < 0) {
-		run_fail(run, "%s: %s.", path, strerror(errno));
-	} else if (!S_ISREG(status.st_mode)) {
-		run_fail(run, "%s: this is not a regular file.", path);
-	} else {
-		return cli_need(fdopen(fd, "r"));
-	}
-	if (fd >= 0)
-		close(fd);
-	return NULL;
-}
 
 static int
 is_recording(const struct dirent *entry)
@@ -201,7 +182,8 @@ open_recordings(struct run *run, const json_t *paths, struct recording **recordi
 			progress_expect(status.st_size);
 		/* A process that died at once must not hide the others. */
 		if (status.st_size == 0 && (json_array_size(paths) > 1 || run->trace != NULL)) {
-			run_warn(run, "%s is empty.", json_string_value(path));
+			RUN_WARN(run, "empty-recording", "{names} {is|are} empty.",
+				 .name = json_string_value(path));
 			fclose(f);
 			continue;
 		}
@@ -227,8 +209,8 @@ run_load(struct run *run, const char *path)
 		ret = -1;
 	if (ret == 0 && run->processes.count == 0)
 		ret = run_fail(run, "%s: its recordings are all empty.", path);
-	if (ret == 0)
-		ret = filter_apply(run);
+	if (ret == 0 && !filter_apply(run))
+		ret = run_fail(run, "--from must be earlier than --to.");
 	for (size_t i = 0; i < count; i++) {
 		if (ret == 0 && recordings[i] != NULL)
 			ret = recording_read(recordings[i], false);

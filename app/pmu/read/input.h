@@ -21,7 +21,7 @@ int run_load(struct run *run, const char *path);
 /* The paths of the recordings in a folder, as a JSON array of strings. NULL on failure. */
 json_t *input_recordings(struct run *run, const char *folder);
 
-/* Open a regular file. A pipe or device in its place is refused, and never waited on. */
+/* file.c: open a regular file. A pipe or device in its place is refused, and never waited on. */
 FILE *input_open(struct run *run, const char *path);
 
 /* progress.c: a line on stderr, if that is a terminal and the work is long. */
@@ -33,8 +33,14 @@ void progress_end(void);
 
 struct recording;
 
-/* Read the first line, and add the process. Takes the stream over. NULL on failure. */
+/*
+ * Read the first line, and add the process, unless the run has it from its other recording. Takes
+ * the stream over. NULL on failure.
+ */
 struct recording *recording_open(struct run *run, FILE *f, const char *path);
+
+/* A new run with a recording's process, times and names so far, but no figures. Or NULL. */
+struct run *recording_survey(const char *path);
 
 /* Read to the end. With follow, stop before an interval that is not yet whole; else warn of it. */
 int recording_read(struct recording *recording, bool follow);

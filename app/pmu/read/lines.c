@@ -2,100 +2,61 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-#include <inttypes.h>
-#include <stdlib.h>
+#include <errno.h>
 #include <string.h>
 
 #include "read/lines.h"
-
-/* A recording's last bucket has everything from there up. */
-#define RECORDED_BUCKETS 1024
-#define MAX_INTERVAL_MS 3600000
-
-static uint64_t
-whole(struct line_reader *reader, const json_t *value)
-{
-	reader->bad |= value != NULL && (!json_is_integer(value) || json_integer_value(value) < 0);
-	return json_integer_value(value);
-}
-
-/* A key that is left out is 0. */
-static uint64_t
-number(struct line_reader *reader, const json_t *object, const char *key)
-{
-	return whole(reader, json_object_get(object, key));
-}
-
-static uint64_t
-below(struct line_reader *reader, const json_t *object, const char *key, uint64_t limit)
-{
-	uint64_t value = number(reader, object, key);
-
-	reader->bad |= json_object_get(object, key) == NULL || value >= limit;
-	return value < limit ? value : 0;
-}
-
-static const char *
-text(struct line_reader *reader, const json_t *object, const char *key)
-{
-	const char *value = json_string_value(json_object_get(object, key));
-
-	reader->bad |= value == NULL;
-	return value != NULL ? value : "";
-}
+#include "read/sources.h"
+#include "stats/row_json.h"
 
 static int
 take_event(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
-	uint64_t index = below(reader, line, "index", RUN_VALUES - 1);
-	const char *name = text(reader, line, "name"), *unit = text(reader, line, "unit");
+	uint64_t index = line_below(reader, line, "index", RTE_MAX_NUM_GROUP_EVENTS);
+	const char *name = line_text(reader, line, "name"), *unit = line_text(reader, line, "unit");
 	const char *error = json_string_value(json_object_get(line, "error"));
 	double scale = json_number_value(json_object_get(line, "scale"));
+	int event;
 
 	if (reader->bad || !scale_is_sane(scale))
 		return LINE_DAMAGED;
 	if (error != NULL)
-		run_warn_for_good(reader->run, "An event was not counted. ", error);
-	reader->events[1 + index] = run_event(reader->run, name, unit, scale);
-	return RTE_MIN(reader->events[1 + index], 0);
+		RUN_WARN(reader->run, "event-not-counted", "An event was not counted. {detail}",
+			 error, .lasting = true);
+	event = run_event(reader->run, name, unit, json_string_value(json_object_get(line, "pmu")),
+			  scale);
+	reader->columns[PMU_COLUMN_OF(index)] = RTE_MAX(event, 0);
+	return RTE_MIN(event, 0);
 }
 
 static int
 take_region(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
-	uint64_t id = below(reader, line, "id", RTE_PMU_REGION_MAX);
+	uint64_t id = line_below(reader, line, "id", RTE_PMU_REGION_MAX);
 	const json_t *spans = json_object_get(line, "spans");
-	const char *name = text(reader, line, "name"), *span;
-	struct region *region;
+	const char *name = line_text(reader, line, "name"), *text;
+	struct named_region *named = &reader->regions[id];
 
 	if (reader->bad)
 		return LINE_DAMAGED;
-	region = reader->regions[id] = run_region(reader->run, name);
-	while (region->nb_spans < RTE_PMU_REGION_MAX_SPANS &&
-	       (span = json_string_value(json_array_get(spans, region->nb_spans))) != NULL)
-		region->spans[region->nb_spans++] = cli_need(strdup(span));
+	*named = (struct named_region){ run_region(reader->run, name), json_array_size(spans) > 0 };
+	for (unsigned int span = 1; span < PMU_SPANS; span++)
+		if ((text = json_string_value(json_array_get(spans, span - 1))) != NULL)
+			named->spans[span] = run_span(reader->run, named->region, text);
 	return 0;
-}
-
-static int64_t
-usual_interval(const struct line_reader *reader)
-{
-	json_int_t ms = get_integer(reader->process->info, "interval_ms");
-
-	return (ms > 0 && ms < MAX_INTERVAL_MS ? ms : MAX_INTERVAL_MS) * 1000000;
 }
 
 static int
 take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
-	int64_t start = (int64_t)below(reader, line, "start_ns", TIME_MAX);
-	int64_t end = (int64_t)below(reader, line, "end_ns", TIME_MAX), middle;
+	int64_t start = (int64_t)line_below(reader, line, "start_ns", TIME_MAX);
+	int64_t end = (int64_t)line_below(reader, line, "end_ns", TIME_MAX), middle;
 	struct run *run = reader->run;
 
 	reader->wanted = false;
 	if (reader->lines_due >= 0 && reader->end != 0)
-		run_warn(run, "%s: some intervals lack some of their lines.",
-			 reader->process->path);
+		RUN_WARN(run, "lines-missing", "{names}: some intervals lack some of their lines.",
+			 .name = reader->path);
 	if (reader->bad)
 		return LINE_DAMAGED;
 	/* The wall clock may have been set back. */
@@ -103,110 +64,79 @@ take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcor
 	reader->end = end;
 	middle = reader->start + (end - reader->start) / 2;
 	reader->wanted = middle >= run->from && middle < run->to;
-	reader->lines_due = (int64_t)number(reader, line, "lines");
+	reader->lines_due = (int64_t)line_number(reader, line, "lines");
 	reader->nb_slow = 0;
 	reader->process->end = RTE_MAX(reader->process->end, end);
 	run->end = RTE_MAX(run->end, end);
-	if (number(reader, line, "lost") > 0)
-		run_warn(run,
-			 "%s: some intervals were lost, "
+	if (line_number(reader, line, "lost") > 0)
+		RUN_WARN(run, "intervals-lost",
+			 "{names}: some intervals were lost, "
 			 "because the disk was full or memory ran out.",
-			 reader->process->path);
-	if (number(reader, line, "not_an_lcore") > 0)
-		run_warn(run, "Threads that are not lcores called regions, and were not measured. "
-			      "They need rte_thread_register().");
+			 .name = reader->path);
+	if (line_number(reader, line, "not_an_lcore") > 0)
+		run_warn_of_foreign_threads(run);
 	if (reader->wanted && (start < run->from || end > run->to))
-		run_warn(run,
+		RUN_WARN(run, "cut-between-intervals",
 			 "A recording can be cut only between its intervals, so the figures cover "
 			 "the intervals whose middle is within --from and --to.");
 	/* The timeline must not seem finer than the intervals, nor be coarsened by one late one. */
 	if (reader->wanted)
-		run_slot(run, RTE_MAX(run->start, run->from) +
-				      RTE_MIN(end - reader->start, usual_interval(reader)) *
-					      (RUN_SLOTS - 1));
+		run_window(run,
+			   RTE_MAX(run->start, run->from) +
+				   RTE_MIN(end - reader->start, reader->process->header.interval) *
+					   (RUN_WINDOWS - 1));
 	return 0;
 }
 
 static int
 take_lcore(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 {
-	static const char *const mistakes[] = { "bad_ids", "unmatched", "too_deep", "no_memory" };
-	uint64_t elapsed = number(reader, line, "elapsed"),
-		 cost = number(reader, line, "pair_cost");
+	struct account *account = &lcore->accounts[reader->place];
+	uint64_t mistakes[PMU_MISTAKES];
+	uint64_t elapsed = line_number(reader, line, "elapsed"),
+		 cost = line_number(reader, line, "pair_cost");
 
+	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
+		mistakes[kind] = line_number(reader, line, pmu_mistake_kinds[kind].key);
 	if (reader->bad)
 		return LINE_DAMAGED;
 	if (!reader->wanted)
 		return 0;
-	lcore->elapsed += elapsed;
+	account->elapsed += elapsed;
 	lcore->pair_cost = cost;
-	lcore->unwatched |= number(reader, line, "unwatched") != 0;
-	for (size_t i = 0; i < RTE_DIM(mistakes); i++)
-		lcore->mistakes += number(reader, line, mistakes[i]);
-	lcore_share_out(reader->run, lcore, reader->start, reader->end,
-			(struct slot){ .elapsed = (double)elapsed });
+	lcore->unwatched |= line_number(reader, line, "unwatched") != 0;
+	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
+		run_warn_of_mistake(reader->run, kind, lcore, mistakes[kind]);
+	timeline_share_out(reader->run, &account->measured, reader->start, reader->end,
+			   (double)elapsed);
 	return 0;
 }
 
-/* Pairs of the step from the previous bucket, and a count. */
+/* With no region, it is a gap, which names the one before it. */
 static bool
-next_bin(struct line_reader *reader, const json_t *pairs, size_t *at, uint64_t limit,
-	 uint64_t *bucket, uint64_t *count)
-{
-	if (*at >= json_array_size(pairs))
-		return false;
-	*bucket += whole(reader, json_array_get(pairs, (*at)++));
-	*count = whole(reader, json_array_get(pairs, (*at)++));
-	reader->bad |= *bucket >= limit || *at > json_array_size(pairs);
-	return !reader->bad;
-}
-
-static void
-take_figure(struct line_reader *reader, const json_t *from, struct figure *figure)
-{
-	const json_t *hist = json_object_get(from, "hist"), *spans = json_object_get(from, "spans");
-	uint64_t bucket = 0, count;
-
-	figure->calls = number(reader, from, "calls");
-	figure->skipped = number(reader, from, "skipped");
-	figure->items = number(reader, from, "items");
-	figure->total = number(reader, from, "total");
-	figure->inner = number(reader, from, "inner");
-	figure->inner_unknown = number(reader, from, "inner_unknown");
-	figure->idle_calls = number(reader, from, "idle_calls");
-	figure->idle_skipped = number(reader, from, "idle_skipped");
-	figure->idle_total = number(reader, from, "idle_total");
-	figure->overhead = number(reader, from, "overhead");
-	figure->spread.max = number(reader, from, "max");
-	reader->bad |= !json_is_object(from) || figure->inner > figure->total;
-	for (unsigned int span = 0; span < RTE_PMU_REGION_MAX_SPANS; span++)
-		figure->spans[span] = whole(reader, json_array_get(spans, span));
-	for (size_t at = 0; next_bin(reader, hist, &at, RECORDED_BUCKETS, &bucket, &count);)
-		spread_add_bucket(
-			&figure->spread,
-			bucket == RECORDED_BUCKETS - 1 ? spread_bucket(figure->spread.max) : bucket,
-			count);
-}
-
-static bool
-parse_call(struct line_reader *reader, const json_t *from, struct call *call)
+parse_call(struct line_reader *reader, const json_t *from, const struct named_region *named,
+	   struct call *call)
 {
 	const json_t *values = json_object_get(from, "values");
+	uint64_t span = line_number(reader, from, "span");
 
-	call->time = (int64_t)below(reader, from, "time_ns", TIME_MAX);
-	call->cpu = (int)below(reader, from, "cpu", INT32_MAX);
-	call->items = number(reader, from, "items");
-	call->span = RTE_MIN(number(reader, from, "span"), (uint64_t)RTE_PMU_REGION_MAX_SPANS);
-	call->idle = number(reader, from, "idle") != 0;
-	call->preempted = number(reader, from, "preempted") != 0;
-	call->ticks = whole(reader, json_array_get(values, 0));
+	call->time = (int64_t)line_below(reader, from, "time_ns", TIME_MAX);
+	call->cpu = (int)line_below(reader, from, "cpu", INT32_MAX);
+	call->items = line_number(reader, from, "items");
+	call->idle = line_number(reader, from, "idle") != 0;
+	call->preempted = line_number(reader, from, "preempted") != 0;
+	call->ticks = line_whole(reader, json_array_get(values, 0));
+	call->gap = named == NULL;
 	if (call->gap)
-		call->region = reader->regions[below(reader, from, "after", RTE_PMU_REGION_MAX)];
-	for (unsigned int i = 1; i < RUN_VALUES; i++) {
-		if (reader->events[i] <= 0 || !json_is_integer(json_array_get(values, i)))
+		named = &reader->regions[line_below(reader, from, "after", RTE_PMU_REGION_MAX)];
+	call->region = named->region;
+	call->span = span < PMU_SPANS ? named->spans[span] : 0;
+	for (unsigned int i = 1; i < PMU_COLUMNS; i++) {
+		if (reader->columns[i] == 0 || !json_is_integer(json_array_get(values, i)))
 			continue;
-		call->values[call->nb_values].event = reader->events[i];
-		call->values[call->nb_values++].value = whole(reader, json_array_get(values, i));
+		call->values[call->nb_values].event = reader->columns[i];
+		call->values[call->nb_values++].value =
+			line_whole(reader, json_array_get(values, i));
 	}
 	return !reader->bad && call->region != NULL;
 }
@@ -214,77 +144,56 @@ parse_call(struct line_reader *reader, const json_t *from, struct call *call)
 /* A slow call has a time of its own, by which it is filtered. */
 static void
 take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
-	  struct region *region)
+	  const struct named_region *named)
 {
 	struct run *run = reader->run;
 	const json_t *from;
 	size_t i;
 
 	json_array_foreach(json_object_get(line, "slow"), i, from) {
-		struct call call = { .lcore = lcore, .region = region, .gap = region == NULL };
+		struct call call = { .lcore = lcore };
 
-		if (!parse_call(reader, from, &call) || call.time < run->from ||
+		if (!parse_call(reader, from, named, &call) || call.time < run->from ||
 		    call.time >= run->to || !filter_has_region(&run->filter, call.region->name))
 			continue;
 		run_add_slow(run, &call);
-		calls_insert(reader->slow, &reader->nb_slow, DROP_CALLS, &call);
+		calls_insert(reader->slow, &reader->nb_slow, INTERVAL_SLOW, &call);
 		if (run->observer != NULL && run->observer->call != NULL)
 			run->observer->call(&call, 0, false);
 	}
-	if (reader->wanted && number(reader, line, "stalls") > i)
-		run_warn(run,
-			 "Lcore %u had more stalls in an interval than a recording keeps, so only "
+	if (reader->wanted && line_number(reader, line, "stalls") > i)
+		RUN_WARN(run, "stalls-unlisted",
+			 "{Lcores} had more stalls in an interval than a recording keeps, so only "
 			 "the longest are listed.",
-			 lcore->id);
-}
-
-static void
-parse_row(struct line_reader *reader, const json_t *line, struct row *part)
-{
-	const json_t *events = json_object_get(line, "events"),
-		     *bursts = json_object_get(line, "bursts");
-	uint64_t size = 0, count;
-
-	part->calls = number(reader, line, "calls");
-	part->idle_calls = number(reader, line, "idle_calls");
-	part->items = number(reader, line, "items");
-	part->unread_calls = number(reader, line, "unread_calls");
-	part->preempted_calls = number(reader, line, "preempted_calls");
-	part->bursts = cli_need(calloc(BURST_SIZES, sizeof(uint64_t)));
-	for (size_t at = 0; next_bin(reader, bursts, &at, BURST_SIZES, &size, &count);)
-		part->bursts[size] += count;
-	reader->bad |= json_array_size(events) == 0;
-	for (size_t i = 0; i < RTE_MIN(json_array_size(events), (size_t)RUN_VALUES); i++)
-		if (i == 0 || (reader->events[i] > 0 && part->figures[reader->events[i]] == NULL))
-			take_figure(reader, json_array_get(events, i),
-				    row_figure(part, reader->events[i]));
+			 .lcore = &lcore->id);
 }
 
 static int
-take_figures(struct line_reader *reader, const json_t *line, struct lcore *lcore)
+take_row(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 {
-	struct region *region = reader->regions[below(reader, line, "region", RTE_PMU_REGION_MAX)];
-	struct row part = { .lcore = lcore, .region = region }, *row;
+	const struct named_region *named =
+		&reader->regions[line_below(reader, line, "region", RTE_PMU_REGION_MAX)];
+	struct row part = { .lcore = lcore, .region = named->region }, *row;
+	int ret = pmu_row_from_json(line, &part.stats);
 	struct run *run = reader->run;
 
-	parse_row(reader, line, &part);
-	reader->bad |= region == NULL;
-	row = reader->wanted && !reader->bad ? run_row(run, lcore, region) : NULL;
+	cli_need_ok(ret == -ENOMEM ? ret : 0);
+	reader->bad |= ret < 0 || part.stats.width == 0 || part.region == NULL;
+	row = reader->wanted && !reader->bad ? run_row(run, lcore, part.region) : NULL;
 	if (row != NULL) {
-		const struct figure *time = row_figure(&part, EVENT_TSC);
-		struct slot busy = { 0 };
+		unsigned int stopwatch = stopwatch_of(&part.stats, named->has_spans);
 
-		row_merge(row, &part);
-		*(region->nb_spans > 0 ? &busy.busy_in_laps : &busy.busy) =
-			(double)(time->total - time->inner);
-		lcore_share_out(run, lcore, reader->start, reader->end, busy);
-		if (run->observer != NULL && run->observer->figures != NULL)
-			run->observer->figures(&part, reader->start, reader->end);
+		stats_renumber(&part.stats, (struct numbering){ reader->columns, named->spans });
+		cli_need_ok(pmu_row_add(&row->stats, &part.stats));
+		timeline_share_out(run, &lcore->accounts[reader->place].busy[stopwatch],
+				   reader->start, reader->end, stats_self_ticks(&part.stats));
+		if (run->observer != NULL && run->observer->row != NULL)
+			run->observer->row(&part, reader->start, reader->end);
 	}
-	row_clear(&part);
+	pmu_row_clear(&part.stats);
 	if (reader->bad)
 		return LINE_DAMAGED;
-	take_slow(reader, line, lcore, region);
+	take_slow(reader, line, lcore, named);
 	return 0;
 }
 
@@ -295,144 +204,109 @@ take_gaps(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 	return 0;
 }
 
-static void
-add_to(json_t *object, const char *key, uint64_t value)
+static int
+by_address(const void *a, const void *b)
 {
-	uint64_t sum = get_integer(object, key) + value;
+	return COMPARE(((const struct sampled *)a)->address, ((const struct sampled *)b)->address);
+}
 
-	json_object_set_new(object, key,
-			    json_integer((json_int_t)RTE_MIN(sum, (uint64_t)INT64_MAX)));
+static void
+take_addresses(struct line_reader *reader, json_t *addresses, struct lcore *lcore)
+{
+	const struct observer *observer = reader->run->observer;
+	const char *hex;
+	json_t *count;
+
+	json_object_foreach(addresses, hex, count) {
+		char *end;
+		struct sampled wanted = { strtoull(hex, &end, 16) }, *sampled;
+		uint64_t samples = line_whole(reader, count);
+
+		reader->bad |= end == hex || *end != '\0';
+		if (reader->bad)
+			break;
+		sampled = TABLE_GET(lcore->sampled, &wanted, by_address);
+		sampled->samples += samples;
+		if (observer != NULL && observer->sample != NULL)
+			observer->sample(lcore, reader->start, wanted.address, samples);
+	}
+}
+
+static void
+warn_of_sampling(struct line_reader *reader, const json_t *line, const struct lcore *lcore)
+{
+	uint64_t lost = line_number(reader, line, "lost");
+	uint64_t throttled = line_number(reader, line, "throttled");
+
+	if (lost > 0 && !reader->bad)
+		RUN_WARN(reader->run, "samples-lost",
+			 "{Lcores} lost {count} samples. Use a longer period.", .lcore = &lcore->id,
+			 .count = lost);
+	if (throttled > 0 && !reader->bad)
+		RUN_WARN(reader->run, "sampling-throttled",
+			 "Sampling on {lcores} was throttled {count} times, which biases it. "
+			 "Use a longer period.",
+			 .lcore = &lcore->id, .count = throttled);
 }
 
 static int
 take_samples(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 {
-	const char *error = json_string_value(json_object_get(line, "error")), *address;
-	const char *event = text(reader, line, "event");
-	const struct observer *observer = reader->run->observer;
-	json_t *count;
+	const char *error = json_string_value(json_object_get(line, "error"));
+	const struct account *account = &lcore->accounts[reader->place];
+	const char *event = line_text(reader, line, "event");
+	struct process *process = reader->process;
 
+	if (lcore->sampled.count > 0 && lcore->sampled_by != account)
+		return 0;
 	if (error != NULL)
-		run_warn(reader->run, "Lcore %u was not sampled. %s", lcore->id, error);
+		RUN_WARN(reader->run, "not-sampled", "{Lcores} {was|were} not sampled. {detail}",
+			 error, .lcore = &lcore->id);
 	if (!reader->wanted || reader->bad)
 		return 0;
-	if (reader->process->sample_event == NULL)
-		reader->process->sample_event = cli_need(strdup(event));
-	else if (strcmp(reader->process->sample_event, event) != 0)
-		run_warn(reader->run, "Samples of %s and of %s are added together.",
-			 reader->process->sample_event, event);
-	lcore->lost_samples += number(reader, line, "lost");
-	lcore->throttled += number(reader, line, "throttled");
-	if (lcore->samples == NULL)
-		lcore->samples = cli_need(json_object());
-	json_object_foreach(json_object_get(line, "addresses"), address, count) {
-		uint64_t samples = whole(reader, count);
-
-		if (reader->bad)
-			break;
-		add_to(lcore->samples, address, samples);
-		if (observer != NULL && observer->sample != NULL)
-			observer->sample(lcore, reader->start, address, samples);
-	}
+	if (process->sample_event == NULL)
+		process->sample_event = cli_need(strdup(event));
+	else if (strcmp(process->sample_event, event) != 0)
+		RUN_WARN(reader->run, "samples-mixed",
+			 "Samples of {detail} and of {names} are added together.",
+			 process->sample_event, .name = event);
+	lcore->sampled_by = account;
+	warn_of_sampling(reader, line, lcore);
+	take_addresses(reader, json_object_get(line, "addresses"), lcore);
 	return 0;
+}
+
+static int
+by_start(const void *a, const void *b)
+{
+	return COMPARE(((const struct module *)a)->start, ((const struct module *)b)->start);
 }
 
 static int
 take_module(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
-	char key[24];
+	const char *path = line_text(reader, line, "path"),
+		   *id = line_text(reader, line, "build_id");
+	struct module wanted = { .start = line_number(reader, line, "start") }, *module;
+	uint64_t end = line_number(reader, line, "end"), bias = line_number(reader, line, "bias");
 
-	snprintf(key, sizeof(key), "%" PRIx64, number(reader, line, "start"));
-	text(reader, line, "path");
-	text(reader, line, "build_id");
-	number(reader, line, "end");
-	number(reader, line, "bias");
-	if (!reader->bad)
-		json_object_set_new(reader->process->modules, key, json_deep_copy(line));
+	if (reader->bad)
+		return LINE_DAMAGED;
+	module = TABLE_GET(reader->process->modules, &wanted, by_start);
+	free(module->path);
+	free(module->build_id);
+	*module = (struct module){ wanted.start, end, bias, cli_format("%s", path),
+				   cli_format("%s", id) };
 	return 0;
-}
-
-/* The entry with a key, made from a template if there is none. */
-static json_t *
-entry(json_t *table, char *key, json_t *template)
-{
-	json_t *found = json_object_get(table, key);
-
-	if (found == NULL)
-		json_object_set(table, key, found = cli_need(template));
-	json_decref(template);
-	free(key);
-	return found;
-}
-
-static json_int_t
-pid_of(const struct line_reader *reader)
-{
-	return get_integer(reader->process->info, "pid");
-}
-
-static void
-take_port(struct line_reader *reader, const json_t *from)
-{
-	struct drops drops = { .start = reader->start, .end = reader->end };
-	json_t *port;
-
-	drops.port = below(reader, from, "port", UINT16_MAX);
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		drops.total += drops.counts[kind] = number(reader, from, drop_kinds[kind]);
-	port = json_pack("{sI si ss}", "pid", pid_of(reader), "port", drops.port, "name",
-			 text(reader, from, "name"));
-	port = entry(reader->run->ports, cli_format("%lld %u", pid_of(reader), drops.port), port);
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		add_to(port, drop_kinds[kind], reader->bad ? 0 : drops.counts[kind]);
-	if (reader->bad || drops.total == 0)
-		return;
-	drops.nb_calls = reader->nb_slow;
-	memcpy(drops.calls, reader->slow, sizeof(drops.calls));
-	run_add_drops(reader->run, reader->process, &drops);
-}
-
-static void
-take_queue(struct line_reader *reader, const json_t *from)
-{
-	unsigned int id = below(reader, from, "lcore", UINT32_MAX);
-	unsigned int port = below(reader, from, "port", UINT16_MAX);
-	unsigned int number_in_port = below(reader, from, "queue", UINT16_MAX);
-	const char *way = text(reader, from, "direction");
-	double gap = (double)number(reader, from, "max_gap") * 1e9 / reader->process->tsc_hz;
-	json_t *queue;
-
-	if (reader->bad || !filter_has_lcore(&reader->run->filter, id))
-		return;
-	queue = json_pack("{sI si ss si sI sf}", "pid", pid_of(reader), "port", port, "direction",
-			  way, "queue", number_in_port, "lcore", (json_int_t)id, "max_gap_ns", 0.0);
-	queue = entry(reader->run->queues,
-		      cli_format("%lld %u %s %u %u", pid_of(reader), port, way, number_in_port, id),
-		      queue);
-	add_to(queue, "packets", number(reader, from, "packets"));
-	add_to(queue, "calls", number(reader, from, "calls"));
-	if (gap > json_real_value(json_object_get(queue, "max_gap_ns")))
-		json_object_set_new(queue, "max_gap_ns", json_real(gap));
 }
 
 static int
 take_source(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
-	const json_t *data = json_object_get(line, "data"), *item;
-	size_t i;
+	const char *name = line_text(reader, line, "name");
 
-	if (strcmp(text(reader, line, "name"), "ethdev") != 0 &&
-	    strcmp(text(reader, line, "name"), "host") != 0)
-		return 0;
-	json_array_foreach(json_object_get(data, "notes"), i, item)
-		if (json_is_string(item))
-			run_warn_for_good(reader->run, "", json_string_value(item));
-	if (!reader->wanted)
-		return 0;
-	json_array_foreach(json_object_get(data, "ports"), i, item)
-		take_port(reader, item);
-	json_array_foreach(json_object_get(data, "queues"), i, item)
-		take_queue(reader, item);
+	if (!reader->bad)
+		source_take(reader, name, json_object_get(line, "data"));
 	return 0;
 }
 
@@ -440,7 +314,7 @@ static int
 take_end(struct line_reader *reader, const json_t *line __rte_unused,
 	 struct lcore *lcore __rte_unused)
 {
-	reader->process->ended = true;
+	reader->ended = reader->process->ended = true;
 	return 0;
 }
 
@@ -449,11 +323,11 @@ static const struct line_type {
 	int (*take)(struct line_reader *reader, const json_t *line, struct lcore *lcore);
 	bool of_lcore;
 } types[] = {
-	{ "figures", take_figures, true }, { "lcore", take_lcore, true },
-	{ "gaps", take_gaps, true },	   { "samples", take_samples, true },
-	{ "interval", take_interval },	   { "source", take_source },
-	{ "event", take_event },	   { "region", take_region },
-	{ "module", take_module },	   { "end", take_end },
+	{ "figures", take_row, true }, { "lcore", take_lcore, true },
+	{ "gaps", take_gaps, true },   { "samples", take_samples, true },
+	{ "interval", take_interval }, { "source", take_source },
+	{ "event", take_event },       { "region", take_region },
+	{ "module", take_module },     { "end", take_end },
 };
 
 int
@@ -466,20 +340,24 @@ line_take(struct line_reader *reader, const json_t *line)
 
 	reader->bad = false;
 	reader->lines_due--;
-	name = text(reader, line, "type");
+	name = line_text(reader, line, "type");
 	while (type < types + RTE_DIM(types) && strcmp(type->name, name) != 0)
 		type++;
 	/* A later version may add kinds of line, but this may as well be a damaged one. */
 	if (type == types + RTE_DIM(types)) {
+		char shown[41];
+
+		snprintf(shown, sizeof(shown), "%s", name);
 		if (!reader->bad)
-			run_warn(reader->run,
-				 "%s has lines of a kind that this version does not know, "
-				 "\"%.40s\". They are left out.",
-				 reader->process->path, name);
+			RUN_WARN(reader->run, "unknown-lines",
+				 "{names} {has|have} lines of a kind that this version does not "
+				 "know, "
+				 "\"{detail}\". They are left out.",
+				 shown, .name = reader->path);
 		return reader->bad ? LINE_DAMAGED : 0;
 	}
 	if (type->of_lcore) {
-		uint64_t id = below(reader, line, "lcore", UINT32_MAX);
+		uint64_t id = line_below(reader, line, "lcore", UINT32_MAX);
 
 		if (reader->bad)
 			return LINE_DAMAGED;

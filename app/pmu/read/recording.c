@@ -12,7 +12,6 @@
 #include "read/input.h"
 #include "read/lines.h"
 
-#define VERSION 1
 #define LINE_MAX_BYTES (16 << 20)
 #define HEADER_MAX_BYTES (1 << 16)
 
@@ -88,14 +87,84 @@ what_it_is(const struct recording *recording)
 	return "its first line is not a recording's";
 }
 
-/* Its figures would count twice. */
-static const struct process *
-original_of(const struct run *run, const json_t *header)
+/* The path of a recording of which this is a copy, so that its figures would count twice. */
+static const char *
+original_of(const struct run *run, const struct header *header)
 {
-	for (size_t i = 0; i < run->processes.count; i++)
-		if (json_equal(run->processes.at[i]->info, header))
-			return run->processes.at[i];
+	for (size_t i = 0; i < run->processes.count; i++) {
+		const struct process *process = run->processes.at[i];
+
+		for (unsigned int place = 0; place < process->nb_recordings; place++)
+			if (process->recordings[place].start == header->start &&
+			    header_matches(&process->header, header))
+				return process->recordings[place].path;
+	}
 	return NULL;
+}
+
+/* Only the latest that matches is tried, as a survey reads a whole file. NULL if there is none. */
+static struct process *
+process_of(const struct run *run, const struct header *header, const char *path)
+{
+	struct process *process = NULL;
+	struct run *earlier, *own = NULL;
+	bool same;
+
+	for (size_t i = run->processes.count; process == NULL && i-- > 0;)
+		if (header_matches(&run->processes.at[i]->header, header))
+			process = run->processes.at[i];
+	if (process == NULL || process->nb_recordings == PROCESS_MAX_RECORDINGS)
+		return NULL;
+	earlier = recording_survey(process->path);
+	if (earlier != NULL && header->start < earlier->end)
+		own = recording_survey(path);
+	same = own != NULL && runs_are_of_one_process(earlier, own);
+	run_free(earlier);
+	run_free(own);
+	return same ? process : NULL;
+}
+
+static int
+join_process(struct line_reader *reader, const struct header *header, const char *path)
+{
+	struct run *run = reader->run;
+	struct process *process;
+
+	if (original_of(run, header) != NULL)
+		return run_fail(run, "%s: this is a copy of %s. Move one of them away.", path,
+				original_of(run, header));
+	process = process_of(run, header, path) ?: run_process(run, path, header);
+	process->start = RTE_MIN(process->start, header->start);
+	run->start = RTE_MIN(run->start, header->start);
+	reader->process = process;
+	reader->place = process->nb_recordings++;
+	reader->path = process->recordings[reader->place].path = cli_format("%s", path);
+	process->recordings[reader->place].start = header->start;
+	return 0;
+}
+
+/* Its strings are the line's. */
+static struct header
+header_from(const json_t *line, double tsc_hz, int64_t start)
+{
+	json_int_t ms = get_integer(line, "interval_ms");
+	const json_t *pid = json_object_get(line, "pid");
+
+	return (struct header){
+		.program = json_string_value(json_object_get(line, "program")),
+		.host = json_string_value(json_object_get(line, "host")),
+		.arch = json_string_value(json_object_get(line, "arch")),
+		.kernel = json_string_value(json_object_get(line, "kernel")),
+		.cpu = json_string_value(json_object_get(line, "cpu")),
+		.model = json_string_value(json_object_get(line, "model")),
+		.dpdk = json_string_value(json_object_get(line, "dpdk")),
+		.pid = json_is_integer(pid) ? json_integer_value(pid) : -1,
+		.secondary = get_flag(line, "secondary"),
+		.tsc_hz = tsc_hz,
+		.start = start,
+		.interval =
+			(ms > 0 && ms < PMU_INTERVAL_MAX_MS ? ms : PMU_INTERVAL_MAX_MS) * 1000000,
+	};
 }
 
 static int
@@ -104,7 +173,9 @@ take_header(struct recording *recording, struct run *run, const char *path)
 	json_int_t version = 0, hz = 0, start = -1;
 	const char *format = "";
 	enum fetched fetched;
+	struct header typed;
 	json_t *header, *id;
+	int ret = -1;
 	size_t i;
 
 	do {
@@ -115,31 +186,25 @@ take_header(struct recording *recording, struct run *run, const char *path)
 	json_unpack(header, "{ss}", "format", &format);
 	json_unpack(header, "{sI}", "version", &version);
 	json_unpack(header, "{sI sI}", "tsc_hz", &hz, "time_ns", &start);
+	typed = header_from(header, (double)hz, start);
 	if (strcmp(format, "dpdk-pmu") != 0)
 		run_fail(run, "%s: this is neither a recording nor part of a DPDK trace: %s.", path,
 			 what_it_is(recording));
-	else if (version > VERSION)
+	else if (version > PMU_RECORDING_VERSION)
 		run_fail(run, "%s: this recording has version %lld, which needs a newer dpdk-pmu.",
 			 path, version);
 	else if (version < 1 || hz <= 0 || start < 0 || start >= TIME_MAX)
 		run_fail(run,
 			 "%s: the first line needs whole numbers for version, tsc_hz and time_ns.",
 			 path);
-	else if (original_of(run, header) != NULL)
-		run_fail(run, "%s: this is a copy of %s. Move one of them away.", path,
-			 original_of(run, header)->path);
 	else
-		recording->reader.process =
-			run_process(run, path, json_incref(header), (double)hz, start);
-	json_decref(header);
-	if (recording->reader.process == NULL)
-		return -1;
-
-	recording->reader.process->recorded = true;
+		ret = join_process(&recording->reader, &typed, path);
 	json_array_foreach(json_object_get(header, "lcores"), i, id)
-		if (run_lcore(run, recording->reader.process, json_integer_value(id)) == NULL)
-			return run_fail(run, "%s: %s", path, run->error);
-	return 0;
+		if (ret == 0 &&
+		    run_lcore(run, recording->reader.process, json_integer_value(id)) == NULL)
+			ret = run_fail(run, "%s: %s", path, run->error);
+	json_decref(header);
+	return ret;
 }
 
 struct recording *
@@ -171,27 +236,31 @@ static void
 warn_of_ending(const struct recording *recording, bool cut)
 {
 	const struct line_reader *reader = &recording->reader;
+	char where[48];
 
+	snprintf(where, sizeof(where), " after line %" PRIu64, recording->line_number - cut);
 	if (cut || reader->lines_due > 0)
-		run_warn(reader->run,
-			 "%s is cut short after line %" PRIu64
-			 ", so its last interval is not whole.",
-			 reader->process->path, recording->line_number - cut);
-	else if (!reader->process->ended)
-		run_warn(reader->run,
-			 "%s has no end: its process was killed, or is still running. "
+		RUN_WARN(reader->run, "recording-cut",
+			 "{|Each of }{names} is cut short{where}, so its last interval is not "
+			 "whole.",
+			 .name = reader->path, .where = where);
+	else if (!reader->ended)
+		RUN_WARN(reader->run, "recording-unended",
+			 "{|Each of }{names} has no end: its process was killed, or is still "
+			 "running. "
 			 "It is whole up to its last interval.",
-			 reader->process->path);
+			 .name = reader->path);
 }
 
 int
 recording_read(struct recording *recording, bool follow)
 {
 	struct line_reader *reader = &recording->reader;
-	const char *path = reader->process->path;
+	const char *path = reader->path;
 	uint64_t damaged = 0, first_damaged = 0;
 	enum fetched fetched;
 	bool cut = false;
+	char where[48];
 
 	for (;;) {
 		off_t place = follow ? ftello(recording->f) : 0;
@@ -234,10 +303,11 @@ recording_read(struct recording *recording, bool follow)
 	if (ferror(recording->f))
 		return run_fail(reader->run, "%s: %s.", path, strerror(errno));
 	clearerr(recording->f);
+	snprintf(where, sizeof(where), ", from line %" PRIu64 " on", first_damaged);
 	if (damaged > 0)
-		run_warn(reader->run,
-			 "%s: damaged lines were left out: %" PRIu64 ", from line %" PRIu64 " on.",
-			 path, damaged, first_damaged);
+		RUN_WARN(reader->run, "lines-damaged",
+			 "{names}: damaged lines were left out: {count}{where}.", .name = path,
+			 .where = where, .count = damaged);
 	if (!follow)
 		warn_of_ending(recording, cut);
 	return 0;
@@ -251,4 +321,22 @@ recording_close(struct recording *recording)
 	fclose(recording->f);
 	free(recording->text);
 	free(recording);
+}
+
+struct run *
+recording_survey(const char *path)
+{
+	struct run *run = run_create(NULL);
+	FILE *f = input_open(run, path);
+	struct recording *recording = f != NULL ? recording_open(run, f, path) : NULL;
+	int ret;
+
+	/* No interval is wanted. */
+	run->to = 0;
+	ret = recording != NULL ? recording_read(recording, true) : -1;
+	recording_close(recording);
+	if (ret == 0)
+		return run;
+	run_free(run);
+	return NULL;
 }

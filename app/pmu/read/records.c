@@ -10,11 +10,6 @@
 #include "read/gaps.h"
 #include "read/trace.h"
 
-#define CALL_IDLE 0x1
-#define CALL_PREEMPTED 0x2
-#define CALL_UNREAD 0x4
-#define CALL_SPARSE 0x8
-#define CALL_UNWATCHED 0x10
 /* A stamp may be a little before the start that it goes by. */
 #define CLOCK_SLACK (UINT64_C(1) << 40)
 
@@ -148,7 +143,7 @@ infer_start(struct reader *reader)
 static int
 event_of(struct reader *reader, uint64_t index)
 {
-	const json_t *known;
+	const struct trace_name *known;
 	char name[32];
 	int event;
 
@@ -156,13 +151,12 @@ event_of(struct reader *reader, uint64_t index)
 		return reader->events[index] - 1;
 	known = trace_name(reader->trace, POINT_EVENT_NAME, reader->epoch, index);
 	if (known != NULL) {
-		event = run_event(reader->run, json_string_value(json_array_get(known, 0)),
-				  json_string_value(json_array_get(known, 1)),
-				  json_real_value(json_array_get(known, 2)));
+		event = run_event(reader->run, known->text, known->unit, NULL, known->scale);
 	} else {
 		snprintf(name, sizeof(name), "event %" PRIu64, index);
-		run_warn(reader->run, "The trace has no name for %s.", name);
-		event = run_event(reader->run, name, "", 1);
+		RUN_WARN(reader->run, "event-unnamed", "The trace has no name for {names}.",
+			 .name = name);
+		event = run_event(reader->run, name, "", NULL, 1);
 	}
 	if (event >= 0 && index < RTE_DIM(reader->events))
 		reader->events[index] = event + 1;
@@ -181,23 +175,22 @@ add_value(struct run *run, struct counter *counter, int64_t time, uint64_t value
 {
 	if (likely(counter->follows)) {
 		uint64_t step = value - counter->last;
-		struct counter_slot *slot;
+		unsigned int window;
 
 		/* Counts never go back, so the record is torn. */
 		if (unlikely(value < counter->last)) {
 			counter->backwards++;
 			return;
 		}
-		counter->delta += step;
 		counter->covered_ns += (double)(time - counter->last_time);
-		slot = &counter->timeline[run_slot(run, time)];
-		slot->change += (double)step;
-		slot->ns += (double)(time - counter->last_time);
-		spread_add(&counter->steps, step);
-	} else if (counter->samples == 0) {
+		window = run_window(run, time);
+		counter->change[window] += (double)step;
+		counter->change_ns[window] += (double)(time - counter->last_time);
+		cli_need_ok(pmu_figure_add_call(&counter->steps, step, 0, false));
+	} else if (counter->reads == 0) {
 		counter->first = value;
 	}
-	counter->samples++;
+	counter->reads++;
 	counter->last = value;
 	counter->last_time = time;
 	counter->follows = true;
@@ -218,8 +211,9 @@ take_value(struct reader *reader)
 	if (unlikely(!is_wanted(reader, time)))
 		return 0;
 	if (unlikely(index >= RTE_DIM(reader->counters))) {
-		run_warn(run, "Lcore %u asked the trace hook for an index that no event can have.",
-			 reader->lcore->id);
+		RUN_WARN(run, "trace-bad-index",
+			 "{Lcores} asked the trace hook for an index that no event can have.",
+			 .lcore = &reader->lcore->id);
 		return 0;
 	}
 	if (unlikely(reader->counters[index] == NULL)) {
@@ -235,11 +229,11 @@ take_value(struct reader *reader)
 	} else {
 		/* What was counted across a failure is not known. */
 		if (counter->errors++ == 0)
-			run_warn(run,
-				 "Lcore %u could not always read %s (%s), so its change leaves "
-				 "that time out.",
-				 reader->lcore->id, run->events.at[counter->event]->name,
-				 strerror(errnum));
+			RUN_WARN(run, "counter-unread",
+				 "{Lcores} could not always read {names} ({detail}), so the change "
+				 "leaves that time out.",
+				 strerror(errnum), .lcore = &reader->lcore->id,
+				 .name = run->events.at[counter->event]->name);
 		counter->follows = false;
 	}
 	if (unlikely(run->observer != NULL) && run->observer->value != NULL)
@@ -249,56 +243,51 @@ take_value(struct reader *reader)
 	return 0;
 }
 
-static void
-add_to_figure(struct figure *figure, const struct call *call, uint64_t value)
+static inline struct pmu_figure_sums *
+add_to_figure(struct pmu_row *stats, unsigned int column, const struct call *call, uint64_t value)
 {
-	if (call->idle) {
-		figure->idle_calls++;
-		figure->idle_total += value;
-		return;
-	}
-	figure->calls++;
-	figure->items += call->items;
-	figure->total += value;
-	spread_add(&figure->spread, value);
+	struct pmu_figure *figure = stats_figure(stats, column);
+
+	cli_need_ok(pmu_figure_add_call(figure, value, call->items, call->idle));
+	return &figure->sums;
 }
 
 static void
-add_to_row(struct row *row, const struct call *call)
+add_to_row(struct pmu_row *stats, const struct call *call)
 {
-	struct figure *time = row_figure(row, EVENT_TSC);
+	uint64_t inner = call->idle ? 0 : call->ticks - call->self;
 
-	row->calls += !call->idle;
-	row->idle_calls += call->idle;
-	row->items += call->items;
-	row->unread_calls += call->unread && !call->idle;
-	row->preempted_calls += call->preempted;
-	if (row->bursts == NULL)
-		row->bursts = cli_need(calloc(BURST_SIZES, sizeof(uint64_t)));
-	row->bursts[RTE_MIN(call->items, BURST_SIZES - 1u)] += !call->idle;
-	add_to_figure(time, call, call->ticks);
-	time->inner += call->idle ? 0 : call->ticks - call->self;
-	for (unsigned int i = 0; i < call->nb_values; i++) {
-		struct figure *figure = row_figure(row, call->values[i].event);
-
-		add_to_figure(figure, call, call->values[i].value);
-		/* The trace has the self cost of time alone. */
-		figure->inner_unknown += !call->idle && call->self != call->ticks;
-	}
+	stats->sums.calls += !call->idle;
+	stats->sums.idle_calls += call->idle;
+	stats->sums.items += call->items;
+	stats->sums.unread_calls += call->unread && !call->idle;
+	stats->sums.preempted_calls += call->preempted;
+	if (!call->idle)
+		cli_need_ok(pmu_hist_add(&stats->bursts,
+					 RTE_MIN(call->items, (uint32_t)PMU_BIG_BURST), 1));
+	add_to_figure(stats, PMU_COLUMN_TIME, call, call->ticks)->inner += inner;
+	/* The trace has the self cost of time alone. */
+	for (unsigned int i = 0; i < call->nb_values; i++)
+		add_to_figure(stats, call->values[i].event, call, call->values[i].value)
+			->inner_unknown += inner > 0;
 }
 
 /* An event that is not in a sparse call, but is in others of its region, was skipped. */
 static void
 settle_skipped(struct row *row)
 {
-	for (unsigned int i = 1; row->sparse_calls > 0 && i < RUN_MAX_EVENTS; i++) {
-		struct figure *figure = row->figures[i];
+	const struct pmu_row_sums *all = &row->stats.sums;
 
-		if (figure == NULL || figure->calls + row->unread_calls >= row->calls)
+	for (unsigned int c = PMU_COLUMN_OF(0); row->sparse_calls > 0 && c < row->stats.width;
+	     c++) {
+		struct pmu_figure_sums *figure = &row->stats.figures[c].sums;
+
+		if (figure->calls + figure->idle_calls == 0 ||
+		    figure->calls + all->unread_calls >= all->calls)
 			continue;
-		figure->skipped = RTE_MIN(row->sparse_calls, row->calls - figure->calls);
+		figure->skipped = RTE_MIN(row->sparse_calls, all->calls - figure->calls);
 		figure->idle_skipped =
-			row->idle_calls - RTE_MIN(figure->idle_calls, row->idle_calls);
+			all->idle_calls - RTE_MIN(figure->idle_calls, all->idle_calls);
 		figure->items += row->sparse_items;
 	}
 	row->sparse_calls = row->sparse_items = 0;
@@ -315,13 +304,15 @@ finish_call(struct reader *reader)
 	if (run->observer != NULL && run->observer->call != NULL)
 		run->observer->call(call, reader->call_stamp, true);
 	/* A recording of the same process has these calls already, and has lost none. */
-	if (reader->trace->process->recorded)
+	if (reader->trace->process->nb_recordings > 0)
 		return;
-	add_to_row(row, call);
+	add_to_row(&row->stats, call);
 	row->sparse_calls += call->sparse && !call->idle;
 	row->sparse_items += call->sparse ? call->items : 0;
 	run_add_slow(run, call);
-	lcore_slot(run, call->lcore, call->time)->busy += call->idle ? 0 : (double)call->self;
+	/* A trace does not tell laps from other calls. */
+	*timeline_at(run, &call->lcore->accounts[0].busy[STOPWATCH_NESTED], call->time) +=
+		call->idle ? 0 : (double)call->self;
 }
 
 /* Add the time since the last call to the lcore's. */
@@ -329,6 +320,7 @@ static void
 cover(struct reader *reader, int64_t end)
 {
 	const struct call *call = &reader->call;
+	struct account *account = &reader->lcore->accounts[0];
 	int64_t added = 0;
 
 	if (reader->covered == 0)
@@ -340,8 +332,8 @@ cover(struct reader *reader, int64_t end)
 	}
 	added += RTE_MAX(end - reader->covered, (int64_t)0);
 	reader->covered = end;
-	reader->lcore->elapsed += (uint64_t)clamp_time((double)added * reader->ticks_per_ns + 0.5);
-	lcore_slot(reader->run, reader->lcore, call->time)->elapsed +=
+	account->elapsed += (uint64_t)clamp_time((double)added * reader->ticks_per_ns + 0.5);
+	*timeline_at(reader->run, &account->measured, call->time) +=
 		(double)added * reader->ticks_per_ns;
 }
 
@@ -374,14 +366,12 @@ take_call(struct reader *reader)
 	if (!reader->lcore->shown)
 		return;
 	if (reader->regions[id] == NULL) {
-		const json_t *known =
+		const struct trace_name *known =
 			trace_name(reader->trace, POINT_REGION_NAME, reader->epoch, id);
 		char name[32];
 
 		snprintf(name, sizeof(name), "region %" PRIu64, id);
-		reader->regions[id] = run_region(
-			reader->run,
-			known != NULL ? json_string_value(json_array_get(known, 0)) : name);
+		reader->regions[id] = run_region(reader->run, known != NULL ? known->text : name);
 		reader->rows[id] = run_row(reader->run, reader->lcore, reader->regions[id]);
 	}
 	call->lcore = reader->lcore;
@@ -390,21 +380,21 @@ take_call(struct reader *reader)
 	call->self = RTE_MIN(stream_field(stream, FIELD_SELF), call->ticks);
 	call->time =
 		RTE_MAX(end - clamp_time((double)call->ticks * reader->ns_per_tick), (int64_t)1);
-	if (!reader->trace->process->recorded)
+	if (reader->trace->process->nb_recordings == 0)
 		add_to_gaps(reader, end);
 	if (!wanted)
 		return;
 	call->items = (uint32_t)stream_field(stream, FIELD_ITEMS);
 	call->cpu = -1;
-	call->idle = flags & CALL_IDLE;
-	call->preempted = flags & CALL_PREEMPTED;
-	call->unread = flags & CALL_UNREAD;
-	call->sparse = flags & CALL_SPARSE;
+	call->idle = flags & PMU_CALL_IDLE;
+	call->preempted = flags & PMU_CALL_PREEMPTED;
+	call->unread = flags & PMU_CALL_UNREAD;
+	call->sparse = flags & PMU_CALL_SPARSE;
 	call->nb_values = 0;
-	reader->lcore->unwatched |= !!(flags & CALL_UNWATCHED);
+	reader->lcore->unwatched |= !!(flags & PMU_CALL_UNWATCHED);
 	reader->call_row = reader->rows[id];
 	reader->call_stamp = stream->stamp;
-	if (!reader->trace->process->recorded)
+	if (reader->trace->process->nb_recordings == 0)
 		cover(reader, end);
 }
 
@@ -415,11 +405,11 @@ take_cost(struct reader *reader)
 	struct call *call = &reader->call;
 	int event;
 
-	if (reader->call_row == NULL || call->nb_values == RUN_VALUES ||
+	if (reader->call_row == NULL || call->nb_values == PMU_COLUMNS ||
 	    index >= RTE_DIM(reader->events))
 		return 0;
 	event = event_of(reader, index);
-	if (event <= EVENT_TSC)
+	if (event <= PMU_COLUMN_TIME)
 		return event;
 	call->values[call->nb_values].event = event;
 	call->values[call->nb_values++].value = stream_field(reader->stream, FIELD_VAL);
@@ -438,11 +428,12 @@ take_record(struct reader *reader)
 	if (unlikely(reader->lcore == NULL)) {
 		/* With no group, a thread writes nothing but errors, and no start. */
 		if (point == POINT_ERROR && reader->trace->starts.count == 0)
-			run_warn(reader->run, "The trace hook was called with no events set up. "
-					      "Set RTE_PMU_EVENTS, "
-					      "or call rte_pmu_init() and rte_pmu_add_event().");
+			RUN_WARN(reader->run, "trace-no-events",
+				 "The trace hook was called with no events set up. "
+				 "Set RTE_PMU_EVENTS, "
+				 "or call rte_pmu_init() and rte_pmu_add_event().");
 		if (point == POINT_ERROR && reader->stream->lcore == NOT_AN_LCORE) {
-			run_warn(reader->run,
+			RUN_WARN(reader->run, "trace-not-an-lcore",
 				 "A thread that is not an lcore called the trace hook. It needs "
 				 "rte_thread_register().");
 			return 0;

@@ -11,7 +11,6 @@
 
 #include "read/trace.h"
 
-#define VERSION 1
 #define NAMES_THREAD "pmu-names"
 #define NAME_MAX_BYTES 1100
 /* A recording that was killed lacks its last interval. */
@@ -41,40 +40,24 @@ read_metadata(struct trace *trace)
 	return ret;
 }
 
-static void
-name_key(char *key, size_t size, enum point point, unsigned int epoch, uint64_t index)
-{
-	snprintf(key, size, "%d %u %" PRIu64, point, epoch, index);
-}
-
-const json_t *
-trace_name(const struct trace *trace, enum point point, unsigned int epoch, uint64_t index)
-{
-	char key[48];
-
-	name_key(key, sizeof(key), point, epoch, index);
-	return json_object_get(trace->names, key);
-}
-
+/* A long name comes in parts. */
 static void
 take_name(struct trace *trace, const struct stream *stream)
 {
+	struct trace_name wanted = { stream->point, stream_field(stream, FIELD_EPOCH),
+				     stream_field(stream, FIELD_INDEX) };
+	struct trace_name *name = TABLE_GET(trace->names, &wanted, trace_name_compare);
 	uint64_t bits = stream_field(stream, FIELD_SCALE);
-	char key[48], part[33], unit[33], name[NAME_MAX_BYTES];
-	const char *before = NULL;
-	double scale;
+	char part[33], *before = name->text;
 
-	name_key(key, sizeof(key), stream->point, stream_field(stream, FIELD_EPOCH),
-		 stream_field(stream, FIELD_INDEX));
 	stream_text(stream, FIELD_NAME, part);
-	stream_text(stream, FIELD_UNIT, unit);
-	memcpy(&scale, &bits, sizeof(scale));
-	if (stream_field(stream, FIELD_PART) > 0)
-		before = json_string_value(json_array_get(json_object_get(trace->names, key), 0));
-	snprintf(name, sizeof(name), "%s%s", before != NULL ? before : "", part);
-	json_object_set_new(trace->names, key,
-			    json_pack("[oof]", json_string_nocheck(name), json_string_nocheck(unit),
-				      scale_is_sane(scale) ? scale : 1.0));
+	stream_text(stream, FIELD_UNIT, name->unit);
+	memcpy(&name->scale, &bits, sizeof(name->scale));
+	if (!scale_is_sane(name->scale))
+		name->scale = 1;
+	name->text = cli_format("%.*s%s", stream_field(stream, FIELD_PART) > 0 ? NAME_MAX_BYTES : 0,
+				before != NULL ? before : "", part);
+	free(before);
 }
 
 static int
@@ -83,7 +66,8 @@ read_names(struct trace *trace, const char *path)
 	struct stream *stream = &trace->stream;
 
 	while (stream_next(stream)) {
-		if (stream_field(stream, FIELD_VERSION) > VERSION && stream->point != POINT_OTHER)
+		if (stream_field(stream, FIELD_VERSION) > PMU_TRACE_VERSION &&
+		    stream->point != POINT_OTHER)
 			return run_fail(trace->run,
 					"%s: this trace has version %" PRIu64 ", "
 					"which needs a newer dpdk-pmu.",
@@ -92,10 +76,11 @@ read_names(struct trace *trace, const char *path)
 			take_name(trace, stream);
 		if (stream->point == POINT_FULL &&
 		    filter_has_lcore(&trace->run->filter, stream_field(stream, FIELD_LCORE)))
-			run_warn(trace->run,
-				 "Lcore %" PRIu64 "'s trace buffer was full, so its later records "
+			RUN_WARN(trace->run, "trace-full",
+				 "The trace buffer of {|each of }{lcores} was full, so its later "
+				 "records "
 				 "are missing. Use a larger --trace-bufsz.",
-				 stream_field(stream, FIELD_LCORE));
+				 .lcore = &(unsigned int){ stream_field(stream, FIELD_LCORE) });
 		if (stream->point == POINT_START)
 			*(LIST_NEW(trace->starts)) = (struct start){
 				.lcore = stream_field(stream, FIELD_LCORE),
@@ -111,10 +96,13 @@ static void
 warn_of_problem(const struct trace *trace, const char *path)
 {
 	const struct stream *stream = &trace->stream;
+	char where[48];
 
+	snprintf(where, sizeof(where), " byte %" PRIu64, stream->consumed + stream->at);
 	if (stream->problem != NULL)
-		run_warn(trace->run, "%s %s. What follows byte %" PRIu64 " is missing.", path,
-			 stream->problem, stream->consumed + stream->at);
+		RUN_WARN(trace->run, "stream-damaged",
+			 "{|Each of }{names} {detail}. What follows{where} is missing.",
+			 stream->problem, .name = path, .where = where);
 }
 
 /* Read it if it has the names, and keep it for later if it is an lcore's. */
@@ -177,15 +165,16 @@ find_streams(struct trace *trace)
 static struct process *
 add_process(const struct trace *trace, int64_t start)
 {
-	const json_t *name =
+	const struct trace_name *name =
 		trace_name(trace, POINT_MODEL_NAME,
 			   trace->starts.count > 0 ? trace->starts.at[0]->epoch : 0, 0);
-	const char *model = name != NULL ? json_string_value(json_array_get(name, 0)) : "";
 
 	return run_process(trace->run, trace->folder,
-			   json_pack("{so so}", "dpdk", cli_json_string(trace->metadata.dpdk),
-				     "model", cli_json_string(model)),
-			   (double)trace->metadata.freq, start);
+			   &(struct header){ .dpdk = trace->metadata.dpdk,
+					     .model = name != NULL ? name->text : "",
+					     .pid = -1,
+					     .tsc_hz = (double)trace->metadata.freq,
+					     .start = start });
 }
 
 /* The time of the trace's last record. This reads all of it, and needs a start. */
@@ -218,13 +207,10 @@ last_time(struct trace *trace)
 static bool
 may_be_of(const struct trace *trace, const struct process *process)
 {
-	const json_t *id;
-	size_t i;
-
-	if (trace->starts.count == 0 || !get_flag(process->info, "secondary"))
+	if (trace->starts.count == 0 || !process->header.secondary)
 		return true;
-	json_array_foreach(json_object_get(process->info, "lcores"), i, id)
-		if (json_integer_value(id) == trace->starts.at[0]->lcore)
+	for (size_t i = 0; i < process->lcores.count; i++)
+		if (process->lcores.at[i]->id == trace->starts.at[0]->lcore)
 			return true;
 	return false;
 }
@@ -292,7 +278,6 @@ trace_open(struct run *run, const char *folder)
 	trace->run = run;
 	trace->folder = folder;
 	trace->paths = cli_need(json_array());
-	trace->names = cli_need(json_object());
 	if (read_metadata(trace) < 0 || find_streams(trace) < 0) {
 		trace_close(trace);
 		return NULL;
@@ -306,11 +291,11 @@ static void
 add_regions(const struct trace *trace)
 {
 	unsigned int epoch = trace->starts.count > 0 ? trace->starts.at[0]->epoch : 0;
-	const json_t *name;
+	const struct trace_name *name;
 
 	for (uint64_t id = 0; (name = trace_name(trace, POINT_REGION_NAME, epoch, id)) != NULL;
 	     id++)
-		run_region(trace->run, json_string_value(json_array_get(name, 0)));
+		run_region(trace->run, name->text);
 }
 
 /* An lcore that wrote nothing of the library's is still one, to be shown as not measured. */
@@ -331,7 +316,7 @@ trace_read(struct trace *trace)
 	size_t i;
 
 	/* Only now is the recording's end known. A trace from after it is another process's. */
-	if (trace->process->recorded && trace->starts.count > 0 &&
+	if (trace->process->nb_recordings > 0 && trace->starts.count > 0 &&
 	    trace->starts.at[0]->time >
 		    trace->process->end + (trace->process->ended ? 0 : SAME_PROCESS_NS))
 		trace->process = add_process(trace, trace->starts.at[0]->time);
@@ -353,12 +338,14 @@ trace_read(struct trace *trace)
 	for (i = 0; i < trace->starts.count; i++)
 		if (!trace->starts.at[i]->seen &&
 		    filter_has_lcore(&run->filter, trace->starts.at[i]->lcore))
-			run_warn(run,
-				 "Lcore %u's trace buffer wrapped or had no room, so records are "
-				 "missing, and its figures cover only those that are left. "
+			RUN_WARN(run, "trace-wrapped",
+				 "The trace buffer of {|each of }{lcores} wrapped or had no room, "
+				 "so "
+				 "records are missing, and its figures cover only those that are "
+				 "left. "
 				 "Use a larger --trace-bufsz.",
-				 trace->starts.at[i]->lcore);
-	if (trace->nb_records > 0 || trace->starts.count > 0 || trace->process->recorded)
+				 .lcore = &trace->starts.at[i]->lcore);
+	if (trace->nb_records > 0 || trace->starts.count > 0 || trace->process->nb_recordings > 0)
 		return 0;
 	return run_fail(
 		run,
@@ -374,10 +361,10 @@ trace_close(struct trace *trace)
 {
 	if (trace == NULL)
 		return;
-	for (size_t i = 0; i < trace->starts.count; i++)
-		free(trace->starts.at[i]);
-	free(trace->starts.at);
+	for (size_t i = 0; i < trace->names.count; i++)
+		free(trace->names.at[i]->text);
+	TABLE_CLEAR(trace->names);
+	LIST_CLEAR(trace->starts);
 	json_decref(trace->paths);
-	json_decref(trace->names);
 	free(trace);
 }

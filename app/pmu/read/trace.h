@@ -21,21 +21,46 @@ struct start {
 	bool seen; /* In the lcore's own stream too. */
 };
 
+/* Of an event, a region or the CPU's model. */
+struct trace_name {
+	enum point point;
+	unsigned int epoch;
+	uint64_t index;
+	char *text;
+	char unit[33];
+	double scale;
+};
+
 struct trace {
 	struct run *run;
 	struct process *process;
 	const char *folder;
 	json_t *paths; /* Of the lcores' streams. */
-	json_t *names; /* [name, unit, scale], by point, epoch and index. */
+	TABLE(struct trace_name) names;
 	LIST(struct start) starts;
 	uint64_t nb_records; /* Of the library's, in the lcores' streams. */
 	struct metadata metadata;
 	struct stream stream;
 };
 
+static inline int
+trace_name_compare(const void *a, const void *b)
+{
+	const struct trace_name *x = a, *y = b;
+
+	if (x->point != y->point)
+		return COMPARE(x->point, y->point);
+	return COMPARE(x->epoch, y->epoch) ?: COMPARE(x->index, y->index);
+}
+
 /* NULL if the trace does not have it. */
-const json_t *trace_name(const struct trace *trace, enum point point, unsigned int epoch,
-			 uint64_t index);
+static inline const struct trace_name *
+trace_name(const struct trace *trace, enum point point, unsigned int epoch, uint64_t index)
+{
+	struct trace_name wanted = { point, epoch, index };
+
+	return TABLE_FIND(trace->names, &wanted, trace_name_compare);
+}
 
 /* The time of a stamp by the metadata, which is wrong once the clock has passed 48 bits. */
 int64_t trace_clock_time(const struct metadata *metadata, uint64_t stamp);

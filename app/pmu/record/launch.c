@@ -15,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "model/model.h"
+#include "read/input.h"
 #include "record/record.h"
 
 /* For an application to tidy up, before it is asked less politely. */
@@ -24,7 +24,6 @@
 #define START_UP_NS (20 * NS_PER_SECOND)
 #define LOOK_NS (NS_PER_SECOND / 10)
 #define MAX_ANCESTORS 64
-#define REGION_LINE "{\"type\":\"region\","
 
 static pid_t
 parent_of(pid_t pid)
@@ -86,14 +85,11 @@ signal_recorders(const char *folder, pid_t except, int signal)
 static bool
 names_a_region(const char *folder, const char *name)
 {
-	char *path = cli_format("%s/%s", folder, name), line[256];
-	FILE *f = fopen(path, "re");
-	bool found = false;
+	char *path = cli_format("%s/%s", folder, name);
+	struct run *run = recording_survey(path);
+	bool found = run != NULL && run->regions.count > 0;
 
-	while (f != NULL && !found && fgets(line, sizeof(line), f) != NULL)
-		found = strncmp(line, REGION_LINE, strlen(REGION_LINE)) == 0;
-	if (f != NULL)
-		fclose(f);
+	run_free(run);
 	free(path);
 	return found;
 }

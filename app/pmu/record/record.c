@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/folders.h"
+#include "base/text.h"
 #include "commands.h"
 #include "read/input.h"
 #include "record/record.h"
@@ -19,13 +21,10 @@ static char *
 make_folder(const char *given)
 {
 	char *path = cli_format("%s/", given), *absolute;
+	int ret = pmu_make_folders(given);
 
-	for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		if (mkdir(path, 0777) < 0 && errno != EEXIST)
-			cli_fail("cannot make %s: %s.", path, strerror(errno));
-		*slash = '/';
-	}
+	if (ret < 0)
+		cli_fail("cannot make %s: %s.", given, strerror(-ret));
 	absolute = access(path, W_OK | X_OK) == 0 ? realpath(path, NULL) : NULL;
 	if (absolute == NULL)
 		cli_fail("cannot record into %s: %s.", given, strerror(errno));
@@ -52,12 +51,12 @@ explain_no_packets(const json_t *summary)
 	double items = 0;
 	size_t i;
 
-	json_array_foreach(json_object_get(summary, "regions"), i, region)
-		items += get_number(region, "items");
+	json_array_foreach(doc_at(summary, "regions"), i, region)
+		items += doc_number(region, "items");
 	if (items == 0)
 		cli_note("no packets were measured: %s",
 			 i > 0 ? "every poll was empty." :
-			 json_array_size(json_object_get(summary, "ports")) > 0 ?
+			 json_array_size(doc_at(summary, "ports")) > 0 ?
 				 "ports were started, but no lcore polled them. With dpdk-testpmd, "
 				 "forwarding must be started, and it ends at once if its input is "
 				 "closed (give it --stats-period)." :
@@ -108,7 +107,7 @@ duration_of(const char *option, const char *value, int64_t least)
 {
 	int64_t ns;
 
-	if (!parse_duration(value, &ns) || ns < least)
+	if (!pmu_parse_duration(value, NS_PER_SECOND, &ns) || ns < least)
 		cli_usage("%s takes a time such as 5, 2.5s or 500ms, not \"%s\".", option, value);
 	return ns;
 }
@@ -119,7 +118,7 @@ set_interval(const char *value)
 	int64_t ms = duration_of("--interval", value, 0) / 1000000;
 	char text[32];
 
-	if (ms < 10 || ms > 3600000)
+	if (ms < PMU_INTERVAL_MIN_MS || ms > PMU_INTERVAL_MAX_MS)
 		cli_usage("--interval must be from 10ms to an hour.");
 	snprintf(text, sizeof(text), "%lldms", (long long)ms);
 	setenv("RTE_PMU_INTERVAL", text, 1);

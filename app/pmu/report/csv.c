@@ -2,7 +2,8 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* One table: a row for each event of each region, and for each counter. */
+/* One table: a row for each event of each region, for each counter, and for each value of a source.
+ */
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,10 +46,11 @@ csv_value(const json_t *value)
 }
 
 static const char *const columns[] = {
-	"kind",	      "pid",   "lcore",	     "name",	    "event", "unit",	 "calls",
-	"idle_calls", "items", "busy_share", "ns_per_item", "total", "per_item", "self_per_item",
-	"p50",	      "p99",   "p999",	     "max",	    "scale", "estimate", "samples",
-	"first",      "last",  "delta",	     "per_second",  "value",
+	"kind",	      "pid",	       "lcore",	  "name",	"event",       "unit",
+	"calls",      "idle_calls",    "items",	  "busy_share", "ns_per_item", "total",
+	"per_item",   "self_per_item", "p50",	  "p99",	"p999",	       "max",
+	"scale",      "estimate",      "samples", "first",	"last",	       "delta",
+	"per_second", "value",	       "min",	  "mean",	"intervals",
 };
 
 /* Takes the row's own cells over. The rest come from the entries, the first that has each. */
@@ -76,10 +78,10 @@ put_regions(const json_t *regions)
 	size_t i;
 
 	json_array_foreach(regions, i, region) {
-		json_object_foreach(json_object_get(region, "events"), name, value)
+		json_object_foreach(doc_at(region, "events"), name, value)
 			put_row(json_pack("{ss ss}", "kind", "region", "event", name), region,
 				value);
-		json_object_foreach(json_object_get(region, "metrics"), name, value)
+		json_object_foreach(doc_at(region, "metrics"), name, value)
 			put_row(json_pack("{ss ss sO}", "kind", "metric", "event", name, "value",
 					  value),
 				region, NULL);
@@ -96,14 +98,28 @@ put_counters(const json_t *counters)
 		put_row(json_pack("{ss}", "kind", "counter"), counter, NULL);
 }
 
+static void
+put_sources(const json_t *values)
+{
+	const json_t *value;
+	size_t i;
+
+	json_array_foreach(values, i, value)
+		put_row(json_pack("{ss sO sO sO sO}", "kind", "source", "name",
+				  doc_at(value, "source"), "event", doc_at(value, "key"), "total",
+				  doc_at(value, "sum"), "value", doc_at(value, "last")),
+			value, NULL);
+}
+
 void
 report_csv(const json_t *summary)
 {
 	for (size_t i = 0; i < RTE_DIM(columns); i++)
 		printf("%s%c", columns[i], i + 1 < RTE_DIM(columns) ? ',' : '\n');
-	put_regions(json_object_get(summary, "regions"));
-	put_regions(json_object_get(summary, "region_totals"));
-	put_counters(json_object_get(summary, "counters"));
-	put_counters(json_object_get(summary, "counter_totals"));
+	put_regions(doc_at(summary, "regions"));
+	put_regions(doc_at(summary, "region_totals"));
+	put_counters(doc_at(summary, "counters"));
+	put_counters(doc_at(summary, "counter_totals"));
+	put_sources(doc_at(summary, "sources"));
 	cli_note_warnings(summary);
 }

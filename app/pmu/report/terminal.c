@@ -17,16 +17,16 @@
 #define MAX_FUNCTIONS 15
 #define MAX_FUNCTIONS_EACH 3
 
-#define COUNT(object, key) units_count(get_number(object, key)).text
-#define TIME(object, key) units_time(get_number(object, key)).text
-#define SHARE(object, key) units_share(get_number(object, key)).text
-#define TIME_OF_DAY(object, key) units_time_of_day(get_integer(object, key)).text
+#define COUNT(object, key) units_count(doc_number(object, key)).text
+#define TIME(object, key) units_time(doc_number(object, key)).text
+#define SHARE(object, key) units_share(doc_number(object, key)).text
+#define TIME_OF_DAY(object, key) units_time_of_day(doc_integer(object, key)).text
 #define PLACE(object) units_place(object).text
 
 static const char *
 plural(const json_t *entry, const char *key)
 {
-	return get_number(entry, key) == 1 ? "" : "s";
+	return doc_number(entry, key) == 1 ? "" : "s";
 }
 
 static void __rte_format_printf(2, 3) put_line(unsigned int indent, const char *fmt, ...)
@@ -44,20 +44,20 @@ static void __rte_format_printf(2, 3) put_line(unsigned int indent, const char *
 static void
 put_heading(const json_t *summary)
 {
-	json_int_t start = get_integer(summary, "start_ns");
+	json_int_t start = doc_integer(summary, "start_ns");
 	const json_t *process;
 	size_t i;
 
-	json_array_foreach(json_object_get(summary, "processes"), i, process)
-		if (json_object_get(process, "pid") != NULL)
-			put_line(0, "%s (pid %.0f%s) on %s: %s, %s", get_text(process, "program"),
-				 get_number(process, "pid"),
-				 get_flag(process, "secondary") ? ", secondary" : "",
-				 get_text(process, "host"), get_text(process, "cpu"),
-				 get_text(process, "dpdk"));
-	if (json_object_get(summary, "trace") != NULL)
-		put_line(0, "Trace %s", get_text(summary, "trace"));
-	printf("%s from %s\n", units_time((double)(get_integer(summary, "end_ns") - start)).text,
+	json_array_foreach(doc_at(summary, "processes"), i, process)
+		if (doc_at(process, "pid") != NULL)
+			put_line(0, "%s (pid %.0f%s) on %s: %s, %s", doc_text(process, "program"),
+				 doc_number(process, "pid"),
+				 doc_flag(process, "secondary") ? ", secondary" : "",
+				 doc_text(process, "host"), doc_text(process, "cpu"),
+				 doc_text(process, "dpdk"));
+	if (doc_at(summary, "trace") != NULL)
+		put_line(0, "Trace %s", doc_text(summary, "trace"));
+	printf("%s from %s\n", units_time((double)(doc_integer(summary, "end_ns") - start)).text,
 	       units_date(start).text);
 }
 
@@ -68,7 +68,7 @@ with_unit(const char *name, const json_t *figure)
 
 	if (units_name(figure)[0] != '\0')
 		cli_extend(&label, " (%s)", units_name(figure));
-	if (get_flag(figure, "estimate"))
+	if (doc_flag(figure, "estimate"))
 		cli_extend(&label, " (estimate)");
 	return label;
 }
@@ -94,7 +94,7 @@ put_metrics(const json_t *region)
 	const char *name;
 	json_t *value;
 
-	json_object_foreach(json_object_get(region, "metrics"), name, value)
+	json_object_foreach(doc_at(region, "metrics"), name, value)
 		cli_extend(&line, "%s%s=%s", line != NULL ? ", " : "", name,
 			   units_metric(region, name).text);
 	if (line != NULL)
@@ -109,16 +109,14 @@ put_spans(const json_t *region)
 	const char *name;
 	size_t i;
 
-	json_array_foreach(json_object_get(region, "spans"), i, span) {
+	json_array_foreach(doc_at(region, "spans"), i, span) {
 		char *line =
-			cli_format("%s: %s", get_text(span, "name"), TIME(span, "ns_per_item"));
-		json_t *costs = json_object_get(span, "per_item");
+			cli_format("%s: %s", doc_text(span, "name"), TIME(span, "ns_per_item"));
+		json_t *costs = doc_at(span, "per_item");
 
 		json_object_foreach(costs, name, value) {
-			struct unit unit = units_of_event(region, name);
-
 			if (strcmp(name, "tsc") != 0 && json_number_value(value) >= 0.01)
-				cli_extend(&line, ", %s %s", units_amount(costs, name, unit).text,
+				cli_extend(&line, ", %s %s", units_of_span(region, span, name).text,
 					   name);
 		}
 		put_line(4, "span %s per packet", line);
@@ -135,13 +133,13 @@ put_region(const json_t *region)
 	put_line(2,
 		 "lcore %s: %.0f packet%s, %s/s, %s busy, burst %s, "
 		 "%s call%s, %s idle, %s preempted",
-		 PLACE(region), get_number(region, "items"), plural(region, "items"),
+		 PLACE(region), doc_number(region, "items"), plural(region, "items"),
 		 COUNT(region, "items_per_second"), SHARE(region, "busy_share"),
 		 COUNT(region, "mean_burst"), COUNT(region, "calls"), plural(region, "calls"),
 		 COUNT(region, "idle_calls"), COUNT(region, "preempted_calls"));
-	if (get_number(region, "calls") == 0)
+	if (doc_number(region, "calls") == 0)
 		return;
-	json_object_foreach(json_object_get(region, "events"), name, figure)
+	json_object_foreach(doc_at(region, "events"), name, figure)
 		put_figure(name, figure, units_of_event(region, name));
 	put_metrics(region);
 	put_spans(region);
@@ -150,17 +148,17 @@ put_region(const json_t *region)
 static void
 put_regions(const json_t *summary)
 {
-	const json_t *regions = json_object_get(summary, "regions"), *total;
+	const json_t *regions = doc_at(summary, "regions"), *total;
 	size_t at = 0, i;
 
 	if (json_array_size(regions) > 0)
 		printf("\n%-30s %19s %39s\n%30s %9s %9s %9s %9s %9s %9s %9s\n", "REGIONS",
 		       "--- per packet ----", "------------- per busy call -----------", "", "all",
 		       "self", "p50", "p99", "p99.9", "max", "overhead");
-	json_array_foreach(json_object_get(summary, "region_totals"), i, total) {
-		size_t count = (size_t)get_number(total, "lcores");
+	json_array_foreach(doc_at(summary, "region_totals"), i, total) {
+		size_t count = (size_t)doc_number(total, "lcores");
 
-		put_line(0, "%s", get_text(total, "name"));
+		put_line(0, "%s", doc_text(total, "name"));
 		if (count > 1)
 			put_region(total);
 		for (; count > 0; count--)
@@ -175,8 +173,8 @@ put_lcores(const json_t *summary)
 	size_t i;
 
 	printf("\n%-14s %9s %12s %22s\n", "LCORES", "busy", "measured", "cost of a begin+end");
-	json_array_foreach(json_object_get(summary, "lcores"), i, lcore) {
-		if (get_flag(lcore, "measured"))
+	json_array_foreach(doc_at(summary, "lcores"), i, lcore) {
+		if (doc_flag(lcore, "measured"))
 			printf("  %-12s %9s %12s %22s\n", PLACE(lcore), SHARE(lcore, "busy_share"),
 			       TIME(lcore, "elapsed_ns"), TIME(lcore, "measuring_cost_ns"));
 		else
@@ -198,16 +196,16 @@ put_counter(const json_t *counter)
 static void
 put_counters(const json_t *summary)
 {
-	const json_t *counters = json_object_get(summary, "counters"), *total;
+	const json_t *counters = doc_at(summary, "counters"), *total;
 	size_t at = 0, i;
 
 	if (json_array_size(counters) > 0)
 		printf("\n%-54s %43s\n%22s %9s %10s %10s %10s %10s %10s %10s\n", "COUNTERS",
 		       "--------- change between records ----------", "", "records", "change",
 		       "per second", "p50", "p99", "p99.9", "max");
-	json_array_foreach(json_object_get(summary, "counter_totals"), i, total) {
-		size_t count = (size_t)get_number(total, "lcores");
-		char *label = with_unit(get_text(total, "event"), total);
+	json_array_foreach(doc_at(summary, "counter_totals"), i, total) {
+		size_t count = (size_t)doc_number(total, "lcores");
+		char *label = with_unit(doc_text(total, "event"), total);
 
 		put_line(0, "%s", label);
 		free(label);
@@ -221,26 +219,26 @@ put_counters(const json_t *summary)
 static void
 put_call(unsigned int indent, const json_t *call)
 {
-	const char *kind = get_text(call, "kind");
+	const char *kind = doc_text(call, "kind");
 	const json_t *standout;
 	char *line = NULL;
 	size_t i;
 
 	if (strcmp(kind, "busy") != 0)
 		cli_extend(&line, strcmp(kind, "gap") == 0 ? "gap after " : "idle poll of ");
-	cli_extend(&line, "%s", get_text(call, "region"));
-	if (json_object_get(call, "span") != NULL)
-		cli_extend(&line, " %s", get_text(call, "span"));
-	if (get_number(call, "items") > 0)
+	cli_extend(&line, "%s", doc_text(call, "region"));
+	if (doc_at(call, "span") != NULL)
+		cli_extend(&line, " %s", doc_text(call, "span"));
+	if (doc_number(call, "items") > 0)
 		cli_extend(&line, ", %s packet%s", COUNT(call, "items"), plural(call, "items"));
-	if (get_flag(call, "preempted"))
+	if (doc_flag(call, "preempted"))
 		cli_extend(&line, ", preempted");
-	json_array_foreach(json_object_get(call, "standouts"), i, standout) {
-		char *label = with_unit(get_text(standout, "event"), standout);
+	json_array_foreach(doc_at(call, "standouts"), i, standout) {
+		char *label = with_unit(doc_text(standout, "event"), standout);
 		struct unit unit = units_of(standout);
 
 		cli_extend(&line, ", %s %s", units_amount(standout, "value", unit).text, label);
-		if (!isnan(get_number(standout, "usual")))
+		if (!isnan(doc_number(standout, "usual")))
 			cli_extend(&line, " (usually %s)",
 				   units_amount(standout, "usual", unit).text);
 		free(label);
@@ -254,7 +252,7 @@ put_call(unsigned int indent, const json_t *call)
 static void
 put_slow_calls(const json_t *summary)
 {
-	const json_t *calls = json_object_get(summary, "slow_calls");
+	const json_t *calls = doc_at(summary, "slow_calls");
 
 	for (size_t i = 0; i < RTE_MIN(json_array_size(calls), (size_t)MAX_SLOW); i++) {
 		if (i == 0)
@@ -269,17 +267,17 @@ put_queues(const json_t *summary)
 	const json_t *queue;
 	size_t i;
 
-	json_array_foreach(json_object_get(summary, "queues"), i, queue) {
+	json_array_foreach(doc_at(summary, "queues"), i, queue) {
 		char name[48];
 
 		if (i == 0)
 			printf("\n%-20s %10s %16s %10s %26s\n", "QUEUES", "lcore", "packets",
 			       "calls", "longest gap between calls");
-		snprintf(name, sizeof(name), "port%.0f.%.2s%.0f", get_number(queue, "port"),
-			 strcmp(get_text(queue, "direction"), "rx") == 0 ? "rx" : "tx",
-			 get_number(queue, "queue"));
+		snprintf(name, sizeof(name), "port%.0f.%.2s%.0f", doc_number(queue, "port"),
+			 strcmp(doc_text(queue, "direction"), "rx") == 0 ? "rx" : "tx",
+			 doc_number(queue, "queue"));
 		printf("  %-18s %10s %16.0f %10s %26s\n", name, PLACE(queue),
-		       get_number(queue, "packets"), COUNT(queue, "calls"),
+		       doc_number(queue, "packets"), COUNT(queue, "calls"),
 		       TIME(queue, "max_gap_ns"));
 	}
 }
@@ -292,17 +290,17 @@ put_drop_counts(const char *what, const json_t *entry)
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
 		cli_extend(&counts, "%s %s %s", kind > 0 ? "," : "", COUNT(entry, drop_kinds[kind]),
 			   drop_kinds[kind]);
-	put_line(2, "%s port %.0f:%s", what, get_number(entry, "port"), counts);
+	put_line(2, "%s port %.0f:%s", what, doc_number(entry, "port"), counts);
 	free(counts);
 }
 
 static void
 put_drops(const json_t *summary)
 {
-	const json_t *drops = json_object_get(summary, "drops"), *entry, *call;
+	const json_t *drops = doc_at(summary, "drops"), *entry, *call;
 	size_t i, j;
 
-	if (json_array_size(json_object_get(summary, "ports")) == 0)
+	if (json_array_size(doc_at(summary, "ports")) == 0)
 		return;
 	if (json_array_size(drops) == 0) {
 		puts("\nDROPS\n  None.");
@@ -310,7 +308,7 @@ put_drops(const json_t *summary)
 	}
 	printf("\nDROPS in %s interval%s, the worst first, with their slowest calls\n",
 	       COUNT(summary, "drop_intervals"), plural(summary, "drop_intervals"));
-	json_array_foreach(json_object_get(summary, "ports"), i, entry)
+	json_array_foreach(doc_at(summary, "ports"), i, entry)
 		put_drop_counts("In all,", entry);
 	for (i = 0; i < RTE_MIN(json_array_size(drops), (size_t)MAX_DROPS); i++) {
 		char what[64];
@@ -319,7 +317,7 @@ put_drops(const json_t *summary)
 		snprintf(what, sizeof(what), "%.12s to %.12s", TIME_OF_DAY(entry, "start_ns"),
 			 TIME_OF_DAY(entry, "end_ns"));
 		put_drop_counts(what, entry);
-		json_array_foreach(json_object_get(entry, "slow_calls"), j, call)
+		json_array_foreach(doc_at(entry, "slow_calls"), j, call)
 			put_call(4, call);
 	}
 }
@@ -327,9 +325,9 @@ put_drops(const json_t *summary)
 static void
 put_function(const json_t *function)
 {
-	char *label = cli_format("%s%s%s", get_text(function, "function"),
-				 get_text(function, "module")[0] != '\0' ? " in " : "",
-				 get_text(function, "module"));
+	char *label = cli_format("%s%s%s", doc_text(function, "function"),
+				 doc_text(function, "module")[0] != '\0' ? " in " : "",
+				 doc_text(function, "module"));
 
 	text_put_wrapped(stdout, label,
 			 printf("  lcore %-10s %7s %8s  ", PLACE(function),
@@ -340,8 +338,8 @@ put_function(const json_t *function)
 static void
 put_functions(const json_t *summary)
 {
-	const json_t *totals = json_object_get(summary, "function_totals"), *function;
-	const json_t *each = json_object_get(summary, "functions");
+	const json_t *totals = doc_at(summary, "function_totals"), *function;
+	const json_t *each = doc_at(summary, "functions");
 	size_t i, rank = 0;
 	bool one_lcore;
 
@@ -360,6 +358,40 @@ put_functions(const json_t *summary)
 	}
 }
 
+static void
+put_sources(const json_t *summary)
+{
+	static const char *const keys[] = { "last", "min", "mean", "max", "sum" };
+	char *previous = NULL;
+	const json_t *value;
+	size_t i;
+
+	json_array_foreach(doc_at(summary, "sources"), i, value) {
+		char *source = units_source(value);
+
+		if (i == 0)
+			printf("\n%-30s %13s %13s %13s %13s %13s\n", "SOURCES, by interval",
+			       keys[0], keys[1], keys[2], keys[3], keys[4]);
+		if (i == 0 || strcmp(source, previous) != 0)
+			put_line(0, "%s", source);
+		free(previous);
+		previous = source;
+		text_put_name(stdout, doc_text(value, "key"), 2, 30);
+		if (json_is_string(doc_at(value, "last"))) {
+			text_put_wrapped(stdout, doc_text(value, "last"), 30 + printf(" "));
+			continue;
+		}
+		for (size_t k = 0; k < RTE_DIM(keys); k++) {
+			struct short_text text = units_plain(doc_at(value, keys[k]));
+
+			printf(" %13s",
+			       strlen(text.text) <= 13 ? text.text : COUNT(value, keys[k]));
+		}
+		putchar('\n');
+	}
+	free(previous);
+}
+
 void
 report_text(const json_t *summary)
 {
@@ -369,6 +401,7 @@ report_text(const json_t *summary)
 	put_lcores(summary);
 	put_queues(summary);
 	put_counters(summary);
+	put_sources(summary);
 	put_slow_calls(summary);
 	put_drops(summary);
 	put_functions(summary);

@@ -104,39 +104,59 @@ units_date(int64_t ns)
 struct unit
 units_of(const json_t *figure)
 {
-	bool is_time = strcmp(get_text(figure, "unit"), "ns") == 0;
+	bool is_time = strcmp(doc_text(figure, "unit"), "ns") == 0;
 
-	return (struct unit){ get_number(figure, "scale"), is_time ? units_time : units_count };
+	return (struct unit){ doc_number(figure, "scale"), is_time ? units_time : units_count };
 }
 
 struct unit
 units_of_event(const json_t *region, const char *event)
 {
 	if (strcmp(event, "tsc") == 0)
-		return (struct unit){ 1e9 / get_number(region, "tsc_hz"), units_time };
-	return units_of(json_object_get(json_object_get(region, "events"), event));
+		return (struct unit){ 1e9 / doc_number(region, "tsc_hz"), units_time };
+	return units_of(json_object_get(doc_at(region, "events"), event));
 }
 
 struct short_text
 units_amount(const json_t *entry, const char *key, struct unit unit)
 {
-	return unit.format(get_number(entry, key) * unit.factor);
+	return unit.format(doc_number(entry, key) * unit.factor);
+}
+
+struct short_text
+units_of_span(const json_t *region, const json_t *span, const char *event)
+{
+	struct unit unit = units_of_event(region, event);
+
+	return unit.format(get_number(doc_at(span, "per_item"), event) * unit.factor);
+}
+
+struct short_text
+units_plain(const json_t *number)
+{
+	struct short_text out = { "-" };
+
+	if (json_is_integer(number))
+		snprintf(out.text, sizeof(out.text), "%lld", json_integer_value(number));
+	else if (json_is_real(number))
+		snprintf(out.text, sizeof(out.text), "%g", json_real_value(number));
+	return out;
 }
 
 const char *
 units_name(const json_t *figure)
 {
-	return units_of(figure).format == units_time ? "" : get_text(figure, "unit");
+	return units_of(figure).format == units_time ? "" : doc_text(figure, "unit");
 }
 
 struct short_text
 units_metric(const json_t *region, const char *metric)
 {
-	double value = get_number(json_object_get(region, "metrics"), metric);
+	double value = get_number(doc_at(region, "metrics"), metric);
 	const json_t *name;
 	size_t i;
 
-	json_array_foreach(json_object_get(region, "shares"), i, name)
+	json_array_foreach(doc_at(region, "shares"), i, name)
 		if (strcmp(json_string_value(name), metric) == 0)
 			return units_share(value);
 	return units_count(value);
@@ -145,13 +165,13 @@ units_metric(const json_t *region, const char *metric)
 void
 units_start(const json_t *summary)
 {
-	several_processes = json_array_size(json_object_get(summary, "processes")) > 1;
+	several_processes = json_array_size(doc_at(summary, "processes")) > 1;
 }
 
 struct short_text
 units_place(const json_t *entry)
 {
-	double lcore = get_number(entry, "lcore"), pid = get_number(entry, "pid");
+	double lcore = doc_number(entry, "lcore"), pid = doc_number(entry, "pid");
 	struct short_text out = { "all" };
 
 	if (!isnan(lcore) && several_processes && !isnan(pid))
@@ -159,6 +179,16 @@ units_place(const json_t *entry)
 	else if (!isnan(lcore))
 		snprintf(out.text, sizeof(out.text), "%.0f", lcore);
 	return out;
+}
+
+char *
+units_source(const json_t *entry)
+{
+	char *name = cli_format("%s", doc_text(entry, "source"));
+
+	if (several_processes && doc_at(entry, "pid") != NULL)
+		cli_extend(&name, " (pid %lld)", doc_integer(entry, "pid"));
+	return name;
 }
 
 bool

@@ -28,15 +28,20 @@ struct unit {
 struct unit units_of(const json_t *figure);
 struct unit units_of_event(const json_t *region, const char *event); /* For tsc, time. */
 struct short_text units_amount(const json_t *entry, const char *key, struct unit unit);
+struct short_text units_of_span(const json_t *region, const json_t *span, const char *event);
 
 /* The unit to name beside an event, or "" if it has none or its values show it. */
 const char *units_name(const json_t *figure);
 
 struct short_text units_metric(const json_t *region, const char *metric);
 
+/* Whole numbers in full, and others to six digits, since their meaning is not known. */
+struct short_text units_plain(const json_t *number);
+
 /* An entry's lcore: "3", "all", or "4242/3" if units_start() was given several processes. */
 void units_start(const json_t *summary);
 struct short_text units_place(const json_t *entry);
+char *units_source(const json_t *entry); /* A new string, with the pid in the same case. */
 bool units_same_place(const json_t *a, const json_t *b);
 
 #endif /* UNITS_H */

@@ -11,11 +11,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "cli.h"
 #include "top/client.h"
-#include "top/top.h"
 
 #define SOCKET_NAME "dpdk_telemetry.v2"
-#define TELEMETRY_VERSION 1
 #define REPLY_MAX (64 << 10)
 #define TIMEOUT_S 3
 
@@ -28,7 +27,8 @@ client_close(struct client *client)
 }
 
 /* Later questions get no answer, so the first cause stands. */
-static void __rte_format_printf(2, 3) fail(struct client *client, const char *fmt, ...)
+void
+client_fail(struct client *client, const char *fmt, ...)
 {
 	va_list args;
 
@@ -59,11 +59,11 @@ fail_to_connect(struct client *client, const char *path, int errnum)
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		if (strcmp(found.gl_pathv[i], path) != 0)
 			cli_append(&others, basename(dirname(found.gl_pathv[i])));
-	fail(client,
-	     "no application answers at %s: %s. It must run as the same user, and without "
-	     "--no-telemetry.%s%s%s",
-	     path, strerror(errnum), others != NULL ? " --file-prefix can be: " : "",
-	     others != NULL ? others : "", others != NULL ? "." : "");
+	client_fail(client,
+		    "no application answers at %s: %s. It must run as the same user, and without "
+		    "--no-telemetry.%s%s%s",
+		    path, strerror(errnum), others != NULL ? " --file-prefix can be: " : "",
+		    others != NULL ? others : "", others != NULL ? "." : "");
 	globfree(&found);
 	free(others);
 	free(pattern);
@@ -82,11 +82,11 @@ receive(struct client *client)
 	reply = len > 0 ? json_loadb(text, len, 0, NULL) : NULL;
 	client->timed_out = len < 0 && errno == EAGAIN;
 	if (client->timed_out)
-		fail(client, "the application has not answered for %u seconds.", TIMEOUT_S);
+		client_fail(client, "the application has not answered for %u seconds.", TIMEOUT_S);
 	else if (len <= 0)
-		fail(client, "the application has gone, or has too many telemetry clients.");
+		client_fail(client, "the application has gone, or has too many telemetry clients.");
 	else if (reply == NULL)
-		fail(client, "the application's answer is not JSON.");
+		client_fail(client, "the application's answer is not JSON.");
 	return reply;
 }
 
@@ -113,8 +113,16 @@ connect_to_application(struct client *client)
 	free(path);
 }
 
-/* NULL if the application has no such thing, or on a failure, which closes the connection. */
-static json_t *__rte_format_printf(2, 3) ask(struct client *client, const char *fmt, ...)
+void
+client_connect(struct client *client)
+{
+	client->timed_out = false;
+	if (client->fd < 0)
+		connect_to_application(client);
+}
+
+json_t *
+client_ask(struct client *client, const char *fmt, ...)
 {
 	json_t *reply, *value;
 	char question[128];
@@ -126,103 +134,13 @@ static json_t *__rte_format_printf(2, 3) ask(struct client *client, const char *
 	vsnprintf(question, sizeof(question), fmt, args);
 	va_end(args);
 	if (send(client->fd, question, strlen(question), MSG_NOSIGNAL) < 0) {
-		fail(client, "the application has gone.");
+		client_fail(client, "the application has gone.");
 		return NULL;
 	}
 	reply = receive(client);
 	value = json_incref(json_object_iter_value(json_object_iter(reply)));
 	json_decref(reply);
 	if (json_object_get(value, "error") != NULL)
-		fail(client, "the application answers: %s.", get_text(value, "error"));
+		client_fail(client, "the application answers: %s.", get_text(value, "error"));
 	return json_is_null(value) ? NULL : value;
-}
-
-static json_t *
-ask_bins(struct client *client, const char *row, const char *figure)
-{
-	json_t *bins = cli_need(json_array());
-	json_int_t from, next = 0;
-
-	do {
-		json_t *page = ask(client, "/pmu/histogram,%s,%s,%lld", row, figure, from = next);
-
-		json_array_extend(bins, json_object_get(page, "bins"));
-		next = get_integer(page, "next");
-		json_decref(page);
-	} while (next > from && next < SPREAD_BUCKETS);
-	return bins;
-}
-
-static void
-ask_region(struct client *client, unsigned int id, json_t *rows)
-{
-	json_t *region = ask(client, "/pmu/figures,%u", id), *lcore, *figure;
-	const char *index;
-	size_t i;
-
-	json_array_foreach(json_object_get(region, "lcores"), i, lcore) {
-		char *key = cli_format("%u,%lld", id, json_integer_value(lcore));
-		json_t *row = ask(client, "/pmu/figures,%s", key);
-
-		json_object_foreach(json_object_get(row, "events"), index, figure)
-			if (get_number(figure, "calls") > 0)
-				json_object_set_new(figure, "bins", ask_bins(client, key, index));
-		json_object_set(row, "lcore", lcore);
-		json_object_set_new(rows, key, row);
-		free(key);
-	}
-	json_decref(region);
-}
-
-static json_t *
-ask_ports(struct client *client)
-{
-	json_t *list = ask(client, "/ethdev/list"), *ports = cli_need(json_object()), *port;
-	size_t i;
-
-	json_array_foreach(list, i, port) {
-		char key[24];
-
-		snprintf(key, sizeof(key), "%lld", json_integer_value(port));
-		json_object_set_new(ports, key, ask(client, "/ethdev/stats,%s", key));
-	}
-	json_decref(list);
-	return ports;
-}
-
-static json_t *
-ask_info(struct client *client)
-{
-	json_t *info = ask(client, "/pmu/info");
-
-	if (client->fd >= 0 && !(get_number(info, "tsc_hz") > 0))
-		fail(client, "the application does not use dpdk-pmu's library. Start it with "
-			     "\"dpdk-pmu record\", or load the ethdev plugin.");
-	else if (get_number(info, "version") > TELEMETRY_VERSION)
-		fail(client, "the application's library needs a newer dpdk-pmu.");
-	return info;
-}
-
-json_t *
-client_totals(struct client *client)
-{
-	json_t *totals =
-		cli_need(json_pack("{sI sI s{}}", "began", (json_int_t)clock_ns(CLOCK_MONOTONIC),
-				   "time", (json_int_t)clock_ns(CLOCK_REALTIME), "rows"));
-	json_t *info;
-
-	client->timed_out = false;
-	if (client->fd < 0)
-		connect_to_application(client);
-	json_object_set_new(totals, "info", info = ask_info(client));
-	for (unsigned int id = 0; id < RTE_PMU_REGION_MAX && id < get_number(info, "regions"); id++)
-		ask_region(client, id, json_object_get(totals, "rows"));
-	json_object_set_new(totals, "ended", json_integer(clock_ns(CLOCK_MONOTONIC)));
-	/* After the figures, so that it has every event that they have. */
-	json_object_set_new(totals, "events", ask(client, "/pmu/events"));
-	json_object_set_new(totals, "ports", ask_ports(client));
-	if (client->fd >= 0)
-		return totals;
-	json_decref(totals);
-	return NULL;
 }

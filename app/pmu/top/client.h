@@ -11,6 +11,8 @@
 
 #include <jansson.h>
 
+#include <rte_common.h>
+
 struct client {
 	const char *prefix;
 	int fd; /* -1 when it is not connected. */
@@ -18,15 +20,15 @@ struct client {
 	char error[1024];
 };
 
-/*
- * Everything that the library and the ports have counted so far, connecting first if need be:
- * {"info", "events": the replies of /pmu/info and /pmu/events,
- *  "rows": {"ID,LCORE": that of /pmu/figures, with "bins" in each of its events},
- *  "ports": {"PORT": that of /ethdev/stats},
- *  "began", "ended": by the monotonic clock, "time": by the wall clock}.
- * NULL on failure, with the cause in client->error.
- */
-json_t *client_totals(struct client *client);
+/* A failure closes the connection, and leaves its cause in client->error. */
+
+/* Unless it is connected already. */
+void client_connect(struct client *client);
+
+/* The answer, or NULL if the application has no such thing or the connection is closed. */
+json_t *client_ask(struct client *client, const char *fmt, ...) __rte_format_printf(2, 3);
+
+void client_fail(struct client *client, const char *fmt, ...) __rte_format_printf(2, 3);
 void client_close(struct client *client);
 
 #endif /* CLIENT_H */

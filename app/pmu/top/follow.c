@@ -24,7 +24,7 @@ struct feed {
 };
 
 struct follower {
-	struct source source;
+	struct input input;
 	const char *path;
 	const struct filter *filter;
 	bool detail, started;
@@ -104,14 +104,14 @@ read_feed(const struct follower *follower, struct feed *feed)
 		feed->recording = NULL;
 	}
 	if (feed->summary != NULL) {
-		if (run->end == read_to && run->nb_slow == 0 && json_object_size(run->ports) == 0)
+		if (run->end == read_to && run->nb_slow == 0 && run->sections.count == 0)
 			return;
 		feed->has_interval = true;
 		feed->heard = clock_ns(CLOCK_MONOTONIC);
 	}
 	/* top shows no functions, and naming them is slow. */
 	for (size_t i = 0; i < process->lcores.count; i++)
-		json_object_clear(process->lcores.at[i]->samples);
+		TABLE_CLEAR(process->lcores.at[i]->sampled);
 	json_decref(feed->summary);
 	feed->summary = summary_create(run, follower->detail);
 	run_restart(run);
@@ -121,49 +121,70 @@ read_feed(const struct follower *follower, struct feed *feed)
 static const char *
 state_of(const struct feed *feed)
 {
-	double interval =
-		fmax(get_number(feed->run->processes.at[0]->info, "interval_ms"), 0) * 1e6;
+	int64_t interval = feed->run->processes.at[0]->header.interval;
 
 	if (feed->recording == NULL)
 		return "ended";
-	return (double)(clock_ns(CLOCK_MONOTONIC) - feed->heard - GRACE_NS) > 3 * interval ?
-		       "silent" :
-		       RUNNING;
+	return clock_ns(CLOCK_MONOTONIC) - feed->heard - GRACE_NS > 3 * interval ? "silent" :
+										   RUNNING;
+}
+
+/* The feeds that are shown for one pid. */
+struct shown {
+	int64_t pid;
+	const struct feed *first,
+		*second; /* The second is the process's other recording, or NULL. */
+};
+
+static int
+by_pid(const void *a, const void *b)
+{
+	return COMPARE(((const struct shown *)a)->pid, ((const struct shown *)b)->pid);
+}
+
+static void
+show_feed(struct follower *follower, json_t *view, const struct feed *feed, bool joins)
+{
+	view_add(view, feed->summary, state_of(feed), joins);
+	follower->input.has_interval &= feed->has_interval || strcmp(state_of(feed), RUNNING) != 0;
 }
 
 /* A view tells processes apart by pid, so of two with the same one it has the later. */
 static void
 add_feeds(struct follower *follower, json_t *view, bool only_running)
 {
-	json_t *by_pid = cli_need(json_object()), *place;
-	const char *pid;
+	TABLE(struct shown) all = { 0 };
 
 	for (size_t i = 0; i < follower->feeds.count; i++) {
 		const struct feed *feed = follower->feeds.at[i];
-		char key[32];
+		struct shown wanted = { feed->run->processes.at[0]->header.pid, feed }, *shown;
 
 		if (only_running && strcmp(state_of(feed), RUNNING) != 0)
 			continue;
-		snprintf(key, sizeof(key), "%.0f",
-			 get_number(feed->run->processes.at[0]->info, "pid"));
-		if (json_object_get(by_pid, key) != NULL)
-			view_warn(view, "Some recordings have the same pid, and only the latest is "
-					"shown. Name a file to see another.");
-		json_object_set_new(by_pid, key, json_integer((json_int_t)i));
+		shown = TABLE_GET(all, &wanted, by_pid);
+		if (shown->first == feed)
+			continue;
+		if (runs_are_of_one_process(shown->first->run, feed->run)) {
+			shown->second = feed;
+			continue;
+		}
+		warnings_put_one(view, "same-pid",
+				 "Some recordings have the same pid, and only the latest is "
+				 "shown. Name a file to see another.");
+		*shown = wanted;
 	}
-	json_object_foreach(by_pid, pid, place) {
-		const struct feed *feed = follower->feeds.at[json_integer_value(place)];
-
-		view_add(view, feed->summary, state_of(feed));
-		follower->source.has_interval &= feed->has_interval || !only_running;
+	for (size_t i = 0; i < all.count; i++) {
+		show_feed(follower, view, all.at[i]->first, false);
+		if (all.at[i]->second != NULL)
+			show_feed(follower, view, all.at[i]->second, true);
 	}
-	json_decref(by_pid);
+	TABLE_CLEAR(all);
 }
 
 static json_t *
-look(struct source *source)
+look(struct input *input)
 {
-	struct follower *follower = container_of(source, struct follower, source);
+	struct follower *follower = container_of(input, struct follower, input);
 	json_t *view = view_create(), *fault;
 	bool any_running = false;
 	const char *path;
@@ -174,42 +195,41 @@ look(struct source *source)
 			read_feed(follower, follower->feeds.at[i]);
 		any_running |= strcmp(state_of(follower->feeds.at[i]), RUNNING) == 0;
 	}
-	source->has_interval = true;
+	input->has_interval = true;
 	/* A folder that is used again still has the recordings of earlier runs. */
 	add_feeds(follower, view, any_running);
 	json_object_foreach(follower->known, path, fault)
 		if (json_is_string(fault))
-			view_warn(view, json_string_value(fault));
+			warnings_put_one(view, "recording-unreadable", json_string_value(fault));
 	follower->started = true;
 	return view;
 }
 
 static void
-close_source(struct source *source)
+close_input(struct input *input)
 {
-	struct follower *follower = container_of(source, struct follower, source);
+	struct follower *follower = container_of(input, struct follower, input);
 
 	for (size_t i = 0; i < follower->feeds.count; i++) {
 		recording_close(follower->feeds.at[i]->recording);
 		json_decref(follower->feeds.at[i]->summary);
 		run_free(follower->feeds.at[i]->run);
-		free(follower->feeds.at[i]);
 	}
-	free(follower->feeds.at);
+	LIST_CLEAR(follower->feeds);
 	json_decref(follower->known);
 	free(follower);
 }
 
-struct source *
-follow_source(const char *path, const struct filter *filter, bool detail)
+struct input *
+follow_input(const char *path, const struct filter *filter, bool detail)
 {
 	struct follower *follower = cli_need(malloc(sizeof(*follower)));
 
 	*follower =
-		(struct follower){ .source = { .look = look, .close = close_source, .paced = true },
+		(struct follower){ .input = { .look = look, .close = close_input, .paced = true },
 				   .path = path,
 				   .filter = filter,
 				   .detail = detail,
 				   .known = cli_need(json_object()) };
-	return &follower->source;
+	return &follower->input;
 }

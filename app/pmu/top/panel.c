@@ -28,7 +28,7 @@ struct panel {
 static bool
 is_of(const json_t *entry, const char *key, double value)
 {
-	double own = get_number(entry, key);
+	double own = doc_number(entry, key);
 
 	return own == value || (isnan(own) && isnan(value));
 }
@@ -40,7 +40,7 @@ extras_of(const json_t *region)
 	json_t *cells = cli_need(json_object()), *value;
 	const char *name;
 
-	json_object_foreach(json_object_get(region, "events"), name, value) {
+	json_object_foreach(doc_at(region, "events"), name, value) {
 		struct short_text cost = units_amount(value, "per_item", units_of(value));
 		char *heading = cli_format("%s/pkt", name);
 
@@ -48,7 +48,7 @@ extras_of(const json_t *region)
 			json_object_set_new(cells, heading, json_string(cost.text));
 		free(heading);
 	}
-	json_object_foreach(json_object_get(region, "metrics"), name, value)
+	json_object_foreach(doc_at(region, "metrics"), name, value)
 		json_object_set_new(cells, name, json_string(units_metric(region, name).text));
 	return cells;
 }
@@ -61,8 +61,8 @@ lay_out(struct panel *panel)
 	const char *heading;
 	size_t i;
 
-	json_array_foreach(json_object_get(panel->view, "regions"), i, region) {
-		longest = RTE_MAX(longest, 2 + text_width(get_text(region, "name")));
+	json_array_foreach(doc_at(panel->view, "regions"), i, region) {
+		longest = RTE_MAX(longest, 2 + text_width(doc_text(region, "name")));
 		json_object_update_new(headings, extras_of(region));
 	}
 	panel->name_columns = RTE_MIN(longest, (unsigned int)NAME_MOST);
@@ -108,17 +108,17 @@ put_paragraph(const struct panel *panel, char *text)
 static void
 put_region(const struct panel *panel, const json_t *region)
 {
-	const json_t *time = json_object_get(json_object_get(region, "events"), "tsc");
+	const json_t *time = json_object_get(doc_at(region, "events"), "tsc");
 	json_t *cells = extras_of(region), *value;
 	const char *heading;
 	unsigned int at = 0;
 
 	fputs("  ", panel->f);
-	text_put_padded(panel->f, get_text(region, "name"), panel->name_columns - 2);
+	text_put_padded(panel->f, doc_text(region, "name"), panel->name_columns - 2);
 	fprintf(panel->f, " %9s %9s %9s %9s",
-		units_count(get_number(region, "items_per_second")).text,
-		units_share(get_number(region, "busy_share")).text,
-		units_time(get_number(region, "ns_per_item")).text,
+		units_count(doc_number(region, "items_per_second")).text,
+		units_share(doc_number(region, "busy_share")).text,
+		units_time(doc_number(region, "ns_per_item")).text,
 		units_amount(time, "p99", units_of_event(region, "tsc")).text);
 	json_object_foreach(panel->extras, heading, value) {
 		const char *text = get_text(cells, heading);
@@ -163,8 +163,8 @@ put_totals(const struct panel *panel)
 	bool any = false;
 	size_t i;
 
-	json_array_foreach(json_object_get(panel->view, "region_totals"), i, region) {
-		if (!is_of(region, "pid", panel->pid) || get_number(region, "lcores") < 2)
+	json_array_foreach(doc_at(panel->view, "region_totals"), i, region) {
+		if (!is_of(region, "pid", panel->pid) || doc_number(region, "lcores") < 2)
 			continue;
 		if (!any)
 			fputs("all lcores\n", panel->f);
@@ -179,14 +179,14 @@ put_lcore(const struct panel *panel, const json_t *lcore)
 	const json_t *region;
 	size_t i;
 
-	fprintf(panel->f, "lcore %-*.0f", (int)panel->name_columns - 6, get_number(lcore, "lcore"));
-	if (get_flag(lcore, "measured"))
-		fprintf(panel->f, " %19s\n", units_share(get_number(lcore, "busy_share")).text);
+	fprintf(panel->f, "lcore %-*.0f", (int)panel->name_columns - 6, doc_number(lcore, "lcore"));
+	if (doc_flag(lcore, "measured"))
+		fprintf(panel->f, " %19s\n", units_share(doc_number(lcore, "busy_share")).text);
 	else
 		fputs(" not measured\n", panel->f);
-	json_array_foreach(json_object_get(panel->view, "regions"), i, region)
+	json_array_foreach(doc_at(panel->view, "regions"), i, region)
 		if (is_of(region, "pid", panel->pid) &&
-		    is_of(region, "lcore", get_number(lcore, "lcore")))
+		    is_of(region, "lcore", doc_number(lcore, "lcore")))
 			put_region(panel, region);
 }
 
@@ -197,7 +197,7 @@ put_ports(const struct panel *panel, double seconds)
 	bool any = false;
 	size_t i;
 
-	json_array_foreach(json_object_get(panel->view, "ports"), i, port) {
+	json_array_foreach(doc_at(panel->view, "ports"), i, port) {
 		if (!is_of(port, "pid", panel->pid))
 			continue;
 		if (!any)
@@ -206,11 +206,11 @@ put_ports(const struct panel *panel, double seconds)
 				drop_kinds[3]);
 		any = true;
 		fprintf(panel->f, "port %-*.0f", (int)panel->name_columns - 5,
-			get_number(port, "port"));
+			doc_number(port, "port"));
 		for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
 			fprintf(panel->f, " %9s",
 				units_count(seconds > 0 ?
-						    get_number(port, drop_kinds[kind]) / seconds :
+						    doc_number(port, drop_kinds[kind]) / seconds :
 						    NAN)
 					.text);
 		fputc('\n', panel->f);
@@ -220,16 +220,16 @@ put_ports(const struct panel *panel, double seconds)
 static void
 put_process(struct panel *panel, const json_t *process)
 {
-	json_int_t end = get_integer(process, "end_ns");
-	double length = (double)(end - get_integer(process, "start_ns"));
-	const char *state = get_text(process, "state");
+	json_int_t end = doc_integer(process, "end_ns");
+	double length = (double)(end - doc_integer(process, "start_ns"));
+	const char *state = doc_text(process, "state");
 	const json_t *lcore;
 	size_t i;
 
-	panel->pid = get_number(process, "pid");
+	panel->pid = doc_number(process, "pid");
 	put_paragraph(panel,
-		      cli_format("%s (pid %.0f%s) %s: %s up to %.8s", get_text(process, "program"),
-				 panel->pid, get_flag(process, "secondary") ? ", secondary" : "",
+		      cli_format("%s (pid %.0f%s) %s: %s up to %.8s", doc_text(process, "program"),
+				 panel->pid, doc_flag(process, "secondary") ? ", secondary" : "",
 				 strcmp(state, RUNNING) == 0 ? "is running" :
 				 strcmp(state, "ended") == 0 ? "HAS ENDED" :
 							       "IS SILENT (stopped or killed)",
@@ -237,7 +237,7 @@ put_process(struct panel *panel, const json_t *process)
 	put_ports(panel, length / 1e9);
 	put_heading(panel);
 	put_totals(panel);
-	json_array_foreach(json_object_get(panel->view, "lcores"), i, lcore)
+	json_array_foreach(doc_at(panel->view, "lcores"), i, lcore)
 		if (is_of(lcore, "pid", panel->pid))
 			put_lcore(panel, lcore);
 }
@@ -252,14 +252,14 @@ top_panel(FILE *f, const json_t *view, unsigned int columns)
 	size_t i;
 
 	lay_out(&panel);
-	json_array_foreach(json_object_get(view, "processes"), i, entry) {
+	json_array_foreach(doc_at(view, "processes"), i, entry) {
 		if (i > 0)
 			fputc('\n', f);
 		put_process(&panel, entry);
 	}
 	if (i == 0)
 		fputs("Waiting for a recording.\n", f);
-	json_array_foreach(json_object_get(view, "warnings"), i, entry) {
+	json_array_foreach(doc_at(view, "warnings"), i, entry) {
 		if (i == 0)
 			fputc('\n', f);
 		put_paragraph(&panel, cli_format("Warning: %s", json_string_value(entry)));

@@ -51,14 +51,14 @@ put_series(const struct family *family, const char *suffix, const json_t *entry,
 	printf("dpdk_pmu_%s%s{", family->name, suffix);
 	json_array_foreach(processes, i, process)
 		if (i + 1 == json_array_size(processes) ||
-		    get_number(process, "pid") == get_number(entry, "pid"))
+		    doc_number(process, "pid") == doc_number(entry, "pid"))
 			break;
-	put_label("app", get_text(process, "program"));
+	put_label("app", doc_text(process, "program"));
 	for (i = 0; i < RTE_DIM(numbers); i++)
-		if (!isnan(get_number(entry, numbers[i])))
-			printf(",%s=\"%.0f\"", numbers[i], get_number(entry, numbers[i]));
+		if (!isnan(doc_number(entry, numbers[i])))
+			printf(",%s=\"%.0f\"", numbers[i], doc_number(entry, numbers[i]));
 	if (strcmp(family->list, "regions") == 0)
-		put_label(",region", get_text(entry, "name"));
+		put_label(",region", doc_text(entry, "name"));
 	if (label != NULL) {
 		putchar(',');
 		put_label(label, text);
@@ -69,27 +69,27 @@ put_series(const struct family *family, const char *suffix, const json_t *entry,
 static void
 put_count(const struct family *family, const json_t *entry)
 {
-	put_series(family, "", entry, NULL, NULL, get_number(entry, family->key));
+	put_series(family, "", entry, NULL, NULL, doc_number(entry, family->key));
 }
 
 static void
 put_seconds(const struct family *family, const json_t *entry)
 {
-	put_series(family, "", entry, NULL, NULL, get_number(entry, family->key) / 1e9);
+	put_series(family, "", entry, NULL, NULL, doc_number(entry, family->key) / 1e9);
 }
 
 static void
 put_running(const struct family *family, const json_t *process)
 {
 	put_series(family, "", process, NULL, NULL,
-		   strcmp(get_text(process, "state"), RUNNING) == 0);
+		   strcmp(doc_text(process, "state"), RUNNING) == 0);
 }
 
 /* To the millisecond: a count that rounding set back would be taken for one that started again. */
 static void
 put_busy(const struct family *family, const json_t *lcore)
 {
-	double ns = get_number(lcore, "busy_share") * get_number(lcore, "elapsed_ns");
+	double ns = doc_number(lcore, "busy_share") * doc_number(lcore, "elapsed_ns");
 
 	put_series(family, "", lcore, NULL, NULL, round(ns / 1e6) / 1e3);
 }
@@ -100,10 +100,10 @@ put_some_events(const struct family *family, const json_t *region, bool estimate
 	const char *name;
 	json_t *figure;
 
-	json_object_foreach(json_object_get(region, "events"), name, figure)
-		if (strcmp(name, "tsc") != 0 && get_flag(figure, "estimate") == estimates)
+	json_object_foreach(doc_at(region, "events"), name, figure)
+		if (strcmp(name, "tsc") != 0 && doc_flag(figure, "estimate") == estimates)
 			put_series(family, "", region, "event", name,
-				   get_number(figure, "total") * get_number(figure, "scale"));
+				   doc_number(figure, "total") * doc_number(figure, "scale"));
 }
 
 static void
@@ -123,9 +123,9 @@ put_estimates(const struct family *family, const json_t *region)
 static void
 put_histogram(const struct family *family, const json_t *region)
 {
-	const json_t *time = json_object_get(json_object_get(region, "events"), "tsc");
-	const json_t *bins = json_object_get(time, "histogram"), *bin;
-	double hz = get_number(region, "tsc_hz"), count = 0;
+	const json_t *time = json_object_get(doc_at(region, "events"), "tsc");
+	const json_t *bins = doc_at(time, "histogram"), *bin;
+	double hz = doc_number(region, "tsc_hz"), count = 0;
 	size_t at = 0;
 
 	for (size_t i = 0; i <= RTE_DIM(bounds); i++) {
@@ -140,7 +140,7 @@ put_histogram(const struct family *family, const json_t *region)
 			snprintf(text, sizeof(text), "%g", bound);
 		put_series(family, "_bucket", region, "le", text, count);
 	}
-	put_series(family, "_sum", region, NULL, NULL, get_number(time, "total") / hz);
+	put_series(family, "_sum", region, NULL, NULL, doc_number(time, "total") / hz);
 	put_series(family, "_count", region, NULL, NULL, count);
 }
 
@@ -149,7 +149,7 @@ put_drops(const struct family *family, const json_t *port)
 {
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
 		put_series(family, "", port, "kind", drop_kinds[kind],
-			   get_number(port, drop_kinds[kind]));
+			   doc_number(port, drop_kinds[kind]));
 }
 
 static const struct family families[] = {
@@ -181,12 +181,12 @@ top_prometheus(const json_t *view)
 	const json_t *entry;
 	size_t i;
 
-	processes = json_object_get(view, "processes");
+	processes = doc_at(view, "processes");
 	for (const struct family *family = families; family < families + RTE_DIM(families);
 	     family++) {
 		printf("# HELP dpdk_pmu_%s %s\n# TYPE dpdk_pmu_%s %s\n", family->name, family->help,
 		       family->name, family->type);
-		json_array_foreach(json_object_get(view, family->list), i, entry)
+		json_array_foreach(doc_at(view, family->list), i, entry)
 			family->put(family, entry);
 	}
 	cli_note_warnings(view);

@@ -93,9 +93,9 @@ lines_to_scroll(int key)
 }
 
 void
-top_screen(struct source *source, int64_t interval_ns)
+top_screen(struct input *input, int64_t interval_ns)
 {
-	json_t *view = source->look(source);
+	json_t *view = input->look(input);
 	int64_t due = clock_ns(CLOCK_MONOTONIC) + interval_ns;
 	const struct sigaction action = { .sa_handler = stop };
 	int first = 0, key;
@@ -121,7 +121,7 @@ top_screen(struct source *source, int64_t interval_ns)
 			break;
 		if (key == ERR && left <= 0) {
 			json_decref(view);
-			view = source->look(source);
+			view = input->look(input);
 			due = clock_ns(CLOCK_MONOTONIC) + interval_ns;
 		}
 		if (key != ERR || left <= 0)

@@ -6,12 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "commands.h"
 #include "text.h"
 #include "top/top.h"
 
-#define INTERVAL_LEAST_NS (NS_PER_SECOND / 100)
-#define INTERVAL_MOST_NS (3600 * NS_PER_SECOND)
+#define INTERVAL_LEAST_NS (PMU_INTERVAL_MIN_MS * INT64_C(1000000))
+#define INTERVAL_MOST_NS (PMU_INTERVAL_MAX_MS * INT64_C(1000000))
 #define GLANCE_NS (NS_PER_SECOND / 20)
 
 enum format {
@@ -52,21 +53,21 @@ print_view(const struct request *request, const json_t *view)
 
 /* With no screen: each interval in turn, until nothing is running. */
 static void
-print_views(const struct request *request, struct source *source)
+print_views(const struct request *request, struct input *input)
 {
 	int64_t wait = request->interval_ns > 0 ? request->interval_ns :
-		       source->paced		? GLANCE_NS :
+		       input->paced		? GLANCE_NS :
 						  NS_PER_SECOND;
-	json_t *view = source->look(source), *printed = NULL;
+	json_t *view = input->look(input), *printed = NULL;
 
-	if (json_array_size(json_object_get(view, "processes")) == 0)
+	if (json_array_size(doc_at(view, "processes")) == 0)
 		cli_fail("%s has no recording (*.jsonl). "
 			 "top cannot follow a DPDK trace: use report.",
 			 request->run);
 	for (;;) {
 		bool last = !view_is_running(view) || request->format == FORMAT_PROMETHEUS;
 
-		if (last || (source->has_interval && !json_equal(view, printed))) {
+		if (last || (input->has_interval && !json_equal(view, printed))) {
 			print_view(request, view);
 			if (last || request->once || fflush(stdout) != 0)
 				break;
@@ -75,7 +76,7 @@ print_views(const struct request *request, struct source *source)
 		}
 		pause_for(wait);
 		json_decref(view);
-		view = source->look(source);
+		view = input->look(input);
 	}
 	json_decref(printed);
 	json_decref(view);
@@ -104,7 +105,7 @@ parse(int argc, char **argv, struct request *request)
 		else if (option == '1')
 			request->once = true;
 		else if (!filter_option(&request->filter, option, optarg) &&
-			 (!parse_duration(optarg, &request->interval_ns) ||
+			 (!pmu_parse_duration(optarg, NS_PER_SECOND, &request->interval_ns) ||
 			  request->interval_ns < INTERVAL_LEAST_NS ||
 			  request->interval_ns > INTERVAL_MOST_NS))
 			cli_usage("--interval takes a time from 10ms to 1h, not \"%s\".", optarg);
@@ -118,21 +119,21 @@ static int
 top(int argc, char **argv)
 {
 	static struct request request;
-	struct source *source;
+	struct input *input;
 	bool detail;
 
 	parse(argc, argv, &request);
 	detail = request.format == FORMAT_PROMETHEUS;
-	source = request.run != NULL ?
-			 follow_source(request.run, &request.filter, detail) :
-			 telemetry_source(request.prefix != NULL ? request.prefix : "rte",
-					  &request.filter, detail);
+	input = request.run != NULL ?
+			follow_input(request.run, &request.filter, detail) :
+			telemetry_input(request.prefix != NULL ? request.prefix : "rte",
+					&request.filter, detail);
 	if (request.format == FORMAT_TEXT && !request.once && isatty(STDIN_FILENO) &&
 	    isatty(STDOUT_FILENO))
-		top_screen(source, request.interval_ns > 0 ? request.interval_ns : NS_PER_SECOND);
+		top_screen(input, request.interval_ns > 0 ? request.interval_ns : NS_PER_SECOND);
 	else
-		print_views(&request, source);
-	source->close(source);
+		print_views(&request, input);
+	input->close(input);
 	return EXIT_SUCCESS;
 }
 

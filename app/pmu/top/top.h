@@ -6,7 +6,7 @@
 #define TOP_H
 
 /*
- * A source fills the model and hands its summaries to a view, which is what every format draws:
+ * An input fills the model and hands its summaries to a view, which is what every format draws:
  * the summary's "lcores", "regions", "region_totals", "ports" and "warnings", and "processes",
  * each with its "state" and the times that its figures cover. doc/top.md has the keys.
  */
@@ -17,32 +17,31 @@
 
 #define RUNNING "running"
 
-struct source {
+struct input {
 	/*
 	 * A new view. The first has the totals so far, and each later one what has happened since,
 	 * or the same again if there is no news. Only the first call exits on a failure.
 	 */
-	json_t *(*look)(struct source *source);
-	void (*close)(struct source *source);
+	json_t *(*look)(struct input *input);
+	void (*close)(struct input *input);
 	bool has_interval; /* No running process in the last view still shows its first totals. */
 	bool paced; /* The application sets the intervals, so an early look costs nothing. */
 };
 
 /* telemetry.c and follow.c. With detail, figures have their histograms. */
-struct source *telemetry_source(const char *prefix, const struct filter *filter, bool detail);
-struct source *follow_source(const char *path, const struct filter *filter, bool detail);
+struct input *telemetry_input(const char *prefix, const struct filter *filter, bool detail);
+struct input *follow_input(const char *path, const struct filter *filter, bool detail);
 
 /* view.c */
 json_t *view_create(void);
 
-/* Add the summary of one process. */
-void view_add(json_t *view, const json_t *summary, const char *state);
-void view_warn(json_t *view, const char *words);
+/* Add the summary of one process. With joins, it is the other recording of the one added last. */
+void view_add(json_t *view, const json_t *summary, const char *state, bool joins);
 bool view_is_running(const json_t *view);
 
 /* panel.c, prometheus.c and screen.c */
 void top_panel(FILE *f, const json_t *view, unsigned int columns);
 void top_prometheus(const json_t *view);
-void top_screen(struct source *source, int64_t interval_ns);
+void top_screen(struct input *input, int64_t interval_ns);
 
 #endif /* TOP_H */

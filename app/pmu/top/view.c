@@ -9,43 +9,83 @@
 json_t *
 view_create(void)
 {
-	return cli_need(json_pack("{si s[] s[] s[] s[] s[] s[]}", "version", SUMMARY_VERSION,
-				  "warnings", "processes", "lcores", "regions", "region_totals",
-				  "ports"));
+	return cli_need(json_pack("{si s[] s[] s[] s[] s[] s[] s[]}", "version", SUMMARY_VERSION,
+				  "warnings", "warning_ids", "processes", "lcores", "regions",
+				  "region_totals", "ports"));
 }
 
-void
-view_warn(json_t *view, const char *words)
+/* Both recordings cover the lcore's time. False if the view does not have the lcore yet. */
+static bool
+join_lcore(json_t *view, json_t *lcore)
 {
-	append_once(json_object_get(view, "warnings"), cli_json_string(words));
+	double elapsed = doc_number(lcore, "elapsed_ns"), busy;
+	json_t *known;
+	size_t i;
+
+	json_array_foreach(doc_at(view, "lcores"), i, known) {
+		if (doc_integer(known, "pid") != doc_integer(lcore, "pid") ||
+		    doc_integer(known, "lcore") != doc_integer(lcore, "lcore"))
+			continue;
+		busy = fmax(doc_number(lcore, "busy_share") * elapsed,
+			    doc_number(known, "busy_share") * doc_number(known, "elapsed_ns"));
+		elapsed = fmax(elapsed, doc_number(known, "elapsed_ns"));
+		json_object_set_new(known, "busy_share", summary_real(busy / elapsed));
+		json_object_set_new(known, "elapsed_ns", summary_real(elapsed));
+		if (doc_flag(lcore, "measured"))
+			json_object_set_new(known, "measured", json_true());
+		return true;
+	}
+	return false;
+}
+
+static void
+add_process(json_t *view, json_t *process, bool joins)
+{
+	json_t *processes = doc_at(view, "processes");
+	json_t *last = json_array_get(processes, json_array_size(processes) - 1);
+
+	if (!joins) {
+		json_array_append(processes, process);
+		return;
+	}
+	/* The later one's times and state stand for both. */
+	json_object_set_new(process, "recordings", json_copy(doc_at(process, "recordings")));
+	json_array_extend(doc_at(process, "recordings"), doc_at(last, "recordings"));
+	json_array_set(processes, json_array_size(processes) - 1, process);
 }
 
 void
-view_add(json_t *view, const json_t *summary, const char *state)
+view_add(json_t *view, const json_t *summary, const char *state, bool joins)
 {
 	static const char *const lists[] = { "lcores", "regions", "region_totals", "ports" };
-	/* Telemetry does not have these, and a view is the same from either source. */
+	/* An old library's telemetry lacks these, and a view is the same from any input. */
 	static const char *const left_out[] = { "measuring_cost_ns", "spans", "bursts",
 						"mean_burst" };
-	json_t *process = json_copy(json_array_get(json_object_get(summary, "processes"), 0));
+	json_t *process = json_copy(json_array_get(doc_at(summary, "processes"), 0));
 	json_t *entry;
 	size_t i;
 
 	json_object_set_new(process, "state", json_string(state));
-	json_object_set(process, "start_ns", json_object_get(summary, "start_ns"));
-	json_object_set(process, "end_ns", json_object_get(summary, "end_ns"));
+	json_object_set(process, "start_ns", doc_at(summary, "start_ns"));
+	json_object_set(process, "end_ns", doc_at(summary, "end_ns"));
 	for (size_t list = 0; list < RTE_DIM(lists); list++) {
-		json_array_foreach(json_object_get(summary, lists[list]), i, entry) {
+		json_array_foreach(doc_at(summary, lists[list]), i, entry) {
 			entry = cli_need(json_copy(entry));
-			json_object_set(entry, "pid", json_object_get(process, "pid"));
+			json_object_set(entry, "pid", doc_at(process, "pid"));
 			for (size_t key = 0; key < RTE_DIM(left_out); key++)
 				json_object_del(entry, left_out[key]);
-			json_array_append_new(json_object_get(view, lists[list]), entry);
+			if (!joins || strcmp(lists[list], "lcores") != 0 ||
+			    !join_lcore(view, entry))
+				json_array_append(doc_at(view, lists[list]), entry);
+			json_decref(entry);
 		}
 	}
-	json_array_foreach(json_object_get(summary, "warnings"), i, entry)
-		view_warn(view, json_string_value(entry));
-	json_array_append_new(json_object_get(view, "processes"), process);
+	json_array_foreach(doc_at(summary, "warnings"), i, entry)
+		warnings_put_one(
+			view, json_string_value(json_array_get(doc_at(summary, "warning_ids"), i)),
+			json_string_value(entry));
+	add_process(view, process, joins);
+	json_decref(process);
 }
 
 bool
@@ -54,8 +94,8 @@ view_is_running(const json_t *view)
 	const json_t *process;
 	size_t i;
 
-	json_array_foreach(json_object_get(view, "processes"), i, process)
-		if (strcmp(get_text(process, "state"), RUNNING) == 0)
+	json_array_foreach(doc_at(view, "processes"), i, process)
+		if (strcmp(doc_text(process, "state"), RUNNING) == 0)
 			return true;
 	return false;
 }

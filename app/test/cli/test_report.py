@@ -248,8 +248,8 @@ def test_a_buffer_that_wraps_or_fills_keeps_its_names_and_is_warned_of(pmu, buil
                                                                        words):
     report = pmu.json("report", runs.known(build, tmp_path, trace="lib.pmu.*", options=[
         "--trace-bufsz=8K", f"--trace-mode={mode}"]))
-    assert [warning[:7] for warning in report["warnings"] if words in warning] == [
-        "Lcore 0", "Lcore 1"]
+    warning, = (warning for warning in report["warnings"] if words in warning)
+    assert " lcores 0-1 " in warning
     parse = one(report["regions"], name="parse", lcore=1)
     assert 0 < parse["calls"] < 100 and parse["events"]["page-faults"]["per_item"] == 1 / 16
 

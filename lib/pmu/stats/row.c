@@ -82,6 +82,19 @@ pmu_row_reserve(struct pmu_row *to, const struct pmu_row *from)
 }
 
 int
+pmu_figure_add(struct pmu_figure *to, const struct pmu_figure *from)
+{
+	int ret = pmu_hist_merge(&to->hist, &from->hist);
+
+	if (ret < 0)
+		return ret;
+	ADD_SUMS(to->sums, from->sums);
+	to->max = RTE_MAX(to->max, from->max);
+	to->overhead = RTE_MAX(to->overhead, from->overhead);
+	return 0;
+}
+
+int
 pmu_row_add(struct pmu_row *to, const struct pmu_row *from)
 {
 	int ret = pmu_row_reserve(to, from);
@@ -91,14 +104,8 @@ pmu_row_add(struct pmu_row *to, const struct pmu_row *from)
 	ADD_SUMS(to->sums, from->sums);
 	pmu_hist_merge(&to->bursts, &from->bursts);
 	to->lap = RTE_MAX(to->lap, from->lap);
-	for (unsigned int c = 0; c < from->width; c++) {
-		struct pmu_figure *figure = &to->figures[c];
-
-		ADD_SUMS(figure->sums, from->figures[c].sums);
-		pmu_hist_merge(&figure->hist, &from->figures[c].hist);
-		figure->max = RTE_MAX(figure->max, from->figures[c].max);
-		figure->overhead = RTE_MAX(figure->overhead, from->figures[c].overhead);
-	}
+	for (unsigned int c = 0; c < from->width; c++)
+		pmu_figure_add(&to->figures[c], &from->figures[c]);
 	return 0;
 }
 

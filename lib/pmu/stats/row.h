@@ -64,6 +64,8 @@ int pmu_row_widen(struct pmu_row *row, unsigned int width);
 /* A column's figure, which is empty past the row's width. */
 const struct pmu_figure *pmu_row_figure(const struct pmu_row *row, unsigned int column);
 
+int pmu_figure_add(struct pmu_figure *to, const struct pmu_figure *from);
+
 /* Make room, so that the next pmu_row_add() of the same two cannot fail. */
 int pmu_row_reserve(struct pmu_row *to, const struct pmu_row *from);
 int pmu_row_add(struct pmu_row *to, const struct pmu_row *from);

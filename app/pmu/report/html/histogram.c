@@ -132,8 +132,8 @@ put_values_axis(const struct axis *axis)
 static void
 put_percentiles(const struct axis *axis, const json_t *figure)
 {
-	double median = x_of(axis, get_number(figure, "p50"));
-	double tail = x_of(axis, get_number(figure, "p99"));
+	double median = x_of(axis, doc_number(figure, "p50"));
+	double tail = x_of(axis, doc_number(figure, "p99"));
 
 	printf("<path class=mark d=\"M%.0f %dV%dM%.0f %dV%d\"/>", median, TOP - 4, BOTTOM, tail,
 	       TOP - 4, BOTTOM);
@@ -172,15 +172,15 @@ void
 html_histogram(const char *name, const json_t *figure, struct unit unit, const char *per,
 	       const char *counted)
 {
-	const json_t *bins = json_object_get(figure, "histogram");
+	const json_t *bins = doc_at(figure, "histogram");
 
 	/* An event that never happened has nothing to show that its row does not. */
-	if (json_array_size(bins) == 0 || get_number(figure, "max") == 0)
+	if (json_array_size(bins) == 0 || doc_number(figure, "max") == 0)
 		return;
 	fputs("<figure><figcaption><span>", stdout);
 	html_event_name(name, figure);
 	printf(" %s", per);
-	html_estimate(get_flag(figure, "estimate"));
+	html_estimate(doc_flag(figure, "estimate"));
 	fputs("</span>", stdout);
 	put_chart(bins, figure, unit, counted);
 }
@@ -191,14 +191,14 @@ html_bursts(const json_t *region)
 	json_t *bins = cli_need(json_array()), *burst;
 	size_t i;
 
-	json_array_foreach(json_object_get(region, "bursts"), i, burst)
+	json_array_foreach(doc_at(region, "bursts"), i, burst)
 		json_array_append_new(bins, json_pack("[OOO]", json_array_get(burst, 0),
 						      json_array_get(burst, 0),
 						      json_array_get(burst, 1)));
 	if (json_array_size(bins) > 0) {
 		fputs("<figure><figcaption><span>packets per call", stdout);
-		if (field(bins, json_array_size(bins) - 1, 0) == BURST_SIZES - 1)
-			printf(" (%d means that or more)", BURST_SIZES - 1);
+		if (field(bins, json_array_size(bins) - 1, 0) == PMU_BIG_BURST)
+			printf(" (%d means that or more)", PMU_BIG_BURST);
 		fputs("</span>", stdout);
 		put_chart(bins, NULL, (struct unit){ 1, units_count }, "calls");
 	}

@@ -26,6 +26,7 @@ void html_name(const char *name);
 void html_event_name(const char *name, const json_t *figure);
 void html_event(const char *name, const json_t *figure);
 void html_estimate(bool estimate);
+bool html_is_estimate(const json_t *region); /* Whether any of its events is one. */
 
 /* A table's start, to which headings parted by '|' can be given at once or added later. */
 void html_table(const char *headings);
@@ -66,15 +67,13 @@ void html_topdown_key(const char *metric); /* Its colour in the bars, if it has 
 /* timeline.c */
 void html_counter_timeline(const json_t *summary, size_t first, size_t count);
 
-/* regions.c: whether any of its events is one. */
-bool html_is_estimate(const json_t *region);
-
 /* The bodies of the page's sections. */
 void html_overview(const json_t *summary);
 void html_lcores(const json_t *summary);
 void html_topdown(const json_t *summary);
 void html_regions(const json_t *summary);
 void html_queues(const json_t *summary);
+void html_sources(const json_t *summary);
 void html_counters(const json_t *summary);
 void html_slow_calls(const json_t *summary);
 void html_drops(const json_t *summary);

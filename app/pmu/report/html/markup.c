@@ -36,6 +36,18 @@ html_name(const char *name)
 	fputs("</bdi>", stdout);
 }
 
+bool
+html_is_estimate(const json_t *region)
+{
+	const char *name;
+	json_t *figure;
+
+	json_object_foreach(doc_at(region, "events"), name, figure)
+		if (doc_flag(figure, "estimate"))
+			return true;
+	return false;
+}
+
 void
 html_estimate(bool estimate)
 {
@@ -61,7 +73,7 @@ void
 html_event(const char *name, const json_t *figure)
 {
 	html_event_name(name, figure);
-	html_estimate(get_flag(figure, "estimate"));
+	html_estimate(doc_flag(figure, "estimate"));
 }
 
 /* A heading that begins with '<' is over a column of text, which is set to the left. */
@@ -99,7 +111,7 @@ html_place_row(const json_t *entry)
 void
 html_count(const json_t *entry, const char *key)
 {
-	printf("<td>%s", units_count(get_number(entry, key)).text);
+	printf("<td>%s", units_count(doc_number(entry, key)).text);
 }
 
 void
@@ -122,13 +134,13 @@ html_exact(const json_t *entry, const char *key)
 void
 html_time(const json_t *entry, const char *key)
 {
-	printf("<td>%s", units_time(get_number(entry, key)).text);
+	printf("<td>%s", units_time(doc_number(entry, key)).text);
 }
 
 void
 html_share(const json_t *entry, const char *key)
 {
-	double share = get_number(entry, key);
+	double share = doc_number(entry, key);
 
 	if (isnan(share))
 		fputs("<td>-", stdout);

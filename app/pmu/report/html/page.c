@@ -17,7 +17,7 @@ put_warnings(const json_t *summary)
 	size_t i;
 
 	fputs("<ul>", stdout);
-	json_array_foreach(json_object_get(summary, "warnings"), i, warning) {
+	json_array_foreach(doc_at(summary, "warnings"), i, warning) {
 		fputs("\n<li>", stdout);
 		html_text(json_string_value(warning));
 	}
@@ -39,6 +39,7 @@ static const struct section {
 	{ "regions", "Regions", html_regions, "region_totals" },
 	{ "counters", "Counters", html_counters, "counters" },
 	{ "queues", "Queues", html_queues, "queues" },
+	{ "sources", "The application's sources", html_sources, "sources" },
 	{ "slow", "Slowest calls and gaps", html_slow_calls, "slow_calls" },
 	{ "drops", "Drops", html_drops, "ports" },
 	{ "functions", "Hottest functions", html_functions, "functions" },
@@ -50,7 +51,7 @@ is_shown(const struct section *section, const json_t *summary)
 	const json_t *entry;
 	size_t i;
 
-	json_array_foreach(json_object_get(summary, section->list), i, entry)
+	json_array_foreach(doc_at(summary, section->list), i, entry)
 		if (section->test == NULL || section->test(entry))
 			return true;
 	return false;
@@ -59,8 +60,7 @@ is_shown(const struct section *section, const json_t *summary)
 static void
 put_title(const json_t *summary)
 {
-	const char *program =
-		get_text(json_array_get(json_object_get(summary, "processes"), 0), "program");
+	const char *program = doc_text(json_array_get(doc_at(summary, "processes"), 0), "program");
 
 	html_text(program[0] != '\0' ? program : "DPDK trace");
 }
@@ -69,21 +69,21 @@ static void
 put_process(const json_t *process)
 {
 	fputs("<p>", stdout);
-	html_name(get_text(process, "program"));
-	printf(" (pid %.0f%s) on ", get_number(process, "pid"),
-	       get_flag(process, "secondary") ? ", secondary" : "");
-	html_name(get_text(process, "host"));
+	html_name(doc_text(process, "program"));
+	printf(" (pid %.0f%s) on ", doc_number(process, "pid"),
+	       doc_flag(process, "secondary") ? ", secondary" : "");
+	html_name(doc_text(process, "host"));
 	fputs(": ", stdout);
-	html_name(get_text(process, "cpu"));
+	html_name(doc_text(process, "cpu"));
 	fputs(", ", stdout);
-	html_name(get_text(process, "dpdk"));
+	html_name(doc_text(process, "dpdk"));
 }
 
 static void
 put_header(const json_t *summary)
 {
-	json_int_t start = get_integer(summary, "start_ns");
-	json_int_t end = get_integer(summary, "end_ns");
+	json_int_t start = doc_integer(summary, "start_ns");
+	json_int_t end = doc_integer(summary, "end_ns");
 	const json_t *process;
 	size_t i;
 
@@ -92,12 +92,12 @@ put_header(const json_t *summary)
 	printf(" <small>%s from ", units_time((double)(end - start)).text);
 	html_text(units_date(start).text);
 	puts("</small></h1>");
-	json_array_foreach(json_object_get(summary, "processes"), i, process)
-		if (json_object_get(process, "pid") != NULL)
+	json_array_foreach(doc_at(summary, "processes"), i, process)
+		if (doc_at(process, "pid") != NULL)
 			put_process(process);
-	if (json_object_get(summary, "trace") != NULL) {
+	if (doc_at(summary, "trace") != NULL) {
 		fputs("<p>Trace ", stdout);
-		html_name(get_text(summary, "trace"));
+		html_name(doc_text(summary, "trace"));
 	}
 	fputs("</header>\n<nav>", stdout);
 	for (i = 0; i < RTE_DIM(sections); i++)

@@ -32,19 +32,7 @@ row_at(const struct rows *rows, size_t i)
 static const json_t *
 figure_of(const json_t *region, const char *event)
 {
-	return json_object_get(json_object_get(region, "events"), event);
-}
-
-bool
-html_is_estimate(const json_t *region)
-{
-	const char *name;
-	json_t *figure;
-
-	json_object_foreach(json_object_get(region, "events"), name, figure)
-		if (get_flag(figure, "estimate"))
-			return true;
-	return false;
+	return json_object_get(doc_at(region, "events"), event);
 }
 
 /* For the first few events that any region has. Gives their names, and returns how many. */
@@ -56,7 +44,7 @@ put_event_headings(const json_t *regions, const char **names)
 	const char *name;
 
 	json_array_foreach(regions, i, region) {
-		json_object_foreach(json_object_get(region, "events"), name, figure) {
+		json_object_foreach(doc_at(region, "events"), name, figure) {
 			size_t at = 0;
 
 			while (at < count && strcmp(names[at], name) != 0)
@@ -75,7 +63,7 @@ put_event_headings(const json_t *regions, const char **names)
 void
 html_overview(const json_t *summary)
 {
-	const json_t *regions = json_object_get(summary, "region_totals"), *region;
+	const json_t *regions = doc_at(summary, "region_totals"), *region;
 	const char *events[OVERVIEW_EVENTS];
 	size_t nb_events, i;
 
@@ -85,7 +73,7 @@ html_overview(const json_t *summary)
 	fputs("<tbody>", stdout);
 	json_array_foreach(regions, i, region) {
 		printf("\n<tr><th><a href=#region%zu>", i);
-		html_name(get_text(region, "name"));
+		html_name(doc_text(region, "name"));
 		fputs("</a>", stdout);
 		html_count(region, "lcores");
 		html_exact(region, "items");
@@ -96,7 +84,7 @@ html_overview(const json_t *summary)
 			const json_t *figure = figure_of(region, events[e]);
 
 			html_amount(figure, "per_item", units_of_event(region, events[e]));
-			html_estimate(get_flag(figure, "estimate"));
+			html_estimate(doc_flag(figure, "estimate"));
 		}
 		html_amount(figure_of(region, "tsc"), "p99", units_of_event(region, "tsc"));
 		html_amount(figure_of(region, "tsc"), "max", units_of_event(region, "tsc"));
@@ -146,7 +134,7 @@ put_events(const struct rows *rows)
 	html_table(rows->with_total ? "<Event" : "<Event and lcore");
 	html_headings("Per packet|Self|Call p50|Call p99|Call p99.9|Call max|Overhead");
 	fputs("<tbody>", stdout);
-	json_object_foreach(json_object_get(rows->total, "events"), name, figure) {
+	json_object_foreach(doc_at(rows->total, "events"), name, figure) {
 		fputs(rows->with_total ? "\n<tr><th>" : "\n<tr class=group><th colspan=8>", stdout);
 		html_event(name, figure);
 		for (size_t i = 0; (row = row_at(rows, i)) != NULL; i++) {
@@ -161,7 +149,7 @@ put_events(const struct rows *rows)
 static void
 put_metrics(const struct rows *rows)
 {
-	json_t *metrics = json_object_get(rows->total, "metrics"), *value;
+	json_t *metrics = doc_at(rows->total, "metrics"), *value;
 	bool topdown = html_has_topdown(rows->total);
 	const json_t *row;
 	const char *name;
@@ -191,12 +179,12 @@ put_metrics(const struct rows *rows)
 static void
 put_spans(const struct rows *rows)
 {
-	json_t *events = json_object_get(rows->total, "events"), *figure;
+	json_t *events = doc_at(rows->total, "events"), *figure;
 	const json_t *row, *span;
 	const char *name;
 	size_t at;
 
-	if (json_array_size(json_object_get(rows->total, "spans")) == 0)
+	if (json_array_size(doc_at(rows->total, "spans")) == 0)
 		return;
 	html_table("<Lcore|<Span, per packet");
 	json_object_foreach(events, name, figure) {
@@ -205,13 +193,12 @@ put_spans(const struct rows *rows)
 	}
 	fputs("<tbody>", stdout);
 	for (size_t i = 0; (row = row_at(rows, i)) != NULL; i++) {
-		json_array_foreach(json_object_get(row, "spans"), at, span) {
+		json_array_foreach(doc_at(row, "spans"), at, span) {
 			html_place_row(row);
 			fputs("<td class=text>", stdout);
-			html_name(get_text(span, "name"));
+			html_name(doc_text(span, "name"));
 			json_object_foreach(events, name, figure)
-				html_amount(json_object_get(span, "per_item"), name,
-					    units_of_event(row, name));
+				printf("<td>%s", units_of_span(row, span, name).text);
 		}
 	}
 	html_table_end();
@@ -221,7 +208,7 @@ static void
 put_tables(const struct rows *rows)
 {
 	put_traffic(rows);
-	if (get_number(rows->total, "calls") == 0)
+	if (doc_number(rows->total, "calls") == 0)
 		return;
 	put_events(rows);
 	put_metrics(rows);
@@ -235,7 +222,7 @@ put_histograms(const json_t *region)
 	json_t *figure;
 
 	fputs("<div class=charts>", stdout);
-	json_object_foreach(json_object_get(region, "events"), name, figure)
+	json_object_foreach(doc_at(region, "events"), name, figure)
 		html_histogram(name, figure, units_of_event(region, name), "per call", "calls");
 	html_bursts(region);
 	puts("</div>");
@@ -244,21 +231,21 @@ put_histograms(const json_t *region)
 void
 html_regions(const json_t *summary)
 {
-	const json_t *totals = json_object_get(summary, "region_totals");
-	const json_t *regions = json_object_get(summary, "regions");
+	const json_t *totals = doc_at(summary, "region_totals");
+	const json_t *regions = doc_at(summary, "regions");
 	size_t first = 0, i;
 	json_t *total;
 
 	puts("<p class=note>Figures cover busy calls. Self is per packet, less the regions inside. "
 	     "Overhead is what measuring adds to a call.</p>");
 	json_array_foreach(totals, i, total) {
-		size_t count = (size_t)get_number(total, "lcores");
+		size_t count = (size_t)doc_number(total, "lcores");
 		struct rows all = { .total = count > 1 ? total : json_array_get(regions, first),
 				    .with_total = true };
 
 		printf("<details class=card%s><summary><h3>",
 		       json_array_size(totals) <= HTML_FEW ? " open" : "");
-		html_name(get_text(total, "name"));
+		html_name(doc_text(total, "name"));
 		/* A link to what is inside a closed <details> opens it. */
 		printf("</h3></summary><div id=region%zu>", i);
 		put_tables(&all);

@@ -16,7 +16,7 @@
 static struct short_text
 time_of_day(const json_t *entry, const char *key)
 {
-	return units_time_of_day(get_integer(entry, key));
+	return units_time_of_day(doc_integer(entry, key));
 }
 
 /* The first rows of a list are shown, and the rest folded away. */
@@ -45,9 +45,9 @@ put_list(const json_t *list, const char *headings, void (*put_row)(const json_t 
 static void
 put_queue(const json_t *queue)
 {
-	printf("\n<tr><th>port%.0f.", get_number(queue, "port"));
-	html_text(get_text(queue, "direction"));
-	printf("%.0f<td>%s", get_number(queue, "queue"), units_place(queue).text);
+	printf("\n<tr><th>port%.0f.", doc_number(queue, "port"));
+	html_text(doc_text(queue, "direction"));
+	printf("%.0f<td>%s", doc_number(queue, "queue"), units_place(queue).text);
 	html_exact(queue, "packets");
 	html_count(queue, "calls");
 	html_time(queue, "max_gap_ns");
@@ -56,8 +56,38 @@ put_queue(const json_t *queue)
 void
 html_queues(const json_t *summary)
 {
-	put_list(json_object_get(summary, "queues"),
-		 "<Queue|Lcore|Packets|Calls|Longest gap between calls", put_queue);
+	put_list(doc_at(summary, "queues"), "<Queue|Lcore|Packets|Calls|Longest gap between calls",
+		 put_queue);
+}
+
+static void
+put_value(const json_t *value)
+{
+	static const char *const keys[] = { "last", "min", "mean", "max", "sum", "intervals" };
+	char *source = units_source(value);
+
+	fputs("\n<tr><th>", stdout);
+	html_name(source);
+	free(source);
+	fputs("<td class=text>", stdout);
+	html_name(doc_text(value, "key"));
+	for (size_t i = 0; i < RTE_DIM(keys); i++) {
+		bool is_text = json_is_string(doc_at(value, keys[i]));
+
+		printf("<td%s>", is_text ? " class=text" : "");
+		if (is_text)
+			html_name(doc_text(value, keys[i]));
+		else
+			fputs(units_plain(doc_at(value, keys[i])).text, stdout);
+	}
+}
+
+void
+html_sources(const json_t *summary)
+{
+	puts("<p class=note>What the application's own sources gave for each interval.</p>");
+	put_list(doc_at(summary, "sources"), "<Source|<Key|Last|Min|Mean|Max|Sum|Intervals",
+		 put_value);
 }
 
 static void
@@ -74,16 +104,16 @@ put_counter(const json_t *counter)
 void
 html_counters(const json_t *summary)
 {
-	const json_t *counters = json_object_get(summary, "counters"), *total;
+	const json_t *counters = doc_at(summary, "counters"), *total;
 	size_t first = 0, i;
 
 	puts("<p class=note>From the trace hook. A step is the change between two records.</p>");
-	json_array_foreach(json_object_get(summary, "counter_totals"), i, total) {
-		size_t count = (size_t)get_number(total, "lcores");
+	json_array_foreach(doc_at(summary, "counter_totals"), i, total) {
+		size_t count = (size_t)doc_number(total, "lcores");
 
 		printf("<details class=card%s><summary><h3>",
 		       count <= HTML_FEW || i == 0 ? " open" : "");
-		html_event(get_text(total, "event"), total);
+		html_event(doc_text(total, "event"), total);
 		fputs("</h3></summary>", stdout);
 		html_counter_timeline(summary, first, count);
 		html_table("<Lcore|Records|Change|Per second|"
@@ -95,7 +125,7 @@ html_counters(const json_t *summary)
 			put_counter(json_array_get(counters, first++));
 		html_table_end();
 		fputs("<div class=charts>", stdout);
-		html_histogram(get_text(total, "event"), total, units_of(total), "per step",
+		html_histogram(doc_text(total, "event"), total, units_of(total), "per step",
 			       "steps");
 		puts("</div></details>");
 	}
@@ -104,33 +134,33 @@ html_counters(const json_t *summary)
 static void
 put_what(const json_t *call)
 {
-	const char *kind = get_text(call, "kind");
+	const char *kind = doc_text(call, "kind");
 
 	if (strcmp(kind, "busy") != 0)
 		fputs(strcmp(kind, "gap") == 0 ? "gap after " : "idle poll of ", stdout);
-	html_name(get_text(call, "region"));
-	if (json_object_get(call, "span") != NULL) {
+	html_name(doc_text(call, "region"));
+	if (doc_at(call, "span") != NULL) {
 		putchar(' ');
-		html_name(get_text(call, "span"));
+		html_name(doc_text(call, "span"));
 	}
 }
 
 static void
 put_causes(const json_t *call)
 {
-	bool preempted = get_flag(call, "preempted");
+	bool preempted = doc_flag(call, "preempted");
 	const json_t *standout;
 	size_t i;
 
 	if (preempted)
 		fputs("<b>preempted</b>", stdout);
-	json_array_foreach(json_object_get(call, "standouts"), i, standout) {
+	json_array_foreach(doc_at(call, "standouts"), i, standout) {
 		struct unit unit = units_of(standout);
 
 		printf("%s%s ", preempted || i > 0 ? ", " : "",
 		       units_amount(standout, "value", unit).text);
-		html_event_name(get_text(standout, "event"), standout);
-		if (!isnan(get_number(standout, "usual")))
+		html_event_name(doc_text(standout, "event"), standout);
+		if (!isnan(doc_number(standout, "usual")))
 			printf(" (usually %s)", units_amount(standout, "usual", unit).text);
 	}
 }
@@ -139,10 +169,10 @@ static void
 put_call(const json_t *call)
 {
 	printf("\n<tr><th>%s<td><b>%s</b>", time_of_day(call, "time_ns").text,
-	       units_time(get_number(call, "duration_ns")).text);
+	       units_time(doc_number(call, "duration_ns")).text);
 	html_time(call, "usual_ns");
 	printf("<td>%s", units_place(call).text);
-	html_count(get_number(call, "items") > 0 ? call : NULL, "items");
+	html_count(doc_number(call, "items") > 0 ? call : NULL, "items");
 	fputs("<td class=text>", stdout);
 	put_what(call);
 	fputs("<td class=text>", stdout);
@@ -152,7 +182,7 @@ put_call(const json_t *call)
 void
 html_slow_calls(const json_t *summary)
 {
-	put_list(json_object_get(summary, "slow_calls"),
+	put_list(doc_at(summary, "slow_calls"),
 		 "<Time of day|Took|Usually|Lcore|Packets|<What|<What stands out", put_call);
 }
 
@@ -166,8 +196,8 @@ put_drop_counts(const json_t *entry)
 static void
 put_port(const json_t *port)
 {
-	printf("\n<tr><th>%.0f<td class=text>", get_number(port, "port"));
-	html_name(get_text(port, "name"));
+	printf("\n<tr><th>%.0f<td class=text>", doc_number(port, "port"));
+	html_name(doc_text(port, "name"));
 	put_drop_counts(port);
 }
 
@@ -182,9 +212,9 @@ put_interval(const json_t *interval)
 	html_count(interval, "port");
 	put_drop_counts(interval);
 	fputs("<td class=text>", stdout);
-	json_array_foreach(json_object_get(interval, "slow_calls"), i, call) {
+	json_array_foreach(doc_at(interval, "slow_calls"), i, call) {
 		printf("<div>%s at %s on lcore %s: ",
-		       units_time(get_number(call, "duration_ns")).text,
+		       units_time(doc_number(call, "duration_ns")).text,
 		       time_of_day(call, "time_ns").text, units_place(call).text);
 		put_what(call);
 		fputs(" <small>", stdout);
@@ -196,7 +226,7 @@ put_interval(const json_t *interval)
 void
 html_drops(const json_t *summary)
 {
-	const json_t *drops = json_object_get(summary, "drops");
+	const json_t *drops = doc_at(summary, "drops");
 	char headings[128];
 
 	if (json_array_size(drops) == 0) {
@@ -205,9 +235,9 @@ html_drops(const json_t *summary)
 	}
 	snprintf(headings, sizeof(headings), "<Port|<Device|%s|%s|%s|%s", drop_kinds[0],
 		 drop_kinds[1], drop_kinds[2], drop_kinds[3]);
-	put_list(json_object_get(summary, "ports"), headings, put_port);
+	put_list(doc_at(summary, "ports"), headings, put_port);
 	printf("<p class=note>Intervals with drops: %s. The worst come first.</p>",
-	       units_count(get_number(summary, "drop_intervals")).text);
+	       units_count(doc_number(summary, "drop_intervals")).text);
 	snprintf(headings, sizeof(headings), "<Interval|Port|%s|%s|%s|%s|<Its slowest calls",
 		 drop_kinds[0], drop_kinds[1], drop_kinds[2], drop_kinds[3]);
 	put_list(drops, headings, put_interval);
@@ -231,9 +261,9 @@ put_functions(const json_t *functions, size_t limit)
 		html_share(function, "share");
 		html_count(function, "samples");
 		fputs("<td class=text>", stdout);
-		html_name(get_text(function, "function"));
+		html_name(doc_text(function, "function"));
 		fputs("<td class=text>", stdout);
-		html_name(get_text(function, "module"));
+		html_name(doc_text(function, "module"));
 	}
 	html_table_end();
 }
@@ -241,14 +271,14 @@ put_functions(const json_t *functions, size_t limit)
 void
 html_functions(const json_t *summary)
 {
-	const json_t *each = json_object_get(summary, "functions");
+	const json_t *each = doc_at(summary, "functions");
 
 	if (units_same_place(json_array_get(each, 0),
 			     json_array_get(each, json_array_size(each) - 1))) {
 		put_functions(each, MAX_FUNCTIONS);
 		return;
 	}
-	put_functions(json_object_get(summary, "function_totals"), MAX_FUNCTIONS);
+	put_functions(doc_at(summary, "function_totals"), MAX_FUNCTIONS);
 	html_fold(false, "The hottest of each lcore");
 	put_functions(each, MAX_FUNCTIONS_EACH);
 	puts("</details>");

@@ -4,7 +4,7 @@
 
 /*
  * Tables with a track of time in each row. A track is stretched to fit its cell: its x is in the
- * summary's slots, and its y goes from 0 at the top to 100.
+ * summary's windows, and its y goes from 0 at the top to 100.
  */
 
 #include <math.h>
@@ -17,18 +17,18 @@ static const double stall_ns[] = { 1e5, 1e6, 1e7 };
 struct span {
 	json_int_t start;
 	double ns;
-	double slot_ns;
+	double window_ns;
 };
 
 static struct span
 span_of(const json_t *summary)
 {
-	const json_t *timeline = json_object_get(summary, "timeline");
-	json_int_t start = get_integer(timeline, "start_ns");
-	json_int_t end = get_integer(summary, "end_ns");
+	const json_t *timeline = doc_at(summary, "timeline");
+	json_int_t start = doc_integer(timeline, "start_ns");
+	json_int_t end = doc_integer(summary, "end_ns");
 
 	return (struct span){ start, fmax(1, (double)(end - start)),
-			      get_number(timeline, "slot_ns") };
+			      doc_number(timeline, "window_ns") };
 }
 
 static double
@@ -62,7 +62,7 @@ static void
 open_track(const struct span *span, const char *class)
 {
 	printf("<svg class=%s viewBox=\"0 0 %.6g 100\" preserveAspectRatio=none>", class,
-	       span->ns / span->slot_ns);
+	       span->ns / span->window_ns);
 }
 
 /* Anything above 0 is tall enough to be seen. */
@@ -88,7 +88,7 @@ put_steps(const json_t *values, double top)
 	fputs("\"/>", stdout);
 }
 
-/* Fill the slots whose value is in a range, or is null if the range is NaN. */
+/* Fill the windows whose value is in a range, or is null if the range is NaN. */
 static void
 put_blocks(const json_t *values, const char *class, double least, double limit)
 {
@@ -116,11 +116,11 @@ put_blocks(const json_t *values, const char *class, double least, double limit)
 static void
 put_lcore(const struct span *span, const json_t *lcore)
 {
-	const json_t *timeline = json_object_get(lcore, "timeline");
-	const json_t *busy = json_object_get(timeline, "busy_share");
+	const json_t *timeline = doc_at(lcore, "timeline");
+	const json_t *busy = doc_at(timeline, "busy_share");
 
 	html_place_row(lcore);
-	if (!get_flag(lcore, "measured")) {
+	if (!doc_flag(lcore, "measured")) {
 		fputs("<td><td class=\"text quiet\" colspan=4>not measured (no region)", stdout);
 		return;
 	}
@@ -135,11 +135,11 @@ put_lcore(const struct span *span, const json_t *lcore)
 		char class[16];
 
 		snprintf(class, sizeof(class), "stall%zu", i);
-		put_blocks(json_object_get(timeline, "longest_ns"), class, stall_ns[i],
+		put_blocks(doc_at(timeline, "longest_ns"), class, stall_ns[i],
 			   i + 1 < RTE_DIM(stall_ns) ? stall_ns[i + 1] : INFINITY);
 	}
 	fputs("</svg>", stdout);
-	printf("<td>%s", units_share(get_number(lcore, "busy_share")).text);
+	printf("<td>%s", units_share(doc_number(lcore, "busy_share")).text);
 	html_time(lcore, "elapsed_ns");
 	html_time(lcore, "measuring_cost_ns");
 }
@@ -150,14 +150,14 @@ dropped(const json_t *interval)
 	double sum = 0;
 
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		sum += get_number(interval, drop_kinds[kind]);
+		sum += doc_number(interval, drop_kinds[kind]);
 	return sum;
 }
 
 static double
-slot_of(const struct span *span, const json_t *interval, const char *key)
+window_of(const struct span *span, const json_t *interval, const char *key)
 {
-	return (double)(get_integer(interval, key) - span->start) / span->slot_ns;
+	return (double)(doc_integer(interval, key) - span->start) / span->window_ns;
 }
 
 static void
@@ -173,12 +173,12 @@ put_port(const struct span *span, const json_t *drops, double port)
 	fputs("<td class=wide>", stdout);
 	open_track(span, "track");
 	json_array_foreach(drops, i, interval) {
-		double x = slot_of(span, interval, "start_ns");
+		double x = window_of(span, interval, "start_ns");
 
-		if (get_number(interval, "port") == port)
+		if (doc_number(interval, "port") == port)
 			printf("<path class=drop d=\"M%.3f 100V%dH%.3fV100\">"
 			       "<title>%s packets dropped</title></path>",
-			       x, y_of(dropped(interval), top), slot_of(span, interval, "end_ns"),
+			       x, y_of(dropped(interval), top), window_of(span, interval, "end_ns"),
 			       units_count(dropped(interval)).text);
 	}
 	fputs("</svg><td colspan=3>", stdout);
@@ -194,8 +194,8 @@ put_ports(const struct span *span, const json_t *drops)
 		size_t i;
 
 		json_array_foreach(drops, i, interval)
-			if (get_number(interval, "port") > previous)
-				next = fmin(next, get_number(interval, "port"));
+			if (doc_number(interval, "port") > previous)
+				next = fmin(next, doc_number(interval, "port"));
 		if (isinf(next))
 			return;
 		put_port(span, drops, next);
@@ -207,13 +207,13 @@ static void
 put_caption(const struct span *span)
 {
 	printf("Time runs from %s, in steps of %s.</p>\n", units_time_of_day(span->start).text,
-	       units_time(span->slot_ns).text);
+	       units_time(span->window_ns).text);
 }
 
 static void
 put_legend(const json_t *summary, const struct span *span)
 {
-	size_t drops = json_array_size(json_object_get(summary, "drops"));
+	size_t drops = json_array_size(doc_at(summary, "drops"));
 
 	fputs("<p class=legend><span><i class=area></i>busy share, 0 to 100%</span>"
 	      "<span><i class=unknown></i>no figures</span>"
@@ -224,7 +224,7 @@ put_legend(const json_t *summary, const struct span *span)
 	fputs("</span>", stdout);
 	if (drops > 0)
 		fputs("<span><i class=drop></i>packets dropped in an interval", stdout);
-	if (get_number(summary, "drop_intervals") > (double)drops)
+	if (doc_number(summary, "drop_intervals") > (double)drops)
 		printf(" (only the worst %zu)", drops);
 	printf("%s</p><p class=note>", drops > 0 ? "</span>" : "");
 	put_caption(span);
@@ -233,13 +233,13 @@ put_legend(const json_t *summary, const struct span *span)
 void
 html_lcores(const json_t *summary)
 {
-	const json_t *lcores = json_object_get(summary, "lcores"), *lcore;
+	const json_t *lcores = doc_at(summary, "lcores"), *lcore;
 	struct span span = span_of(summary);
 	size_t i;
 
 	/* With no region there is no track, and so no need of an axis. */
-	if (json_array_size(json_object_get(summary, "regions")) > 0 ||
-	    json_array_size(json_object_get(summary, "drops")) > 0) {
+	if (json_array_size(doc_at(summary, "regions")) > 0 ||
+	    json_array_size(doc_at(summary, "drops")) > 0) {
 		put_legend(summary, &span);
 		put_head(&span, json_array_size(lcores));
 		html_headings("Busy|Measured|Cost of a<br>begin+end");
@@ -249,7 +249,7 @@ html_lcores(const json_t *summary)
 		      stdout);
 	}
 	fputs("<tbody>", stdout);
-	put_ports(&span, json_object_get(summary, "drops"));
+	put_ports(&span, doc_at(summary, "drops"));
 	json_array_foreach(lcores, i, lcore)
 		put_lcore(&span, lcore);
 	html_table_end();
@@ -259,14 +259,14 @@ html_lcores(const json_t *summary)
 void
 html_counter_timeline(const json_t *summary, size_t first, size_t count)
 {
-	const json_t *counters = json_object_get(summary, "counters"), *value;
+	const json_t *counters = doc_at(summary, "counters"), *value;
 	struct unit unit = units_of(json_array_get(counters, first));
 	struct span span = span_of(summary);
 	double top = 0;
-	size_t slot;
+	size_t window;
 
 	for (size_t i = first; i < first + count; i++)
-		json_array_foreach(json_object_get(json_array_get(counters, i), "timeline"), slot,
+		json_array_foreach(json_object_get(json_array_get(counters, i), "timeline"), window,
 				   value)
 			top = fmax(top, json_number_value(value) * unit.factor);
 	if (top == 0)
@@ -284,8 +284,8 @@ html_counter_timeline(const json_t *summary, size_t first, size_t count)
 		put_scale(unit.format(top).text);
 		fputs("<td class=wide>", stdout);
 		open_track(&span, "track");
-		put_blocks(json_object_get(counter, "timeline"), "unknown", NAN, NAN);
-		put_steps(json_object_get(counter, "timeline"), top / unit.factor);
+		put_blocks(doc_at(counter, "timeline"), "unknown", NAN, NAN);
+		put_steps(doc_at(counter, "timeline"), top / unit.factor);
 		fputs("</svg>", stdout);
 		html_amount(counter, "per_second", unit);
 	}

@@ -24,7 +24,7 @@ static const struct part {
 static double
 share_of(const json_t *region, size_t part)
 {
-	return get_number(json_object_get(region, "metrics"), parts[part].metric);
+	return get_number(doc_at(region, "metrics"), parts[part].metric);
 }
 
 static bool
@@ -79,7 +79,7 @@ html_topdown_bar(const json_t *region)
 void
 html_topdown(const json_t *summary)
 {
-	const json_t *regions = json_object_get(summary, "region_totals"), *region;
+	const json_t *regions = doc_at(summary, "region_totals"), *region;
 	bool shown[RTE_DIM(parts)];
 	size_t i;
 
@@ -97,7 +97,7 @@ html_topdown(const json_t *summary)
 		if (!html_has_topdown(region))
 			continue;
 		fputs("\n<tr><th>", stdout);
-		html_name(get_text(region, "name"));
+		html_name(doc_text(region, "name"));
 		html_estimate(html_is_estimate(region));
 		html_topdown_bar(region);
 		for (size_t part = 0; part < RTE_DIM(parts); part++)

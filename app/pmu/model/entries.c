@@ -1,0 +1,264 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The summary's entries for one region and for one call. */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <rte_pmu_metric.h>
+
+#include "model/entries.h"
+
+json_t *
+summary_count(uint64_t value)
+{
+	return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
+}
+
+json_t *
+summary_real(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *
+summary_pid(int64_t pid)
+{
+	return pid >= 0 ? json_integer(pid) : NULL;
+}
+
+json_t *
+summary_place(const struct lcore *lcore)
+{
+	return cli_need(json_pack("{so* sI}", "pid", summary_pid(lcore->process->header.pid),
+				  "lcore", (json_int_t)lcore->id));
+}
+
+void
+summary_add_percentiles(json_t *out, const struct pmu_figure *figure, bool detail)
+{
+	static const struct {
+		const char *key;
+		double percent;
+	} ranks[] = { { "p50", 50 }, { "p99", 99 }, { "p999", 99.9 }, { "max", 100 } };
+	const struct pmu_hist *hist = &figure->hist;
+	json_t *bins = detail ? json_array() : NULL;
+
+	for (size_t i = 0; i < RTE_DIM(ranks); i++)
+		json_object_set_new(
+			out, ranks[i].key,
+			figure->sums.calls > 0 && hist->size > 0 ?
+				summary_count(pmu_figure_percentile(figure, ranks[i].percent)) :
+				json_null());
+	for (unsigned int i = 0; detail && i < hist->size; i++)
+		if (hist->counts[i] != 0)
+			json_array_append_new(
+				bins,
+				json_pack("[ooo]", summary_count(pmu_bucket_low(hist->first + i)),
+					  summary_count(pmu_bucket_high(hist->first + i)),
+					  summary_count(hist->counts[i])));
+	if (detail)
+		json_object_set_new(out, "histogram", bins);
+}
+
+static json_t *
+figure_json(const struct event *event, const struct pmu_figure *figure, bool calibrated,
+	    bool detail)
+{
+	struct pmu_estimate estimate = pmu_figure_estimate(figure);
+	json_t *out = json_pack("{so so so so}", "total", summary_count(estimate.total), "per_item",
+				summary_real(estimate.per_item), "self",
+				estimate.has_self ? summary_count(estimate.self) : json_null(),
+				"self_per_item", summary_real(estimate.self_per_item));
+
+	summary_add_percentiles(cli_need(out), figure, detail);
+	json_object_update_new(
+		out,
+		json_pack("{so so so sb ss sf}", "calls", summary_count(figure->sums.calls),
+			  "idle_total", summary_count(estimate.idle_total), "overhead",
+			  calibrated ? summary_count(figure->overhead) : json_null(), "estimate",
+			  estimate.is_estimate, "unit", event->unit, "scale", event->scale));
+	return out;
+}
+
+static void
+add_metric(const struct rte_pmu_metric *metric, void *row)
+{
+	json_object_set_new(doc_at(row, "metrics"), metric->name, json_real(metric->value));
+	if (metric->is_share)
+		json_array_append_new(doc_at(row, "shares"), json_string(metric->name));
+	if (metric->caveat[0] == '\0')
+		return;
+	json_object_update_missing_new(row, json_pack("{s{}}", "caveats"));
+	json_object_set_new(doc_at(row, "caveats"), metric->name, json_string(metric->caveat));
+}
+
+/* Some stored runs from Arm have no model, though Arm's generic events need caveats. */
+static const char *
+model_of(const struct header *header)
+{
+	const char *model = header->model ?: "";
+
+	return model[0] == '\0' && strcmp(header->arch ?: "", "aarch64") == 0 ? "arm" : model;
+}
+
+static void
+add_events(json_t *out, const struct run *run, const struct row *row, bool detail)
+{
+	/* Measuring always takes time. A trace does not say how much. */
+	bool calibrated = pmu_row_figure(&row->stats, PMU_COLUMN_TIME)->overhead > 0;
+	json_t *events = doc_at(out, "events");
+	const char *names[RUN_MAX_EVENTS];
+	double values[RUN_MAX_EVENTS];
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < run->events.count; i++) {
+		const struct pmu_figure *figure = pmu_row_figure(&row->stats, i);
+		const struct event *event = run->events.at[i];
+
+		/* An event that was never read has no figures, which is not the same as 0. */
+		if (figure->sums.calls == 0 && i != PMU_COLUMN_TIME)
+			continue;
+		json_object_set_new(events, event->name,
+				    figure_json(event, figure, calibrated, detail));
+		names[count] = event->name;
+		values[count++] = pmu_figure_per_item(figure, figure->sums.total) * event->scale;
+	}
+	rte_pmu_metric_compute(model_of(&row->lcore->process->header), names, values, count,
+			       add_metric, out);
+}
+
+static json_t *
+spans_json(const struct run *run, const struct row *row)
+{
+	const struct pmu_figure *time = pmu_row_figure(&row->stats, PMU_COLUMN_TIME);
+	json_t *spans = json_array();
+
+	for (unsigned int span = 1; span < PMU_SPANS; span++) {
+		double ticks = pmu_figure_per_item(time, time->sums.spans[span]);
+		json_t *events;
+
+		if (time->sums.spans[span] == 0)
+			continue;
+		events = json_object();
+		for (unsigned int c = 0; c < row->stats.width; c++) {
+			const struct pmu_figure *figure = &row->stats.figures[c];
+
+			if (figure->sums.calls > 0)
+				json_object_set_new(events, run->events.at[c]->name,
+						    summary_real(pmu_figure_per_item(
+							    figure, figure->sums.spans[span])));
+		}
+		json_array_append_new(spans, json_pack("{ss so so}", "name",
+						       row->region->spans[span], "ns_per_item",
+						       summary_real(ticks_to_ns(row->lcore, ticks)),
+						       "per_item", events));
+	}
+	return spans;
+}
+
+static void
+add_bursts(json_t *out, const struct row *row, uint64_t items)
+{
+	json_t *bursts = json_array();
+	double calls = 0;
+
+	/* A lap may be busy with no items of its own. */
+	for (unsigned int size = 1; size <= PMU_BIG_BURST; size++) {
+		uint64_t count = pmu_hist_at(&row->stats.bursts, size);
+
+		if (count != 0)
+			json_array_append_new(bursts,
+					      json_pack("[io]", size, summary_count(count)));
+		calls += (double)count;
+	}
+	json_object_set_new(out, "mean_burst", summary_real((double)items / calls));
+	json_object_set_new(out, "bursts", bursts);
+}
+
+json_t *
+summary_row(const struct run *run, const struct row *row, uint64_t elapsed, bool detail)
+{
+	const struct pmu_figure *time = pmu_row_figure(&row->stats, PMU_COLUMN_TIME);
+	const struct pmu_row_sums *sums = &row->stats.sums;
+	/* An lcore's time is noted a moment before its regions' are. */
+	double ticks =
+		fmax((double)elapsed, (double)time->sums.total + (double)time->sums.idle_total);
+	json_t *out = cli_need(json_pack("{ss}", "name", row->region->name));
+
+	json_object_update_new(out, summary_place(row->lcore));
+	json_object_update_new(
+		out,
+		json_pack("{so so so so so so so so sf s{} s{} s[] so}", "calls",
+			  summary_count(sums->calls), "idle_calls", summary_count(sums->idle_calls),
+			  "items", summary_count(sums->items), "unread_calls",
+			  summary_count(sums->unread_calls), "preempted_calls",
+			  summary_count(sums->preempted_calls), "busy_share",
+			  summary_real((double)time->sums.total / ticks), "items_per_second",
+			  summary_real((double)sums->items * 1e9 / ticks_to_ns(row->lcore, ticks)),
+			  "ns_per_item",
+			  summary_real(ticks_to_ns(row->lcore,
+						   pmu_figure_per_item(time, time->sums.total))),
+			  "tsc_hz", row->lcore->process->header.tsc_hz, "events", "metrics",
+			  "shares", "spans", spans_json(run, row)));
+	add_bursts(out, row, time->sums.items);
+	add_events(out, run, row, detail);
+	return out;
+}
+
+/* The median of a busy call, or the mean of an idle one. Gaps have none. */
+static double
+usual_value(const struct row *row, const struct call *call, unsigned int event)
+{
+	const struct pmu_figure *figure;
+
+	if (row == NULL || call->gap)
+		return NAN;
+	figure = pmu_row_figure(&row->stats, event);
+	if (call->idle)
+		return (double)figure->sums.idle_total / (double)figure->sums.idle_calls;
+	return figure->sums.calls > 0 ? (double)pmu_figure_percentile(figure, 50) : NAN;
+}
+
+json_t *
+summary_call(struct run *run, const struct call *call)
+{
+	const struct row *row = lcore_row(call->lcore, call->region);
+	json_t *out = summary_place(call->lcore), *events = json_object(),
+	       *standouts = json_array();
+
+	json_object_set_new(events, "tsc", summary_count(call->ticks));
+	for (unsigned int i = 0; i < call->nb_values; i++) {
+		const struct event *event = run->events.at[call->values[i].event];
+		double usual = usual_value(row, call, call->values[i].event);
+		uint64_t value = call->values[i].value;
+
+		json_object_set_new(events, event->name, summary_count(value));
+		if (value > 0 && !((double)value <= 2 * usual))
+			json_array_append_new(standouts,
+					      json_pack("{ss so so ss sf}", "event", event->name,
+							"value", summary_count(value), "usual",
+							summary_real(usual), "unit", event->unit,
+							"scale", event->scale));
+	}
+	json_object_update_new(
+		out,
+		json_pack("{ss ss ss* sI so so sI so so so so}", "kind",
+			  call->gap  ? "gap" :
+			  call->idle ? "idle" :
+				       "busy",
+			  "region", call->region->name, "span", call->region->spans[call->span],
+			  "time_ns", (json_int_t)call->time, "duration_ns",
+			  summary_real(ticks_to_ns(call->lcore, (double)call->ticks)), "usual_ns",
+			  summary_real(ticks_to_ns(call->lcore,
+						   usual_value(row, call, PMU_COLUMN_TIME))),
+			  "items", (json_int_t)call->items, "cpu",
+			  call->cpu >= 0 ? json_integer(call->cpu) : json_null(), "preempted",
+			  call->unwatched || call->lcore->unwatched ? json_null() :
+								      json_boolean(call->preempted),
+			  "events", events, "standouts", standouts));
+	return out;
+}

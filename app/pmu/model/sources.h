@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef SOURCES_H
+#define SOURCES_H
+
+/*
+ * An application's own sources. Nothing says whether a number is a level, a running total or one
+ * interval's count, so each gets the statistics that suit any of those, which take fixed memory.
+ */
+
+#include "model/model.h"
+
+/* Add what a source gave for one interval. */
+void sources_add(struct run *run, const struct process *process, const char *name, json_t *data);
+
+/* Add "sources". */
+void sources_summarise(struct run *run, json_t *summary);
+
+#endif /* SOURCES_H */

@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include <string.h>
+
+#include "stats/row_json.h"
+#include "top/totals.h"
+
+/* A page has a row's text in pieces, with the figures of the columns from the first asked for. */
+static void
+take_page(struct client *client, const json_t *page, unsigned int first, struct total_row *row)
+{
+	struct pmu_row part = { 0 };
+	const json_t *piece;
+	char *text = NULL;
+	json_t *object;
+	size_t i;
+
+	json_array_foreach(json_object_get(page, "row"), i, piece)
+		cli_extend(&text, "%s", json_string_value(piece) ?: "");
+	object = json_loads(text ?: "", 0, NULL);
+	if (object == NULL || pmu_row_from_json(object, &part) < 0) {
+		client_fail(client, "the application's answer is not a row.");
+	} else if (first == 0) {
+		row->elapsed = answer_count(page, "elapsed");
+		row->stale = answer_count(page, "stale") != 0;
+		cli_need_ok(pmu_row_add(&row->stats, &part));
+	} else {
+		for (unsigned int c = first; c < part.width; c++)
+			cli_need_ok(pmu_figure_add(stats_figure(&row->stats, c), &part.figures[c]));
+	}
+	pmu_row_clear(&part);
+	json_decref(object);
+	free(text);
+}
+
+static void
+ask_row(struct client *client, const struct totals *totals, unsigned int region,
+	struct total_row *row)
+{
+	uint64_t first, next = 0;
+
+	do {
+		json_t *page = client_ask(client, "/pmu/row,%u,%u,%u", region, row->lcore,
+					  (unsigned int)(first = next));
+
+		if (page != NULL)
+			take_page(client, page, first, row);
+		else if (first == 0)
+			old_row_ask(client, totals, region, row);
+		next = answer_count(page, "next");
+		json_decref(page);
+	} while (next > first && next < PMU_COLUMNS);
+}
+
+/* A name that telemetry's strings cannot carry comes as bytes. */
+static char *
+name_of(const json_t *region)
+{
+	const json_t *bytes = json_object_get(region, "name_bytes");
+	char name[512] = "";
+
+	for (size_t i = 0; i < RTE_MIN(json_array_size(bytes), sizeof(name) - 1); i++)
+		name[i] = (char)json_integer_value(json_array_get(bytes, i));
+	return cli_format("%s", bytes != NULL ? name : get_text(region, "name"));
+}
+
+static void
+ask_region(struct client *client, struct totals *totals, unsigned int id)
+{
+	json_t *answer = client_ask(client, "/pmu/figures,%u", id), *lcore;
+	struct total_region *region = &totals->regions[id];
+	size_t i;
+
+	region->name = name_of(answer);
+	region->has_spans = answer_count(answer, "spans") > 0;
+	json_array_foreach(json_object_get(answer, "lcores"), i, lcore) {
+		struct total_row *row = LIST_NEW(region->rows);
+
+		row->lcore = json_integer_value(lcore);
+		ask_row(client, totals, id, row);
+	}
+	json_decref(answer);
+}
+
+static void
+ask_events(struct client *client, struct totals *totals)
+{
+	json_t *answer = client_ask(client, "/pmu/events");
+
+	for (unsigned int index = 0; index < RTE_MAX_NUM_GROUP_EVENTS; index++) {
+		const json_t *event;
+		char key[16];
+
+		snprintf(key, sizeof(key), "%u", index);
+		event = json_object_get(answer, key);
+		if (event != NULL)
+			totals->events[PMU_COLUMN_OF(index)] = (struct event){
+				.name = cli_format("%s", get_text(event, "name")),
+				.unit = cli_format("%s", get_text(event, "unit")),
+				.pmu = cli_format("%s", get_text(event, "pmu")),
+				.scale = strtod(get_text(event, "scale"), NULL),
+			};
+	}
+	json_decref(answer);
+}
+
+static void
+ask_ports(struct client *client, struct totals *totals)
+{
+	json_t *list = client_ask(client, "/ethdev/list"), *id;
+	size_t i;
+
+	json_array_foreach(list, i, id) {
+		json_t *stats = client_ask(client, "/ethdev/stats,%lld", json_integer_value(id));
+		struct total_port *port;
+
+		if (stats == NULL)
+			continue;
+		port = LIST_NEW(totals->ports);
+		port->id = json_integer_value(id);
+		for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+			port->counts[kind] = answer_count(stats, drop_kinds[kind]);
+		json_decref(stats);
+	}
+	json_decref(list);
+}
+
+static void
+ask_info(struct client *client, struct totals *totals)
+{
+	json_t *info = client_ask(client, "/pmu/info"), *id;
+	const json_t *mistakes = json_object_get(info, "mistakes");
+	size_t i;
+
+	totals->tsc_hz = get_number(info, "tsc_hz");
+	if (client->fd >= 0 && !(totals->tsc_hz > 0))
+		client_fail(client,
+			    "the application does not use dpdk-pmu's library. Start it with "
+			    "\"dpdk-pmu record\", or load the ethdev plugin.");
+	else if (get_number(info, "version") > PMU_TELEMETRY_VERSION)
+		client_fail(client, "the application's library needs a newer dpdk-pmu.");
+	totals->pid = (int64_t)answer_count(info, "pid");
+	totals->model = cli_format("%s", get_text(info, "model"));
+	totals->nb_regions = RTE_MIN(answer_count(info, "regions"), (uint64_t)RTE_PMU_REGION_MAX);
+	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
+		totals->mistakes[kind] = answer_count(mistakes, pmu_mistake_kinds[kind].key);
+	totals->foreign_calls = answer_count(mistakes, "not_an_lcore");
+	json_array_foreach(json_object_get(info, "lcores"), i, id)
+		*(LIST_NEW(totals->lcores)) = json_integer_value(id);
+	json_decref(info);
+}
+
+struct totals *
+totals_ask(struct client *client)
+{
+	struct totals *totals = cli_need(calloc(1, sizeof(*totals)));
+
+	totals->began = clock_ns(CLOCK_MONOTONIC);
+	totals->time = clock_ns(CLOCK_REALTIME);
+	client_connect(client);
+	ask_info(client, totals);
+	/* An event that is added after this has no name yet, and is left out until the next look.
+	 */
+	ask_events(client, totals);
+	for (unsigned int id = 0; id < totals->nb_regions; id++)
+		ask_region(client, totals, id);
+	totals->ended = clock_ns(CLOCK_MONOTONIC);
+	ask_ports(client, totals);
+	if (client->fd >= 0)
+		return totals;
+	totals_free(totals);
+	return NULL;
+}
+
+void
+totals_free(struct totals *totals)
+{
+	if (totals == NULL)
+		return;
+	for (unsigned int id = 0; id < totals->nb_regions; id++) {
+		struct total_region *region = &totals->regions[id];
+
+		for (size_t i = 0; i < region->rows.count; i++)
+			pmu_row_clear(&region->rows.at[i]->stats);
+		LIST_CLEAR(region->rows);
+		free(region->name);
+	}
+	for (unsigned int c = 0; c < PMU_COLUMNS; c++) {
+		free(totals->events[c].name);
+		free(totals->events[c].unit);
+		free(totals->events[c].pmu);
+	}
+	LIST_CLEAR(totals->lcores);
+	LIST_CLEAR(totals->ports);
+	free(totals->model);
+	free(totals);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef TOTALS_H
+#define TOTALS_H
+
+/* Everything that an application's library and ports have counted so far, from its telemetry. */
+
+#include "model/ports.h"
+#include "top/client.h"
+
+struct total_row {
+	unsigned int lcore;
+	uint64_t elapsed;
+	bool stale;
+	struct pmu_row stats;
+};
+
+struct total_port {
+	unsigned int id;
+	uint64_t counts[DROP_KINDS];
+};
+
+struct totals {
+	int64_t began, ended; /* The asking, by the monotonic clock. */
+	int64_t time; /* By the wall clock. */
+	int64_t pid;
+	double tsc_hz;
+	char *model;
+	uint64_t mistakes[PMU_MISTAKES], foreign_calls;
+	LIST(unsigned int) lcores;
+	struct event events[PMU_COLUMNS]; /* By column. Time's, and unused ones, have no name. */
+	unsigned int nb_regions;
+	struct total_region {
+		char *name;
+		bool has_spans;
+		LIST(struct total_row) rows;
+	} regions[RTE_PMU_REGION_MAX];
+	LIST(struct total_port) ports;
+};
+
+/* totals.c: connects first if need be. NULL on failure, with the cause in client->error. */
+struct totals *totals_ask(struct client *client);
+void totals_free(struct totals *totals);
+
+/* old_row.c: fill a row for its lcore from a library that has no /pmu/row, as 1.0's has not. */
+void old_row_ask(struct client *client, const struct totals *totals, unsigned int region,
+		 struct total_row *row);
+
+/* A count in an answer. */
+static inline uint64_t
+answer_count(const json_t *answer, const char *key)
+{
+	return RTE_MAX(get_integer(answer, key), 0);
+}
+
+#endif /* TOTALS_H */
