@@ -39,19 +39,22 @@ join_lcore(json_t *view, json_t *lcore)
 }
 
 static void
-add_process(json_t *view, json_t *process, bool joins)
+add_process(json_t *view, json_t *process, bool joins, bool has_ports)
 {
 	json_t *processes = doc_at(view, "processes");
-	json_t *last = json_array_get(processes, json_array_size(processes) - 1);
+	size_t last = json_array_size(processes) - 1;
+	json_t *paths;
 
 	if (!joins) {
 		json_array_append(processes, process);
 		return;
 	}
-	/* The later one's times and state stand for both. */
-	json_object_set_new(process, "recordings", json_copy(doc_at(process, "recordings")));
-	json_array_extend(doc_at(process, "recordings"), doc_at(last, "recordings"));
-	json_array_set(processes, json_array_size(processes) - 1, process);
+	paths = json_copy(doc_at(json_array_get(processes, last), "recordings"));
+	json_array_extend(paths, doc_at(process, "recordings"));
+	/* Drops become rates by the process's times, so those must be from the same recording. */
+	if (has_ports)
+		json_array_set(processes, last, process);
+	json_object_set_new(json_array_get(processes, last), "recordings", paths);
 }
 
 void
@@ -84,7 +87,7 @@ view_add(json_t *view, const json_t *summary, const char *state, bool joins)
 		warnings_put_one(
 			view, json_string_value(json_array_get(doc_at(summary, "warning_ids"), i)),
 			json_string_value(entry));
-	add_process(view, process, joins);
+	add_process(view, process, joins, json_array_size(doc_at(summary, "ports")) > 0);
 	json_decref(process);
 }
 

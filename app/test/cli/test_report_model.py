@@ -77,6 +77,15 @@ def test_two_copies_of_the_library_are_one_process(view, tmp_path):
     assert one(found["regions"], name="a")["items_per_second"] == pytest.approx(10)
 
 
+@pytest.mark.parametrize("plugins, own", ["ab", "ba"])
+def test_drops_are_a_rate_over_the_time_of_the_recording_that_has_them(pmu, tmp_path, plugins, own):
+    recording(tmp_path / f"{own}.jsonl", [], [], [])
+    recording(tmp_path / f"{plugins}.jsonl",
+              [source({"ports": [{"port": 2, "name": "p", "imissed": 90}]}, "ethdev")], start=1000,
+              regions={"port2.rx0": []})
+    assert re.search(r"^port 2 +90( +0){3}$", pmu("top", tmp_path).stdout, re.M)
+
+
 @pytest.mark.parametrize("other", [{"start": 2 * SECOND}, {"regions": {"a": []}}, {"host": "b"}],
                          ids=["later", "a replica", "another host"])
 def test_a_pid_alone_does_not_make_one_process(pmu, tmp_path, other):
