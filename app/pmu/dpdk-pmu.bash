@@ -30,7 +30,9 @@ _dpdk_pmu() {
 	done
 	[[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
 
-	if [[ $previous = --format ]]; then
+	if [[ $previous = --vendor-events ]]; then
+		return
+	elif [[ $previous = --format ]]; then
 		_dpdk_pmu_offer "" "$current" < <("$program" "$command" --format '?' 2>&1 |
 			sed -n 's/.*--format takes \(.*\), not.*/\1/; T; s/, \| or /\n/gp')
 	elif [[ $current = -* ]]; then

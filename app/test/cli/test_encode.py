@@ -6,11 +6,14 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 
 import machines
 import pytest
+import regions
 import runs
+import test_telemetry
 
 
 @pytest.fixture
@@ -331,6 +334,18 @@ def test_stored_run_from_arm_keeps_its_tlb_metric_and_says_what_it_counts(pmu, t
     x86, arm = ([region["metrics"]["dtlb_mpki"] for region in report["regions"]
                  if "dtlb_mpki" in region["metrics"]] for report in reports.values())
     assert x86 == arm != []
+
+
+def test_telemetry_and_the_dump_give_a_metrics_caveat(build, trees):
+    events = "task-clock/name=instructions/,cpu-clock/name=dTLB-load-misses/"
+    with regions.started(build / test_telemetry.PIPELINE, "", "--vdev=net_null0", lcores=1,
+                         EVENTS=events, SYSFS=trees / "a72") as process:
+        test_telemetry.wait_for_traffic(process)
+        reply, = test_telemetry.ask(process, "/pmu/region,transmit")
+        process.send_signal(signal.SIGINT)
+        out, _ = regions.finish(process)
+    assert "dtlb_mpki" in reply["metrics"] and "first-level" in reply["caveats"]["dtlb_mpki"]
+    assert re.search(r"dtlb_mpki +[\d.]+  .*first-level", out)
 
 
 @pytest.mark.skipif(shutil.which("perf") is None, reason="perf is not installed")
