@@ -39,7 +39,7 @@ def declared(header: Path) -> set[str]:
         text, bodies = re.subn(r"{[^{}]*}", ";", text)
     names = set()
     for statement in text.split(";"):
-        if re.match(r"\s*(static|typedef)\b", statement):
+        if re.match(r"\s*(__rte_experimental\s+)?(static|typedef)\b", statement):
             continue
         name = (re.search(r'__asm__\("(\w+)"\)', statement)
                 or re.search(r"\b(_*rte_\w+)\(", statement)

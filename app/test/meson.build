@@ -7,6 +7,8 @@ test_eal_args = ['--no-huge', '-m', '64', '--no-pci', '--no-shconf']
 test_suites = {
     'pmu_autotest': 'test_pmu.c',
     'pmu_counter_autotest': 'test_pmu_counter.c',
+    'pmu_fence_autotest': 'test_pmu_fence.c',
+    'pmu_handle_autotest': 'test_pmu_handle.c',
     'pmu_hardware_autotest': 'test_pmu_hardware.c',
     'pmu_lap_autotest': 'test_pmu_lap.c',
     'pmu_lifecycle_autotest': 'test_pmu_lifecycle.c',

@@ -57,6 +57,7 @@ pause_a_while(void)
 }
 
 BENCH_LOOP(loop_read, bench_sink = rte_pmu_read(event))
+BENCH_LOOP(loop_ordered, bench_sink = rte_pmu_read_ordered(event))
 BENCH_LOOP(loop_group, bench_sink = rte_pmu_read_group(values, group_size))
 BENCH_LOOP(loop_hook, rte_pmu_trace_read(event))
 BENCH_LOOP(loop_hook_group, rte_pmu_trace_group())
@@ -75,6 +76,7 @@ measure_library(int meter)
 		      rte_pmu_last_error());
 	event = rte_pmu_add_event("instructions");
 	bench_row("rte_pmu_read", bench_per_round(meter, loop_read), 1, 24);
+	bench_row("rte_pmu_read_ordered", bench_per_round(meter, loop_ordered), 1, 0);
 	bench_require(bench_sink != 0, "the reads failed");
 
 	group_size = 1;

@@ -17,7 +17,7 @@
 #define NB_REGIONS 4
 
 /* Not constants: a program learns these at run time. */
-static int region, outer, span;
+static int region, outer, span, lap;
 static unsigned int items;
 
 static int papi_set = PAPI_NULL;
@@ -25,6 +25,7 @@ static long long papi_values[2];
 
 BENCH_LOOP(loop_region, (rte_pmu_region_begin(region), rte_pmu_region_end(region, items)))
 BENCH_LOOP(loop_lap, bench_sink = rte_pmu_region_lap(region, span, items))
+BENCH_LOOP(loop_handle, bench_sink = rte_pmu_lap_end(lap, region, span, items))
 BENCH_LOOP(loop_split, (rte_pmu_region_split(region, span, items),
 			bench_sink = rte_pmu_region_lap(region, span, 0)))
 BENCH_LOOP(loop_papi,
@@ -55,6 +56,7 @@ start(const char *events)
 	region = rte_pmu_region_register("region");
 	outer = rte_pmu_region_register("outer");
 	span = rte_pmu_region_register_span(region, "span");
+	lap = rte_pmu_lap_register("bench");
 	items = BURST;
 }
 
@@ -68,9 +70,14 @@ measure_library(int meter)
 	bench_row("  nested in another region", bench_per_round(meter, loop_region), 1, 0);
 	rte_pmu_region_end(outer, 1);
 	bench_row("a lap, two counters", bench_per_round(meter, loop_lap), 1, 0);
+	bench_row("  with a handle", bench_per_round(meter, loop_handle), 1, 0);
 	bench_row("a split and a lap, two counters", bench_per_round(meter, loop_split), 1, 0);
 	items = 0;
 	bench_row("begin and end, two counters, idle", bench_per_round(meter, loop_region), 1, 0);
+	items = BURST;
+	rte_pmu_region_set_ordered(0);
+	bench_row("begin and end, two counters, unordered", bench_per_round(meter, loop_region), 1,
+		  0);
 	rte_pmu_fini();
 
 	start("r23,r24,cycles,instructions");

@@ -65,6 +65,7 @@ guest_compile() {
 	local dpdk
 
 	read -ra dpdk < <(guest_pkg_config --cflags --libs libdpdk)
-	"${guest_cc[@]}" -O3 -Wall -pthread -I"$top/lib/pmu" -I"$guest_build/include" "$1" -o "$2" \
+	"${guest_cc[@]}" -O3 -Wall -pthread -DALLOW_EXPERIMENTAL_API \
+		-I"$top/lib/pmu" -I"$guest_build/include" "$1" -o "$2" \
 		"${guest_ldflags[@]}" -L"$guest_build/lib/pmu" -ldpdk_pmu "${@:3}" "${dpdk[@]}" -lm
 }

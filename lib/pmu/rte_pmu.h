@@ -20,6 +20,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include <rte_compat.h>
+
 #if defined(__x86_64__) && defined(__LP64__)
 #include "rte_pmu_pmc_x86_64.h"
 #elif defined(__aarch64__)
@@ -225,7 +227,8 @@ rte_pmu_try_read(unsigned int index, uint64_t *value)
 }
 
 /**
- * Read one event on the calling lcore.
+ * Read one event on the calling lcore. The CPU may take the reading before earlier instructions
+ * are done: round a short stretch of code, use rte_pmu_read_ordered().
  *
  * @param index
  *   From rte_pmu_add_event().
@@ -238,6 +241,53 @@ rte_pmu_read(unsigned int index)
 	uint64_t value = 0;
 
 	rte_pmu_try_read(index, &value);
+	return value;
+}
+
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * As rte_pmu_try_read(), between two fences. The count then has all that came before it in the
+ * program, such as a load that is still waiting for memory, and nothing that comes after.
+ *
+ * @param index
+ *   From rte_pmu_add_event().
+ * @param value
+ *   Receives the count. Left alone on failure.
+ * @return
+ *   As for rte_pmu_try_read().
+ */
+__rte_experimental static inline __attribute__((always_inline)) int
+rte_pmu_try_read_ordered(unsigned int index, uint64_t *value)
+{
+	int ret;
+
+	__rte_pmu_fence_before();
+	ret = rte_pmu_try_read(index, value);
+	__rte_pmu_fence_after();
+	return ret;
+}
+
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * As rte_pmu_read(), between the fences of rte_pmu_try_read_ordered().
+ *
+ * @param index
+ *   From rte_pmu_add_event().
+ * @return
+ *   The count, or 0 on failure.
+ */
+__rte_experimental static inline __attribute__((always_inline)) uint64_t
+rte_pmu_read_ordered(unsigned int index)
+{
+	uint64_t value;
+
+	__rte_pmu_fence_before();
+	value = rte_pmu_read(index);
+	__rte_pmu_fence_after();
 	return value;
 }
 

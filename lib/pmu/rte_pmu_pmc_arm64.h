@@ -59,4 +59,22 @@ __rte_pmu_pmc_read(uintptr_t pmc)
 	return value;
 }
 
+/**
+ * @internal
+ * Hold a reading back until the instructions before it are done. An isb alone would not wait
+ * for a load that has missed the cache.
+ */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_before(void)
+{
+	__asm__ volatile("dsb nshld\nisb" : : : "memory");
+}
+
+/** @internal Hold the instructions after a reading back until it is done. */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_after(void)
+{
+	__asm__ volatile("isb" : : : "memory");
+}
+
 #endif /* RTE_PMU_PMC_ARM64_H */

@@ -29,4 +29,22 @@ __rte_pmu_pmc_read(uintptr_t pmc)
 	__builtin_trap();
 }
 
+/**
+ * @internal
+ * Hold a reading back until the instructions before it are done. Here only the compiler can
+ * be told.
+ */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_before(void)
+{
+	__asm__ volatile("" : : : "memory");
+}
+
+/** @internal Hold the instructions after a reading back until it is done. */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_after(void)
+{
+	__asm__ volatile("" : : : "memory");
+}
+
 #endif /* RTE_PMU_PMC_GENERIC_H */

@@ -51,4 +51,22 @@ __rte_pmu_pmc_read(uintptr_t pmc)
 	return (uint32_t)value;
 }
 
+/**
+ * @internal
+ * Hold a reading back until the instructions before it are done. A load is done once it has
+ * its data.
+ */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_before(void)
+{
+	__asm__ volatile("isync" : : : "memory");
+}
+
+/** @internal Hold the instructions after a reading back until it is done. */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_after(void)
+{
+	__asm__ volatile("isync" : : : "memory");
+}
+
 #endif /* RTE_PMU_PMC_PPC64_H */

@@ -50,4 +50,22 @@ __rte_pmu_pmc_read(uintptr_t pmc)
 	return value;
 }
 
+/**
+ * @internal
+ * Hold a reading back until the instructions before it are done. To a fence, reading a CSR
+ * is device input.
+ */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_before(void)
+{
+	__asm__ volatile("fence r, i" : : : "memory");
+}
+
+/** @internal Hold the instructions after a reading back until it is done. */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_after(void)
+{
+	__asm__ volatile("fence i, r" : : : "memory");
+}
+
 #endif /* RTE_PMU_PMC_RISCV64_H */

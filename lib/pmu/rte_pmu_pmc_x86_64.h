@@ -31,4 +31,22 @@ __rte_pmu_pmc_read(uintptr_t pmc)
 	return high << 32 | low;
 }
 
+/**
+ * @internal
+ * Hold a reading back until the instructions before it are done. Linux sets AMD's cores up
+ * so that lfence does this there too.
+ */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_before(void)
+{
+	__asm__ volatile("lfence" : : : "memory");
+}
+
+/** @internal Hold the instructions after a reading back until it is done. */
+static inline __attribute__((always_inline)) void
+__rte_pmu_fence_after(void)
+{
+	__asm__ volatile("lfence" : : : "memory");
+}
+
 #endif /* RTE_PMU_PMC_X86_64_H */

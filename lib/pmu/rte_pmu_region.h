@@ -197,6 +197,21 @@ __rte_experimental uint64_t rte_pmu_lap_split(int lap, int id, unsigned int span
  */
 int rte_pmu_region_set_sparse(int id, unsigned int n);
 
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * Choose whether regions and laps take their readings between fences, as they do unless
+ * RTE_PMU_ORDERED is 0. Without the fences they cost less, but the CPU may still be working on the
+ * end of a call when it is read, and that work is then charged to whatever comes next.
+ *
+ * @param ordered
+ *   Non-zero for fences, on every lcore from its next call.
+ * @return
+ *   0, or -ENODEV.
+ */
+__rte_experimental int rte_pmu_region_set_ordered(int ordered);
+
 /** One event's figures for the busy calls of a region. Counts are not scaled. */
 struct rte_pmu_figure {
 	const char *name; /**< The event's, or "tsc" for time. */

@@ -103,6 +103,25 @@ pmu_setting(const char *name)
 	return value != NULL && value[strspn(value, PMU_BLANKS)] != '\0' ? value : NULL;
 }
 
+int
+pmu_setting_switch(const char *name, bool *on)
+{
+	static const char *const words[] = { "0", "1", "off", "on", "no", "yes", "false", "true" };
+	const char *value = pmu_setting(name);
+
+	if (value == NULL)
+		return 0;
+	for (size_t i = 0; i < RTE_DIM(words); i++) {
+		const char *rest = pmu_name_after(value + strspn(value, PMU_BLANKS), words[i]);
+
+		if (rest != NULL && rest[strspn(rest, PMU_BLANKS)] == '\0') {
+			*on = i % 2 == 1;
+			return 0;
+		}
+	}
+	return pmu_fail(-EINVAL, "%s=%s: write 1 or 0.", name, value);
+}
+
 bool
 pmu_settings_apply(void)
 {

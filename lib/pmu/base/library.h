@@ -98,6 +98,9 @@ bool pmu_library_is_second(void);
 /* A variable's value, or NULL if it is unset or blank. */
 const char *pmu_setting(const char *name);
 
+/* A variable that is 1, on, yes or true, or their opposites. *on is left alone if it is unset. */
+int pmu_setting_switch(const char *name, bool *on);
+
 /* Apply every setting, under the lock. True if any needs the library to stay in use. */
 bool pmu_settings_apply(void);
 

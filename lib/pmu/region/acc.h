@@ -49,6 +49,7 @@ struct pmu_layout {
 	uint32_t syscall_mask; /* These need a system call, or their register traps. */
 	uint32_t absent_mask; /* These did not open on this lcore. */
 	uint8_t column[PMU_COLUMNS];
+	bool ordered; /* Readings are taken between fences. */
 };
 
 static_assert(PMU_COLUMNS <= 32, "Sets of lanes and of columns are 32-bit masks.");

@@ -15,7 +15,13 @@
 
 #define UNROLLED _Pragma("GCC unroll 8")
 
-/* A kind of path is its number of direct events, or one of these, which allow system calls. */
+/* What a copy of the fast path is for. Each is a constant, so that what depends on it folds away.
+ */
+struct kind {
+	unsigned int nb_direct; /* Or one of the two below, which also allow system calls. */
+	bool ordered;
+};
+
 #define NONE_DIRECT (UINT32_MAX - 1)
 #define ANY UINT32_MAX
 
@@ -25,15 +31,18 @@
 #endif
 
 static __rte_always_inline unsigned int
-nb_direct(const struct pmu_region_lcore *self, unsigned int kind)
+nb_direct(const struct pmu_region_lcore *self, struct kind kind)
 {
-	return kind == ANY ? self->layout.nb_direct : kind == NONE_DIRECT ? 0 : kind;
+	return kind.nb_direct == ANY	     ? self->layout.nb_direct :
+	       kind.nb_direct == NONE_DIRECT ? 0 :
+					       kind.nb_direct;
 }
 
 static __rte_always_inline bool
-is_sparse(const struct pmu_region_lcore *self, unsigned int kind)
+is_sparse(const struct pmu_region_lcore *self, struct kind kind)
 {
-	return kind == NONE_DIRECT || (kind == ANY && self->layout.syscall_mask != 0);
+	return kind.nb_direct == NONE_DIRECT ||
+	       (kind.nb_direct == ANY && self->layout.syscall_mask != 0);
 }
 
 static __rte_always_inline bool
@@ -52,6 +61,17 @@ acc_of(const struct pmu_region_lcore *self, uint64_t id)
 	return moved->accs[0];
 }
 
+/* The last part of a reading. */
+static __rte_always_inline uint64_t
+read_time(struct kind kind)
+{
+	uint64_t now = rte_get_tsc_cycles();
+
+	if (kind.ordered)
+		__rte_pmu_fence_after();
+	return now;
+}
+
 /*
  * The group leaves the PMU as a whole, so only the first slot need hold before the reads.
  * No slot outlasts a loss of the CPU, so the last one's check serves for the time too.
@@ -61,10 +81,14 @@ acc_of(const struct pmu_region_lcore *self, uint64_t id)
  * interrupt. That difference is negative, and so fails the checks below for a large value.
  */
 static __rte_always_inline bool
-read_light(const struct pmu_region_lcore *self, unsigned int n, uint64_t *values)
+read_light(const struct pmu_region_lcore *self, struct kind kind, uint64_t *values)
 {
+	const unsigned int n = nb_direct(self, kind);
+
+	if (kind.ordered)
+		__rte_pmu_fence_before();
 	if (n == 0) {
-		values[0] = rte_get_tsc_cycles();
+		values[0] = read_time(kind);
 		return holds(self->context.switch_seq);
 	}
 	UNROLLED
@@ -75,7 +99,7 @@ read_light(const struct pmu_region_lcore *self, unsigned int n, uint64_t *values
 			return false;
 		values[1 + i] = __rte_pmu_pmc_read(reg.pmc);
 		if (i == n - 1)
-			values[0] = rte_get_tsc_cycles();
+			values[0] = read_time(kind);
 		if (!holds(reg.seq))
 			return false;
 	}
@@ -85,7 +109,8 @@ read_light(const struct pmu_region_lcore *self, unsigned int n, uint64_t *values
 bool
 pmu_fast_read(const struct pmu_region_lcore *self, uint64_t *values)
 {
-	return self->has_context && read_light(self, self->layout.nb_direct, values);
+	return self->has_context &&
+	       read_light(self, (struct kind){ ANY, self->layout.ordered }, values);
 }
 
 static __rte_always_inline void
@@ -154,7 +179,7 @@ add_busy(struct pmu_bank *bank, unsigned int n, const uint64_t *cost, unsigned i
 }
 
 static __rte_always_inline bool
-try_begin(struct pmu_region_lcore *self, struct pmu_frame **top, unsigned int kind, uint64_t id)
+try_begin(struct pmu_region_lcore *self, struct pmu_frame **top, struct kind kind, uint64_t id)
 {
 	const unsigned int n = nb_direct(self, kind);
 	const bool sparse = is_sparse(self, kind);
@@ -175,7 +200,7 @@ try_begin(struct pmu_region_lcore *self, struct pmu_frame **top, unsigned int ki
 	/* Whatever follows the reading is part of the call's cost, so do the rest before it. */
 	frame->tag = id;
 	frame->acc = acc;
-	if (!read_light(self, n, values) || unlikely(values[0] > slow))
+	if (!read_light(self, kind, values) || unlikely(values[0] > slow))
 		return false;
 	if (sparse)
 		acc->picker.countdown--;
@@ -215,14 +240,14 @@ add_call(const struct pmu_frame *frame, unsigned int n, const uint64_t *cost, ui
 }
 
 static __rte_always_inline bool
-try_end(struct pmu_region_lcore *self, struct pmu_frame **top, unsigned int kind, unsigned int id,
+try_end(struct pmu_region_lcore *self, struct pmu_frame **top, struct kind kind, unsigned int id,
 	unsigned int items)
 {
 	const unsigned int n = nb_direct(self, kind);
 	uint64_t values[PMU_COLUMNS], cost[PMU_COLUMNS];
 	struct pmu_frame *frame = *top;
 
-	if (!read_light(self, n, values))
+	if (!read_light(self, kind, values))
 		return false;
 	subtract(cost, n, values, &frame->start);
 	if (unlikely(!add_call(frame, n, cost, id, items))) {
@@ -243,7 +268,7 @@ try_end(struct pmu_region_lcore *self, struct pmu_frame **top, unsigned int kind
 
 static __rte_always_inline bool
 try_split_at(struct pmu_region_lcore *self, struct pmu_cursor *cursor, uint64_t position,
-	     unsigned int kind, int id, unsigned int span, unsigned int items, uint64_t *now)
+	     struct kind kind, int id, unsigned int span, unsigned int items, uint64_t *now)
 {
 	const unsigned int n = nb_direct(self, kind);
 	struct pmu_mark *mark = &cursor->marks[1] + PMU_NB_SPLITS(position);
@@ -257,7 +282,7 @@ try_split_at(struct pmu_region_lcore *self, struct pmu_cursor *cursor, uint64_t 
 	mark->span = span;
 	mark->id = id;
 	mark->items = items;
-	if (!read_light(self, n, values))
+	if (!read_light(self, kind, values))
 		return false;
 	keep(&mark->at, n, values);
 	pmu_cursor_move(cursor, position + 1);
@@ -266,7 +291,7 @@ try_split_at(struct pmu_region_lcore *self, struct pmu_cursor *cursor, uint64_t 
 }
 
 static __rte_always_inline bool
-try_split(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int kind, int id,
+try_split(struct pmu_region_lcore *self, struct pmu_cursor *cursor, struct kind kind, int id,
 	  unsigned int span, unsigned int items, uint64_t *now)
 {
 	uint64_t position = pmu_cursor_position(cursor);
@@ -278,10 +303,11 @@ try_split(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int
 }
 
 static __rte_always_inline bool
-try_busy_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int n,
+try_busy_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, struct kind kind,
 	     struct pmu_acc *acc, int id, unsigned int span, uint64_t items, size_t splits,
 	     uint64_t *values)
 {
+	const unsigned int n = nb_direct(self, kind);
 	const struct pmu_mark *marks = cursor->marks;
 	uint64_t cost[PMU_COLUMNS], step;
 	struct pmu_bank *bank;
@@ -291,7 +317,8 @@ try_busy_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned 
 			return false;
 		items += marks[i].items;
 	}
-	if (unlikely(span >= PMU_SPANS || items >= PMU_BIG_BURST) || !read_light(self, n, values))
+	if (unlikely(span >= PMU_SPANS || items >= PMU_BIG_BURST) ||
+	    !read_light(self, kind, values))
 		return false;
 	bank = pmu_acc_bank(acc);
 	subtract(cost, n, values, &marks[0].at);
@@ -308,13 +335,13 @@ try_busy_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned 
 		bank->lanes[l].hist[pmu_bucket(cost[l])]++;
 	/* Each split's span is taken off, which leaves the last. */
 	for (size_t i = 1; i <= splits; i++) {
-		uint64_t kind = marks[i].span;
+		uint64_t ended = marks[i].span;
 
 		UNROLLED
 		for (unsigned int l = 0; l <= n; l++) {
 			uint64_t part = marks[i].at.values[l] - marks[i - 1].at.values[l];
 
-			bank->lanes[l].spans[kind] += part;
+			bank->lanes[l].spans[ended] += part;
 			cost[l] -= part;
 		}
 	}
@@ -326,19 +353,20 @@ try_busy_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned 
 }
 
 static __rte_always_inline bool
-try_idle_lap(struct pmu_region_lcore *self, const struct pmu_cursor *cursor, unsigned int n,
+try_idle_lap(struct pmu_region_lcore *self, const struct pmu_cursor *cursor, struct kind kind,
 	     struct pmu_acc *acc, uint64_t *values)
 {
+	const unsigned int n = nb_direct(self, kind);
 	uint64_t cost[PMU_COLUMNS];
 
-	if (!read_light(self, n, values))
+	if (!read_light(self, kind, values))
 		return false;
 	subtract(cost, n, values, &cursor->marks[0].at);
 	return add_idle(pmu_acc_bank(acc), n, cost);
 }
 
 static __rte_always_inline bool
-try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int kind, int id,
+try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, struct kind kind, int id,
 	unsigned int span, unsigned int items, uint64_t *now)
 {
 	const unsigned int n = nb_direct(self, kind);
@@ -357,14 +385,14 @@ try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int k
 	 * complete, so each of these positions has only marks that try_split() has checked.
 	 */
 	if (span == RTE_PMU_SPAN_IDLE)
-		done = items == 0 && position == 0 && try_idle_lap(self, cursor, n, acc, values);
+		done = items == 0 && position == 0 && try_idle_lap(self, cursor, kind, acc, values);
 	else if (position == 0)
-		done = try_busy_lap(self, cursor, n, acc, id, span, items, 0, values);
+		done = try_busy_lap(self, cursor, kind, acc, id, span, items, 0, values);
 	else if (likely(position == 1))
-		done = try_busy_lap(self, cursor, n, acc, id, span, items, 1, values);
+		done = try_busy_lap(self, cursor, kind, acc, id, span, items, 1, values);
 	else
 		done = PMU_NB_COMPLETE(position) == 0 &&
-		       try_busy_lap(self, cursor, n, acc, id, span, items, position, values);
+		       try_busy_lap(self, cursor, kind, acc, id, span, items, position, values);
 	if (unlikely(!done))
 		return false;
 	if (sparse)
@@ -412,21 +440,27 @@ try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, unsigned int k
 	static const struct pmu_paths paths_##name = { begin_##name, end_##name, lap_##name, \
 						       split_##name };
 
-DEFINE_PATHS(0, 0)
-DEFINE_PATHS(1, 1)
-DEFINE_PATHS(2, 2)
-DEFINE_PATHS(3, 3)
-DEFINE_PATHS(4, 4)
-DEFINE_PATHS(none, NONE_DIRECT)
-DEFINE_PATHS(any, ANY)
+#define DEFINE_BOTH(name, nb_direct) \
+	DEFINE_PATHS(name, ((struct kind){ nb_direct, true })) \
+	DEFINE_PATHS(name##_unordered, ((struct kind){ nb_direct, false }))
+#define BOTH(name) { [true] = &paths_##name, [false] = &paths_##name##_unordered }
+
+DEFINE_BOTH(0, 0)
+DEFINE_BOTH(1, 1)
+DEFINE_BOTH(2, 2)
+DEFINE_BOTH(3, 3)
+DEFINE_BOTH(4, 4)
+DEFINE_BOTH(none, NONE_DIRECT)
+DEFINE_BOTH(any, ANY)
 
 const struct pmu_paths *
 pmu_fast_paths(const struct pmu_layout *layout)
 {
-	static const struct pmu_paths *const paths[] = { &paths_0, &paths_1, &paths_2, &paths_3,
-							 &paths_4 };
+	static const struct pmu_paths *const unrolled[][2] = { BOTH(0), BOTH(1), BOTH(2), BOTH(3),
+							       BOTH(4) };
+	static const struct pmu_paths *const none[] = BOTH(none), *const any[] = BOTH(any);
 
-	if (layout->syscall_mask != 0)
-		return layout->nb_direct == 0 ? &paths_none : &paths_any;
-	return layout->nb_direct < RTE_DIM(paths) ? paths[layout->nb_direct] : &paths_any;
+	if (layout->syscall_mask == 0 && layout->nb_direct < RTE_DIM(unrolled))
+		return unrolled[layout->nb_direct][layout->ordered];
+	return (layout->nb_direct == 0 ? none : any)[layout->ordered];
 }

@@ -15,11 +15,12 @@
 
 #define SPARSE_MAX (1u << 30)
 
-RTE_ATOMIC(unsigned int) pmu_sparse_changes;
+RTE_ATOMIC(unsigned int) pmu_setting_changes;
 
 static struct pmu_region *regions[RTE_PMU_REGION_MAX];
 static char *lap_names[RTE_PMU_LAP_MAX];
 static RTE_ATOMIC(unsigned int) default_sparse = 1;
+static RTE_ATOMIC(bool) unordered;
 
 /*
  * An entry is written first, and its count is then raised with a release. That pairs with the
@@ -179,6 +180,26 @@ rte_pmu_lap_register(const char *name)
 	return ret;
 }
 
+static void
+announce_setting(void)
+{
+	/* Its release pairs with the acquire in pmu_state_refresh(), which reads the setting. */
+	rte_atomic_fetch_add_explicit(&pmu_setting_changes, 1, rte_memory_order_seq_cst);
+}
+
+void
+pmu_regions_set_ordered(bool ordered)
+{
+	rte_atomic_store_explicit(&unordered, !ordered, rte_memory_order_relaxed);
+	announce_setting();
+}
+
+bool
+pmu_regions_are_ordered(void)
+{
+	return !rte_atomic_load_explicit(&unordered, rte_memory_order_relaxed);
+}
+
 int
 pmu_region_set_sparse(int id, unsigned int n)
 {
@@ -188,8 +209,7 @@ pmu_region_set_sparse(int id, unsigned int n)
 		return -EINVAL;
 	rte_atomic_store_explicit(id < 0 ? &default_sparse : &regions[id]->sparse, n,
 				  rte_memory_order_relaxed);
-	/* Its release pairs with the acquire in pmu_state_refresh(), which reads the setting. */
-	rte_atomic_fetch_add_explicit(&pmu_sparse_changes, 1, rte_memory_order_seq_cst);
+	announce_setting();
 	return 0;
 }
 
@@ -203,8 +223,8 @@ pmu_region_sparse(int id)
 	return own != 0 ? own : rte_atomic_load_explicit(&default_sparse, rte_memory_order_relaxed);
 }
 
-void
-pmu_regions_configure(void)
+static void
+configure_sparse(void)
 {
 	const char *text = pmu_setting("RTE_PMU_SPARSE");
 	unsigned long n;
@@ -218,6 +238,17 @@ pmu_regions_configure(void)
 			"RTE_PMU_SPARSE takes a number from 1 to 2^30. Every call is measured.");
 	else
 		default_sparse = n;
+}
+
+void
+pmu_regions_configure(void)
+{
+	bool ordered = true;
+
+	configure_sparse();
+	if (pmu_setting_switch("RTE_PMU_ORDERED", &ordered) < 0)
+		PMU_LOG(ERR, "%s Readings are ordered.", rte_pmu_last_error());
+	unordered = !ordered;
 }
 
 void

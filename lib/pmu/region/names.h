@@ -10,6 +10,8 @@
  * until the last rte_pmu_fini(), so reading them needs no lock.
  */
 
+#include <stdbool.h>
+
 #include "base/atomic.h"
 #include "stats/format.h"
 
@@ -31,11 +33,15 @@ unsigned int pmu_nb_lap_handles(void);
 /* The n of "one call in n", for a region or for RTE_PMU_REGION_ALL. */
 unsigned int pmu_region_sparse(int id);
 
-/* Goes up after each change of one. */
-extern RTE_ATOMIC(unsigned int) pmu_sparse_changes;
+/* Whether readings are taken between fences. */
+bool pmu_regions_are_ordered(void);
+
+/* Goes up after each change of one of those two settings. */
+extern RTE_ATOMIC(unsigned int) pmu_setting_changes;
 
 /* These need the library's lock. */
 int pmu_region_set_sparse(int id, unsigned int n);
+void pmu_regions_set_ordered(bool ordered);
 void pmu_regions_configure(void);
 void pmu_regions_clear(void);
 

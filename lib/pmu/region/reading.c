@@ -167,8 +167,11 @@ read_without_syscall(struct pmu_region_lcore *self, struct pmu_reading *reading,
 	for (unsigned int tries = 0; tries < READ_TRIES; tries++) {
 		uint32_t before = *self->context.switch_seq.lock;
 
+		/* Whatever the setting is, as they are little beside the rest of this path. */
+		__rte_pmu_fence_before();
 		good &= read_lanes(self, lanes, reading);
 		reading->values[0] = rte_get_tsc_cycles();
+		__rte_pmu_fence_after();
 		*seq = *self->context.switch_seq.lock;
 		if (*seq == before)
 			break;

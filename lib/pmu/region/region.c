@@ -300,6 +300,19 @@ rte_pmu_region_set_sparse(int id, unsigned int n)
 	return ret;
 }
 
+int
+rte_pmu_region_set_ordered(int ordered)
+{
+	int ret = pmu_library_lock();
+
+	if (ret < 0)
+		return ret;
+	pmu_regions_set_ordered(ordered != 0);
+	force_all_slow();
+	pmu_unlock();
+	return 0;
+}
+
 static bool
 configure(void)
 {

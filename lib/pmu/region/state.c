@@ -44,8 +44,9 @@ pmu_state_allow_fast(struct pmu_region_lcore *self)
 	 */
 	if (rte_atomic_load_explicit(&pmu_events_count, rte_memory_order_seq_cst) !=
 		    self->nb_events ||
-	    rte_atomic_load_explicit(&pmu_sparse_changes, rte_memory_order_seq_cst) !=
-		    self->sparse_changes)
+	    rte_atomic_load_explicit(&pmu_setting_changes, rte_memory_order_seq_cst) !=
+		    self->setting_changes ||
+	    self->layout.ordered != pmu_regions_are_ordered())
 		pmu_state_force_slow(self);
 }
 
@@ -165,6 +166,7 @@ layout_make(const struct pmu_lcore *lcore, struct pmu_layout *layout)
 	layout->page_mask = masks[1];
 	layout->syscall_mask = masks[2];
 	layout->absent_mask = masks[3];
+	layout->ordered = pmu_regions_are_ordered();
 }
 
 static struct pmu_acc *
@@ -219,10 +221,10 @@ pmu_state_refresh(struct pmu_region_lcore *self)
 {
 	uint64_t extra = RTE_MAX(self->pair_cost[1], self->pair_cost[0]) - self->pair_cost[0];
 
-	/* Acquire: pairs with the increment in pmu_region_set_sparse(), which follows the setting.
+	/* Acquire: pairs with the increment in announce_setting(), which follows the setting.
 	 */
-	self->sparse_changes =
-		rte_atomic_load_explicit(&pmu_sparse_changes, rte_memory_order_acquire);
+	self->setting_changes =
+		rte_atomic_load_explicit(&pmu_setting_changes, rte_memory_order_acquire);
 	rte_atomic_store_explicit(&pmu_stats_of(self)->pair_cost,
 				  self->pair_cost[0] +
 					  extra / pmu_region_sparse(RTE_PMU_REGION_ALL),
@@ -238,6 +240,11 @@ pmu_state_update(struct pmu_region_lcore *self)
 {
 	struct pmu_layout layout;
 
+	if (!self->calibrating &&
+	    self->setting_changes !=
+		    rte_atomic_load_explicit(&pmu_setting_changes, rte_memory_order_relaxed))
+		pmu_state_refresh(self);
+	self->outdated |= self->layout.ordered != pmu_regions_are_ordered();
 	if (self->outdated) {
 		self->nb_events = self->lcore->nb_seen;
 		layout_make(self->lcore, &layout);
@@ -246,10 +253,6 @@ pmu_state_update(struct pmu_region_lcore *self)
 		pmu_state_refresh(self);
 		self->gaps = acc_get(self, PMU_GAPS);
 		self->outdated = self->gaps == NULL;
-	} else if (!self->calibrating &&
-		   self->sparse_changes != rte_atomic_load_explicit(&pmu_sparse_changes,
-								    rte_memory_order_relaxed)) {
-		pmu_state_refresh(self);
 	}
 	if (self->outdated)
 		pmu_stats_mistake(pmu_stats_of(self), PMU_NO_MEMORY);

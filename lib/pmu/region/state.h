@@ -133,7 +133,7 @@ struct pmu_region_lcore {
 	bool outdated; /* The lcore's group has changed. */
 	bool calibrated;
 	bool calibrating;
-	unsigned int sparse_changes; /* As last seen. */
+	unsigned int setting_changes; /* As last seen. */
 	unsigned int nb_events;
 	unsigned int excess; /* Begins that were too deep, and have yet to end. */
 	uint64_t random;
