@@ -46,6 +46,7 @@ struct rte_pmu_counter {
 	uint64_t pending;
 	uint64_t limit; /* What is left of a refresh, or 0. */
 	struct perf_event_mmap_page *ring;
+	void (*overflowed)(struct rte_pmu_counter *counter); /* For the handlers to call. */
 
 	/* What an EBB or tsc counter has counted, for which the kernel has no figure. */
 	struct pmu_totals own;

@@ -181,7 +181,7 @@ pmu_ebb_handle(void)
 	handling = true;
 	if (current != NULL) {
 		pmu_ebb_update(current);
-		pmu_counter_notify(current);
+		current->overflowed(current);
 	}
 	/* The callback may have stopped or reset the counter. */
 	if (current != NULL && current->armed) {

@@ -77,6 +77,7 @@ rte_pmu_counter_open(const char *event, const struct rte_pmu_counter_conf *conf,
 	if (conf != NULL)
 		counter->conf = *conf;
 	counter->stat_fd = -1;
+	counter->overflowed = pmu_counter_notify;
 	counter->opener = getpid();
 	conf = &counter->conf;
 	counter->tid = conf->target == RTE_PMU_TARGET_THREAD ? conf->id : gettid();

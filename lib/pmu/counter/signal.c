@@ -91,7 +91,7 @@ handle(int signal, siginfo_t *info, void *context)
 		counter = rte_atomic_load_explicit(&listener->counter, rte_memory_order_seq_cst);
 		if (counter != NULL && counter->conf.signal == signal &&
 		    rte_atomic_load_explicit(&listener->tid, rte_memory_order_relaxed) == tid)
-			pmu_counter_notify(counter);
+			counter->overflowed(counter);
 		rte_atomic_fetch_sub_explicit(&listener->handlers, 1, rte_memory_order_seq_cst);
 	}
 	if (is_foreign(signal, info))
