@@ -96,13 +96,13 @@ check_counting(struct findings *findings, const char *events)
 
 	json_array_foreach(findings->events, i, row) {
 		const char *name = get_text(row, "name");
-		char *text = cli_format("name=%s", name);
-		/* A label cannot be opened again, or else it is another event's name. */
-		bool is_label = strstr(events, text) != NULL, sure = probe_must_count(name);
+		char *text = trial_spelling(name, events);
 		uint64_t count;
+		bool ran = get_flag(row, "countable") && probe_count(text, &count);
+		bool sure = probe_must_count(text);
 
 		free(text);
-		if (!get_flag(row, "countable") || is_label || !probe_count(name, &count))
+		if (!ran)
 			continue;
 		json_object_set_new(row, "stays_at_zero", json_boolean(count == 0));
 		if (count != 0)

@@ -29,6 +29,9 @@ json_t *machine_describe(int cpu);
 /* An event's name, whether it counts, and its read path and cost or else the reason. */
 json_t *trial_json(const struct rte_pmu_trial *trial);
 
+/* A new string that opens an event of a list again. Its name will not, if that is a label. */
+char *trial_spelling(const char *name, const char *list);
+
 /* Whether two of the library's messages differ only in the event that they name. */
 bool trial_same_reason(const char *message, const char *other);
 

@@ -10,7 +10,6 @@
 #include <rte_bus.h>
 #include <rte_eal.h>
 #include <rte_errno.h>
-#include <rte_pmu_metric.h>
 
 #include "events/check.h"
 #include "text.h"
@@ -41,18 +40,20 @@ add_event(const struct rte_pmu_trial *trial, void *arg)
 	struct run *run = arg;
 	struct rte_pmu_event *event = NULL;
 	json_t *row;
+	char *text;
 	size_t i;
 
 	json_array_foreach(run->events, i, row)
 		if (strcmp(get_text(row, "name"), trial->name) == 0)
 			return;
 	row = trial_json(trial);
-	/* A label does not resolve. A set's own list, in "sets", has such an event's terms. */
+	text = trial_spelling(trial->name, "");
 	json_object_set_new(row, "encoding",
-			    rte_pmu_event_resolve(trial->name, run->cpu, &event) == 0 ?
+			    rte_pmu_event_resolve(text, run->cpu, &event) == 0 ?
 				    encode_json(event) :
 				    json_null());
 	rte_pmu_event_free(event);
+	free(text);
 	json_array_append_new(run->events, row);
 }
 
@@ -116,17 +117,6 @@ start_eal(int cpu)
 		words[count++] = strsep(&rest, " ");
 	if (rte_eal_init(count, words) < 0)
 		cli_fail("cannot start DPDK on CPU %d: %s.", cpu, rte_strerror(rte_errno));
-}
-
-static json_t *
-sets(void)
-{
-	const struct rte_pmu_metric_set *set;
-	json_t *all = json_object();
-
-	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL; i++)
-		json_object_set_new(all, set->name, json_string(set->events));
-	return all;
 }
 
 /* A count is shown whole, and a share or a ratio to two places. */
@@ -217,10 +207,10 @@ check_verify(int cpu, const cpu_set_t *spare, bool json)
 		if (verify_run(topic, cpu, spare, add_result, &run) < 0)
 			cli_fail("this process may no longer run on CPU %d.", cpu);
 	json_object_update_new(
-		out, cli_need(json_pack("{si si si so so so}", "right", run.totals[VERIFY_RIGHT],
+		out, cli_need(json_pack("{si si si so so}", "right", run.totals[VERIFY_RIGHT],
 					"wrong", run.totals[VERIFY_WRONG], "not_counted",
 					run.totals[VERIFY_NOT_COUNTED], "checks", run.checks,
-					"events", run.events, "sets", sets())));
+					"events", run.events)));
 	if (json)
 		cli_json_print(out);
 	else

@@ -4,10 +4,15 @@
 
 /* What came of trying an event, as check shows it. */
 
+#include <stdlib.h>
 #include <string.h>
+
+#include <rte_pmu_metric.h>
 
 #include "events/check.h"
 #include "text.h"
+
+#define SEPARATORS ",{} \t\r\n"
 
 json_t *
 trial_json(const struct rte_pmu_trial *trial)
@@ -29,6 +34,36 @@ trial_json(const struct rte_pmu_trial *trial)
 		json_object_set_new(row, "reason", cli_json_string(trial->note));
 	}
 	return row;
+}
+
+/* The whole of "PMU/TERMS,name=LABEL/MODIFIERS" in a list, or NULL. */
+static char *
+find_labelled(const char *list, const char *label)
+{
+	char *term = cli_format("name=%s", label);
+	const char *start = list, *end;
+
+	while ((start = strstr(start, term)) != NULL && strcspn(start, ",/ ") != strlen(term))
+		start++;
+	free(term);
+	end = start != NULL ? strchr(start, '/') : NULL;
+	start = end != NULL ? memrchr(list, '/', start - list) : NULL;
+	if (start == NULL)
+		return NULL;
+	while (start > list && strchr(SEPARATORS, start[-1]) == NULL)
+		start--;
+	return cli_format("%.*s", (int)(end + strcspn(end, SEPARATORS) - start), start);
+}
+
+char *
+trial_spelling(const char *name, const char *list)
+{
+	const struct rte_pmu_metric_set *set;
+	char *found = find_labelled(list, name);
+
+	for (unsigned int i = 0; found == NULL && (set = rte_pmu_metric_set_get(i)) != NULL; i++)
+		found = find_labelled(set->events, name);
+	return found != NULL ? found : cli_format("%s", name);
 }
 
 static const char *

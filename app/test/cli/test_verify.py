@@ -105,6 +105,7 @@ def test_json_has_the_encodings_and_every_reading(liar):
     events = {event["name"]: event for event in got["events"]}
     checks = {check["name"]: check for check in got["checks"]}
     assert events["topdown-be-bound"]["encoding"]["config"] == "0x8300"
+    assert events["int_misc.uop_dropping"]["encoding"]["config"] == "0x100d"
     assert (events["instructions"]["path"], got["pmu"]) == ("direct", "cpu")
     assert events["instructions"]["cost_ns"] > 0
     assert list(checks["branches"]["readings"].values()) == [40000] * 5
@@ -161,9 +162,9 @@ def test_plain_check_refuses_an_event_that_stays_at_zero(liar):
 
 
 def test_plain_check_only_doubts_a_zero_that_may_be_true(liar):
-    status, got = liar("none", "-e", "r21c7,cpu/event=0x77,name=branches/")
-    assert (status, [row.get("stays_at_zero") for row in got["events"]]) == (0, [True, None])
-    assert any(text.startswith("r21c7: it opens, but") for text in got["advice"])
+    status, got = liar("none", "-e", "r21c7, {cpu/name=branches,event=7/u,cpu/event=0xc1,name=b/}")
+    assert (status, [row["stays_at_zero"] for row in got["events"]]) == (0, [True, True, False])
+    assert [text.split(": it opens, but")[0] for text in got["advice"]] == ["r21c7", "branches"]
 
 
 def test_plain_check_says_that_direct_reads_trap(liar):
