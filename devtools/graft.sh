@@ -64,17 +64,22 @@ graft_suites() {
 	suites+=(test_pmu_common.c)
 	rm -f app/test/test_pmu*.[ch]
 	(cd "$top/app/test" && cp "${suites[@]}" test_pmu*.h "$OLDPWD/app/test")
+	# The known loads, which pmu_autotest shares with "dpdk-pmu check --verify".
+	rm -rf app/test/verify
+	mkdir app/test/verify
+	cp "$top"/app/pmu/verify/*.[ch] app/test/verify
+	mapfile -t -O ${#suites[@]} suites < <(cd app/test && printf '%s\n' verify/*.c)
 	# DPDK's comparing macros do not bracket their arguments, and so misread "a ? b : c".
 	sed -n 's/^#define \(TEST_ASSERT_\w*\).*/#undef \1\n&/p' "$top/app/test/test.h" |
 		sed -i '/^#include "test.h"$/r /dev/stdin' app/test/test_pmu_common.h
-	sed -i "/'test_pmu\w*\.c'/d" app/test/meson.build
+	sed -i "/'\(test_pmu\|verify\/\)\w*\.c'/d" app/test/meson.build
 	if grep -q '^source_file_deps = {$' app/test/meson.build; then
 		entry=$(printf "\\\\n    '%s': ['pmu']," "${suites[@]}")
 	else
 		entry="\\ntest_sources += dpdk_conf.has('RTE_LIB_PMU') ?"
 		entry+=" files($(printf "'%s', " "${suites[@]}")) : []"
 	fi
-	sed -i "s/$tests_line/&$entry/" app/test/meson.build
+	sed -i "s#$tests_line#&$entry#" app/test/meson.build
 }
 
 graft_library

@@ -33,7 +33,7 @@ foreach name, source : test_suites
     test_sources += files(source)
 endforeach
 dpdk_test = executable('dpdk-test', test_sources,
-        dependencies: [pmu_dep, threads_dep, jansson_dep])
+        dependencies: [pmu_dep, verify_dep, threads_dep, jansson_dep])
 foreach name, source : test_suites
     test(name, dpdk_test, args: test_eal_args, env: {'DPDK_TEST': name}, timeout: 120)
 endforeach

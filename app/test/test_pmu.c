@@ -2,7 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* Reads of software events, which every machine has. */
+/* Reads of software events, which every machine has, and known loads for what else it has. */
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -14,6 +14,8 @@
 
 #include "base/atomic.h"
 #include "test_pmu_common.h"
+#include "verify/load.h"
+#include "verify/verify.h"
 
 #define NS_PER_MS 1000000
 
@@ -270,6 +272,87 @@ the_dump_says_how_each_event_is_read(void)
 	return TEST_SUCCESS;
 }
 
+static void
+tally(const struct verify_result *result, void *arg)
+{
+	unsigned int *totals = arg;
+
+	totals[result->verdict]++;
+	if (result->verdict == VERIFY_NOT_COUNTED)
+		printf("%s: not counted: %s\n", result->name, result->note);
+	else
+		printf("%s: %.10g, where %.10g to %.10g is right\n", result->name, result->seen,
+		       result->low, result->high);
+}
+
+/* The checks of "dpdk-pmu check --verify". To migrate, it borrows a CPU of our parent's. */
+static int
+known_loads_verify(enum verify_topic topic)
+{
+	unsigned int totals[VERIFY_NB_VERDICTS] = { 0 };
+	cpu_set_t spare;
+
+	if (sched_getaffinity(getppid(), sizeof(spare), &spare) < 0)
+		CPU_ZERO(&spare);
+	TEST_ASSERT_SUCCESS(verify_run(topic, sched_getcpu(), &spare, tally, totals), "no CPU");
+	TEST_ASSERT_EQUAL(totals[VERIFY_WRONG], 0, "a count is wrong");
+	PMU_TEST_SKIP_UNLESS(totals[VERIFY_RIGHT] > 0, "this machine counts none of it");
+	return TEST_SUCCESS;
+}
+
+#define VERIFY_CASE(name, topic) \
+	static int name(void) \
+	{ \
+		return known_loads_verify(topic); \
+	}
+
+VERIFY_CASE(known_instructions_and_cycles_are_counted, VERIFY_INSTRUCTIONS)
+VERIFY_CASE(known_branches_and_their_misses_are_counted, VERIFY_BRANCHES)
+VERIFY_CASE(known_cache_misses_are_counted, VERIFY_CACHES)
+VERIFY_CASE(known_tlb_misses_are_counted, VERIFY_TLB)
+VERIFY_CASE(known_faults_and_switches_are_counted, VERIFY_SOFTWARE)
+VERIFY_CASE(direct_reads_fall_between_the_kernels, VERIFY_REGISTERS)
+VERIFY_CASE(counts_last_across_sleeps, VERIFY_SLEEP)
+VERIFY_CASE(counts_last_across_migrations, VERIFY_MIGRATION)
+VERIFY_CASE(counts_last_across_a_wrap, VERIFY_WRAP)
+VERIFY_CASE(topdown_shares_add_up_and_follow_the_load, VERIFY_TOPDOWN)
+
+/* The least of many runs, which are short enough for some to escape a busy machine. */
+static double
+ticks_of(enum load_kind kind)
+{
+	struct load load = { 0 };
+	uint64_t least = UINT64_MAX;
+
+	for (unsigned int i = 0; i < 30 && load_prepare(&load, kind) == NULL; i++) {
+		uint64_t start = rte_rdtsc_precise(), ticks;
+
+		load_run(&load, kind, LOAD_PLACES);
+		ticks = rte_rdtsc_precise() - start;
+		least = RTE_MIN(least, ticks);
+	}
+	load_free(&load);
+	printf("load %d: %.1f ticks a round\n", kind, (double)least / LOAD_PLACES);
+	return (double)least;
+}
+
+/* Time needs no PMU, and shows that no predictor, prefetcher or huge page defeats the loads. */
+static int
+loads_that_should_miss_are_slow_on_a_real_core(void)
+{
+	double warm;
+
+	PMU_TEST_SKIP_UNLESS(!pmu_test_in_guest() && ISA_FLUSH[0] != '\0',
+			     "it needs a real core, and a way to flush a line");
+	warm = ticks_of(LOAD_WARM_LINE);
+	TEST_ASSERT(ticks_of(LOAD_COLD_LINE) > 5 * warm, "the lines were in a cache");
+	TEST_ASSERT(ticks_of(LOAD_COLD_PAGE) > 1.5 * warm, "the pages were in a TLB");
+	TEST_ASSERT(ticks_of(LOAD_RANDOM_BRANCH) > 1.3 * ticks_of(LOAD_STEADY_BRANCH),
+		    "the branches were predicted");
+	TEST_ASSERT(ticks_of(LOAD_CHAIN) > 1.3 * ticks_of(LOAD_LOOP), "the chain did not wait");
+	return TEST_SUCCESS;
+}
+
 static struct unit_test_suite suite = {
 	.suite_name = "PMU reads",
 	.setup = pmu_test_needs_perf,
@@ -285,6 +368,17 @@ static struct unit_test_suite suite = {
 		PMU_TEST_CASE(events_can_be_added_while_an_lcore_reads),
 		PMU_TEST_CASE(without_a_pmu_hardware_is_refused_and_the_rest_works),
 		PMU_TEST_CASE(the_dump_says_how_each_event_is_read),
+		TEST_CASE(known_instructions_and_cycles_are_counted),
+		TEST_CASE(known_branches_and_their_misses_are_counted),
+		TEST_CASE(known_cache_misses_are_counted),
+		TEST_CASE(known_tlb_misses_are_counted),
+		TEST_CASE(known_faults_and_switches_are_counted),
+		TEST_CASE(direct_reads_fall_between_the_kernels),
+		TEST_CASE(counts_last_across_sleeps),
+		TEST_CASE(counts_last_across_migrations),
+		TEST_CASE(counts_last_across_a_wrap),
+		TEST_CASE(topdown_shares_add_up_and_follow_the_load),
+		TEST_CASE(loads_that_should_miss_are_slow_on_a_real_core),
 		TEST_CASES_END(),
 	},
 };
