@@ -237,12 +237,31 @@ warn_of_sampling(struct line_reader *reader, const json_t *line, const struct lc
 {
 	uint64_t lost = line_number(reader, line, "lost");
 	uint64_t throttled = line_number(reader, line, "throttled");
+	uint64_t throttled_us = (line_number(reader, line, "throttled_ns") + 999) / 1000;
+	uint64_t waited_us = (line_number(reader, line, "waited_ns") + 999) / 1000;
 
-	if (lost > 0 && !reader->bad)
+	if (reader->bad)
+		return;
+	if (lost > 0)
 		RUN_WARN(reader->run, "samples-lost",
 			 "{Lcores} lost {count} samples. Use a longer period.", .lcore = &lcore->id,
 			 .count = lost);
-	if (throttled > 0 && !reader->bad)
+	if (waited_us > 0)
+		RUN_WARN(reader->run, "sampling-waited",
+			 "Sampling on {lcores} had no counter for {count} us, which biases it. "
+			 "Stop any other program that holds counters, or sample cpu-clock.",
+			 .lcore = &lcore->id, .count = waited_us);
+	/* The first release recorded only how often. */
+	if (json_object_get(line, "throttled_ns") != NULL)
+		RUN_WARN(reader->run, "sampling-throttled",
+			 "Sampling on {lcores} was throttled for {count} us, which biases it. "
+			 "{detail}",
+			 json_is_true(json_object_get(line, "nohz_full")) ?
+				 "On a nohz_full CPU the kernel does that at any period, and "
+				 "interrupts the lcore with a tick each time." :
+				 "Use a longer period.",
+			 .lcore = &lcore->id, .count = throttled_us);
+	else if (throttled > 0)
 		RUN_WARN(reader->run, "sampling-throttled",
 			 "Sampling on {lcores} was throttled {count} times, which biases it. "
 			 "Use a longer period.",

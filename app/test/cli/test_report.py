@@ -273,6 +273,19 @@ def test_a_doubt_in_a_recording_is_warned_of(pmu, tmp_path, kind, key, words):
     assert warns(pmu.json("report", runs.write(tmp_path / "a.jsonl", lines)), words)
 
 
+@pytest.mark.parametrize("keys, words", [
+    ({"throttled": 2, "throttled_ns": 3000000}, "throttled for 12000 us, which biases it. Use a"),
+    ({"throttled": 2, "throttled_ns": 3000000, "nohz_full": True}, "biases it. On a nohz_full CPU"),
+    ({"waited_ns": 250000}, "no counter for 1000 us"),
+])
+def test_time_without_samples_is_added_up_and_explained(pmu, tmp_path, keys, words):
+    lines = [{**line, **keys} if line.get("type") == "samples" else line
+             for line in runs.kept_lines()]
+    assert sum(line.get("type") == "samples" for line in lines) == 4
+    report = pmu.json("report", runs.write(tmp_path / "a.jsonl", lines))
+    assert [words in text for text in report["warnings"] if text.startswith("Sampling")] == [True]
+
+
 def test_functions_are_named_in_the_program_and_its_libraries(pmu, build, tmp_path):
     def named(*options):
         report = pmu.json("report", tmp_path, "--lcore=0", *options)

@@ -30,8 +30,8 @@ before=$(worker_ticks)
 RTE_PMU_EVENTS=$full RTE_PMU_SAMPLE=cycles/1000003 RTE_PMU_RECORD=/tmp/full $forward >/tmp/log 2>&1
 crowded=$(($(worker_ticks) - before))
 dpdk-pmu report /tmp/full >/tmp/log 2>&1
-tr -s '\n ' ' ' </tmp/log | grep -q 'Lcores 0.* 1 were not sampled. cycles: no counter is free'
-verdict the_report_names_every_lcore_whose_group_crowds_the_sampler_out
+grep -E '1 (was|were) not sampled. cycles: no counter is free' /tmp/log
+verdict the_report_names_a_worker_whose_group_crowds_the_sampler_out
 
 echo "$crowded timer interrupts, and $plain with no sampling"
 [ $crowded -le $((plain + 20)) ]
@@ -40,7 +40,21 @@ verdict a_sampler_with_no_counter_does_not_interrupt_the_worker
 # The kernel allows 40 samples between ticks at HZ=250, and this is half as many.
 echo 10000 >/proc/sys/kernel/perf_event_max_sample_rate
 dpdk-pmu record -e tsc --sample cpu-clock/200000 -o /tmp/tickless -- $forward >/tmp/log 2>&1
-grep -h '"samples"' /tmp/tickless/*.jsonl | sed 's/"addresses".*//'
-tr -s '\n ' ' ' </tmp/log | grep -o 'Sampling on lcore 1 [^.]* [1-9][0-9]* us[^.]*nohz_full' &&
+tr -s '\n ' ' ' </tmp/log | grep -o 'Sampling on lcore 1 [^.]* [1-9][0-9]* us[^.]*. On a nohz_full' &&
 	! grep -q 'longer period' /tmp/log
 verdict throttling_under_nohz_full_is_named_with_the_time_lost
+
+# sum LCORE PATTERN: of the numbers that follow it in the lcore's lines of samples.
+sum() {
+	grep -h "\"samples\",\"lcore\":$1," /tmp/tickless/*.jsonl | grep -oE "$2:[0-9]+" |
+		awk -F: '{ sum += $2 } END { print sum + 0 }'
+}
+
+# Both lcores do the same work, and the first has its tick.
+# QEMU runs the two in turns and gives some ticks late, so the sum is only near.
+ticking=$(sum 0 '"[0-9a-f]{5,}"') tickless=$(sum 1 '"[0-9a-f]{5,}"')
+lost=$(($(sum 1 '"throttled_ns"') / 200000))
+echo "$tickless samples and time for $lost more, against $ticking"
+[ $((tickless + lost)) -gt $((ticking * 3 / 4)) ] &&
+	[ $((tickless + lost)) -lt $((ticking * 5 / 4)) ]
+verdict the_time_lost_accounts_for_the_missing_samples

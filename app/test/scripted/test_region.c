@@ -11,10 +11,12 @@
 
 #include "machine.h"
 #include "region/slow.h"
+#include "step.h"
 #include "test_pmu_region_common.h"
 
 #define MAX_COUNTERS 5
 #define ROUNDS 600
+#define MAX_STEPS 90 /* Past the last read of any fast path. */
 #define WORK 1
 #define MORE 2
 
@@ -174,10 +176,9 @@ region_agrees(enum region id, bool with_switches)
 }
 
 static int
-agrees_with_the_model(unsigned int counters, const char *other, void (*trouble)(void))
+start(unsigned int counters, const char *other)
 {
 	static const char *const names[REGIONS] = { "outer", "inner", "own", "other" };
-	int handle;
 
 	rte_pmu_fini();
 	PMU_TEST_OK(rte_pmu_init());
@@ -187,8 +188,17 @@ agrees_with_the_model(unsigned int counters, const char *other, void (*trouble)(
 	PMU_TEST_OK(rte_pmu_region_set_sparse(RTE_PMU_REGION_ALL, 50));
 	for (int id = 0; id < REGIONS; id++)
 		PMU_TEST_IS(rte_pmu_region_register(names[id]), id);
-	PMU_TEST_OK(handle = rte_pmu_lap_register("other"));
 	rte_pmu_region_lap(-1, RTE_PMU_SPAN_IDLE, 0);
+	return TEST_SUCCESS;
+}
+
+static int
+agrees_with_the_model(unsigned int counters, const char *other, void (*trouble)(void))
+{
+	int handle;
+
+	PMU_TEST_STEP(start(counters, other));
+	PMU_TEST_OK(handle = rte_pmu_lap_register("other"));
 	rte_pmu_lap_end(handle, -1, RTE_PMU_SPAN_IDLE, 0);
 
 	model = (typeof(model)){ .counters = counters, .trouble = trouble };
@@ -269,6 +279,58 @@ nor_does_one_of_32_bits_with_a_dirty_upper_half(void)
 {
 	kernel.width = 32;
 	return every_path_agrees(come_near_the_wrap);
+}
+
+static void
+overflow_last(void)
+{
+	kernel_overflow(model.counters);
+}
+
+static void
+measure(enum call call)
+{
+	if (call == BEGIN)
+		rte_pmu_region_begin(OUTER);
+	else if (call == END)
+		rte_pmu_region_end(OUTER, 1);
+	else
+		(call == LAP ? rte_pmu_region_lap : rte_pmu_region_split)(INNER, WORK, 1);
+}
+
+/* Interrupt each kind of call after one instruction, then after two, and so on. */
+static int
+survives_everywhere(unsigned int counters, void (*trouble)(void))
+{
+	static const enum call order[CALLS] = { BEGIN, SPLIT, END, LAP };
+
+	PMU_TEST_STEP(start(counters, "tsc"));
+	model.counters = counters;
+	for (int round = 0; round < MAX_STEPS * CALLS; round++) {
+		for (int i = 0; i < CALLS; i++) {
+			kernel_work(1);
+			if (i == round % CALLS)
+				step_begin(1 + round / CALLS, trouble);
+			measure(order[i]);
+			step_end();
+		}
+	}
+	for (unsigned int rate = 1; rate <= counters; rate++) {
+		PMU_TEST_IS(stats_of(OUTER)->figures[rate]->total, rate * 2 * MAX_STEPS * CALLS);
+		PMU_TEST_IS(stats_of(INNER)->figures[rate]->total, rate * 4 * MAX_STEPS * CALLS);
+	}
+	return TEST_SUCCESS;
+}
+
+static int
+a_switch_or_an_overflow_at_any_instruction_loses_nothing(void)
+{
+	kernel.counters = MAX_COUNTERS;
+	for (unsigned int counters = 2; counters <= MAX_COUNTERS; counters += 3) {
+		PMU_TEST_STEP(survives_everywhere(counters, kernel_switch));
+		PMU_TEST_STEP(survives_everywhere(counters, overflow_last));
+	}
+	return TEST_SUCCESS;
 }
 
 static int
@@ -359,6 +421,7 @@ static struct unit_test_suite suite = {
 		ICELAKE_CASE(an_overflow_that_rewrites_one_page_loses_nothing),
 		ICELAKE_CASE(a_register_that_wraps_between_two_readings_loses_nothing),
 		ICELAKE_CASE(nor_does_one_of_32_bits_with_a_dirty_upper_half),
+		ICELAKE_CASE(a_switch_or_an_overflow_at_any_instruction_loses_nothing),
 		ICELAKE_CASE(calls_off_the_pmu_are_unread_and_stay_out_of_the_totals),
 		ICELAKE_CASE(a_register_that_traps_is_measured_sparsely),
 		ICELAKE_CASE(a_busy_machine_does_not_make_a_register_costly),

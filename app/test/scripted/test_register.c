@@ -4,12 +4,8 @@
 
 /* The x86 register path. The raw event rN counts N for each unit of work. */
 
-#include <signal.h>
-#include <ucontext.h>
-
 #include "machine.h"
-
-#define TRAP_FLAG 0x100
+#include "step.h"
 
 static int
 a_negative_register_is_sign_extended(void)
@@ -126,23 +122,6 @@ with_no_locked_memory_counts_are_true_and_the_limit_is_named(void)
 	return pmu_test_in_child(with_no_locked_memory);
 }
 
-static volatile sig_atomic_t steps_left, reading, interrupted;
-static void (*interruption)(void);
-
-/* SIGUSR1 starts single steps. When they run out, the interruption comes. */
-static void
-step(int number, siginfo_t *info __rte_unused, void *context)
-{
-	greg_t *flags = &((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
-
-	*flags |= TRAP_FLAG;
-	if (number == SIGUSR1 || !reading || --steps_left > 0)
-		return;
-	*flags &= ~TRAP_FLAG;
-	interrupted = reading == 1;
-	interruption();
-}
-
 static __rte_noinline int
 read_one(uint64_t *values)
 {
@@ -159,13 +138,10 @@ read_both(uint64_t *values)
 static int
 interrupt_everywhere(int (*reader)(uint64_t *), void (*with)(void), bool from_stale_slots)
 {
-	const struct sigaction action = { .sa_sigaction = step, .sa_flags = SA_SIGINFO };
 	uint64_t values[2], before[2];
 	int steps = 0, ret;
+	bool interrupted;
 
-	sigaction(SIGUSR1, &action, NULL);
-	sigaction(SIGTRAP, &action, NULL);
-	interruption = with;
 	do {
 		kernel.taken = 0;
 		/* One may report that the last round took the PMU away. */
@@ -175,14 +151,9 @@ interrupt_everywhere(int (*reader)(uint64_t *), void (*with)(void), bool from_st
 		if (from_stale_slots)
 			kernel_switch();
 		values[0] = before[0] + 10;
-		steps_left = ++steps;
-		reading = 0;
-		raise(SIGUSR1);
-		reading = 1;
+		step_begin(++steps, with);
 		ret = reader(values);
-		reading = 2;
-		while (steps_left > 0)
-			;
+		interrupted = step_end();
 		TEST_ASSERT(ret == 0 ? values[0] == before[0] + 10 && values[1] == before[1] + 20 :
 				       ret == -EBUSY && kernel.taken > 0,
 			    "interrupted at step %d: result %d, count %" PRIu64 " after %" PRIu64,

@@ -12,7 +12,9 @@
 
 #define SAMPLE "r9/1000003"
 
-/* What the recording would say is wrong with this lcore's samples, or "". */
+static uint64_t waited_ns;
+
+/* What the recording would give as this lcore's error, or "". It sets waited_ns too. */
 static const char *
 complaint(void)
 {
@@ -20,9 +22,13 @@ complaint(void)
 	static char text[512];
 
 	text[0] = '\0';
-	for (const struct pmu_samples *samples = list; samples != NULL; samples = samples->next)
-		if (samples->lcore == rte_lcore_id() && samples->error != NULL)
-			snprintf(text, sizeof(text), "%s", samples->error);
+	waited_ns = 0;
+	for (const struct pmu_samples *samples = list; samples != NULL; samples = samples->next) {
+		if (samples->lcore != rte_lcore_id())
+			continue;
+		snprintf(text, sizeof(text), "%s", samples->error ?: "");
+		waited_ns = samples->waited_ns;
+	}
 	pmu_samples_free(list);
 	return text;
 }
@@ -63,7 +69,7 @@ a_sampler_that_the_group_crowds_out_is_closed_and_says_so(void)
 }
 
 static int
-a_sampler_that_had_a_counter_for_part_of_the_time_gives_the_share(void)
+a_sampler_that_had_a_counter_for_part_of_the_time_gives_its_wait(void)
 {
 	kernel.interrupts = true;
 	PMU_TEST_OK(rte_pmu_sample_start("r9", 1000003));
@@ -71,12 +77,14 @@ a_sampler_that_had_a_counter_for_part_of_the_time_gives_the_share(void)
 	kernel.taken = kernel.counters;
 	kernel_switch();
 	kernel_work(75);
-	TEST_ASSERT_NOT_NULL(strstr(complaint(), "25%"), "nothing was said");
-	/* The next recording is judged by its own time. */
+	TEST_ASSERT(complaint()[0] == '\0' && waited_ns == 75000, "it waited %" PRIu64, waited_ns);
+	/* Each later recording is judged by its own time. */
+	kernel_work(100);
+	TEST_ASSERT_NOT_NULL(strstr(complaint(), "No counter was ever"), "nothing was said");
 	kernel.taken = 0;
 	kernel_switch();
 	kernel_work(100);
-	TEST_ASSERT(complaint()[0] == '\0', "it has had its counter since");
+	TEST_ASSERT(complaint()[0] == '\0' && waited_ns == 0, "it has had its counter since");
 	return TEST_SUCCESS;
 }
 
@@ -110,7 +118,7 @@ static struct unit_test_suite suite = {
 	.unit_test_cases = {
 		ICELAKE_CASE(a_trial_of_a_sample_event_needs_a_free_counter),
 		ICELAKE_CASE(a_sampler_that_the_group_crowds_out_is_closed_and_says_so),
-		ICELAKE_CASE(a_sampler_that_had_a_counter_for_part_of_the_time_gives_the_share),
+		ICELAKE_CASE(a_sampler_that_had_a_counter_for_part_of_the_time_gives_its_wait),
 		ICELAKE_CASE(sampling_is_precise_where_the_event_can_be),
 		SERVER_CASE(precision_is_not_asked_of_a_pmu_that_claims_none),
 		TEST_CASES_END(),

@@ -252,10 +252,13 @@ pmu_lines_samples(json_t *lines, const struct pmu_samples *samples)
 				  "throttled", (json_int_t)samples->throttled);
 
 		pmu_profile_each(&samples->profile, add_address, &addresses);
-		if (samples->throttled_ns > 0)
+		if (samples->throttled > 0 || samples->throttled_ns > 0)
 			failed |= json_object_set_new(
 				line, "throttled_ns",
 				json_integer((json_int_t)samples->throttled_ns));
+		if (samples->waited_ns > 0)
+			failed |= json_object_set_new(line, "waited_ns",
+						      json_integer((json_int_t)samples->waited_ns));
 		if (samples->tickless)
 			failed |= json_object_set_new(line, "nohz_full", json_true());
 		if (samples->error != NULL)

@@ -92,32 +92,35 @@ static void
 throttle_step(struct sampler *sampler, uint64_t now, bool throttled)
 {
 	struct pmu_samples *samples = sampler->throttled_at != 0 ? samples_of(sampler) : NULL;
+	struct timespec tick;
 
-	if (samples != NULL && now > sampler->throttled_at)
-		samples->throttled_ns += now - sampler->throttled_at;
+	/* The next tick ends it for a thread that runs. Any more was sleep, which has no samples.
+	 */
+	if (samples != NULL && now > sampler->throttled_at &&
+	    clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0)
+		samples->throttled_ns +=
+			RTE_MIN(now - sampler->throttled_at, (uint64_t)tick.tv_nsec);
 	sampler->throttled_at = throttled ? now : 0;
 }
 
 /* It gives way to every pinned event, and takes turns with the rest. */
 static void
-judge_share(struct sampler *sampler)
+add_wait(struct sampler *sampler)
 {
 	struct pmu_ring_times times, before = sampler->times_before;
-	uint64_t enabled, running;
-	char text[192];
+	struct pmu_samples *samples;
+	uint64_t enabled, waited;
 
 	if (!pmu_ring_query(&sampler->ring, &times))
 		return;
 	sampler->times_before = times;
 	enabled = times.enabled_ns - before.enabled_ns;
-	running = times.running_ns - before.running_ns;
-	if (running >= enabled - enabled / 100)
-		return;
-	snprintf(text, sizeof(text),
-		 "The sample event had a counter for only %.0f%% of the time. Count fewer events, "
-		 "stop any other program that holds counters, or sample cpu-clock.",
-		 100.0 * (double)running / (double)enabled);
-	keep_error(sampler, text);
+	waited = enabled - RTE_MIN(enabled, times.running_ns - before.running_ns);
+	if (waited > 0 && waited == enabled)
+		keep_error(sampler, "No counter was ever free for the sample event. "
+				    "Count fewer events, or sample cpu-clock.");
+	else if (waited > enabled / 100 && (samples = samples_of(sampler)) != NULL)
+		samples->waited_ns += waited;
 }
 
 /* With for_good it also asks the kernel what the ring has yet to say, which interrupts the lcore.
@@ -141,7 +144,7 @@ drain(struct sampler *sampler, bool for_good)
 	}
 	if (for_good) {
 		throttle_step(sampler, pmu_now_ns(PMU_RING_CLOCK), sampler->throttled_at != 0);
-		judge_share(sampler);
+		add_wait(sampler);
 	}
 	if (sampler->ring.lost > sampler->lost_before && (samples = samples_of(sampler)) != NULL) {
 		samples->lost += sampler->ring.lost - sampler->lost_before;

@@ -19,8 +19,9 @@ struct pmu_samples {
 	uint64_t lost;
 	uint64_t throttled;
 	uint64_t throttled_ns;
+	uint64_t waited_ns; /* For a counter. It is known only at the end. */
 	bool tickless; /* The lcore is on a nohz_full CPU, where any period is throttled. */
-	char *error; /* Why there may be none or too few, or NULL. */
+	char *error; /* Why there may be none, or NULL. */
 	char event[];
 };
 
