@@ -176,7 +176,7 @@ region_agrees(enum region id, bool with_switches)
 }
 
 static int
-start(unsigned int counters, const char *other)
+start(unsigned int counters, const char *other, bool ordered)
 {
 	static const char *const names[REGIONS] = { "outer", "inner", "own", "other" };
 
@@ -186,6 +186,7 @@ start(unsigned int counters, const char *other)
 		PMU_TEST_OK(rte_pmu_add_event(name));
 	PMU_TEST_OK(rte_pmu_add_event(other));
 	PMU_TEST_OK(rte_pmu_region_set_sparse(RTE_PMU_REGION_ALL, 50));
+	PMU_TEST_OK(rte_pmu_region_set_ordered(ordered));
 	for (int id = 0; id < REGIONS; id++)
 		PMU_TEST_IS(rte_pmu_region_register(names[id]), id);
 	rte_pmu_region_lap(-1, RTE_PMU_SPAN_IDLE, 0);
@@ -193,11 +194,11 @@ start(unsigned int counters, const char *other)
 }
 
 static int
-agrees_with_the_model(unsigned int counters, const char *other, void (*trouble)(void))
+agrees_with_the_model(unsigned int counters, const char *other, bool ordered, void (*trouble)(void))
 {
 	int handle;
 
-	PMU_TEST_STEP(start(counters, other));
+	PMU_TEST_STEP(start(counters, other, ordered));
 	PMU_TEST_OK(handle = rte_pmu_lap_register("other"));
 	rte_pmu_lap_end(handle, -1, RTE_PMU_SPAN_IDLE, 0);
 
@@ -223,9 +224,11 @@ every_path_agrees(void (*trouble)(void))
 
 	kernel.counters = MAX_COUNTERS;
 	for (unsigned int counters = 0; counters <= MAX_COUNTERS; counters++)
-		for (size_t i = 0; i < RTE_DIM(others); i++)
-			TEST_ASSERT_SUCCESS(agrees_with_the_model(counters, others[i], trouble),
-					    "with %u counters and %s", counters, others[i]);
+		for (size_t i = 0; i < 2 * RTE_DIM(others); i++)
+			TEST_ASSERT_SUCCESS(
+				agrees_with_the_model(counters, others[i / 2], i % 2, trouble),
+				"with %u counters and %s, %s fences", counters, others[i / 2],
+				i % 2 ? "with" : "without");
 	return TEST_SUCCESS;
 }
 
@@ -304,7 +307,7 @@ survives_everywhere(unsigned int counters, void (*trouble)(void))
 {
 	static const enum call order[CALLS] = { BEGIN, SPLIT, END, LAP };
 
-	PMU_TEST_STEP(start(counters, "tsc"));
+	PMU_TEST_STEP(start(counters, "tsc", true));
 	model.counters = counters;
 	for (int round = 0; round < MAX_STEPS * CALLS; round++) {
 		for (int i = 0; i < CALLS; i++) {
