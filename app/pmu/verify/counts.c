@@ -106,7 +106,7 @@ count_inline(struct bench *bench, const struct row *row)
 	uint64_t before = 0, after = 0;
 
 	if (!bench_prepare(bench, row->load) ||
-	    !bench_call(bench, rte_pmu_try_read(bench->index, &before)))
+	    !bench_call(bench, rte_pmu_try_read_ordered(bench->index, &before)))
 		return NAN;
 	load_run(&bench->load, row->load, row->rounds);
 	for (unsigned int part = 1; row->way != INLINE_READS && part < PARTS; part++) {
@@ -116,7 +116,7 @@ count_inline(struct bench *bench, const struct row *row)
 			bench_move(bench, part % 2 != 0 ? bench->other_cpu : bench->cpu);
 		load_run(&bench->load, row->load, row->rounds);
 	}
-	bench_call(bench, rte_pmu_try_read(bench->index, &after));
+	bench_call(bench, rte_pmu_try_read_ordered(bench->index, &after));
 	return (double)(int64_t)(after - before);
 }
 

@@ -56,7 +56,7 @@ verify_registers(struct bench *bench)
 			load_run(&bench->load, LOAD_SLEEP, 1);
 		load_run(&bench->load, LOAD_LOOP, GAP_ROUNDS);
 		bench_call(bench, rte_pmu_try_read(0, &one[0]));
-		bench_call(bench, rte_pmu_try_read(1, &one[1]));
+		bench_call(bench, rte_pmu_try_read_ordered(1, &one[1]));
 		bench_call(bench, rte_pmu_read_group(both, 2));
 		load_run(&bench->load, LOAD_LOOP, GAP_ROUNDS);
 		if (!bench_call(bench, rte_pmu_read_group(after, 3)))
