@@ -16,7 +16,7 @@
 
 #define MAX_COUNTERS 5
 #define ROUNDS 600
-#define MAX_STEPS 90 /* Past the last read of any fast path. */
+#define MAX_STEPS 110 /* Past the last read of a fast path. */
 #define WORK 1
 #define MORE 2
 
@@ -301,26 +301,33 @@ measure(enum call call)
 		(call == LAP ? rte_pmu_region_lap : rte_pmu_region_split)(INNER, WORK, 1);
 }
 
-/* Interrupt each kind of call after one instruction, then after two, and so on. */
+/*
+ * Interrupt each kind of call at each instruction. The last comes first: single steps take time,
+ * and a call that is among the slowest so far would leave the fast path.
+ */
 static int
 survives_everywhere(unsigned int counters, void (*trouble)(void))
 {
 	static const enum call order[CALLS] = { BEGIN, SPLIT, END, LAP };
+	const int rounds = 2 * MAX_STEPS * CALLS;
 
 	PMU_TEST_STEP(start(counters, "tsc", true));
 	model.counters = counters;
-	for (int round = 0; round < MAX_STEPS * CALLS; round++) {
+	/* Every other round is quiet, so that the next starts on the fast path. */
+	for (int round = 0; round < rounds; round++) {
 		for (int i = 0; i < CALLS; i++) {
 			kernel_work(1);
-			if (i == round % CALLS)
-				step_begin(1 + round / CALLS, trouble);
+			if (round % 2 == 1 && i == round / 2 % CALLS)
+				step_begin(MAX_STEPS - round / 2 / CALLS, trouble);
 			measure(order[i]);
 			step_end();
 		}
 	}
 	for (unsigned int rate = 1; rate <= counters; rate++) {
-		PMU_TEST_IS(stats_of(OUTER)->figures[rate]->total, rate * 2 * MAX_STEPS * CALLS);
-		PMU_TEST_IS(stats_of(INNER)->figures[rate]->total, rate * 4 * MAX_STEPS * CALLS);
+		PMU_TEST_IS(stats_of(OUTER)->figures[rate]->total, rate * 2 * rounds);
+		PMU_TEST_IS(stats_of(INNER)->figures[rate]->total, rate * 4 * rounds);
+		/* One lap's error would cancel the next one's in the total. */
+		PMU_TEST_IS(stats_of(INNER)->figures[rate]->max, rate * 4);
 	}
 	return TEST_SUCCESS;
 }
