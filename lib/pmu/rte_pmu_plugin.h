@@ -14,6 +14,12 @@
  * ELF note. The note's data is a 32-bit offset from itself to an rte_pmu_lookup_t.
  */
 
+#include <rte_compat.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define RTE_PMU_NOTE_NAME "dpdk-pmu" /**< The note's name. */
 #define RTE_PMU_NOTE_TYPE 1 /**< The note's type. */
 
@@ -31,5 +37,25 @@ typedef void (*rte_pmu_function_t)(void);
  *   The function, or NULL.
  */
 typedef rte_pmu_function_t (*rte_pmu_lookup_t)(const char *name);
+
+/** What this project's own plugins measure with. It is private to them and the library. */
+struct rte_pmu_feed_ops;
+
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * Get the operations for a plugin.
+ *
+ * @param version
+ *   That of the operations which the plugin was built with.
+ * @return
+ *   They last for good. NULL if this copy of the library has another version.
+ */
+__rte_experimental const struct rte_pmu_feed_ops *rte_pmu_feed_ops_get(unsigned int version);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif /* RTE_PMU_PLUGIN_H */

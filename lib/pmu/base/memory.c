@@ -10,7 +10,7 @@
 #include "base/memory.h"
 
 void *
-pmu_local_alloc(size_t size)
+pmu_sparse_alloc(size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
@@ -18,6 +18,16 @@ pmu_local_alloc(size_t size)
 		pmu_error_copy(NULL);
 		return NULL;
 	}
+	return memory;
+}
+
+void *
+pmu_local_alloc(size_t size)
+{
+	void *memory = pmu_sparse_alloc(size);
+
+	if (memory == NULL)
+		return NULL;
 	/*
 	 * The process may have a policy, such as interleaving, that would put it elsewhere.
 	 * Containers refuse this call, which numa_setlocal_memory() would print to stderr.

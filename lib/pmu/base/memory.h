@@ -12,6 +12,10 @@
  * so they outlive rte_eal_cleanup(). NULL, with the error set, on failure.
  */
 void *pmu_local_alloc(size_t size);
+
+/* Zeroed pages that take memory only as they are touched, for a table that is mostly empty. */
+void *pmu_sparse_alloc(size_t size);
+
 void pmu_local_free(void *memory, size_t size);
 
 #endif /* PMU_MEMORY_H */

@@ -113,7 +113,7 @@ dump_regions(FILE *f)
 {
 	uint64_t count = rte_atomic_load_explicit(&pmu_foreign_calls, rte_memory_order_relaxed);
 	struct rte_pmu_snapshot *snapshot;
-	int rows = pmu_snapshot_take(-1, LCORE_ID_ANY, false, &snapshot);
+	int rows = pmu_snapshot_take(PMU_SNAPSHOT_ALL, LCORE_ID_ANY, false, &snapshot);
 
 	if (rows < 0)
 		return rows;

@@ -60,7 +60,7 @@ take_region(struct rte_pmu_snapshot *snapshot, unsigned int id, unsigned int onl
 			only == LCORE_ID_ANY || only == lcore ? pmu_stats_at(lcore) : NULL;
 		int ret = stats != NULL ? pmu_stats_collect(stats, id) : 0;
 		const struct pmu_region_sum *live =
-			stats != NULL ? stats->entries[id].sums[PMU_LIVE] : NULL;
+			stats != NULL ? pmu_stats_sum(stats, id, PMU_LIVE) : NULL;
 		struct pmu_lcore_figures own;
 
 		if (ret == -ENOMEM)
@@ -137,8 +137,10 @@ pmu_snapshot_take(int region, unsigned int lcore, bool merge, struct rte_pmu_sna
 	int ret = snapshot != NULL ? 0 : -ENOMEM;
 
 	pmu_stats_lock();
-	for (unsigned int id = 0; ret == 0 && id < pmu_nb_regions(); id++)
-		if (region < 0 || (unsigned int)region == id)
+	for (unsigned int id = 0; ret == 0 && id < pmu_regions_end(); id++)
+		if (pmu_region_at(id) != NULL &&
+		    (region == PMU_SNAPSHOT_ALL || (unsigned int)region == id ||
+		     (region == PMU_SNAPSHOT_USUAL_IDS && id < RTE_PMU_REGION_MAX)))
 			ret = take_region(snapshot, id, lcore, merge);
 	/* The events are cleared only after the regions, and that under this lock. */
 	if (ret == 0 && snapshot->count > 0) {
@@ -167,7 +169,8 @@ rte_pmu_snapshot_take(struct rte_pmu_snapshot **snapshot)
 	if (snapshot == NULL)
 		return pmu_fail(-EINVAL, "rte_pmu_snapshot_take() needs a place for the result.");
 	*snapshot = NULL;
-	return ret < 0 ? ret : pmu_snapshot_take(-1, LCORE_ID_ANY, false, snapshot);
+	return ret < 0 ? ret :
+			 pmu_snapshot_take(PMU_SNAPSHOT_USUAL_IDS, LCORE_ID_ANY, false, snapshot);
 }
 
 const struct rte_pmu_region_stats *

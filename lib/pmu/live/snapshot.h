@@ -30,8 +30,12 @@ struct rte_pmu_snapshot {
 	struct pmu_event *events; /* Copies, since a snapshot may outlast the library's. */
 };
 
+#define PMU_SNAPSHOT_ALL (-1)
+#define PMU_SNAPSHOT_USUAL_IDS \
+	(-2) /* A program may use an id as an index, up to the public limit. */
+
 /*
- * A snapshot of one region or all (-1), on one lcore or all (LCORE_ID_ANY). With merge, each
+ * A snapshot of one region or of those, on one lcore or all (LCORE_ID_ANY). With merge, each
  * region's lcores come as one row. It takes only the statistics' lock.
  */
 int pmu_snapshot_take(int region, unsigned int lcore, bool merge,

@@ -57,7 +57,7 @@ handle_info(struct pmu_reply *reply, const char *params __rte_unused)
 	rte_tel_data_add_dict_uint(top, "tsc_hz", rte_get_tsc_hz());
 	rte_tel_data_add_dict_string(top, "model", model);
 	rte_tel_data_add_dict_uint(top, "events", pmu_nb_events());
-	rte_tel_data_add_dict_uint(top, "regions", pmu_nb_regions());
+	rte_tel_data_add_dict_uint(top, "regions", pmu_regions_end());
 	lcores = pmu_reply_child(reply, top, "lcores", RTE_TEL_UINT_VAL);
 	pmu_stats_lock();
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
@@ -120,13 +120,13 @@ handle_regions(struct pmu_reply *reply, const char *params)
 	rte_tel_data_add_dict_uint(reply->top, "first", first);
 	names = pmu_reply_child(reply, reply->top, "names", RTE_TEL_STRING_VAL);
 	pmu_stats_lock();
-	for (id = first; id < pmu_nb_regions() && id < first + NAMES_PER_PAGE; id++) {
+	for (id = first; id < pmu_regions_end() && id < first + NAMES_PER_PAGE; id++) {
 		char text[RTE_TEL_MAX_STRING_LEN];
 
-		pmu_reply_ascii(pmu_region_at(id)->name, text);
+		pmu_reply_ascii(pmu_region_at(id) != NULL ? pmu_region_at(id)->name : "", text);
 		rte_tel_data_add_array_string(names, text);
 	}
-	if (id < pmu_nb_regions())
+	if (id < pmu_regions_end())
 		rte_tel_data_add_dict_uint(reply->top, "next", id);
 	pmu_stats_unlock();
 	return 0;
@@ -212,7 +212,7 @@ reply_region(struct pmu_reply *reply, int id, unsigned int lcore)
 	if (rows < 0)
 		return rows;
 	pmu_stats_lock();
-	known = (unsigned int)id < pmu_nb_regions();
+	known = pmu_region_at(id) != NULL;
 	if (known) {
 		add_region_name(reply, pmu_region_at(id)->name);
 		rte_tel_data_add_dict_uint(reply->top, "id", id);
@@ -221,7 +221,7 @@ reply_region(struct pmu_reply *reply, int id, unsigned int lcore)
 		lcores = pmu_reply_child(reply, reply->top, "lcores", RTE_TEL_UINT_VAL);
 		for (unsigned int i = 0; i < RTE_MAX_LCORE; i++)
 			if ((lcore == LCORE_ID_ANY || lcore == i) && pmu_stats_at(i) != NULL &&
-			    pmu_stats_at(i)->entries[id].sums[PMU_LIVE] != NULL)
+			    pmu_stats_sum(pmu_stats_at(i), id, PMU_LIVE) != NULL)
 				rte_tel_data_add_array_uint(lcores, i);
 	}
 	pmu_stats_unlock();
@@ -288,6 +288,24 @@ add_histogram(struct pmu_reply *reply, const struct pmu_snapshot_row *row, const
 	return 0;
 }
 
+/* Text, which this frees, as an array of strings. NULL stands for text that memory ran out for. */
+static void
+add_pieces(struct pmu_reply *reply, const char *key, char *text)
+{
+	struct rte_tel_data *pieces = pmu_reply_child(reply, reply->top, key, RTE_TEL_STRING_VAL);
+
+	if (text == NULL)
+		reply->error = -ENOMEM;
+	for (size_t at = 0, len = text != NULL ? strlen(text) : 0; at < len;
+	     at += ROW_PIECE_BYTES) {
+		char piece[ROW_PIECE_BYTES + 1];
+
+		snprintf(piece, sizeof(piece), "%s", text + at);
+		rte_tel_data_add_array_string(pieces, piece);
+	}
+	free(text);
+}
+
 /* A row's text, with only the figures of the columns from first up to end. NULL with no memory. */
 static char *
 row_text(const struct pmu_row *row, unsigned int first, unsigned int end)
@@ -314,7 +332,6 @@ static int
 add_row(struct pmu_reply *reply, const struct pmu_snapshot_row *row, const uint64_t *numbers)
 {
 	unsigned int first = numbers[FIGURE], end = row->row.width;
-	struct rte_tel_data *pieces;
 	char *text;
 
 	while ((text = row_text(&row->row, first, end)) != NULL && strlen(text) > ROW_PAGE_BYTES &&
@@ -330,14 +347,7 @@ add_row(struct pmu_reply *reply, const struct pmu_snapshot_row *row, const uint6
 	rte_tel_data_add_dict_uint(reply->top, "stale", row->pub.is_stale);
 	if (end < row->row.width)
 		rte_tel_data_add_dict_uint(reply->top, "next", end);
-	pieces = pmu_reply_child(reply, reply->top, "row", RTE_TEL_STRING_VAL);
-	for (size_t at = 0, len = strlen(text); at < len; at += ROW_PIECE_BYTES) {
-		char piece[ROW_PIECE_BYTES + 1];
-
-		snprintf(piece, sizeof(piece), "%s", text + at);
-		rte_tel_data_add_array_string(pieces, piece);
-	}
-	free(text);
+	add_pieces(reply, "row", text);
 	return 0;
 }
 
@@ -371,6 +381,32 @@ handle_row(struct pmu_reply *reply, const char *params)
 	return reply_on_lcore(reply, params, FIGURE + 1, add_row);
 }
 
+static int
+handle_lcore(struct pmu_reply *reply, const char *params)
+{
+	struct pmu_lcore_figures figures;
+	struct pmu_lcore_stats *stats;
+	json_t *object;
+	uint64_t lcore;
+
+	if (!parse_numbers(params, &lcore, 1, 1) || lcore >= RTE_MAX_LCORE)
+		return -EINVAL;
+	pmu_stats_lock();
+	stats = pmu_stats_at(lcore);
+	if (stats != NULL)
+		figures = pmu_stats_lcore(stats, PMU_LIVE, false);
+	pmu_stats_unlock();
+	if (stats == NULL)
+		return -ENOENT;
+	object = json_object();
+	add_pieces(reply, "lcore",
+		   pmu_lcore_to_json(&figures, object) == 0 ?
+			   json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII) :
+			   NULL);
+	json_decref(object);
+	return 0;
+}
+
 static const struct command {
 	const char *name;
 	int (*handle)(struct pmu_reply *reply, const char *params);
@@ -384,6 +420,7 @@ static const struct command {
 	{ "/pmu/figures", handle_figures, "Returns a region by id. Parameters: id[,lcore]" },
 	{ "/pmu/row", handle_row,
 	  "Returns a row as a recording has it. Parameters: id,lcore[,first column]" },
+	{ "/pmu/lcore", handle_lcore, "Returns an lcore as a recording has it. Parameters: lcore" },
 	{ "/pmu/histogram", handle_histogram,
 	  "Returns a page of bins. Parameters: id,lcore[,figure[,first bin]]" },
 };

@@ -10,23 +10,24 @@
 #include "rte_pmu_metric.h"
 #include "trace/trace.h"
 
-static RTE_ATOMIC(unsigned int) nb_described; /* Regions that the trace has names for. */
+static RTE_ATOMIC(bool) described[PMU_REGION_IDS]; /* The trace has its name. */
 
 static void
 describe(void)
 {
-	unsigned int id;
 	char model[64];
 
 	pmu_lock();
-	id = rte_atomic_load_explicit(&nb_described, rte_memory_order_relaxed);
-	if (id == 0) {
+	if (!described[0]) {
 		rte_pmu_metric_get_model(model, sizeof(model));
 		pmu_trace_name(__pmu_point_name_model, 0, model, "", 1);
 	}
-	for (; id < pmu_nb_regions(); id++)
+	for (unsigned int id = 0; id < pmu_regions_end(); id++) {
+		if (pmu_region_at(id) == NULL || described[id])
+			continue;
 		pmu_trace_name(__pmu_point_name_region, id, pmu_region_at(id)->name, "", 1);
-	rte_atomic_store_explicit(&nb_described, id, rte_memory_order_relaxed);
+		rte_atomic_store_explicit(&described[id], true, rte_memory_order_relaxed);
+	}
 	pmu_unlock();
 }
 
@@ -39,7 +40,7 @@ trace_call(struct pmu_lcore *lcore, const struct pmu_traced_call *traced)
 	struct pmu_region_record *record;
 	struct pmu_read_record *next;
 
-	if (traced->id >= rte_atomic_load_explicit(&nb_described, rte_memory_order_relaxed)) {
+	if (!rte_atomic_load_explicit(&described[traced->id], rte_memory_order_relaxed)) {
 		if (!pmu_eal_is_running())
 			return;
 		describe();
@@ -70,7 +71,9 @@ RTE_INIT(tracer_register)
 static void
 forget_regions(void)
 {
-	rte_atomic_store_explicit(&nb_described, 0, rte_memory_order_relaxed);
+	for (unsigned int id = 0; id < PMU_REGION_IDS; id++)
+		if (described[id])
+			described[id] = false;
 }
 
 PMU_MODULE(trace_calls, .layer = PMU_LAYER_OUTPUT, .stop = forget_regions, .forked = forget_regions)

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -103,8 +104,9 @@ pmu_lines_names(json_t *lines, struct pmu_named *named)
 
 	for (; named->events < pmu_nb_events(); named->events++)
 		failed |= json_array_append_new(lines, event_line(named->events));
-	for (unsigned int id = 0; id < pmu_nb_regions(); id++) {
-		unsigned int spans = pmu_region_nb_spans(pmu_region_at(id));
+	for (unsigned int id = 0; id < pmu_regions_end(); id++) {
+		const struct pmu_region *region = pmu_region_at(id);
+		unsigned int spans = region != NULL ? pmu_region_nb_spans(region) : 0;
 
 		/* A region that has gained a kind of span is named again. */
 		if (spans != named->spans[id])
@@ -139,6 +141,8 @@ slow_json(const struct pmu_region_sum *sum, bool gaps)
 		failed |= pmu_json_put(out, "span", call->span);
 		failed |= pmu_json_put(out, "idle", call->idle);
 		failed |= pmu_json_put(out, "preempted", call->preempted);
+		failed |= pmu_json_put(out, "off_cpu", call->off_cpu);
+		failed |= pmu_json_put(out, "slept", call->slept);
 		failed |= gaps ? json_object_set_new(out, "after", json_integer(call->after)) : 0;
 		failed |= json_object_set_new(out, "values", values);
 		failed |= json_array_append_new(calls, out);
@@ -162,52 +166,43 @@ static json_t *
 lcore_line(unsigned int lcore, const struct pmu_lcore_figures *own)
 {
 	json_t *line = json_pack("{ss si}", "type", "lcore", "lcore", lcore);
-	int failed = pmu_json_put(line, "elapsed", own->elapsed);
 
-	failed |= pmu_json_put(line, "pair_cost", own->pair_cost);
-	failed |= pmu_json_put(line, "unwatched", !own->watched);
-	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
-		failed |= pmu_json_put(line, pmu_mistake_kinds[kind].key, own->mistakes[kind]);
-	return pmu_json_unless(failed, line);
-}
-
-/* An lcore that is off its CPU in mid-update can wait for the next interval, if there is one. */
-static int
-collect(struct pmu_lcore_stats *stats, unsigned int id, bool last, uint64_t deadline)
-{
-	int ret;
-
-	do
-		ret = pmu_stats_collect(stats, id);
-	while (ret == -EAGAIN && last && pmu_now_ns(CLOCK_MONOTONIC) < deadline);
-	return ret == 0 || (ret == -EAGAIN && !last) ? 0 : -1;
+	return pmu_json_unless(pmu_lcore_to_json(own, line), line);
 }
 
 static int
 add_lcore(json_t *lines, unsigned int lcore, bool last, uint64_t deadline)
 {
 	struct pmu_lcore_stats *stats = pmu_stats_at(lcore);
-	struct pmu_region_sum *sums[PMU_GAPS + 1];
+	unsigned int end = RTE_MAX(pmu_regions_end(), PMU_GAPS + 1u);
+	struct pmu_region_sum **sums = calloc(end, sizeof(struct pmu_region_sum *));
 	struct pmu_lcore_figures own;
-	int failed = 0;
+	int ret, failed;
 
+	if (sums == NULL)
+		return -1;
 	pmu_stats_lock();
+	/* An lcore that is off its CPU in mid-update can wait for the next interval, if there is
+	 * one. */
+	do
+		ret = pmu_stats_collect_all(stats);
+	while (ret == -EAGAIN && last && pmu_now_ns(CLOCK_MONOTONIC) < deadline);
+	failed = ret == 0 || (ret == -EAGAIN && !last) ? 0 : -1;
 	own = pmu_stats_lcore(stats, PMU_RECORDING, true);
-	for (unsigned int id = 0; id < RTE_DIM(sums); id++)
-		failed |= collect(stats, id, last, deadline);
 	if (last)
 		failed |= pmu_stats_add_splits(stats, PMU_RECORDING);
-	for (unsigned int id = 0; id < RTE_DIM(sums); id++)
+	for (unsigned int id = 0; id < end; id++)
 		sums[id] = pmu_stats_take(stats, id, PMU_RECORDING);
 	pmu_stats_unlock();
 
 	failed |= json_array_append_new(lines, lcore_line(lcore, &own));
-	for (unsigned int id = 0; id < RTE_DIM(sums); id++) {
+	for (unsigned int id = 0; id < end; id++) {
 		/* One that memory ran out for may be empty. */
 		if (sums[id] != NULL && (id == PMU_GAPS || sums[id]->row.width > 0))
 			failed |= json_array_append_new(lines, figures_line(lcore, id, sums[id]));
 		pmu_region_sum_free(sums[id]);
 	}
+	free(sums);
 	return failed;
 }
 

@@ -34,7 +34,7 @@ void pmu_line_file_close(struct pmu_line_file *file);
 /* What has been named in a recording so far. */
 struct pmu_named {
 	unsigned int events;
-	uint8_t spans[RTE_PMU_REGION_MAX]; /* Each region's, the idle one included, or 0. */
+	uint8_t spans[PMU_REGION_IDS]; /* Each region's, the idle one included, or 0. */
 };
 
 int pmu_lines_header(json_t *lines, unsigned int interval_ms);

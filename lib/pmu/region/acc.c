@@ -5,12 +5,12 @@
 /* Adding a call to an accumulator, as the slow path does. fast.c has the usual calls' way. */
 
 #include <sched.h>
+#include <string.h>
 
 #include <rte_cycles.h>
 
 #include "base/memory.h"
 #include "region/acc.h"
-#include "stats/rank.h"
 
 struct pmu_acc *
 pmu_acc_create(const struct pmu_layout *layout, bool gaps)
@@ -50,29 +50,6 @@ pmu_stall_ticks(void)
 	return RTE_MIN(rte_get_tsc_hz() * PMU_STALL_US / US_PER_S, PMU_LOW_MAX);
 }
 
-static uint64_t
-ticks_at(const void *list, unsigned int rank, size_t size)
-{
-	return *(const uint64_t *)RTE_PTR_ADD(list,
-					      rank * size + offsetof(struct pmu_call, values));
-}
-
-static double
-ticks_of(const void *call)
-{
-	return (double)ticks_at(call, 0, 0);
-}
-
-void
-pmu_slow_keep(void *list, unsigned int *count, const struct pmu_call *call, size_t size)
-{
-	uint64_t stall = pmu_stall_ticks();
-
-	pmu_rank_insert(list, count, PMU_SLOW_MAX, call, size, ticks_of);
-	while (*count > PMU_SLOW_ALWAYS && ticks_at(list, *count - 1, size) < stall)
-		--*count;
-}
-
 static void
 add_slow(const struct pmu_acc *acc, struct pmu_bank *bank, struct pmu_call *call)
 {
@@ -82,9 +59,10 @@ add_slow(const struct pmu_acc *acc, struct pmu_bank *bank, struct pmu_call *call
 
 	call->cpu = sched_getcpu();
 	bank->stalls += call->values[0] >= stall;
-	pmu_slow_keep(list, &bank->nb_slow, call, size);
+	pmu_slow_keep(list, &bank->nb_slow, call, size, stall);
 	if (bank->nb_slow >= PMU_SLOW_ALWAYS)
-		bank->slow_limit = RTE_MIN(stall - 1, ticks_at(list, PMU_SLOW_ALWAYS - 1, size));
+		bank->slow_limit =
+			RTE_MIN(stall - 1, pmu_slow_ticks(list, PMU_SLOW_ALWAYS - 1, size));
 }
 
 static void

@@ -22,12 +22,8 @@
 
 #include "base/atomic.h"
 #include "group/group.h"
+#include "stats/call.h"
 #include "stats/row.h"
-
-/* The worst few calls of an interval are always kept, and more of them if they are stalls. */
-#define PMU_SLOW_ALWAYS 4
-#define PMU_SLOW_MAX 64
-#define PMU_STALL_US 100
 
 /*
  * The fast path takes only values below 2^22, whose buckets have 32 bits. Larger ones need a
@@ -60,19 +56,6 @@ pmu_layout_fast_mask(const struct pmu_layout *layout)
 {
 	return PMU_FIRST(1 + layout->nb_direct) | layout->page_mask;
 }
-
-/* A finished call, or a gap. */
-struct pmu_call {
-	uint64_t end; /* The tsc. */
-	uint32_t items;
-	uint32_t valid; /* The values that were read. */
-	uint16_t cpu;
-	uint16_t after; /* For a gap, the region that it followed. */
-	uint8_t span;
-	bool idle;
-	bool preempted;
-	uint64_t values[PMU_COLUMNS]; /* Last: a bank keeps only as many as it has lanes. */
-};
 
 struct pmu_lane {
 	uint64_t spans[PMU_SPANS]; /* The totals of laps, which are not in the bank's `busy`. */
@@ -197,9 +180,6 @@ void pmu_acc_add(struct pmu_acc *acc, struct pmu_call *call, const struct pmu_ca
 
 /* The ticks that make a call a stall. */
 uint64_t pmu_stall_ticks(void);
-
-/* Put a call among the slow calls of a list with room for PMU_SLOW_MAX, each of so many bytes. */
-void pmu_slow_keep(void *list, unsigned int *count, const struct pmu_call *call, size_t size);
 
 /* bank.c: for collectors, from a bank that nothing is writing to. */
 

@@ -50,12 +50,22 @@ pmu_stats_unlock(void)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+const struct pmu_region_sum *
+pmu_stats_sum(struct pmu_lcore_stats *stats, unsigned int id, enum pmu_consumer consumer)
+{
+	const struct pmu_region_entry *entry = pmu_stats_entry(stats, id);
+
+	return entry != NULL ? entry->sums[consumer] : NULL;
+}
+
 struct pmu_region_sum *
 pmu_stats_take(struct pmu_lcore_stats *stats, unsigned int id, enum pmu_consumer consumer)
 {
-	struct pmu_region_sum *sum = stats->entries[id].sums[consumer];
+	struct pmu_region_entry *entry = pmu_stats_entry(stats, id);
+	struct pmu_region_sum *sum = entry != NULL ? entry->sums[consumer] : NULL;
 
-	stats->entries[id].sums[consumer] = NULL;
+	if (sum != NULL)
+		entry->sums[consumer] = NULL;
 	return sum;
 }
 
@@ -129,18 +139,18 @@ remember_copy(struct pmu_acc *acc, const struct pmu_bank *copy, struct pmu_row *
 		acc->copied_end = RTE_MAX(acc->copied_end, pmu_bank_slow_call(acc, copy, rank).end);
 }
 
-/* Add a row, and the bank's slow calls that are new, for every consumer or for none. */
+/*
+ * Add a row for every consumer or for none, with room for so many more slow calls. Returns 1 if the
+ * recording took it, 0 if not, or -ENOMEM.
+ */
 static int
-add_to_consumers(struct pmu_region_entry *entry, const struct pmu_acc *acc,
-		 const struct pmu_bank *bank, const struct pmu_row *row)
+add_to_consumers(struct pmu_region_entry *entry, const struct pmu_row *row, unsigned int nb_slow)
 {
-	struct pmu_region_sum **recorded = &entry->sums[PMU_RECORDING];
 	bool wants[PMU_CONSUMERS];
 
 	for (unsigned int i = 0; i < PMU_CONSUMERS; i++) {
 		wants[i] = listening[i] && !entry->skips_next[i];
-		if (wants[i] &&
-		    reserve(&entry->sums[i], row, i == PMU_RECORDING ? bank->nb_slow : 0) < 0)
+		if (wants[i] && reserve(&entry->sums[i], row, i == PMU_RECORDING ? nb_slow : 0) < 0)
 			return -ENOMEM;
 	}
 	for (unsigned int i = 0; i < PMU_CONSUMERS; i++) {
@@ -148,14 +158,13 @@ add_to_consumers(struct pmu_region_entry *entry, const struct pmu_acc *acc,
 			pmu_row_add(&entry->sums[i]->row, row);
 		entry->skips_next[i] = false;
 	}
-	for (unsigned int rank = 0; wants[PMU_RECORDING] && rank < bank->nb_slow; rank++) {
-		struct pmu_call call = pmu_bank_slow_call(acc, bank, rank);
+	return wants[PMU_RECORDING];
+}
 
-		if (call.end > acc->copied_end)
-			pmu_slow_keep((*recorded)->slow, &(*recorded)->nb_slow, &call,
-				      sizeof(call));
-	}
-	return 0;
+static void
+keep_slow(struct pmu_region_sum *sum, const struct pmu_call *call)
+{
+	pmu_slow_keep(sum->slow, &sum->nb_slow, call, sizeof(*call), pmu_stall_ticks());
 }
 
 struct source {
@@ -180,7 +189,14 @@ deliver(struct source from, const struct pmu_bank *bank, bool is_copy)
 	if (ret == 0 && follows_copy && (ret = pmu_row_add(&late, &whole)) == 0)
 		ret = keep_late_call(&late, &from.acc->copied);
 	if (ret == 0)
-		ret = add_to_consumers(from.entry, from.acc, bank, follows_copy ? &late : &whole);
+		ret = add_to_consumers(from.entry, follows_copy ? &late : &whole, bank->nb_slow);
+	for (unsigned int rank = 0; ret > 0 && rank < bank->nb_slow; rank++) {
+		struct pmu_call call = pmu_bank_slow_call(from.acc, bank, rank);
+
+		if (call.end > from.acc->copied_end)
+			keep_slow(from.entry->sums[PMU_RECORDING], &call);
+	}
+	ret = RTE_MIN(ret, 0);
 	if (ret == 0 && wrapped)
 		pmu_stats_mistake(from.stats, PMU_WRAPPED);
 	if (ret == 0 && is_copy)
@@ -274,10 +290,9 @@ collect_acc(struct source from)
 	return ret;
 }
 
-int
-pmu_stats_collect(struct pmu_lcore_stats *stats, unsigned int id)
+static int
+collect_accs(struct pmu_lcore_stats *stats, struct pmu_region_entry *entry)
 {
-	struct pmu_region_entry *entry = &stats->entries[id];
 	/* Acquire: pairs with the release in acc_get(), after the lcore's last use of the older
 	 * ones. */
 	struct pmu_acc *acc = rte_atomic_load_explicit(&entry->acc, rte_memory_order_acquire);
@@ -297,6 +312,61 @@ pmu_stats_collect(struct pmu_lcore_stats *stats, unsigned int id)
 	return collect_acc((struct source){ stats, entry, acc });
 }
 
+/* A feed gives its row only once, so one that there is no memory for is lost, and is counted. */
+static void
+collect_feed(struct pmu_lcore_stats *stats, struct pmu_feed *feed, unsigned int id)
+{
+	struct pmu_row row = { 0 };
+	int ret = feed->take_row(feed, id, &row);
+
+	if (ret == 0)
+		ret = add_to_consumers(pmu_stats_entry(stats, id), &row, 0);
+	if (ret == -ENOMEM)
+		pmu_stats_mistake(stats, PMU_NO_MEMORY);
+	pmu_row_clear(&row);
+}
+
+int
+pmu_stats_collect(struct pmu_lcore_stats *stats, unsigned int id)
+{
+	struct pmu_feed *feed = pmu_stats_feed(stats);
+
+	if (feed != NULL)
+		collect_feed(stats, feed, id);
+	return id < PMU_FIRST_EXTRA_ID ? collect_accs(stats, &stats->entries[id]) : 0;
+}
+
+static void
+collect_slow_calls(struct pmu_lcore_stats *stats, struct pmu_feed *feed)
+{
+	const struct pmu_row empty = { .width = 1, .figures = &(struct pmu_figure){ .max = 0 } };
+	const struct pmu_call *calls;
+	unsigned int count = feed->take_slow(feed, &calls);
+
+	for (unsigned int i = 0; listening[PMU_RECORDING] && i < count; i++) {
+		struct pmu_region_sum **sum =
+			&pmu_stats_entry(stats, calls[i].after)->sums[PMU_RECORDING];
+
+		if (reserve(sum, &empty, 1) == 0)
+			keep_slow(*sum, &calls[i]);
+	}
+}
+
+int
+pmu_stats_collect_all(struct pmu_lcore_stats *stats)
+{
+	int first = pmu_stats_collect(stats, PMU_GAPS);
+
+	for (unsigned int id = 0, end = pmu_regions_end(); id < end; id++) {
+		int ret = id != PMU_GAPS ? pmu_stats_collect(stats, id) : 0;
+
+		first = first < 0 ? first : ret;
+	}
+	if (pmu_stats_feed(stats) != NULL)
+		collect_slow_calls(stats, pmu_stats_feed(stats));
+	return first;
+}
+
 static uint64_t
 collect_all(uint64_t now)
 {
@@ -306,8 +376,7 @@ collect_all(uint64_t now)
 		if (stats == NULL)
 			continue;
 		pmu_stats_lock();
-		for (unsigned int id = 0; id <= PMU_GAPS; id++)
-			pmu_stats_collect(stats, id);
+		pmu_stats_collect_all(stats);
 		pmu_stats_unlock();
 	}
 	return now + COLLECT_NS;
@@ -355,8 +424,16 @@ pmu_stats_lcore(struct pmu_lcore_stats *stats, enum pmu_consumer consumer, bool 
 		.elapsed = RTE_MAX(latest_call(stats), since) - since,
 		.pair_cost = rte_atomic_load_explicit(&stats->pair_cost, rte_memory_order_relaxed),
 		.watched = rte_atomic_load_explicit(&stats->watched, rte_memory_order_relaxed),
+		.cpu = rte_atomic_load_explicit(&stats->cpu, rte_memory_order_relaxed),
 	};
+	const uint64_t name[] = {
+		rte_atomic_load_explicit(&stats->thread[0], rte_memory_order_relaxed),
+		rte_atomic_load_explicit(&stats->thread[1], rte_memory_order_relaxed),
+	};
+	struct pmu_feed *feed = pmu_stats_feed(stats);
 
+	static_assert(sizeof(name) == sizeof(figures.thread), "It is the kernel's TASK_COMM_LEN.");
+	memcpy(figures.thread, name, sizeof(name) - 1);
 	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++) {
 		figures.mistakes[kind] =
 			rte_atomic_load_explicit(&stats->mistakes[kind], rte_memory_order_relaxed) -
@@ -365,6 +442,14 @@ pmu_stats_lcore(struct pmu_lcore_stats *stats, enum pmu_consumer consumer, bool 
 	}
 	if (restart)
 		own->since = since + figures.elapsed;
+	if (feed == NULL)
+		return figures;
+	feed->describe(feed, &figures);
+	pmu_lcore_sums_subtract(&figures.sums, &own->sums);
+	if (restart)
+		pmu_lcore_sums_add(&own->sums, &figures.sums);
+	figures.elapsed = pmu_has_own_regions() ? RTE_MAX(figures.elapsed, figures.sums.elapsed) :
+						  figures.sums.elapsed;
 	return figures;
 }
 
@@ -412,8 +497,14 @@ pmu_stats_restart(enum pmu_consumer consumer, bool listens)
 
 		if (stats == NULL)
 			continue;
-		for (unsigned int id = 0; id <= PMU_GAPS; id++) {
-			stats->entries[id].skips_next[consumer] = pmu_stats_collect(stats, id) < 0;
+		if (pmu_stats_feed(stats) != NULL)
+			collect_slow_calls(stats, pmu_stats_feed(stats));
+		for (unsigned int id = 0, end = RTE_MAX(pmu_regions_end(), PMU_GAPS + 1u); id < end;
+		     id++) {
+			bool unread = pmu_stats_collect(stats, id) < 0;
+
+			if (id < PMU_FIRST_EXTRA_ID)
+				stats->entries[id].skips_next[consumer] = unread;
 			pmu_region_sum_free(pmu_stats_take(stats, id, consumer));
 		}
 		pmu_stats_lcore(stats, consumer, true);
@@ -425,11 +516,12 @@ pmu_stats_restart(enum pmu_consumer consumer, bool listens)
 static void
 stats_free(struct pmu_lcore_stats *stats)
 {
-	for (unsigned int id = 0; id < PMU_REGION_IDS; id++) {
+	for (unsigned int id = 0; id < PMU_REGION_IDS; id++)
 		for (unsigned int consumer = 0; consumer < PMU_CONSUMERS; consumer++)
-			pmu_region_sum_free(stats->entries[id].sums[consumer]);
+			pmu_region_sum_free(pmu_stats_take(stats, id, consumer));
+	for (unsigned int id = 0; id < PMU_FIRST_EXTRA_ID; id++)
 		pmu_acc_free(stats->entries[id].acc);
-	}
+	pmu_local_free(stats->extra_entries, PMU_EXTRA_ENTRIES_SIZE);
 	for (unsigned int handle = 1; handle < RTE_PMU_LAP_MAX; handle++)
 		pmu_local_free(stats->state.cursors[handle], sizeof(struct pmu_cursor));
 	pmu_local_free(stats, sizeof(*stats));

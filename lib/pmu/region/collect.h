@@ -11,6 +11,7 @@
  * leaves.
  */
 
+#include "region/feed.h"
 #include "region/state.h"
 
 /* Each consumer has its own sum of all that is collected, and can start it afresh. */
@@ -42,23 +43,23 @@ struct pmu_lcore_stats {
 	RTE_ATOMIC(uint64_t) mistakes[PMU_MISTAKES];
 	RTE_ATOMIC(uint64_t) pair_cost; /* The ticks that a begin and an end take. */
 	RTE_ATOMIC(bool) watched; /* It can tell when it loses its CPU. */
+	RTE_ATOMIC(int) cpu;
+	RTE_ATOMIC(uint64_t) thread[2]; /* Its thread's name. */
+	RTE_ATOMIC(struct pmu_feed *) feed;
+	struct pmu_region_entry *extra_entries; /* From PMU_FIRST_EXTRA_ID, if it has a feed. */
 
 	RTE_ATOMIC(uint32_t) logged; /* The kinds of mistake that the log has had. */
 	struct pmu_consumer_state {
 		uint64_t since; /* The tsc from which the lcore's elapsed time counts. */
 		uint64_t restarted_at;
 		uint64_t mistakes[PMU_MISTAKES]; /* Those that came before. */
+		struct pmu_lcore_sums sums; /* The same. */
 	} consumers[PMU_CONSUMERS];
-	struct pmu_region_entry entries[PMU_REGION_IDS];
+	struct pmu_region_entry entries[PMU_FIRST_EXTRA_ID];
 };
 
-/* An lcore's own figures, for one consumer. */
-struct pmu_lcore_figures {
-	uint64_t elapsed; /* Ticks, up to its latest call. */
-	uint64_t pair_cost;
-	uint64_t mistakes[PMU_MISTAKES];
-	bool watched;
-};
+#define PMU_EXTRA_ENTRIES_SIZE \
+	((PMU_REGION_IDS - PMU_FIRST_EXTRA_ID) * sizeof(struct pmu_region_entry))
 
 /* stats.c. These need no lock, and are safe in a signal handler. */
 
@@ -73,6 +74,16 @@ pmu_stats_of(struct pmu_region_lcore *self)
 {
 	return container_of(self, struct pmu_lcore_stats, state);
 }
+
+/* For the lcore. It has one feed, for good. False if there is no memory, or it has another. */
+bool pmu_stats_attach(struct pmu_lcore_stats *stats, struct pmu_feed *feed);
+struct pmu_feed *pmu_stats_feed(const struct pmu_lcore_stats *stats);
+
+/* NULL for an extra id on an lcore with no feed. */
+struct pmu_region_entry *pmu_stats_entry(struct pmu_lcore_stats *stats, unsigned int id);
+
+/* For the lcore: note its CPU, and with_name its thread's name too. */
+void pmu_stats_locate(struct pmu_lcore_stats *stats, bool with_name);
 
 /* Count one, and have the control thread log the first of its kind. */
 void pmu_stats_mistake(struct pmu_lcore_stats *stats, enum pmu_mistake kind);
@@ -93,6 +104,13 @@ void pmu_stats_unlock(void);
 
 /* Bring a region's sums up to date. -EAGAIN or -ENOMEM leave them whole, but older. */
 int pmu_stats_collect(struct pmu_lcore_stats *stats, unsigned int id);
+
+/* The same for all of an lcore's regions, and its slow calls. Returns the first error. */
+int pmu_stats_collect_all(struct pmu_lcore_stats *stats);
+
+/* A consumer's sum, or NULL if it has none. */
+const struct pmu_region_sum *pmu_stats_sum(struct pmu_lcore_stats *stats, unsigned int id,
+					   enum pmu_consumer consumer);
 
 /* Take a consumer's sum away, to be given to pmu_region_sum_free(), or NULL if it has none. */
 struct pmu_region_sum *pmu_stats_take(struct pmu_lcore_stats *stats, unsigned int id,

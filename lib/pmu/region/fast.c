@@ -187,7 +187,7 @@ try_begin(struct pmu_region_lcore *self, struct pmu_frame **top, struct kind kin
 	uint64_t values[PMU_COLUMNS], slow = UINT64_MAX;
 	struct pmu_acc *acc;
 
-	if (unlikely(id >= PMU_REGION_IDS || (acc = acc_of(self, id)) == NULL))
+	if (unlikely(id >= PMU_FIRST_EXTRA_ID || (acc = acc_of(self, id)) == NULL))
 		return false;
 	if (sparse && unlikely(acc->picker.countdown <= 1))
 		return false;

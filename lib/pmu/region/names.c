@@ -15,12 +15,16 @@
 
 #define SPARSE_MAX (1u << 30)
 
+/* Feeds take the usual ids up to here, so that snapshots have them, and leave the rest. */
+#define FED_IDS_END (RTE_PMU_REGION_MAX * 3 / 4)
+
 RTE_ATOMIC(unsigned int) pmu_setting_changes;
 
-static struct pmu_region *regions[RTE_PMU_REGION_MAX];
+static struct pmu_region *regions[PMU_REGION_IDS];
 static char *lap_names[RTE_PMU_LAP_MAX];
 static RTE_ATOMIC(unsigned int) default_sparse = 1;
 static RTE_ATOMIC(bool) unordered;
+static RTE_ATOMIC(bool) has_own;
 
 /*
  * An entry is written first, and its count is then raised with a release. That pairs with the
@@ -28,6 +32,7 @@ static RTE_ATOMIC(bool) unordered;
  * A region's count of spans works the same way.
  */
 static RTE_ATOMIC(unsigned int) nb_regions;
+static RTE_ATOMIC(unsigned int) nb_extra; /* From PMU_FIRST_EXTRA_ID. */
 static RTE_ATOMIC(unsigned int) nb_lap_handles = 1;
 
 unsigned int
@@ -36,10 +41,25 @@ pmu_nb_regions(void)
 	return rte_atomic_load_explicit(&nb_regions, rte_memory_order_acquire);
 }
 
+unsigned int
+pmu_regions_end(void)
+{
+	unsigned int extra = rte_atomic_load_explicit(&nb_extra, rte_memory_order_acquire);
+
+	return extra > 0 ? PMU_FIRST_EXTRA_ID + extra : pmu_nb_regions();
+}
+
+bool
+pmu_has_own_regions(void)
+{
+	return rte_atomic_load_explicit(&has_own, rte_memory_order_relaxed);
+}
+
 const struct pmu_region *
 pmu_region_at(unsigned int id)
 {
-	return regions[id];
+	return id < (id < PMU_FIRST_EXTRA_ID ? pmu_nb_regions() : pmu_regions_end()) ? regions[id] :
+										       NULL;
 }
 
 unsigned int
@@ -57,8 +77,8 @@ pmu_nb_lap_handles(void)
 int
 pmu_region_find(const char *name)
 {
-	for (unsigned int id = 0, count = pmu_nb_regions(); id < count; id++)
-		if (strcmp(regions[id]->name, name) == 0)
+	for (unsigned int id = 0, end = pmu_regions_end(); id < end; id++)
+		if (pmu_region_at(id) != NULL && strcmp(regions[id]->name, name) == 0)
 			return (int)id;
 	return -1;
 }
@@ -86,29 +106,31 @@ check_id(int id)
 }
 
 static int
-region_add(const char *name)
+region_add(const char *name, bool fed)
 {
+	bool extra = fed && nb_regions >= FED_IDS_END;
+	unsigned int id = extra ? PMU_FIRST_EXTRA_ID + nb_extra : nb_regions;
 	int ret = pmu_region_find(name);
 	size_t size = strlen(name) + 1;
-	struct pmu_region *region;
 
-	if (ret >= 0)
+	if (ret >= 0 && (fed || ret < RTE_PMU_REGION_MAX))
 		return ret;
-	if (nb_regions == RTE_PMU_REGION_MAX)
+	if (id == (extra ? PMU_REGION_IDS : RTE_PMU_REGION_MAX))
 		return pmu_fail(-ENOSPC, "%s: there are %u regions already, which is the limit.",
-				name, nb_regions);
+				name, nb_regions + (extra ? nb_extra : 0));
 	ret = pmu_ctrl_start();
 	if (ret < 0)
 		return ret;
-	region = calloc(1, sizeof(*region) + size);
-	if (region == NULL)
+	regions[id] = calloc(1, sizeof(*regions[id]) + size);
+	if (regions[id] == NULL)
 		return pmu_fail_nomem();
-	memcpy(region->name, name, size);
-	region->nb_spans = 1;
-	regions[nb_regions] = region;
-	ret = (int)rte_atomic_fetch_add_explicit(&nb_regions, 1, rte_memory_order_release);
+	memcpy(regions[id]->name, name, size);
+	regions[id]->nb_spans = 1;
+	rte_atomic_fetch_add_explicit(extra ? &nb_extra : &nb_regions, 1, rte_memory_order_release);
+	if (!fed)
+		rte_atomic_store_explicit(&has_own, true, rte_memory_order_relaxed);
 	PMU_MODULES_CALL(names_changed);
-	return ret;
+	return (int)id;
 }
 
 int
@@ -118,7 +140,7 @@ rte_pmu_region_register(const char *name)
 
 	if (ret < 0)
 		return ret;
-	ret = check_name(name, "region") < 0 ? -EINVAL : region_add(name);
+	ret = check_name(name, "region") < 0 ? -EINVAL : region_add(name, false);
 	pmu_unlock();
 	return ret;
 }
@@ -151,6 +173,21 @@ rte_pmu_region_register_span(int id, const char *name)
 								 span_add(regions[id], name);
 	pmu_unlock();
 	return ret;
+}
+
+int
+pmu_region_register_fed(const char *name, const char *const *spans, unsigned int nb_spans)
+{
+	int ret = pmu_library_lock(), id;
+
+	if (ret < 0)
+		return ret;
+	ret = id = check_name(name, "region") < 0 ? -EINVAL : region_add(name, true);
+	for (unsigned int i = 0; ret >= 0 && i < nb_spans; i++)
+		if ((ret = span_add(regions[id], spans[i])) >= 0 && ret != (int)i + 1)
+			ret = pmu_fail(-EEXIST, "%s: the application has such a region.", name);
+	pmu_unlock();
+	return ret < 0 ? ret : id;
 }
 
 static int
@@ -254,12 +291,16 @@ pmu_regions_configure(void)
 void
 pmu_regions_clear(void)
 {
-	unsigned int count = rte_atomic_exchange_explicit(&nb_regions, 0, rte_memory_order_relaxed);
+	unsigned int end = pmu_regions_end();
 
-	while (count-- > 0) {
-		for (unsigned int span = 1; span < regions[count]->nb_spans; span++)
-			free(regions[count]->spans[span]);
-		free(regions[count]);
+	nb_regions = nb_extra = 0;
+	has_own = false;
+	for (unsigned int id = 0; id < end; id++) {
+		for (unsigned int span = 1; regions[id] != NULL && span < regions[id]->nb_spans;
+		     span++)
+			free(regions[id]->spans[span]);
+		free(regions[id]);
+		regions[id] = NULL;
 	}
 	while (nb_lap_handles > 1)
 		free(lap_names[--nb_lap_handles]);

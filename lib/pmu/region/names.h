@@ -22,8 +22,17 @@ struct pmu_region {
 	char name[];
 };
 
+/* Those that the measuring calls may name, whose ids are from 0. */
 unsigned int pmu_nb_regions(void);
+
+/* One more than the highest id of all. Below it, an id that no region has gives NULL. */
+unsigned int pmu_regions_end(void);
 const struct pmu_region *pmu_region_at(unsigned int id);
+
+/* Whether any region is the application's, and not a feed's. */
+bool pmu_has_own_regions(void);
+
+int pmu_region_register_fed(const char *name, const char *const *spans, unsigned int nb_spans);
 int pmu_region_find(const char *name);
 unsigned int pmu_region_nb_spans(const struct pmu_region *region);
 

@@ -18,6 +18,13 @@ pmu_tracer_register(pmu_tracer_t callback)
 	tracer = callback;
 }
 
+void
+pmu_call_trace(struct pmu_region_lcore *self, const struct pmu_traced_call *call)
+{
+	if (tracer != NULL)
+		tracer(self->lcore, call);
+}
+
 static void
 trace(struct pmu_region_lcore *self, unsigned int id, const struct pmu_call *call,
       const struct pmu_call_detail *detail)
@@ -35,7 +42,7 @@ trace(struct pmu_region_lcore *self, unsigned int id, const struct pmu_call *cal
 		.call = pmu_call_by_column(&self->layout, call),
 	};
 
-	tracer(self->lcore, &traced);
+	pmu_call_trace(self, &traced);
 }
 
 void
@@ -189,7 +196,7 @@ pmu_slow_end(struct pmu_region_lcore *self, int id, unsigned int items)
 						   .inner_unknown = frame->inner_unknown });
 
 	outer = self->top = frame - 1;
-	if (outer == self->frames) {
+	if (outer->tag & PMU_TAG_GAP) {
 		frame_start(self, outer, (unsigned int)id | PMU_TAG_GAP, &now);
 	} else {
 		pmu_frame_complete(self, outer);

@@ -206,6 +206,8 @@ context_renew(struct pmu_region_lcore *self, const struct pmu_reading *now, uint
 	bool all_hold = true;
 
 	pmu_context_drop(self);
+	if (seq != context->switch_seq.value)
+		pmu_stats_locate(pmu_stats_of(self), false);
 	context->switches += seq != context->switch_seq.value;
 	context->switch_seq.value = seq;
 	context->breaks = now->breaks;

@@ -130,15 +130,8 @@ calibrate(struct pmu_region_lcore *self)
 	pmu_acc_free(acc);
 }
 
-static void
-leave(struct pmu_region_lcore *self)
-{
-	pmu_call_leave(self, self->top);
-}
-
-/* The calling lcore's state, up to date and in a measuring call. NULL if it can have none. */
-static struct pmu_region_lcore *
-enter(void)
+struct pmu_region_lcore *
+pmu_region_enter(void)
 {
 	struct pmu_lcore *lcore;
 	struct pmu_frame *top;
@@ -168,24 +161,24 @@ enter(void)
 	pmu_lcore_get(&lcore);
 	if (pmu_state_update(own))
 		return own;
-	leave(own);
+	pmu_region_leave(own);
 	return NULL;
 }
 
 static struct pmu_region_lcore *
 enter_calibrated(void)
 {
-	struct pmu_region_lcore *self = enter();
+	struct pmu_region_lcore *self = pmu_region_enter();
 	sigset_t before;
 
 	if (self == NULL || self->calibrated || self->calibrating || self->top != self->frames)
 		return self;
 	/* A handler's region would be taken for one of the calibration's. */
 	pmu_signals_block(&before);
-	leave(self);
+	pmu_region_leave(self);
 	calibrate(self);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return enter();
+	return pmu_region_enter();
 }
 
 static void
@@ -195,17 +188,17 @@ slow_begin(int id, struct pmu_region_lcore *self)
 	if (self == NULL)
 		return;
 	pmu_slow_begin(self, id);
-	leave(self);
+	pmu_region_leave(self);
 }
 
 static void
 slow_end(int id, unsigned int items, struct pmu_region_lcore *self)
 {
-	self = enter();
+	self = pmu_region_enter();
 	if (self == NULL)
 		return;
 	pmu_slow_end(self, id, items);
-	leave(self);
+	pmu_region_leave(self);
 }
 
 static __rte_noinline uint64_t
@@ -217,7 +210,7 @@ lap_by_handle(int id, unsigned int span, unsigned int items, unsigned int handle
 					rte_get_tsc_cycles();
 
 	if (self != NULL)
-		leave(self);
+		pmu_region_leave(self);
 	return now;
 }
 

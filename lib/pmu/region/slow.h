@@ -15,14 +15,6 @@
 
 /* reading.c */
 
-/* Whether to make the system call, and on which side of the rest, so that it is outside the call.
- */
-enum pmu_syscall {
-	PMU_SYSCALL_SKIP,
-	PMU_SYSCALL_FIRST,
-	PMU_SYSCALL_LAST
-};
-
 /* A complete reading, now. This renews the context. */
 void pmu_reading_take(struct pmu_region_lcore *self, enum pmu_syscall syscall,
 		      struct pmu_reading *now);
@@ -92,20 +84,25 @@ void pmu_slow_end(struct pmu_region_lcore *self, int id, unsigned int items);
 void pmu_call_finish(struct pmu_region_lcore *self, int id, struct pmu_call *call,
 		     const struct pmu_call_detail *detail);
 
-/* A call as the trace has it. */
-struct pmu_traced_call {
-	unsigned int id;
-	unsigned int flags; /* PMU_CALL_*. */
-	uint64_t self_ticks;
-	struct pmu_call call; /* By column. */
-};
-
 /* From a constructor. It is called on the lcore for each call while lib.pmu.region is on. */
 typedef void (*pmu_tracer_t)(struct pmu_lcore *lcore, const struct pmu_traced_call *call);
 void pmu_tracer_register(pmu_tracer_t tracer);
 
+void pmu_call_trace(struct pmu_region_lcore *self, const struct pmu_traced_call *call);
+
 /* lap.c. A split and a lap. Returns its tsc. */
 uint64_t pmu_slow_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, int id,
 		      unsigned int span, unsigned int items, bool splits);
+
+/* region.c */
+
+/* The calling lcore's state, up to date and in a measuring call. NULL if it can have none. */
+struct pmu_region_lcore *pmu_region_enter(void);
+
+static inline void
+pmu_region_leave(struct pmu_region_lcore *self)
+{
+	pmu_call_leave(self, self->top);
+}
 
 #endif /* PMU_SLOW_H */

@@ -125,6 +125,7 @@ pmu_state_open(struct pmu_lcore *lcore, struct pmu_region_lcore **owner,
 	self->calibrated = false;
 	self->random = rte_get_tsc_cycles();
 	switch_page_open(self);
+	pmu_stats_locate(stats, true);
 	/* A thread that sees this may force the slow path, in the order of pmu_state_allow_fast().
 	 */
 	rte_atomic_store_explicit(&self->lcore, lcore, rte_memory_order_seq_cst);
@@ -201,7 +202,7 @@ acc_get(struct pmu_region_lcore *self, unsigned int id)
 struct pmu_acc *
 pmu_state_acc(struct pmu_region_lcore *self, int id)
 {
-	if (id >= 0 && id < PMU_REGION_IDS && self->accs[id] != NULL)
+	if (id >= 0 && id < PMU_FIRST_EXTRA_ID && self->accs[id] != NULL)
 		return self->accs[id];
 	/* An event that is added in mid-calibration takes its accumulator away. */
 	if (self->calibrating)

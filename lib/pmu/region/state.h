@@ -20,11 +20,6 @@
 #include "group/lcore.h"
 #include "region/acc.h"
 
-/* Two ids beyond the users'. */
-#define PMU_GAPS RTE_PMU_REGION_MAX
-#define PMU_CALIBRATION (RTE_PMU_REGION_MAX + 1)
-#define PMU_REGION_IDS (RTE_PMU_REGION_MAX + 2)
-
 /* Time and the events at one moment, by lane. A light one has only its first values. */
 struct pmu_reading {
 	uint64_t values[PMU_COLUMNS];
@@ -57,7 +52,7 @@ struct pmu_context {
 #define PMU_TAG_ID UINT32_MAX
 #define PMU_TAG_NESTED RTE_BIT64(32) /* inner[] is in use. */
 #define PMU_TAG_COMPLETE RTE_BIT64(33) /* Its reading is not light, and all its fields are set. */
-#define PMU_TAG_GAP RTE_BIT64(34) /* It is the first frame, which no end matches. */
+#define PMU_TAG_GAP RTE_BIT64(34) /* It is the first frame, as the gap. No end matches it. */
 
 /* An open call, or the gap since the last outermost one. */
 struct pmu_frame {
@@ -121,7 +116,7 @@ struct pmu_region_lcore {
 	RTE_ATOMIC(struct pmu_cursor *) cursors[RTE_PMU_LAP_MAX]; /* Collectors read these. */
 	struct pmu_cursor first_cursor; /* Of handle 0, which rte_pmu_region_lap() uses. */
 	struct pmu_frame frames[1 + RTE_PMU_REGION_MAX_DEPTH]; /* The first is the gap. */
-	struct pmu_acc *accs[PMU_REGION_IDS]; /* Those with the present layout. */
+	struct pmu_acc *accs[PMU_FIRST_EXTRA_ID]; /* Those with the present layout. */
 
 	/* The slow path's. */
 	struct pmu_frame *top; /* What `entry` was, and will be, during its call. */

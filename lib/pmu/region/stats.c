@@ -4,6 +4,9 @@
 
 /* The table of the lcores' statistics, and their mistakes. */
 
+#include <sched.h>
+#include <sys/prctl.h>
+
 #include <rte_cycles.h>
 
 #include "base/ctrl.h"
@@ -32,6 +35,45 @@ pmu_stats_open(unsigned int lcore)
 		rte_atomic_store_explicit(&table[lcore], stats, rte_memory_order_release);
 	}
 	return stats;
+}
+
+struct pmu_feed *
+pmu_stats_feed(const struct pmu_lcore_stats *stats)
+{
+	/* Acquire: pairs with the release in pmu_stats_attach(), which has set up both. */
+	return rte_atomic_load_explicit(&stats->feed, rte_memory_order_acquire);
+}
+
+bool
+pmu_stats_attach(struct pmu_lcore_stats *stats, struct pmu_feed *feed)
+{
+	if (pmu_stats_feed(stats) != NULL)
+		return pmu_stats_feed(stats) == feed;
+	stats->extra_entries = pmu_sparse_alloc(PMU_EXTRA_ENTRIES_SIZE);
+	if (stats->extra_entries != NULL)
+		rte_atomic_store_explicit(&stats->feed, feed, rte_memory_order_release);
+	return stats->extra_entries != NULL;
+}
+
+struct pmu_region_entry *
+pmu_stats_entry(struct pmu_lcore_stats *stats, unsigned int id)
+{
+	if (id < PMU_FIRST_EXTRA_ID)
+		return &stats->entries[id];
+	return pmu_stats_feed(stats) != NULL ? &stats->extra_entries[id - PMU_FIRST_EXTRA_ID] :
+					       NULL;
+}
+
+void
+pmu_stats_locate(struct pmu_lcore_stats *stats, bool with_name)
+{
+	uint64_t name[RTE_DIM(stats->thread)] = { 0 };
+
+	rte_atomic_store_explicit(&stats->cpu, sched_getcpu(), rte_memory_order_relaxed);
+	if (!with_name || prctl(PR_GET_NAME, name) < 0)
+		return;
+	for (size_t i = 0; i < RTE_DIM(name); i++)
+		rte_atomic_store_explicit(&stats->thread[i], name[i], rte_memory_order_relaxed);
 }
 
 struct pmu_lcore_stats *

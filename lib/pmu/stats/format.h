@@ -28,6 +28,15 @@
 /* A region's kinds of span are numbered from 1, after RTE_PMU_SPAN_IDLE. */
 #define PMU_SPANS (1 + RTE_PMU_REGION_MAX_SPANS)
 
+/*
+ * Ids of regions. Those from RTE_PMU_REGION_MAX up are not the application's: two are the library's
+ * own, and the rest are for a plugin that has more queues than would leave the application room.
+ */
+#define PMU_GAPS RTE_PMU_REGION_MAX
+#define PMU_CALIBRATION (RTE_PMU_REGION_MAX + 1)
+#define PMU_FIRST_EXTRA_ID (RTE_PMU_REGION_MAX + 2)
+#define PMU_REGION_IDS (PMU_FIRST_EXTRA_ID + 8192)
+
 /* The size of burst that stands for all larger ones too. */
 #define PMU_BIG_BURST 257
 

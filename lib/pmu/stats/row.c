@@ -10,31 +10,12 @@
 
 #include <rte_common.h>
 
+#include "stats/fields.h"
 #include "stats/row.h"
-
-/* The two structures of sums hold only uint64_t, so that a new field needs no new code. */
-#define WORDS(sums) (sizeof(sums) / sizeof(uint64_t))
-#define ADD_SUMS(to, from) add_words((uint64_t *)&(to), (const uint64_t *)&(from), WORDS(to))
-#define SUBTRACT_SUMS(to, from) \
-	subtract_words((uint64_t *)&(to), (const uint64_t *)&(from), WORDS(to))
 
 static_assert(sizeof(struct pmu_row_sums) % sizeof(uint64_t) == 0 &&
 		      sizeof(struct pmu_figure_sums) % sizeof(uint64_t) == 0,
 	      "Sums are added as arrays.");
-
-static void
-add_words(uint64_t *to, const uint64_t *from, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		to[i] += from[i];
-}
-
-static void
-subtract_words(uint64_t *to, const uint64_t *from, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		to[i] -= RTE_MIN(from[i], to[i]);
-}
 
 void
 pmu_row_clear(struct pmu_row *row)
@@ -88,7 +69,7 @@ pmu_figure_add(struct pmu_figure *to, const struct pmu_figure *from)
 
 	if (ret < 0)
 		return ret;
-	ADD_SUMS(to->sums, from->sums);
+	PMU_SUMS_ADD(to->sums, from->sums);
 	to->max = RTE_MAX(to->max, from->max);
 	to->overhead = RTE_MAX(to->overhead, from->overhead);
 	return 0;
@@ -101,7 +82,7 @@ pmu_row_add(struct pmu_row *to, const struct pmu_row *from)
 
 	if (ret < 0)
 		return ret;
-	ADD_SUMS(to->sums, from->sums);
+	PMU_SUMS_ADD(to->sums, from->sums);
 	pmu_hist_merge(&to->bursts, &from->bursts);
 	to->lap = RTE_MAX(to->lap, from->lap);
 	for (unsigned int c = 0; c < from->width; c++)
@@ -112,14 +93,14 @@ pmu_row_add(struct pmu_row *to, const struct pmu_row *from)
 void
 pmu_row_subtract(struct pmu_row *row, const struct pmu_row *earlier)
 {
-	SUBTRACT_SUMS(row->sums, earlier->sums);
+	PMU_SUMS_SUBTRACT(row->sums, earlier->sums);
 	pmu_hist_subtract(&row->bursts, &earlier->bursts);
 	for (unsigned int c = 0; c < RTE_MIN(row->width, earlier->width); c++) {
 		struct pmu_figure *figure = &row->figures[c];
 		struct pmu_hist *hist = &figure->hist;
 		unsigned int used = hist->size;
 
-		SUBTRACT_SUMS(figure->sums, earlier->figures[c].sums);
+		PMU_SUMS_SUBTRACT(figure->sums, earlier->figures[c].sums);
 		pmu_hist_subtract(hist, &earlier->figures[c].hist);
 		while (used > 0 && hist->counts[used - 1] == 0)
 			used--;
@@ -167,6 +148,6 @@ pmu_figure_estimate(const struct pmu_figure *figure)
 		.per_item = pmu_figure_per_item(figure, sums->total),
 		.self_per_item = has_self ? pmu_figure_per_item(figure, self) : NAN,
 		.has_self = has_self,
-		.is_estimate = sums->skipped > 0 || sums->idle_skipped > 0,
+		.is_estimate = sums->untimed > 0 || sums->skipped > 0 || sums->idle_skipped > 0,
 	};
 }

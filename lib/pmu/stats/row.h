@@ -8,7 +8,8 @@
 /*
  * A row is what one region has cost on one lcore over some time, and a figure is one column's part
  * of it. Snapshots, telemetry, recordings and the command all hold these, and work out what they
- * show through the functions here. Nothing in a row is scaled. A zeroed row is an empty one.
+ * show through the functions here. Nothing is scaled for skipped calls. A zeroed row is an empty
+ * one.
  */
 
 #include <stdbool.h>
@@ -29,6 +30,9 @@ struct pmu_figure_sums {
 	uint64_t calls; /* Busy calls in which it was read. */
 	uint64_t skipped; /* Busy calls in which sparse measuring left it out. */
 	uint64_t items; /* Of both kinds of call. */
+	/* Those of `calls` that a plugin did not measure, and whose part of the sums it estimated.
+	 */
+	uint64_t untimed;
 	uint64_t total;
 	uint64_t inner; /* The part of the total in nested regions. */
 	uint64_t inner_unknown; /* Calls in which a nested region did not read it. */

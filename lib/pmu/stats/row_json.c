@@ -8,25 +8,21 @@
 #include <rte_common.h>
 
 #include "base/json.h"
+#include "stats/fields.h"
 #include "stats/row_json.h"
-
-/* A uint64_t of a structure, and its key. A table of them ends with a null key. */
-struct field {
-	const char *key;
-	size_t offset;
-};
 
 #define ROW_SUM(name) { #name, offsetof(struct pmu_row, sums.name) }
 #define FIGURE_SUM(name) { #name, offsetof(struct pmu_figure, sums.name) }
 
-static const struct field row_fields[] = {
+static const struct pmu_field_key row_fields[] = {
 	ROW_SUM(calls),		  ROW_SUM(idle_calls), ROW_SUM(items), ROW_SUM(unread_calls),
 	ROW_SUM(preempted_calls), ROW_SUM(stalls),     { NULL },
 };
 
-static const struct field figure_fields[] = {
+static const struct pmu_field_key figure_fields[] = {
 	FIGURE_SUM(calls),
 	FIGURE_SUM(skipped),
+	FIGURE_SUM(untimed),
 	FIGURE_SUM(items),
 	FIGURE_SUM(total),
 	FIGURE_SUM(inner),
@@ -38,17 +34,6 @@ static const struct field figure_fields[] = {
 	{ "overhead", offsetof(struct pmu_figure, overhead) },
 	{ NULL },
 };
-
-static int
-put_fields(json_t *object, const struct field *field, const void *from)
-{
-	int failed = 0;
-
-	for (; field->key != NULL; field++)
-		failed |= pmu_json_put(object, field->key,
-				       *(const uint64_t *)RTE_PTR_ADD(from, field->offset));
-	return failed;
-}
 
 /* Pairs of the step from the previous bucket, and a count. */
 static json_t *
@@ -76,7 +61,7 @@ figure_json(const struct pmu_figure *figure)
 {
 	json_t *out = json_object(), *spans;
 	unsigned int last = PMU_SPANS - 1;
-	int failed = put_fields(out, figure_fields, figure);
+	int failed = pmu_fields_put(out, figure_fields, figure);
 
 	if (figure->sums.calls > 0)
 		failed |= json_object_set_new(out, "hist", hist_json(&figure->hist));
@@ -93,7 +78,8 @@ figure_json(const struct pmu_figure *figure)
 int
 pmu_row_to_json(const struct pmu_row *row, json_t *object)
 {
-	int failed = put_fields(object, row_fields, row) | pmu_json_put(object, "lap", row->lap);
+	int failed =
+		pmu_fields_put(object, row_fields, row) | pmu_json_put(object, "lap", row->lap);
 	json_t *events;
 
 	if (row->width == 0)
@@ -105,23 +91,6 @@ pmu_row_to_json(const struct pmu_row *row, json_t *object)
 	return failed | json_object_set_new(object, "bursts", hist_json(&row->bursts));
 }
 
-/* One that is left out is 0. */
-static uint64_t
-whole(const json_t *value, int *error)
-{
-	if (value != NULL && (!json_is_integer(value) || json_integer_value(value) < 0))
-		*error = -EBADMSG;
-	return json_integer_value(value);
-}
-
-static void
-get_fields(const json_t *object, const struct field *field, void *to, int *error)
-{
-	for (; field->key != NULL; field++)
-		*(uint64_t *)RTE_PTR_ADD(to, field->offset) =
-			whole(json_object_get(object, field->key), error);
-}
-
 static void
 get_hist(const json_t *pairs, uint64_t nb_buckets, uint64_t max, struct pmu_hist *hist, int *error)
 {
@@ -130,11 +99,11 @@ get_hist(const json_t *pairs, uint64_t nb_buckets, uint64_t max, struct pmu_hist
 
 	/* Room for them all at once, or each bucket would move those before it. */
 	for (size_t at = 2; at < size; at += 2)
-		span += RTE_MIN(whole(json_array_get(pairs, at), error), nb_buckets);
+		span += RTE_MIN(pmu_field_get(json_array_get(pairs, at), error), nb_buckets);
 	for (size_t at = 0; at < size && *error == 0; at += 2) {
-		uint64_t count = whole(json_array_get(pairs, at + 1), error);
+		uint64_t count = pmu_field_get(json_array_get(pairs, at + 1), error);
 
-		bucket += whole(json_array_get(pairs, at), error);
+		bucket += pmu_field_get(json_array_get(pairs, at), error);
 		if (*error < 0 || bucket >= nb_buckets || span >= nb_buckets || at + 1 == size)
 			*error = -EBADMSG;
 		else if ((at == 0 && pmu_hist_reserve(hist, bucket, span + 1) < 0) ||
@@ -148,11 +117,11 @@ get_figure(const json_t *object, struct pmu_figure *figure, int *error)
 {
 	const json_t *spans = json_object_get(object, "spans");
 
-	get_fields(object, figure_fields, figure, error);
+	pmu_fields_get(object, figure_fields, figure, error);
 	if (!json_is_object(object) || figure->sums.inner > figure->sums.total)
 		*error = -EBADMSG;
 	for (unsigned int span = 1; span < PMU_SPANS; span++)
-		figure->sums.spans[span] = whole(json_array_get(spans, span - 1), error);
+		figure->sums.spans[span] = pmu_field_get(json_array_get(spans, span - 1), error);
 	get_hist(json_object_get(object, "hist"), PMU_STORED_BUCKETS, figure->max, &figure->hist,
 		 error);
 }
@@ -162,12 +131,12 @@ pmu_row_from_json(const json_t *object, struct pmu_row *row)
 {
 	const json_t *events = json_object_get(object, "events");
 	int error = pmu_row_widen(row, RTE_MIN(json_array_size(events), (size_t)PMU_COLUMNS));
-	uint64_t lap = whole(json_object_get(object, "lap"), &error);
+	uint64_t lap = pmu_field_get(json_object_get(object, "lap"), &error);
 
 	if (lap >= RTE_PMU_LAP_MAX)
 		return -EBADMSG;
 	row->lap = lap;
-	get_fields(object, row_fields, row, &error);
+	pmu_fields_get(object, row_fields, row, &error);
 	get_hist(json_object_get(object, "bursts"), PMU_BIG_BURST + 1, 0, &row->bursts, &error);
 	for (unsigned int c = 0; error == 0 && c < row->width; c++)
 		get_figure(json_array_get(events, c), &row->figures[c], &error);

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#include "stats/call.h"
+#include "stats/rank.h"
+
+uint64_t
+pmu_slow_ticks(const void *list, unsigned int rank, size_t size)
+{
+	return *(const uint64_t *)RTE_PTR_ADD(list,
+					      rank * size + offsetof(struct pmu_call, values));
+}
+
+static double
+ticks_of(const void *call)
+{
+	return (double)pmu_slow_ticks(call, 0, 0);
+}
+
+void
+pmu_slow_keep(void *list, unsigned int *count, const struct pmu_call *call, size_t size,
+	      uint64_t stall_ticks)
+{
+	pmu_rank_insert(list, count, PMU_SLOW_MAX, call, size, ticks_of);
+	while (*count > PMU_SLOW_ALWAYS && pmu_slow_ticks(list, *count - 1, size) < stall_ticks)
+		--*count;
+}
