@@ -10,12 +10,14 @@ pmu_arch = {
 
 # Apart, so that the tests can put a scripted kernel in its place.
 pmu_kernel_source = files('base/perf.c')
-# These have no state and call nothing of DPDK's, so the command and the plugins link them too.
+# These need nothing else of the library's, so the command and the plugins link them too.
 pmu_common_sources = files(
         'base/elf_note.c',
         'base/folders.c',
         'base/json.c',
+        'base/tasks.c',
         'base/text.c',
+        'compat/eal_state.c',
         'stats/call.c',
         'stats/fields.c',
         'stats/format.c',
@@ -35,6 +37,7 @@ pmu_sole_sources = files(
 pmu_core_sources = files(
         'arch/' + pmu_arch + '.c',
         'base/ctrl.c',
+        'base/descriptors.c',
         'base/error.c',
         'base/files.c',
         'base/library.c',

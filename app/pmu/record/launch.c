@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -24,6 +25,7 @@
 #define START_UP_NS (20 * NS_PER_SECOND)
 #define LOOK_NS (NS_PER_SECOND / 10)
 #define MAX_ANCESTORS 64
+#define MAX_ALIASES 1024
 
 static pid_t
 parent_of(pid_t pid)
@@ -53,13 +55,71 @@ is_descendant(pid_t pid)
 	return false;
 }
 
+static bool
+is_in_other_namespace(pid_t pid)
+{
+	struct stat ours, theirs;
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/ns/pid", pid);
+	return stat(path, &theirs) == 0 && stat("/proc/self/ns/pid", &ours) == 0 &&
+	       theirs.st_ino != ours.st_ino;
+}
+
+/* The number by which a process knows itself, or 0. */
+static pid_t
+inner_pid_of(pid_t pid)
+{
+	char line[512];
+	const char *last = NULL;
+	FILE *f;
+
+	snprintf(line, sizeof(line), "/proc/%d/status", pid);
+	f = fopen(line, "re");
+	while (f != NULL && last == NULL && fgets(line, sizeof(line), f) != NULL)
+		last = strncmp(line, "NSpid:\t", 7) == 0 ? strrchr(line, '\t') : NULL;
+	if (f != NULL)
+		fclose(f);
+	return last != NULL ? (pid_t)strtol(last, NULL, 10) : 0;
+}
+
+/* Our descendants that are in PID namespaces of their own, where they go by other numbers. */
+struct aliases {
+	unsigned int count;
+	struct {
+		pid_t inner, outer;
+	} at[MAX_ALIASES];
+};
+
+static void
+find_aliases(struct aliases *aliases)
+{
+	DIR *all = opendir("/proc");
+	const struct dirent *entry;
+
+	aliases->count = 0;
+	while (all != NULL && aliases->count < MAX_ALIASES && (entry = readdir(all)) != NULL) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0 && is_in_other_namespace(pid) && is_descendant(pid)) {
+			aliases->at[aliases->count].inner = inner_pid_of(pid);
+			aliases->at[aliases->count++].outer = pid;
+		}
+	}
+	if (all != NULL)
+		closedir(all);
+}
+
 /* The process that a file named pmu-TIME-PID-N.jsonl is from, if it is our descendant, or 0. */
 static pid_t
-recorder_of(const char *name)
+recorder_of(const char *name, const struct aliases *aliases)
 {
 	const char *number = strncmp(name, "pmu-", 4) == 0 ? strchr(name + 4, '-') : NULL;
 	pid_t pid = number != NULL ? (pid_t)strtol(number + 1, NULL, 10) : 0;
 
+	for (unsigned int i = 0; pid != 0 && i < aliases->count; i++)
+		if (aliases->at[i].inner == pid)
+			return aliases->at[i].outer;
 	return is_descendant(pid) ? pid : 0;
 }
 
@@ -70,9 +130,11 @@ signal_recorders(const char *folder, pid_t except, int signal)
 	DIR *dir = opendir(folder);
 	const struct dirent *entry;
 	unsigned int count = 0;
+	struct aliases aliases;
 
+	find_aliases(&aliases);
 	while (dir != NULL && (entry = readdir(dir)) != NULL) {
-		pid_t pid = recorder_of(entry->d_name);
+		pid_t pid = recorder_of(entry->d_name, &aliases);
 
 		if (pid != 0 && pid != except)
 			count += kill(pid, signal) == 0;
@@ -100,10 +162,13 @@ is_measuring(const char *folder)
 {
 	DIR *dir = opendir(folder);
 	const struct dirent *entry;
+	struct aliases aliases;
 	bool found = false;
 
+	find_aliases(&aliases);
 	while (dir != NULL && !found && (entry = readdir(dir)) != NULL)
-		found = recorder_of(entry->d_name) != 0 && names_a_region(folder, entry->d_name);
+		found = recorder_of(entry->d_name, &aliases) != 0 &&
+			names_a_region(folder, entry->d_name);
 	if (dir != NULL)
 		closedir(dir);
 	return found;

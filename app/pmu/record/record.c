@@ -81,14 +81,15 @@ explain_no_recording(const char *program, bool has_reason, int status)
 }
 
 static int
-print_report(const char *folder, const char *format)
+print_report(const char *folder, const char *format, bool has_reason)
 {
 	json_t *summary =
 		report_run(folder, cli_choice("--format", format, report_formats), NULL, NULL);
 
 	if (summary == NULL)
 		return EXIT_USAGE;
-	explain_no_packets(summary);
+	if (!has_reason)
+		explain_no_packets(summary);
 	json_decref(summary);
 	return EXIT_SUCCESS;
 }
@@ -135,6 +136,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 		{ "duration", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "read-stats", no_argument, NULL, 'R' },
 		{ "format", required_argument, NULL, 'f' },
 		{ NULL },
 	};
@@ -152,6 +154,8 @@ parse_options(int argc, char **argv, struct settings *settings)
 			settings->duration = duration_of("--duration", optarg, 1);
 		else if (option == 'i')
 			set_interval(optarg);
+		else if (option == 'R')
+			setenv("RTE_PMU_READ_STATS", "1", 1);
 		else if (option == 'o')
 			settings->folder = optarg;
 		else
@@ -199,7 +203,7 @@ record(int argc, char **argv)
 	has_reason = reasons_finish();
 	if (count_recordings(folder) > earlier) {
 		cli_note("the run is in %s.", folder);
-		reported = print_report(folder, settings.format);
+		reported = print_report(folder, settings.format, has_reason);
 	} else {
 		explain_no_recording(argv[0], has_reason, status);
 		if (settings.folder == NULL)
@@ -223,6 +227,7 @@ const struct command record_command = {
 		"  --duration TIME        end the application this long after its first port "
 		"starts\n"
 		"  --interval TIME        how often figures are written (default: 1s)\n"
+		"  --read-stats           read drops from any driver, also in a static program\n"
 		"  -o, --output DIR       where the run goes (default: dpdk-pmu-DATE-TIME)\n"
 		"  --format FORMAT        of the report: text (the default), json, csv or html\n\n"
 		"When json, csv or html goes to a file or pipe, "

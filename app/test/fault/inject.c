@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <linux/perf_event.h>
 #include <locale.h>
 #include <pthread.h>
 #include <signal.h>
@@ -175,7 +176,11 @@ WRAP(int, ioctl, int fd, unsigned long request, ...)
 	long w[1];
 
 	NEXT_WORDS(w, request);
-	return fails("ioctl", EIO) ? -1 : __real_ioctl(fd, request, w[0]);
+	/* That one fails only for a descriptor that is no event's, which the library leaves alone.
+	 */
+	return request != PERF_EVENT_IOC_ID && fails("ioctl", EIO) ?
+		       -1 :
+		       __real_ioctl(fd, request, w[0]);
 }
 
 WRAP(int, fcntl64, int fd, int command, ...)

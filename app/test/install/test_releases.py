@@ -198,6 +198,12 @@ def test_record_counts_its_programs_packets(new, program, tmp_path):
     assert packets(report, "tx") == said(process.output, "sent")
 
 
+def test_one_copy_of_the_library_takes_its_programs_samples(new, program, tmp_path):
+    new("record", "-o", tmp_path, "--sample=cpu-clock/100000", "--", program, *PORT, "--",
+        "start", "idle", "own")
+    assert sum('"type":"samples"' in file.read_text() for file in tmp_path.iterdir()) == 1
+
+
 def test_top_counts_its_programs_packets(new, program, tmp_path):
     def totals(*where):
         text = new("top", "--once", "--format=prometheus", *where).stdout

@@ -29,6 +29,7 @@ struct event {
 	struct perf_event_attr attr;
 	struct event *leader, *next; /* The group, in the order of opening. */
 	struct perf_event_mmap_page *page;
+	bool is_closed; /* Only its mapping keeps it. */
 	const void *thread;
 	bool enabled, active, error;
 	int cpu; /* -1 for a thread's event. */
@@ -437,6 +438,12 @@ pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 	return FIRST_FD + (int)(event - events);
 }
 
+int
+pmu_perf_keep(int fd)
+{
+	return fd;
+}
+
 void
 pmu_perf_close(int fd)
 {
@@ -444,6 +451,13 @@ pmu_perf_close(int fd)
 
 	if (event == NULL)
 		return;
+	kernel.descriptors--;
+	/* A mapping keeps an event. The library relies on that only for its dummy. */
+	if (event->page != NULL && event->attr.type == PERF_TYPE_SOFTWARE &&
+	    event->attr.config == PERF_COUNT_SW_DUMMY) {
+		event->is_closed = true;
+		return;
+	}
 	if (event->leader != event) {
 		FOREACH_MEMBER(member, event->leader)
 		if (member->next == event)
@@ -458,7 +472,6 @@ pmu_perf_close(int fd)
 		sibling->next = NULL;
 	}
 	*event = (struct event){ 0 };
-	kernel.descriptors--;
 	flexible_groups(group_in);
 }
 
@@ -529,7 +542,9 @@ pmu_perf_unmap(struct perf_event_mmap_page *page, unsigned int data_pages __rte_
 	if (page == NULL)
 		return;
 	for (unsigned int i = 0; i < nb_events; i++)
-		if (events[i].page == page)
+		if (events[i].page == page && events[i].is_closed)
+			events[i] = (struct event){ 0 };
+		else if (events[i].page == page)
 			events[i].page = NULL;
 	/* The address is never used again, so that a pointer left behind faults. */
 	mprotect(page, getpagesize(), PROT_NONE);

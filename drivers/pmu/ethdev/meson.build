@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
-plugin_sources += files('ports.c', 'queues.c', 'spans.c')
+plugin_sources += files('drops.c', 'gate.c', 'mempools.c', 'ports.c')
+plugin_sources += files('queues.c', 'spans.c')
 plugin_calls += meson.current_source_dir() / 'calls.h'
 plugin_dpdk_libs += 'ethdev'
 

@@ -2,17 +2,11 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/*
- * The source itself: which ports are running, and what they have dropped.
- *
- * No lock is held across a call into a driver, which may be waiting for another thread. Instead,
- * whoever looks at a port holds it, and gives up if the application is in a call on it. A call of
- * the application's waits for the holder, but only for so long, so nothing can deadlock.
- */
+/* The source itself: following the ports, and reading from them only when that is safe. */
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <rte_string_fns.h>
 
@@ -20,24 +14,25 @@
 #include "base/json.h"
 #include "bursts.h"
 #include "calls.h"
-
-#define DROP_KINDS 4
-#define HOLDER_TIMEOUT_NS PMU_NS_PER_S
-#define HOLDER_LOOK_US 50
+#include "compat/eal.h"
+#include "drops.h"
+#include "gate.h"
+#include "mempools.h"
 
 /* How often to look at the ports. Eagerly for a while after a change, if their calls are unseen. */
 #define EAGER_MS 1
 #define EAGER_POLLS 3000
 #define PATIENT_MS 50
+#define MEMPOOLS_NS (PMU_NS_PER_S / 25)
 
-static const char *const drop_kinds[DROP_KINDS] = { "imissed", "rx_nombuf", "ierrors", "oerrors" };
+/* How long the plugin waits at a gate for what it could do later, and for what it must do now. */
+#define SHORT_WAIT_NS (PMU_NS_PER_S / 100)
+#define LONG_WAIT_NS PMU_NS_PER_S
 
 static struct port {
 	struct ethdev_port public;
-
-	/* Each side sets its own and then reads the other's, both in sequential order. */
-	RTE_ATOMIC(bool) is_held;
-	RTE_ATOMIC(unsigned int) calls; /* The application's that are under way. */
+	struct ethdev_gate life; /* For the calls that change it. */
+	struct ethdev_gate statistics; /* For those that read it. Held only with the other. */
 
 	RTE_ATOMIC(unsigned int) releases; /* How often DPDK has taken its device away. */
 	RTE_ATOMIC(bool)
@@ -47,56 +42,53 @@ static struct port {
 
 	/* The holder's. */
 	bool is_known; /* It has run as this device. */
-	bool is_running;
-	bool has_base;
 	unsigned int releases_seen;
-	uint64_t base[DROP_KINDS];
+	RTE_ATOMIC(bool) is_running; /* Others may peek. */
 
 	/* Under the lock. */
 	bool is_listed; /* It has run since the last interval. */
-	uint64_t drops[DROP_KINDS];
+	bool has_gone; /* So has an earlier device with its id. */
+	struct ethdev_drops drops;
 } ports[RTE_MAX_ETHPORTS];
 
 #define FOREACH_PORT(port) for (struct port *port = ports; port < ports + RTE_DIM(ports); port++)
 
 /* It guards what the recording has yet to get. Nothing but the allocator is called under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static json_t *entries; /* Those of the next interval that are finished. */
 
 static bool sees_starts;
+static bool reads_any_driver;
 static RTE_ATOMIC(unsigned int) nb_devices;
 static RTE_ATOMIC(unsigned int) eager_polls = EAGER_POLLS;
-static __thread bool is_holder;
 
-/* Wait until nobody holds the port. False if that takes too long. */
+static __thread struct port *held; /* By this thread, for the plugin. */
+static __thread struct port *being_read; /* In this thread's innermost call that reads. */
+
 static bool
-await_holder(struct port *port)
+is_running(struct port *port)
 {
-	uint64_t deadline = pmu_now_ns(CLOCK_MONOTONIC) + HOLDER_TIMEOUT_NS;
-
-	while (rte_atomic_load_explicit(&port->is_held, rte_memory_order_seq_cst)) {
-		if (pmu_now_ns(CLOCK_MONOTONIC) > deadline)
-			return false;
-		usleep(HOLDER_LOOK_US);
-	}
-	return true;
+	return rte_atomic_load_explicit(&port->is_running, rte_memory_order_relaxed);
 }
 
 static void
 let_go(struct port *port)
 {
-	is_holder = false;
-	rte_atomic_store_explicit(&port->is_held, false, rte_memory_order_seq_cst);
+	held = NULL;
+	ethdev_gate_release(&port->life);
 }
 
-/* From within a call on the port, it waits for another holder. Otherwise it never waits. */
+/*
+ * While a port is held, its memory stays: DPDK tells of its release first, also when it cleans up.
+ * But some buses leave their ports as they are, so ask whether that has happened already.
+ */
 static bool
-hold(struct port *port, bool in_call)
+hold(struct port *port, bool in_call, uint64_t timeout_ns)
 {
-	while (rte_atomic_exchange_explicit(&port->is_held, true, rte_memory_order_seq_cst))
-		if (!in_call || !await_holder(port))
-			return false;
-	is_holder = true;
-	if (rte_atomic_load_explicit(&port->calls, rte_memory_order_seq_cst) == in_call)
+	if (!ethdev_gate_hold(&port->life, timeout_ns, in_call, 0))
+		return false;
+	held = port;
+	if (pmu_eal_is_running())
 		return true;
 	let_go(port);
 	return false;
@@ -123,30 +115,51 @@ is_owned(uint16_t id)
 }
 
 /* A secondary process would count the primary's drops again. */
+static bool
+may_read(const struct port *port)
+{
+	return rte_eal_process_type() == RTE_PROC_PRIMARY &&
+	       (reads_any_driver || ethdev_driver_is_safe_to_read(port->public.driver));
+}
+
+/* Of a port that the caller holds. If that cannot be done now, they go with a later reading. */
 static void
 read_drops(struct port *port)
 {
-	struct rte_eth_stats stats;
+	struct ethdev_reading reading;
+	bool has_any;
 
-	if (rte_eal_process_type() != RTE_PROC_PRIMARY || !port->is_running || !looks_running(port))
+	if (!is_running(port) || !may_read(port) || !looks_running(port) ||
+	    !ethdev_gate_hold(&port->statistics, SHORT_WAIT_NS, 0, SHORT_WAIT_NS))
 		return;
-	if (rte_eth_stats_get(port->public.id, &stats) != 0) {
+	being_read = port;
+	has_any = ethdev_reading_take(port->public.id, port->public.driver, &reading);
+	being_read = NULL;
+	ethdev_gate_release(&port->statistics);
+	if (!has_any)
 		host_note("Port %u gives no statistics, so its drops are not known.",
 			  port->public.id);
+	/* If it has been stopped unseen, its queues and their counts may have been freed. */
+	if (!looks_running(port))
 		return;
-	}
 	pthread_mutex_lock(&lock);
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++) {
-		uint64_t now = (uint64_t[]){ stats.imissed, stats.rx_nombuf, stats.ierrors,
-					     stats.oerrors }[kind];
-
-		/* A count that has gone back has been reset. */
-		if (port->has_base)
-			port->drops[kind] += now >= port->base[kind] ? now - port->base[kind] : now;
-		port->base[kind] = now;
-	}
-	port->has_base = port->is_listed = true;
+	ethdev_drops_add(&port->drops, &reading);
 	pthread_mutex_unlock(&lock);
+}
+
+/* Finish a port's entry for the next interval. Needs the lock. */
+static void
+add_entry(struct port *port)
+{
+	const struct ethdev_port *public = &port->public;
+	json_t *entry =
+		json_pack("{si so si so}", "port", public->id, "name", pmu_json_text(public->name),
+			  "device", public->device, "driver", pmu_json_text(public->driver));
+
+	if (entries == NULL)
+		entries = json_array();
+	if (json_array_append_new(entries, entry) == 0)
+		ethdev_drops_take(&port->drops, entry);
 }
 
 static void
@@ -159,15 +172,17 @@ mark_started(struct port *port, bool is_late)
 	if (rte_eth_dev_info_get(public->id, &info) != 0 ||
 	    rte_eth_dev_get_name_by_port(public->id, name) != 0)
 		return;
+	pthread_mutex_lock(&lock);
 	if (!port->is_known) {
-		pthread_mutex_lock(&lock);
 		public->device =
 			rte_atomic_fetch_add_explicit(&nb_devices, 1, rte_memory_order_relaxed) + 1;
 		strlcpy(public->name, name, sizeof(public->name));
 		strlcpy(public->driver, info.driver_name != NULL ? info.driver_name : "",
 			sizeof(public->driver));
-		pthread_mutex_unlock(&lock);
 	}
+	port->is_known = port->is_listed = true;
+	rte_atomic_store_explicit(&port->is_running, true, rte_memory_order_relaxed);
+	pthread_mutex_unlock(&lock);
 	public->nb_rx = info.nb_rx_queues;
 	public->nb_tx = info.nb_tx_queues;
 	public->is_late = is_late;
@@ -176,23 +191,42 @@ mark_started(struct port *port, bool is_late)
 	rte_atomic_store_explicit(&public->flags, info.dev_flags, rte_memory_order_relaxed);
 	rte_atomic_store_explicit(&port->rte_device, (uintptr_t)info.device,
 				  rte_memory_order_relaxed);
-	port->is_known = port->is_running = true;
 	ethdev_bursts_started(public);
 	if (is_late && !sees_starts)
 		host_note("The plugin cannot see this program's calls into DPDK, so it finds ports "
 			  "only after they have started, and may have missed their first packets.");
+	if (!may_read(port) && rte_eal_process_type() == RTE_PROC_PRIMARY)
+		host_note(
+			"The drops of %s ports were not looked at: the plugin cannot see when this "
+			"program reads their statistics, and two readers at once can spoil them. "
+			"If it never does, give \"record\" --read-stats, or set "
+			"RTE_PMU_READ_STATS=1.",
+			public->driver);
 	read_drops(port);
 }
 
 static void
 mark_stopped(struct port *port)
 {
-	if (!port->is_running)
+	if (!rte_atomic_exchange_explicit(&port->is_running, false, rte_memory_order_relaxed))
 		return;
-	port->is_running = false;
 	rte_atomic_store_explicit(&port->public.flags, NULL, rte_memory_order_relaxed);
 	rte_atomic_store_explicit(&eager_polls, EAGER_POLLS, rte_memory_order_relaxed);
 	ethdev_bursts_stopping(&port->public);
+}
+
+static void
+mark_gone(struct port *port)
+{
+	ethdev_bursts_gone(&port->public);
+	pthread_mutex_lock(&lock);
+	/* A port that comes and goes without end must not fill the memory with nothing. */
+	if (port->is_listed && (!port->has_gone || ethdev_drops_any(&port->drops)))
+		add_entry(port);
+	port->has_gone |= port->is_listed;
+	port->is_known = port->is_listed = false;
+	memset(&port->drops, 0, sizeof(port->drops));
+	pthread_mutex_unlock(&lock);
 }
 
 /* Bring what is known of a port that the caller holds up to date. */
@@ -202,23 +236,21 @@ follow(struct port *port, bool in_call)
 	unsigned int releases = rte_atomic_load_explicit(&port->releases, rte_memory_order_relaxed);
 	bool is_gone = releases != port->releases_seen;
 
-	if (port->is_running &&
+	if (is_running(port) &&
 	    (is_gone || !looks_running(port) || !ethdev_bursts_check(&port->public)))
 		mark_stopped(port);
-	if (is_gone && port->is_known) {
-		ethdev_bursts_gone(&port->public);
-		port->is_known = port->has_base = false;
-	}
+	if (is_gone && port->is_known)
+		mark_gone(port);
 	port->releases_seen = releases;
-	if (!port->is_running && looks_running(port))
+	if (!is_running(port) && looks_running(port))
 		mark_started(port, !in_call);
 }
 
 static void
 enter(struct port *port, bool stops)
 {
-	rte_atomic_fetch_add_explicit(&port->calls, 1, rte_memory_order_seq_cst);
-	if (!hold(port, true))
+	ethdev_gate_enter(&port->life);
+	if (!hold(port, true, LONG_WAIT_NS))
 		return;
 	read_drops(port);
 	if (stops)
@@ -229,26 +261,56 @@ enter(struct port *port, bool stops)
 static void
 leave(struct port *port)
 {
-	if (hold(port, true)) {
+	if (hold(port, true, LONG_WAIT_NS)) {
 		follow(port, true);
 		/* The call may have reset the counts. */
 		read_drops(port);
 		let_go(port);
 	}
-	rte_atomic_fetch_sub_explicit(&port->calls, 1, rte_memory_order_seq_cst);
+	ethdev_gate_leave(&port->life);
+}
+
+/* What before_read() has done, in the low bits of the port that was being read until then. */
+enum {
+	READ_ENTERED = 1,
+	READ_HELD = 2,
+	READ_FLAGS = 3
+};
+
+/* One read may be inside another: of the same port, or of a bond's member. */
+static void
+before_read(struct host_call *call)
+{
+	struct port *port = &ports[call->subject];
+
+	call->kept = (uintptr_t)being_read;
+	if (port == being_read)
+		return;
+	being_read = port;
+	if (held == NULL) {
+		ethdev_gate_enter(&port->statistics);
+		call->kept |= READ_ENTERED;
+	} else if (ethdev_gate_hold(&port->statistics, LONG_WAIT_NS, 0, LONG_WAIT_NS)) {
+		call->kept |= READ_HELD;
+	}
 }
 
 static void
-before(struct host_call *call)
+after_read(const struct host_call *call)
 {
-	/* Otherwise it is a driver that the plugin has called. */
-	call->kept = !is_holder;
-	if (!call->kept)
-		return;
+	if (call->kept & READ_ENTERED)
+		ethdev_gate_leave(&ports[call->subject].statistics);
+	if (call->kept & READ_HELD)
+		ethdev_gate_release(&ports[call->subject].statistics);
+	being_read = (struct port *)(call->kept & ~(uintptr_t)READ_FLAGS);
+}
+
+static void
+before_change(struct host_call *call)
+{
 	ethdev_bursts_break();
 	if (call->kind != ETHDEV_REMOVES) {
-		if (call->subject < RTE_DIM(ports))
-			enter(&ports[call->subject], call->kind == ETHDEV_STOPS);
+		enter(&ports[call->subject], call->kind == ETHDEV_STOPS);
 		return;
 	}
 	FOREACH_PORT(port)
@@ -265,11 +327,9 @@ before(struct host_call *call)
 }
 
 static void
-after(struct host_call *call)
+after_change(const struct host_call *call)
 {
-	if (!call->kept)
-		return;
-	if (call->kind != ETHDEV_REMOVES && call->subject < RTE_DIM(ports))
+	if (call->kind != ETHDEV_REMOVES)
 		leave(&ports[call->subject]);
 	FOREACH_PORT(port)
 	{
@@ -279,6 +339,37 @@ after(struct host_call *call)
 		leave(port);
 	}
 	ethdev_bursts_break();
+}
+
+static bool
+has_subject(const struct host_call *call)
+{
+	return call->kind == ETHDEV_REMOVES ? call->subject != 0 : call->subject < RTE_DIM(ports);
+}
+
+/* A driver that is called with a port held, or being read, changes it on its caller's behalf. */
+static bool
+is_followed(const struct host_call *call)
+{
+	return has_subject(call) && held == NULL && being_read == NULL;
+}
+
+static void
+before(struct host_call *call)
+{
+	if (call->kind == ETHDEV_READS && has_subject(call))
+		before_read(call);
+	else if (is_followed(call))
+		before_change(call);
+}
+
+static void
+after(struct host_call *call)
+{
+	if (call->kind == ETHDEV_READS && has_subject(call))
+		after_read(call);
+	else if (is_followed(call))
+		after_change(call);
 }
 
 /* DPDK frees a port's memory after this, also in rte_eal_cleanup() and where no call is seen. */
@@ -292,15 +383,18 @@ on_port_event(uint16_t id, enum rte_eth_event_type type, void *arg __rte_unused,
 	rte_atomic_fetch_add_explicit(&port->releases, goes, rte_memory_order_seq_cst);
 	rte_atomic_store_explicit(&port->is_released, goes, rte_memory_order_seq_cst);
 	rte_atomic_store_explicit(&eager_polls, EAGER_POLLS, rte_memory_order_relaxed);
-	if (goes && !is_holder)
-		await_holder(port);
+	if (goes && held != port)
+		ethdev_gate_await(&port->life);
 	return 0;
 }
 
 static bool
 start(bool sees_calls)
 {
+	const char *asked = secure_getenv("RTE_PMU_READ_STATS");
+
 	sees_starts = sees_calls;
+	reads_any_driver = host_sees_all_calls() || (asked != NULL && strcmp(asked, "1") == 0);
 	FOREACH_PORT(port)
 	port->public.id = (uint16_t)(port - ports);
 	if (rte_eth_dev_callback_register(RTE_ETH_ALL, RTE_ETH_EVENT_NEW, on_port_event, NULL) ||
@@ -314,7 +408,7 @@ start(bool sees_calls)
 	/* A secondary process finds its ports running. */
 	FOREACH_PORT(port)
 	{
-		if (sees_calls && hold(port, false)) {
+		if (sees_calls && hold(port, false, 0)) {
 			follow(port, true);
 			let_go(port);
 		}
@@ -322,15 +416,43 @@ start(bool sees_calls)
 	return true;
 }
 
+/* Holding a port that is running keeps EAL's memory in place. */
+static void
+look_at_mempools(void)
+{
+	bool done = rte_eal_process_type() != RTE_PROC_PRIMARY;
+
+	FOREACH_PORT(port)
+	{
+		if (done || !is_running(port) || !hold(port, false, 0))
+			continue;
+		done = looks_running(port);
+		if (done)
+			ethdev_mempools_look();
+		let_go(port);
+	}
+}
+
 static unsigned int
 poll_ports(void)
 {
+	static uint64_t mempools_due;
+	uint64_t now = pmu_now_ns(CLOCK_MONOTONIC);
+
 	FOREACH_PORT(port)
 	{
-		if (hold(port, false)) {
+		bool is_released =
+			rte_atomic_load_explicit(&port->is_released, rte_memory_order_relaxed);
+
+		if ((is_running(port) || is_released || looks_running(port)) &&
+		    hold(port, false, 0)) {
 			follow(port, false);
 			let_go(port);
 		}
+	}
+	if (now >= mempools_due) {
+		mempools_due = now + MEMPOOLS_NS;
+		look_at_mempools();
 	}
 	if (sees_starts || rte_atomic_load_explicit(&eager_polls, rte_memory_order_relaxed) == 0)
 		return PATIENT_MS;
@@ -343,6 +465,7 @@ static void
 finish(void)
 {
 	ethdev_bursts_break();
+	look_at_mempools();
 	FOREACH_PORT(port)
 	enter(port, true);
 }
@@ -350,42 +473,36 @@ finish(void)
 static json_t *
 ports_json(void)
 {
-	json_t *list = json_array();
+	json_t *list;
 
 	pthread_mutex_lock(&lock);
 	FOREACH_PORT(port)
 	{
-		json_t *entry;
-
-		if (!port->is_listed)
-			continue;
-		entry = json_pack("{si so}", "port", port->public.id, "name",
-				  pmu_json_text(port->public.name));
-		for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-			if (port->drops[kind] != 0)
-				json_object_set_new(entry, drop_kinds[kind],
-						    json_integer((json_int_t)port->drops[kind]));
-		if (json_array_append_new(list, entry) == 0) {
-			memset(port->drops, 0, sizeof(port->drops));
-			port->is_listed = false;
-		}
+		if (port->is_listed)
+			add_entry(port);
+		port->is_listed = is_running(port);
+		port->has_gone = false;
 	}
+	list = entries != NULL ? entries : json_array();
+	entries = NULL;
 	pthread_mutex_unlock(&lock);
 	return list;
 }
 
-/* The drops of a port that is in a call wait for the next interval. */
 static json_t *
 interval(void)
 {
 	FOREACH_PORT(port)
 	{
-		if (hold(port, false)) {
+		/* The host's thread may be holding it for a moment. */
+		if (is_running(port) && hold(port, false, SHORT_WAIT_NS)) {
 			read_drops(port);
 			let_go(port);
 		}
 	}
-	return json_pack("{so* so*}", "ports", ports_json(), "queues", ethdev_queues_json());
+	look_at_mempools();
+	return json_pack("{so* so* so*}", "ports", ports_json(), "queues", ethdev_queues_json(),
+			 "mempools", ethdev_mempools_json());
 }
 
 HOST_SOURCE(ethdev, .start = start, .poll = poll_ports, .interval = interval, .finish = finish,

@@ -23,11 +23,18 @@ struct host_call {
 	uintptr_t kept; /* The source's, from before the call to after it. */
 };
 
+/* Which of the application's calls into DPDK the plugin stands round. */
+enum host_sight {
+	HOST_SEES_NONE,
+	HOST_SEES_SOME, /* The program was linked with the flags of an earlier release. */
+	HOST_SEES_ALL,
+};
+
 struct host_hooks {
 	/* Find the library. Best before rte_eal_init(), which reads its trace points. */
 	void (*load)(void);
 	/* After rte_eal_init(), or else from within it, when no call will be seen. */
-	void (*start)(bool sees_calls);
+	void (*start)(enum host_sight sight);
 	/* Before rte_eal_cleanup(). */
 	void (*finish)(void);
 

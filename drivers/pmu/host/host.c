@@ -14,17 +14,19 @@
 
 #include "base/atomic.h"
 #include "base/clock.h"
+#include "base/text.h"
 #include "base/thread.h"
+#include "compat/eal.h"
 #include "parts.h"
 #include "tell.h"
 
 #define NS_PER_MS UINT64_C(1000000)
-#define LONGEST_SLEEP_MS 1000u
 /* How long the application waits for a poll to end. The poll may be waiting for it, in a driver. */
 #define POLL_TIMEOUT_MS 1000
 
 static struct host_source *sources;
 static const char *problem; /* Why there is no library. */
+static enum host_sight sight;
 static sem_t wake;
 
 /* Each side sets its own flag and then reads the other's, both in sequential order. */
@@ -40,6 +42,12 @@ host_source_register(struct host_source *source)
 {
 	source->next = sources;
 	sources = source;
+}
+
+bool
+host_sees_all_calls(void)
+{
+	return sight == HOST_SEES_ALL;
 }
 
 static bool
@@ -118,10 +126,10 @@ finish(void)
 static unsigned int
 poll_sources(void)
 {
-	unsigned int ms = LONGEST_SLEEP_MS;
+	unsigned int ms = host_threads_poll();
 
 	rte_atomic_store_explicit(&polling, true, rte_memory_order_seq_cst);
-	if (is_running())
+	if (is_running() && pmu_eal_is_running())
 		FOREACH_SOURCE(source, poll)
 	ms = RTE_MIN(ms, source->poll());
 	rte_atomic_store_explicit(&polling, false, rte_memory_order_seq_cst);
@@ -133,6 +141,7 @@ run_thread(void *started)
 {
 	/* It traces nothing, so give back the trace buffer that EAL has made for it. */
 	rte_thread_unregister();
+	host_threads_start();
 	sem_post(started);
 	while (!host_signal_is_pending()) {
 		uint64_t next = poll_sources() * NS_PER_MS + pmu_now_ns(CLOCK_MONOTONIC);
@@ -167,6 +176,19 @@ start_thread(void)
 		host_signals_catch(&wake);
 }
 
+/* Neither the lcores nor the library's threads are in the child, and the counters are the parent's.
+ */
+static void
+has_forked(void)
+{
+	static RTE_ATOMIC(bool) told;
+
+	if (is_running() && !rte_atomic_exchange_explicit(&told, true, rte_memory_order_relaxed))
+		host_tell("%s forked after rte_eal_init(), and its child is not measured. If it is "
+			  "a daemon, keep it in the foreground.",
+			  program_invocation_short_name);
+}
+
 static void
 forked(void)
 {
@@ -187,14 +209,33 @@ load(void)
 	tried = true;
 }
 
+/* The library has only logged why it has no recording, and a daemon's log may go nowhere. */
 static void
-start(bool sees_calls)
+check_recording(void)
+{
+	const char *folder = secure_getenv("RTE_PMU_RECORD");
+	int ret = folder != NULL && folder[strspn(folder, PMU_BLANKS)] != '\0' ?
+			  host_pmu.record_start(folder, 0) :
+			  0;
+
+	if (ret == -EACCES)
+		host_tell("%s is not measured: %s It runs as user %u. Record into a folder that "
+			  "this user can reach and write to.",
+			  program_invocation_short_name, host_pmu.last_error(), geteuid());
+	else if (ret < 0 && ret != -EALREADY && ret != -EINVAL)
+		host_tell("%s is not measured: %s", program_invocation_short_name,
+			  host_pmu.last_error());
+}
+
+static void
+start(enum host_sight seen)
 {
 	static bool tried;
 
 	if (tried)
 		return;
 	tried = true;
+	sight = seen;
 	load();
 	if (problem == NULL && host_pmu.init() < 0)
 		problem = host_pmu.last_error();
@@ -202,16 +243,17 @@ start(bool sees_calls)
 		host_tell("%s is not measured: %s", program_invocation_short_name, problem);
 		return;
 	}
+	check_recording();
 	host_other_copy_start();
 	for (struct host_source *source = sources; source != NULL; source = source->next)
-		source->started = source->start == NULL || source->start(sees_calls);
+		source->started = source->start == NULL || source->start(sight != HOST_SEES_NONE);
 	FOREACH_SOURCE(source, interval)
 	if (host_pmu.record_add_source(source->name, source_text, source) < 0)
 		host_tell("%s", host_pmu.last_error());
 	/* Last, so that an interval has the notes that the sources made while writing it. */
 	if (host_pmu.record_add_source("host", notes_text, NULL) < 0)
 		host_tell("%s", host_pmu.last_error());
-	pthread_atfork(NULL, NULL, forked);
+	pthread_atfork(NULL, has_forked, forked);
 	rte_atomic_store_explicit(&running, true, rte_memory_order_seq_cst);
 	start_thread();
 }

@@ -36,6 +36,7 @@
 	X(lap_split) \
 	X(last_error) \
 	X(record_add_source) \
+	X(record_start) \
 	X(record_stop) \
 	X(region_register) \
 	X(region_register_span)
@@ -89,6 +90,9 @@ void host_source_register(struct host_source *source);
 \
 		host_source_register(&source); \
 	}
+
+/* Whether every call in the sources' calls.h is seen, and not only those of an earlier release. */
+bool host_sees_all_calls(void);
 
 /* Log a sentence once, and put it among the report's warnings. For any thread, off the fast path.
  */

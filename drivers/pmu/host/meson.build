@@ -2,7 +2,7 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 
 host_inc = include_directories('.')
-host_sources = files('host.c', 'notes.c', 'signals.c', 'tell.c')
+host_sources = files('host.c', 'notes.c', 'signals.c', 'tell.c', 'threads.c')
 host_preload_sources = files('loader.c', 'preload.c', 'tell.c')
 host_core_sources = files('bind.c')
 host_static_sources = files('linked.c', 'wrap.c')

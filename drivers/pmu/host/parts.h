@@ -26,6 +26,12 @@ void host_other_copy_stop(void);
 json_t *host_notes_json(void);
 void host_notes_forked(void);
 
+/* threads.c. Both are for the host's thread. The second returns milliseconds, as a source's poll.
+ */
+
+void host_threads_start(void);
+unsigned int host_threads_poll(void);
+
 /* signals.c */
 
 /* Catch the signals that would end the process on the spot, and post the semaphore for one. */

@@ -72,7 +72,7 @@ rte_eal_init(int argc, char **argv)
 	meet_eal();
 	ret = CALL_REAL(rte_eal_init, (argc, argv));
 	if (ret >= 0 && hooks() != NULL)
-		hooks()->start(true);
+		hooks()->start(HOST_SEES_ALL);
 	return ret;
 }
 
@@ -111,7 +111,7 @@ pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t *cpus)
 	if (get == NULL && gettid() == getpid())
 		get = loader_find_from(__builtin_return_address(0), "rte_get_tsc_hz");
 	if (get != NULL && get() != 0 && meet_eal())
-		hooks()->start(false);
+		hooks()->start(HOST_SEES_NONE);
 	errno = saved;
 	return ret;
 }
@@ -164,7 +164,7 @@ wait_for_eal(void *arg)
 {
 	while (get_hz() == 0)
 		usleep(1000);
-	hooks()->start(false);
+	hooks()->start(HOST_SEES_NONE);
 	return arg;
 }
 

@@ -25,18 +25,19 @@ static sem_t *flusher;
 static RTE_ATOMIC(pid_t) owner; /* The process whose signals are caught. */
 static RTE_ATOMIC(int) pending;
 static RTE_ATOMIC(bool) released;
+static HOST_THREAD volatile sig_atomic_t wants_truth;
 
 static void on_fatal_signal(int number);
 
+/* The plugin stands round sigaction(), and must not deceive itself. */
 static sighandler_t
 handler_of(int number)
 {
 	struct sigaction now = { .sa_handler = SIG_ERR };
 
-	/* The C library's other name for it. The plugin stands round the usual one. */
-	extern int __sigaction(int number, const struct sigaction *new, struct sigaction *old);
-
-	__sigaction(number, NULL, &now);
+	wants_truth++;
+	sigaction(number, NULL, &now);
+	wants_truth--;
 	return now.sa_handler;
 }
 
@@ -144,5 +145,5 @@ host_signalled(void)
 sighandler_t
 host_signal_disguise(sighandler_t handler)
 {
-	return handler == on_fatal_signal ? SIG_DFL : handler;
+	return handler == on_fatal_signal && wants_truth == 0 ? SIG_DFL : handler;
 }

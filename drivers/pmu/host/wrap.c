@@ -30,13 +30,15 @@ DECLARE(int, raise, (int number))
 DECLARE(int, sigaction, (int number, const struct sigaction *new, struct sigaction *old))
 DECLARE(sighandler_t, signal, (int number, sighandler_t handler))
 
+static enum host_sight sight = HOST_SEES_ALL;
+
 int
 __wrap_rte_eal_init(int argc, char **argv)
 {
 	int ret = __real_rte_eal_init(argc, argv);
 
 	if (ret >= 0)
-		HOOKS.start(true);
+		HOOKS.start(sight);
 	return ret;
 }
 
@@ -83,6 +85,11 @@ __wrap_signal(int number, sighandler_t handler)
 
 #define HOST_CALL(source, name, parameters, arguments, kind, subject) \
 	DECLARE(int, name, parameters) \
+	RTE_INIT(check_##name) \
+	{ \
+		if (__real_##name == NULL) \
+			sight = HOST_SEES_SOME; \
+	} \
 	int __wrap_##name parameters \
 	{ \
 		HOST_CALL_AROUND(&HOOKS, source, kind, subject, __real_##name arguments); \

@@ -53,6 +53,12 @@ pmu_unlock(void)
 	pthread_mutex_unlock(&lock);
 }
 
+bool
+pmu_library_is_held(void)
+{
+	return rte_atomic_load_explicit(&held, rte_memory_order_relaxed);
+}
+
 unsigned int
 pmu_library_epoch(void)
 {

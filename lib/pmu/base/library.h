@@ -86,6 +86,9 @@ int pmu_library_lock(void);
 /* The same as the check, for reads and regions: once the settings apply, it asks EAL nothing. */
 int pmu_library_check_in_use(void);
 
+/* Whether settings have put the library to use, which the application may know nothing of. */
+bool pmu_library_is_held(void);
+
 /* Counts the times that the library has gone out of use, and so has forgotten its events. */
 unsigned int pmu_library_epoch(void);
 

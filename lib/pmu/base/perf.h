@@ -21,6 +21,14 @@ union pmu_attr {
 };
 
 int pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd);
+
+/*
+ * Take over the result of an open, for an event whose descriptor the application never sees.
+ * Returns the number to use in its place. If the application closes that, the functions here fail
+ * with -EBADF, whatever has the number by then. See descriptors.h.
+ */
+int pmu_perf_keep(int fd);
+
 void pmu_perf_close(int fd);
 ssize_t pmu_perf_read(int fd, void *buf, size_t size);
 int pmu_perf_ioctl(int fd, unsigned long request, uintptr_t arg);

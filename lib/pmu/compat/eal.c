@@ -4,51 +4,21 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include <rte_cycles.h>
 #include <rte_lcore.h>
-#include <rte_trace.h>
 
 #include "base/atomic.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/library.h"
+#include "base/tasks.h"
 #include "base/text.h"
 #include "compat/eal.h"
 
 #define CLEANUP_LEAST_US 10
-
-static FILE *refuses_writes;
-
-RTE_INIT(eal_probe_init)
-{
-	static char nothing[1];
-
-	refuses_writes = fmemopen(nothing, sizeof(nothing), "r");
-	if (refuses_writes != NULL)
-		__fsetlocking(refuses_writes, FSETLOCKING_BYCALLER);
-}
-
-/*
- * EAL offers no hook and no query for its clean-up, which frees the trace buffers and leaves
- * their pointers and points live. The same step frees the trace metadata, and a dump of that
- * then gives -EINVAL. A dump to a stream that refuses writes is cheap and gives another error.
- * The clock is tested first because the first dump writes its frequency into the metadata.
- */
-bool
-pmu_eal_is_running(void)
-{
-	int saved = errno;
-	bool running = rte_get_tsc_hz() != 0 && refuses_writes != NULL &&
-		       rte_trace_metadata_dump(refuses_writes) != -EINVAL;
-
-	errno = saved;
-	return running;
-}
 
 static int
 check(void)
@@ -96,34 +66,32 @@ pmu_eal_each_trace_option(void (*cb)(char *value, void *arg), void *arg)
 }
 
 /* EAL does not give out its lcores' thread ids, but it names the threads. */
+static void
+take_if_worker(const struct pmu_task *task, void *arg)
+{
+	const char *number = pmu_name_after(task->name, "rte-worker-");
+	pid_t *tids = arg;
+	uint64_t id;
+
+	number = number != NULL ? number : pmu_name_after(task->name, "dpdk-worker");
+	/* A thread that a worker starts has the same name, but comes later. */
+	if (number != NULL && pmu_parse_number(number, &id) != NULL && id < RTE_MAX_LCORE &&
+	    tids[id] == 0)
+		tids[id] = task->tid;
+}
+
 int
 pmu_eal_find_threads(pid_t tids[RTE_MAX_LCORE])
 {
 	unsigned int main_id = rte_get_main_lcore();
 	rte_cpuset_t main_cpus = rte_lcore_cpuset(main_id), cpus;
-	struct pmu_dir threads = { 0 };
-	int ret = pmu_dir_list(&threads, "/proc/self/task");
+	int ret = pmu_tasks_each(take_if_worker, tids);
 
 	/* The main lcore has no such name. It is the first thread, if EAL has pinned that. */
 	if (sched_getaffinity(getpid(), sizeof(cpus), &cpus) == 0 && CPU_EQUAL(&cpus, &main_cpus))
 		tids[main_id] = getpid();
-	for (int i = 0; i < threads.count; i++) {
-		const struct dirent *entry = threads.entries[i];
-		char path[sizeof(entry->d_name) + 32], name[32];
-		const char *number;
-		uint64_t id, tid;
-
-		snprintf(path, sizeof(path), "/proc/self/task/%s/status", entry->d_name);
-		pmu_proc_field(path, "Name", name, sizeof(name));
-		number = pmu_name_after(name, "rte-worker-");
-		number = number != NULL ? number : pmu_name_after(name, "dpdk-worker");
-		/* A thread that a worker starts has the same name, but a later id. */
-		if (number != NULL && pmu_parse_number(number, &id) != NULL && id < RTE_MAX_LCORE &&
-		    pmu_parse_number(entry->d_name, &tid) != NULL && tids[id] == 0)
-			tids[id] = (pid_t)tid;
-	}
-	pmu_dir_free(&threads);
 	if (rte_lcore_id() < RTE_MAX_LCORE && rte_eal_lcore_role(rte_lcore_id()) != ROLE_NON_EAL)
 		tids[rte_lcore_id()] = gettid();
-	return ret;
+	return ret < 0 ? pmu_fail(ret, "cannot list the process's threads: %s.", strerror(-ret)) :
+			 0;
 }

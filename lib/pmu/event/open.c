@@ -239,7 +239,8 @@ pmu_event_refused(const struct pmu_event *event, const union pmu_attr *attr, pid
 		return pmu_fail(
 			err,
 			"%s: out of file descriptors (RLIMIT_NOFILE is %llu). Each lcore needs "
-			"one for each event. Raise the limit with \"ulimit -n\".",
+			"one for each event, and most are left to the application. "
+			"Raise the limit with \"ulimit -n\".",
 			event->name, soft_limit(RLIMIT_NOFILE));
 	case -ENFILE:
 		return pmu_fail(-EMFILE, "%s: the system is out of files. Raise fs.file-max.",

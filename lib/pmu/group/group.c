@@ -59,7 +59,7 @@ member_open(const struct pmu_group *group, const struct pmu_event *event, union 
 	attr->perf.pinned = leads;
 	attr->perf.read_format =
 		PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	fd = pmu_perf_open(attr, 0, -1, leads ? -1 : group->leader_fd);
+	fd = pmu_perf_keep(pmu_perf_open(attr, 0, -1, leads ? -1 : group->leader_fd));
 	if (fd >= 0)
 		return fd;
 	/* EINVAL is also how a group that is too large for the PMU is refused. */

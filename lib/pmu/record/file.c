@@ -9,14 +9,77 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "base/atomic.h"
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "base/folders.h"
 #include "record/record.h"
 
 /* How much to hold back while the disk is full. */
 #define PENDING_MAX (16 << 20)
+#define HUNG_NS (3 * PMU_NS_PER_S)
+
+static RTE_ATOMIC(uint64_t) writing_since; /* By CLOCK_MONOTONIC, or 0. */
+
+/* It asks no server, so that it returns when the disk does not. */
+static int
+identify(int fd, uint64_t *device, uint64_t *inode)
+{
+	struct statx status;
+
+	if (statx(fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO, &status) < 0)
+		return -errno;
+	*device = makedev(status.stx_dev_major, status.stx_dev_minor);
+	*inode = status.stx_ino;
+	return 0;
+}
+
+static bool
+is_the_file(const struct pmu_line_file *file, int fd)
+{
+	uint64_t device = 0, inode = 0;
+
+	return fd >= 0 && identify(fd, &device, &inode) == 0 && device == file->device &&
+	       inode == file->inode;
+}
+
+/* Returns a descriptor or a negative errno. A recording is worth one even when they are short. */
+static int
+open_far(const char *path, int flags)
+{
+	int fd = open(path, flags | O_WRONLY | O_CLOEXEC, 0666);
+	int copy = fd >= 0 ? pmu_descriptor_copy_far(fd, NULL) : -errno;
+
+	if (fd < 0)
+		return copy;
+	if (copy < 0)
+		return fd;
+	close(fd);
+	return copy;
+}
+
+/* The application may have closed the descriptor, and given its number to a file of its own. */
+static int
+reclaim(struct pmu_line_file *file)
+{
+	int fd;
+
+	if (is_the_file(file, file->fd))
+		return 0;
+	file->fd = -1;
+	fd = open_far(file->path, O_NOFOLLOW | O_NONBLOCK);
+	if (fd < 0)
+		return fd;
+	if (!is_the_file(file, fd)) {
+		close(fd);
+		return -ESTALE;
+	}
+	file->fd = fd;
+	return 0;
+}
 
 int
 pmu_line_file_open(struct pmu_line_file *file, const char *dir)
@@ -31,9 +94,11 @@ pmu_line_file_open(struct pmu_line_file *file, const char *dir)
 		free(file->path);
 		if (asprintf(&file->path, "%s/pmu-%s-%d-%u.jsonl", dir, stamp, getpid(), n) < 0)
 			return pmu_fail_nomem();
-		file->fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-		ret = file->fd < 0 && errno != EEXIST ? -errno : 0;
+		file->fd = open_far(file->path, O_CREAT | O_EXCL);
+		ret = file->fd < 0 && file->fd != -EEXIST ? file->fd : 0;
 	}
+	if (ret == 0)
+		ret = identify(file->fd, &file->device, &file->inode);
 	if (ret == 0)
 		return 0;
 	pmu_line_file_close(file);
@@ -102,7 +167,12 @@ flush(struct pmu_line_file *file)
 	sigemptyset(&limit);
 	sigaddset(&limit, SIGXFSZ);
 	pthread_sigmask(SIG_BLOCK, &limit, &before);
-	ret = write_pending(file);
+	rte_atomic_store_explicit(&writing_since, pmu_now_ns(CLOCK_MONOTONIC),
+				  rte_memory_order_relaxed);
+	ret = reclaim(file);
+	if (ret == 0)
+		ret = write_pending(file);
+	rte_atomic_store_explicit(&writing_since, 0, rte_memory_order_relaxed);
 	if (ret == -EFBIG)
 		sigtimedwait(&limit, NULL, &(struct timespec){ 0 });
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -122,11 +192,26 @@ pmu_line_file_add(struct pmu_line_file *file, const json_t *lines)
 	return ret;
 }
 
+bool
+pmu_line_file_is_hung(void)
+{
+	uint64_t since = rte_atomic_load_explicit(&writing_since, rte_memory_order_relaxed);
+
+	return since != 0 && pmu_now_ns(CLOCK_MONOTONIC) > since + HUNG_NS;
+}
+
+void
+pmu_line_file_let_go(struct pmu_line_file *file)
+{
+	if (is_the_file(file, file->fd))
+		close(file->fd);
+	file->fd = -1;
+}
+
 void
 pmu_line_file_close(struct pmu_line_file *file)
 {
-	if (file->fd >= 0)
-		close(file->fd);
+	pmu_line_file_let_go(file);
 	free(file->pending);
 	free(file->path);
 	*file = (struct pmu_line_file){ .fd = -1 };

@@ -23,6 +23,7 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define INTERVAL_DEFAULT_MS 1000
 #define EXIT_TIMEOUT_NS (20 * PMU_NS_PER_S)
+#define EXIT_LOOK_NS (100 * NS_PER_MS)
 
 /* Regions and their spans are registered together, so wait for the rest before naming them. */
 #define NAMES_DELAY_NS (10 * NS_PER_MS)
@@ -235,10 +236,11 @@ RTE_INIT(recording_job_register)
 static void
 finish_at_exit(void)
 {
-	if (!is_on())
-		return;
+	uint64_t deadline = pmu_now_ns(CLOCK_MONOTONIC) + EXIT_TIMEOUT_NS;
+
 	rte_atomic_store_explicit(&exiting, true, rte_memory_order_relaxed);
-	pmu_job_await(&job, EXIT_TIMEOUT_NS);
+	while (is_on() && !pmu_line_file_is_hung() && pmu_now_ns(CLOCK_MONOTONIC) < deadline)
+		pmu_job_await(&job, EXIT_LOOK_NS);
 	rte_atomic_store_explicit(&exiting, false, rte_memory_order_relaxed);
 }
 
@@ -382,7 +384,7 @@ forked(void)
 {
 	lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	if (is_on())
-		close(recording.file.fd);
+		pmu_line_file_let_go(&recording.file);
 	on = false;
 	pmu_sampler_forked();
 }

@@ -21,6 +21,8 @@
 #include "record/sampler.h"
 #include "rte_pmu_record.h"
 
+#define SEARCH_NS (PMU_NS_PER_S / 50)
+#define MAX_SEARCHES 100
 #define DRAIN_NS (PMU_NS_PER_S / 20)
 
 struct sampler {
@@ -39,6 +41,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sampler samplers[RTE_MAX_LCORE];
 static struct {
 	bool on;
+	unsigned int searches; /* How often to look again for workers that were not found. */
 	bool listening;
 	bool lacks_some;
 	uint64_t period;
@@ -259,6 +262,54 @@ pmu_sampler_has_begun(void)
 	return begun;
 }
 
+/* Sample every lcore whose thread is known. Returns whether a worker's is not. */
+static bool
+open_all(const pid_t tids[RTE_MAX_LCORE])
+{
+	bool lacks_some = false;
+
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
+		bool is_new = samplers[id].tid == 0;
+
+		if (is_new)
+			samplers[id].tid = tids[id];
+		if (is_new || sampling.searches == 0)
+			sampler_open(&samplers[id]);
+		if (samplers[id].tid != 0 || rte_eal_lcore_role(id) != ROLE_RTE ||
+		    id == rte_get_main_lcore())
+			continue;
+		lacks_some = true;
+		if (sampling.searches == 1)
+			keep_error(&samplers[id],
+				   "Its thread does not have the name that EAL gives, so it is "
+				   "sampled only from its first burst or region.");
+	}
+	return lacks_some;
+}
+
+/* A plugin may start sampling from within rte_eal_init(), before the workers exist. */
+static uint64_t
+search_for_workers(uint64_t now)
+{
+	pid_t tids[RTE_MAX_LCORE] = { 0 };
+
+	pthread_mutex_lock(&lock);
+	sampling.searches -= sampling.searches > 0;
+	if (sampling.searches > 0 &&
+	    (!sampling.on || pmu_eal_find_threads(tids) < 0 || !open_all(tids)))
+		sampling.searches = 0;
+	now = sampling.searches > 0 ? now + SEARCH_NS : PMU_JOB_NEVER;
+	pthread_mutex_unlock(&lock);
+	return now;
+}
+
+static struct pmu_job search_job = { .run = search_for_workers, .may_block = true };
+
+RTE_INIT(search_job_register)
+{
+	pmu_job_register(&search_job);
+}
+
 static int
 begin(const char *name, uint64_t period)
 {
@@ -279,10 +330,10 @@ begin(const char *name, uint64_t period)
 	sampling.variants = variants;
 	sampling.period = period;
 	sampling.on = true;
-	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
-		if (samplers[id].tid == 0)
-			samplers[id].tid = tids[id];
-		sampler_open(&samplers[id]);
+	sampling.searches = 0;
+	if (open_all(tids)) {
+		sampling.searches = MAX_SEARCHES;
+		pmu_job_wake(&search_job);
 	}
 	pmu_job_wake(&drain_job);
 	return 0;

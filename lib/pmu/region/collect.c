@@ -423,7 +423,7 @@ pmu_stats_lcore(struct pmu_lcore_stats *stats, enum pmu_consumer consumer, bool 
 	struct pmu_lcore_figures figures = {
 		.elapsed = RTE_MAX(latest_call(stats), since) - since,
 		.pair_cost = rte_atomic_load_explicit(&stats->pair_cost, rte_memory_order_relaxed),
-		.watched = rte_atomic_load_explicit(&stats->watched, rte_memory_order_relaxed),
+		.watched = !rte_atomic_load_explicit(&stats->unwatched, rte_memory_order_relaxed),
 		.cpu = rte_atomic_load_explicit(&stats->cpu, rte_memory_order_relaxed),
 	};
 	const uint64_t name[] = {

@@ -42,7 +42,7 @@ struct pmu_lcore_stats {
 	uint64_t first; /* The tsc of its first call. */
 	RTE_ATOMIC(uint64_t) mistakes[PMU_MISTAKES];
 	RTE_ATOMIC(uint64_t) pair_cost; /* The ticks that a begin and an end take. */
-	RTE_ATOMIC(bool) watched; /* It can tell when it loses its CPU. */
+	RTE_ATOMIC(bool) unwatched; /* It has found that it cannot tell when it loses its CPU. */
 	RTE_ATOMIC(int) cpu;
 	RTE_ATOMIC(uint64_t) thread[2]; /* Its thread's name. */
 	RTE_ATOMIC(struct pmu_feed *) feed;

@@ -59,12 +59,14 @@ switch_page_open(struct pmu_region_lcore *self)
 					  .pinned = 1,
 					  .exclude_kernel = 1,
 					  .exclude_hv = 1 } };
+	int fd = pmu_perf_open(&attr, 0, -1, -1);
 
-	self->switch_fd = pmu_perf_open(&attr, 0, -1, -1);
-	self->switch_page = self->switch_fd >= 0 ? pmu_perf_map(self->switch_fd, 0) : NULL;
+	/* The mapping keeps the event, so it need not cost the application a descriptor. */
+	self->switch_page = fd >= 0 ? pmu_perf_map(fd, 0) : NULL;
+	pmu_perf_close(fd);
 	self->context.switch_seq.lock =
 		self->switch_page != NULL ? &self->switch_page->lock : &pmu_no_lock;
-	rte_atomic_store_explicit(&pmu_stats_of(self)->watched, self->switch_page != NULL,
+	rte_atomic_store_explicit(&pmu_stats_of(self)->unwatched, self->switch_page == NULL,
 				  rte_memory_order_relaxed);
 }
 
@@ -137,7 +139,6 @@ void
 pmu_state_close(struct pmu_region_lcore *self, bool forked)
 {
 	pmu_perf_unmap(forked ? NULL : self->switch_page, 0);
-	pmu_perf_close(self->switch_fd);
 	rte_atomic_store_explicit(&self->lcore, NULL, rte_memory_order_relaxed);
 }
 

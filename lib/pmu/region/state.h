@@ -123,7 +123,6 @@ struct pmu_region_lcore {
 	RTE_ATOMIC(struct pmu_lcore *) lcore; /* NULL while no thread has this state. */
 	struct pmu_region_lcore **owner; /* Its thread's pointer to it. */
 	struct perf_event_mmap_page *switch_page;
-	int switch_fd;
 	bool has_context; /* The latest reading was good, so the fast path may follow it. */
 	bool outdated; /* The lcore's group has changed. */
 	bool calibrated;

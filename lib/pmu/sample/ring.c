@@ -37,10 +37,10 @@ open_event(struct pmu_ring *ring, const struct pmu_event *event, union pmu_attr 
 	attr->perf.clockid = PMU_RING_CLOCK;
 	attr->perf.read_format =
 		PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | FORMAT_LOST;
-	ring->fd = pmu_perf_open(attr, pid, cpu, -1);
+	ring->fd = pmu_perf_keep(pmu_perf_open(attr, pid, cpu, -1));
 	if (ring->fd == -EINVAL) {
 		attr->perf.read_format &= ~FORMAT_LOST;
-		ring->fd = pmu_perf_open(attr, pid, cpu, -1);
+		ring->fd = pmu_perf_keep(pmu_perf_open(attr, pid, cpu, -1));
 	}
 	return ring->fd < 0 ? pmu_event_refused(event, attr, 0, ring->fd) : 0;
 }
