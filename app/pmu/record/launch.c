@@ -27,28 +27,28 @@
 #define MAX_ANCESTORS 64
 #define MAX_ALIASES 1024
 
+/* The last number on a line of a process's status, or 0. */
 static pid_t
-parent_of(pid_t pid)
+status_pid(pid_t pid, const char *key)
 {
-	char text[512];
-	const char *end = NULL;
+	char line[512];
+	const char *last = NULL;
 	FILE *f;
 
-	snprintf(text, sizeof(text), "/proc/%d/stat", pid);
-	f = fopen(text, "re");
-	if (f == NULL)
-		return 0;
-	if (fgets(text, sizeof(text), f) != NULL)
-		end = strrchr(text, ')');
-	fclose(f);
-	return end != NULL && strlen(end) > 4 ? (pid_t)strtol(end + 4, NULL, 10) : 0;
+	snprintf(line, sizeof(line), "/proc/%d/status", pid);
+	f = fopen(line, "re");
+	while (f != NULL && last == NULL && fgets(line, sizeof(line), f) != NULL)
+		last = strncmp(line, key, strlen(key)) == 0 ? strrchr(line, '\t') : NULL;
+	if (f != NULL)
+		fclose(f);
+	return last != NULL ? (pid_t)strtol(last, NULL, 10) : 0;
 }
 
 static bool
 is_descendant(pid_t pid)
 {
 	for (unsigned int i = 0; i < MAX_ANCESTORS && pid > 1; i++) {
-		pid = parent_of(pid);
+		pid = status_pid(pid, "PPid:");
 		if (pid == getpid())
 			return true;
 	}
@@ -64,23 +64,6 @@ is_in_other_namespace(pid_t pid)
 	snprintf(path, sizeof(path), "/proc/%d/ns/pid", pid);
 	return stat(path, &theirs) == 0 && stat("/proc/self/ns/pid", &ours) == 0 &&
 	       theirs.st_ino != ours.st_ino;
-}
-
-/* The number by which a process knows itself, or 0. */
-static pid_t
-inner_pid_of(pid_t pid)
-{
-	char line[512];
-	const char *last = NULL;
-	FILE *f;
-
-	snprintf(line, sizeof(line), "/proc/%d/status", pid);
-	f = fopen(line, "re");
-	while (f != NULL && last == NULL && fgets(line, sizeof(line), f) != NULL)
-		last = strncmp(line, "NSpid:\t", 7) == 0 ? strrchr(line, '\t') : NULL;
-	if (f != NULL)
-		fclose(f);
-	return last != NULL ? (pid_t)strtol(last, NULL, 10) : 0;
 }
 
 /* Our descendants that are in PID namespaces of their own, where they go by other numbers. */
@@ -102,7 +85,7 @@ find_aliases(struct aliases *aliases)
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 
 		if (pid > 0 && is_in_other_namespace(pid) && is_descendant(pid)) {
-			aliases->at[aliases->count].inner = inner_pid_of(pid);
+			aliases->at[aliases->count].inner = status_pid(pid, "NSpid:");
 			aliases->at[aliases->count++].outer = pid;
 		}
 	}
