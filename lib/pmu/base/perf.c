@@ -19,10 +19,10 @@
 
 #define MAX_KEPT 16384
 /*
- * A check is a system call, so one that has passed is trusted for about 10 us. A far number is
+ * A check is a system call, so one that has passed is trusted for about 30 us. A far number is
  * given out again only after hundreds of lower ones, which takes far longer.
  */
-#define TRUST_HZ_SHIFT 17
+#define TRUST_HZ_SHIFT 15
 
 /* By number, modulo the size. A number stays here until its keeper closes it, even once lost. */
 static struct kept {
