@@ -48,6 +48,13 @@
 
 typedef int (*table_compare)(const void *a, const void *b);
 
+/* Free an element's own copy of a string, which is const for the sake of searches. */
+static inline void
+text_free(const char *text)
+{
+	free((void *)(uintptr_t)text);
+}
+
 /* For the macros. */
 void *list_grow(void *array, size_t count);
 void *list_free(void *array, size_t count);

@@ -113,6 +113,7 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 	struct series sides[SIDES] = { 0 };
 	json_t *out = cli_need(json_object()), *run;
 	struct estimate estimate;
+	bool is_estimate = false;
 	enum verdict verdict;
 	size_t i;
 
@@ -120,10 +121,19 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 		json_t *values = json_array();
 
 		json_array_foreach(comparison->question->runs[side], i, run) {
-			double value = per_packet(region_in(run, name), event);
+			const json_t *region = region_in(run, name);
+			const json_t *variance =
+				json_object_get(json_object_get(region, "variances"), event);
+			double value = per_packet(region, event),
+			       items = get_number(region, "items");
 
 			series_add(&sides[side], value);
-			sides[side].items += get_number(region_in(run, name), "items");
+			sides[side].items += items;
+			sides[side].sampling +=
+				json_is_null(variance) ?
+					INFINITY :
+					json_number_value(variance) / (items * items);
+			is_estimate |= variance != NULL;
 			json_array_append_new(values, summary_real(value));
 		}
 		json_object_set_new(out, side_names[side],
@@ -138,6 +148,7 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 		return NULL;
 	}
 	estimate = estimate_change(sides, event);
+	json_object_set_new(out, "estimate", json_boolean(is_estimate));
 	json_object_set_new(out, "change", relative(sides[1].mean - sides[0].mean, sides[0].mean));
 	json_object_set_new(out, "low", relative(estimate.low, sides[0].mean));
 	json_object_set_new(out, "high", relative(estimate.high, sides[0].mean));
@@ -175,6 +186,28 @@ compare_bursts(const struct comparison *comparison, const char *name)
 			 summary_real(sides[1].mean));
 }
 
+/* That of the first run which names one, or NULL. */
+static const char *
+device_of(const struct comparison *comparison, const char *name)
+{
+	const char *first = NULL;
+	const json_t *run;
+	size_t i;
+
+	json_array_foreach(comparison->all, i, run) {
+		const char *device = get_text(region_in(run, name), "device");
+
+		if (device[0] == '\0')
+			continue;
+		if (first != NULL && strcmp(first, device) != 0)
+			WARN(comparison->warnings, "devices-differ",
+			     "A port is not the same device in every run: {detail}, and {names}.",
+			     first, .name = device);
+		first = first ?: device;
+	}
+	return first;
+}
+
 static json_t *
 compare_region(struct comparison *comparison, const char *name)
 {
@@ -189,7 +222,8 @@ compare_region(struct comparison *comparison, const char *name)
 	json_object_foreach(names, event, sum)
 		json_object_set_new(events, event, compare_event(comparison, name, event));
 	json_decref(names);
-	return json_pack("{ss sO so so}", "name", name, "verdict",
+	return json_pack("{ss ss? sO so so}", "name", name, "device", device_of(comparison, name),
+			 "verdict",
 			 json_object_get(json_object_get(events, comparison->metric), "verdict"),
 			 "mean_burst", compare_bursts(comparison, name), "events", events);
 }

@@ -15,8 +15,9 @@
 /*
  * A RUN or a saved report, cut down to what is compared. Exits if it is bad.
  * {"path", "cpu", "start_ns", "warnings", "warning_ids", "regions": {NAME: {"items", "calls",
- * "sums", "covered"}}}, where "sums" has each cost over all lcores, and "covered" the items of the
- * lcores that have it.
+ * "device", "sums", "covered", "variances"}}}, where "sums" has each cost over all lcores,
+ * "covered" the items of the lcores that have it, and "variances" that of each sum which is an
+ * estimate, or null if it has no bound.
  */
 json_t *side_load(const char *path, const struct filter *filter);
 
@@ -35,6 +36,7 @@ struct series {
 	unsigned int count;
 	double mean, squares;
 	double items; /* Of all its runs. */
+	double sampling; /* The sum of the variances that sampling gives its runs. */
 };
 
 /* The bounds are of the second mean less the first, and infinite if nothing is known. */

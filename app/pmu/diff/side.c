@@ -91,6 +91,18 @@ add_cost(json_t *region, const char *name, double per_item, double items)
 	}
 }
 
+/* A report that version 1.0.0 saved does not give the error. */
+static void
+add_variance(json_t *region, const char *name, const json_t *figure, double scale)
+{
+	json_t *variances = json_object_get(region, "variances");
+	double error = get_number(figure, "sampling_error") * get_number(figure, "total") * scale;
+
+	if (get_flag(figure, "estimate") && json_object_get(figure, "sampling_error") != NULL &&
+	    !json_is_null(json_object_get(variances, name)))
+		add_to(variances, name, error * error);
+}
+
 static void
 add_entry(json_t *regions, const json_t *entry)
 {
@@ -99,8 +111,9 @@ add_entry(json_t *regions, const json_t *entry)
 	const char *name;
 
 	if (region == NULL) {
-		region = cli_need(json_pack("{sf sf s{} s{}}", "items", 0.0, "calls", 0.0, "sums",
-					    "covered"));
+		region = cli_need(json_pack("{sf sf ss s{} s{} s{}}", "items", 0.0, "calls", 0.0,
+					    "device", get_text(entry, "device"), "sums", "covered",
+					    "variances"));
 		json_object_set_new(regions, get_text(entry, "name"), region);
 	}
 	add_to(region, "items", items);
@@ -110,6 +123,7 @@ add_entry(json_t *regions, const json_t *entry)
 		double scale =
 			time ? 1e9 / get_number(entry, "tsc_hz") : get_number(figure, "scale");
 
+		add_variance(region, time ? TIME_METRIC : name, figure, scale);
 		/* An lcore that only sends has costs and no packets of its own. */
 		if (items == 0 && get_number(figure, "total") * scale > 0)
 			add_to(json_object_get(region, "sums"), time ? TIME_METRIC : name,

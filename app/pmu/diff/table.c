@@ -45,9 +45,11 @@ put_event(const char *name, const json_t *event)
 		strcmp(name, TIME_METRIC) == 0 ? units_time : units_count;
 	double low = doc_number(event, "low"), high = doc_number(event, "high");
 	const char *verdict = doc_text(event, "verdict");
+	char *label = cli_format("%s%s", name, doc_flag(event, "estimate") ? " (estimate)" : "");
 	char range[96] = "-";
 
-	text_put_name(stdout, name, 2, NAME_COLUMNS);
+	text_put_name(stdout, label, 2, NAME_COLUMNS);
+	free(label);
 	if (isnan(high) && !isnan(low))
 		snprintf(range, sizeof(range), "unknown");
 	else if (low < high)
@@ -97,7 +99,12 @@ diff_text(const json_t *result)
 	printf("\n%-*s %10s %10s %10s %22s\n", NAME_COLUMNS, "PER PACKET", "baseline", "candidate",
 	       "change", "range");
 	json_array_foreach(doc_at(result, "regions"), i, region) {
-		text_put_wrapped(stdout, doc_text(region, "name"), 0);
+		const char *device = doc_text(region, "device");
+		char *heading = cli_format("%s%s%s", doc_text(region, "name"),
+					   device[0] != '\0' ? " on " : "", device);
+
+		text_put_wrapped(stdout, heading, 0);
+		free(heading);
 		json_object_foreach(doc_at(region, "events"), name, event)
 			put_event(name, event);
 	}

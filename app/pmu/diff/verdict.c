@@ -81,6 +81,13 @@ counting_noise(const struct series *series)
 	return 3 * sqrt(series->mean / series->items);
 }
 
+/* Three standard errors of the difference, from timing only some of the calls. */
+static double
+sampling_noise(const struct series *a, const struct series *b)
+{
+	return 3 * sqrt(a->sampling / a->count / a->count + b->sampling / b->count / b->count);
+}
+
 struct estimate
 estimate_change(const struct series sides[SIDES], const char *metric)
 {
@@ -95,6 +102,8 @@ estimate_change(const struct series sides[SIDES], const char *metric)
 	/* Runs may agree by chance on a few events, such as the faults of starting up. */
 	if (a->mean != b->mean && strcmp(metric, TIME_METRIC) != 0)
 		reach = fmax(reach, counting_noise(a) + counting_noise(b));
+	/* The spread between runs takes this in, but a few runs may agree by chance. */
+	reach = fmax(reach, sampling_noise(a, b));
 	return (struct estimate){ fmax(b->mean - reach, 0) - a->mean, b->mean + reach - a->mean };
 }
 

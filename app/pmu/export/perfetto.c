@@ -147,6 +147,14 @@ on_call(const struct call *call, uint64_t stamp __rte_unused, bool from_trace)
 
 	if (!call->unwatched && !call->lcore->unwatched)
 		json_object_set_new(args, "preempted", json_boolean(call->preempted));
+	if (call->cpu >= 0 && call->lcore->thread[0] != '\0')
+		json_object_update_new(args, json_pack("{si so}", "cpu", call->cpu, "thread",
+						       cli_json_string(call->lcore->thread)));
+	if (call->off_cpu > 0)
+		json_object_set_new(args, "off_cpu_ns",
+				    summary_real(ticks_to_ns(call->lcore, (double)call->off_cpu)));
+	if (call->ongoing || call->slept)
+		json_object_set_new(args, call->ongoing ? "ongoing" : "slept", json_true());
 	if (call->span > 0)
 		json_object_set_new(args, "span", json_string(call->region->spans[call->span]));
 	for (unsigned int i = 0; i < call->nb_values; i++)
@@ -244,16 +252,27 @@ on_row(const struct row *part, int64_t start, int64_t end)
 static void
 on_drops(const struct drops *drops)
 {
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		if (drops->counts[kind] > 0)
-			put_step(drops->process,
-				 cli_format("port %u %s", drops->port, drop_kinds[kind]),
-				 drops->start, drops->end, (double)drops->counts[kind]);
+	const struct port *port = drops->port;
+
+	for (unsigned int kind = 0; kind < DROP_KINDS; kind++) {
+		char *name;
+
+		if (drops->counts[kind] == 0)
+			continue;
+		name = cli_format("port %u %s", port->id, drop_kinds[kind]);
+		/* Version 1.0.0 has no serial numbers, and its name may be an earlier device's. */
+		if (port->serial > 0)
+			cli_extend(&name, " (%s)", port->name);
+		put_step(port->process, name, drops->start, drops->end,
+			 (double)drops->counts[kind]);
+	}
 }
 
 static void
-end(const json_t *summary __rte_unused)
+end(const json_t *summary)
 {
+	json_t *names = json_pack("{sO sO}", "lcores", doc_at(summary, "lcores"), "ports",
+				  doc_at(summary, "ports"));
 	const char *key;
 	json_t *event;
 
@@ -268,7 +287,10 @@ end(const json_t *summary __rte_unused)
 					   cli_format("%s (pid %" PRId64 ")", header->program ?: "",
 						      header->pid));
 	}
-	puts("\n]}");
+	fputs("\n],\"metadata\":", stdout);
+	json_dumpf(cli_need(names), stdout, JSON_COMPACT | CLI_JSON_FLAGS);
+	puts("}");
+	json_decref(names);
 	for (size_t i = 0; i < lcores.count; i++)
 		free(lcores.at[i]);
 	free(lcores.at);

@@ -22,7 +22,8 @@ struct cells {
 	const uint64_t *error;
 	const char *region;
 	const uint64_t *items, *duration, *port;
-	const char *flags;
+	const char *flags, *device;
+	const uint64_t *off_cpu;
 };
 
 #define NUMBER(value) (&(const uint64_t){ (uint64_t)(value) })
@@ -63,13 +64,18 @@ put_row(const struct cells *row)
 	put_number(row->duration);
 	put_number(row->port);
 	put_text(row->flags);
+	put_number(row->lcore != NULL && row->lcore->cpu >= 0 ? NUMBER(row->lcore->cpu) : NULL);
+	put_text(row->lcore != NULL ? row->lcore->thread : NULL);
+	put_text(row->device);
+	put_number(row->off_cpu);
 	putchar('\n');
 }
 
 static void
 begin(void)
 {
-	puts("kind,pid,lcore,time_ns,stamp,name,value,error,region,items,duration_ns,port,flags");
+	puts("kind,pid,lcore,time_ns,stamp,name,value,error,region,items,duration_ns,port,flags,"
+	     "cpu,thread,device,off_cpu_ns");
 }
 
 static uint64_t
@@ -96,25 +102,31 @@ static void
 on_call(const struct call *call, uint64_t stamp, bool from_trace)
 {
 	char flags[64];
-	struct cells row = { .kind = from_trace ? "call" : "slow",
-			     .process = call->lcore->process,
-			     .lcore = call->lcore,
-			     .time = call->time,
-			     .stamp = from_trace ? &stamp : NULL,
-			     .name = call->region->name,
-			     .value = &call->ticks,
-			     .region = call->region->name,
-			     .items = NUMBER(call->items),
-			     .duration = NUMBER(
-				     to_whole(ticks_to_ns(call->lcore, (double)call->ticks))),
-			     .flags = flags };
+	struct cells row = {
+		.kind = from_trace ? "call" : "slow",
+		.process = call->lcore->process,
+		.lcore = call->lcore,
+		.time = call->time,
+		.stamp = from_trace ? &stamp : NULL,
+		.name = call->region->name,
+		.value = &call->ticks,
+		.region = call->region->name,
+		.items = NUMBER(call->items),
+		.duration = NUMBER(to_whole(ticks_to_ns(call->lcore, (double)call->ticks))),
+		.flags = flags,
+		.off_cpu =
+			call->off_cpu > 0 ?
+				NUMBER(to_whole(ticks_to_ns(call->lcore, (double)call->off_cpu))) :
+				NULL
+	};
 
-	snprintf(flags, sizeof(flags), "%s%s%s%s",
+	snprintf(flags, sizeof(flags), "%s%s%s%s%s%s",
 		 call->gap  ? "gap" :
 		 call->idle ? "idle" :
 			      "busy",
 		 call->preempted ? "|preempted" : "", call->unread ? "|unread" : "",
-		 call->sparse ? "|sparse" : "");
+		 call->sparse ? "|sparse" : "", call->slept ? "|slept" : "",
+		 call->ongoing ? "|ongoing" : "");
 	put_row(&row);
 	row.kind = from_trace ? "cost" : "slow_cost";
 	for (unsigned int i = 0; i < call->nb_values; i++) {
@@ -173,12 +185,13 @@ on_drops(const struct drops *drops)
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
 		if (drops->counts[kind] > 0)
 			put_row(&(struct cells){ .kind = "drops",
-						 .process = drops->process,
+						 .process = drops->port->process,
+						 .device = drops->port->name,
 						 .time = drops->start,
 						 .name = drop_kinds[kind],
 						 .value = &drops->counts[kind],
 						 .duration = NUMBER(drops->end - drops->start),
-						 .port = NUMBER(drops->port) });
+						 .port = NUMBER(drops->port->id) });
 }
 
 const struct exporter export_csv = {

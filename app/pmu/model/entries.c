@@ -11,6 +11,10 @@
 #include <rte_pmu_metric.h>
 
 #include "model/entries.h"
+#include "stats/call.h"
+
+/* A percentile of sampled calls is known once so many of them are expected to lie above it. */
+#define LEAST_BEYOND 5
 
 json_t *
 summary_count(uint64_t value)
@@ -37,6 +41,52 @@ summary_place(const struct lcore *lcore)
 				  "lcore", (json_int_t)lcore->id));
 }
 
+static double
+timed_calls(const struct pmu_figure *figure)
+{
+	return (double)(figure->sums.calls - RTE_MIN(figure->sums.untimed, figure->sums.calls));
+}
+
+/* The maximum needs no more than one call, since every stall is timed. */
+static bool
+has_percentile(const struct pmu_figure *figure, double percent)
+{
+	if (figure->sums.calls == 0 || figure->hist.size == 0)
+		return false;
+	return figure->sums.untimed == 0 || (percent == 100 && figure->max > 0) ||
+	       timed_calls(figure) * (100 - percent) >= 100 * LEAST_BEYOND - 1e-6;
+}
+
+/*
+ * The standard error of the total, as a share of it, or NaN. Calls that are certain to have been
+ * measured, which are those of that size or more, add nothing to it.
+ */
+static double
+sampling_error(const struct pmu_figure *figure, double certain)
+{
+	double all = (double)figure->sums.calls + (double)figure->sums.skipped;
+	double timed = timed_calls(figure), count = 0, mean = 0, squares = 0;
+
+	if (timed == all)
+		return 0;
+	for (unsigned int i = 0; i < figure->hist.size; i++) {
+		double low = (double)pmu_bucket_low(figure->hist.first + i);
+		double step = (low + (double)pmu_bucket_high(figure->hist.first + i)) / 2 - mean;
+		double weight = (double)figure->hist.counts[i];
+
+		if (weight == 0 || low >= certain)
+			continue;
+		count += weight;
+		mean += step * weight / count;
+		squares += step * step * weight * (1 - weight / count);
+	}
+	if (timed < 2)
+		return NAN;
+	return squares == 0 ? 0 :
+			      sqrt(squares / count / (timed - 1) * (1 - timed / all)) /
+				      ((double)figure->sums.total / (double)figure->sums.calls);
+}
+
 void
 summary_add_percentiles(json_t *out, const struct pmu_figure *figure, bool detail)
 {
@@ -50,7 +100,7 @@ summary_add_percentiles(json_t *out, const struct pmu_figure *figure, bool detai
 	for (size_t i = 0; i < RTE_DIM(ranks); i++)
 		json_object_set_new(
 			out, ranks[i].key,
-			figure->sums.calls > 0 && hist->size > 0 ?
+			has_percentile(figure, ranks[i].percent) ?
 				summary_count(pmu_figure_percentile(figure, ranks[i].percent)) :
 				json_null());
 	for (unsigned int i = 0; detail && i < hist->size; i++)
@@ -64,23 +114,51 @@ summary_add_percentiles(json_t *out, const struct pmu_figure *figure, bool detai
 		json_object_set_new(out, "histogram", bins);
 }
 
-static json_t *
-figure_json(const struct event *event, const struct pmu_figure *figure, bool calibrated,
-	    bool detail)
+/* Where no call was timed, a plugin may have had nothing to make an estimate from. */
+static double
+per_item(const struct pmu_figure *figure, uint64_t part)
 {
+	return timed_calls(figure) == 0 && figure->sums.total == 0 ?
+		       NAN :
+		       pmu_figure_per_item(figure, part);
+}
+
+/* A plugin counts its empty polls and does not time them. */
+static bool
+idle_is_timed(const struct row *row)
+{
+	return row->stats.sums.idle_calls == 0 || !lcore_is_followed(row->lcore) ||
+	       pmu_row_figure(&row->stats, PMU_COLUMN_TIME)->sums.idle_total > 0;
+}
+
+static json_t *
+figure_json(const struct event *event, const struct row *row, unsigned int column, bool detail)
+{
+	const struct pmu_figure *figure = pmu_row_figure(&row->stats, column);
+	/* Measuring always takes time. A trace does not say how much. */
+	bool calibrated = pmu_row_figure(&row->stats, PMU_COLUMN_TIME)->overhead > 0;
+	double stall = column == PMU_COLUMN_TIME ? PMU_STALL_US * 1e3 / ticks_to_ns(row->lcore, 1) :
+						   INFINITY;
 	struct pmu_estimate estimate = pmu_figure_estimate(figure);
+	double cost = per_item(figure, figure->sums.total);
 	json_t *out = json_pack("{so so so so}", "total", summary_count(estimate.total), "per_item",
-				summary_real(estimate.per_item), "self",
+				summary_real(cost), "self",
 				estimate.has_self ? summary_count(estimate.self) : json_null(),
-				"self_per_item", summary_real(estimate.self_per_item));
+				"self_per_item",
+				summary_real(isnan(cost) ? NAN : estimate.self_per_item));
 
 	summary_add_percentiles(cli_need(out), figure, detail);
 	json_object_update_new(
 		out,
-		json_pack("{so so so sb ss sf}", "calls", summary_count(figure->sums.calls),
-			  "idle_total", summary_count(estimate.idle_total), "overhead",
-			  calibrated ? summary_count(figure->overhead) : json_null(), "estimate",
-			  estimate.is_estimate, "unit", event->unit, "scale", event->scale));
+		json_pack("{so so so sb so so so ss sf}", "calls",
+			  summary_count(figure->sums.calls), "idle_total",
+			  idle_is_timed(row) ? summary_count(estimate.idle_total) : json_null(),
+			  "overhead", calibrated ? summary_count(figure->overhead) : json_null(),
+			  "estimate", estimate.is_estimate, "untimed_calls",
+			  summary_count(figure->sums.untimed), "skipped_calls",
+			  summary_count(figure->sums.skipped), "sampling_error",
+			  summary_real(sampling_error(figure, stall)), "unit", event->unit, "scale",
+			  event->scale));
 	return out;
 }
 
@@ -108,8 +186,6 @@ model_of(const struct header *header)
 static void
 add_events(json_t *out, const struct run *run, const struct row *row, bool detail)
 {
-	/* Measuring always takes time. A trace does not say how much. */
-	bool calibrated = pmu_row_figure(&row->stats, PMU_COLUMN_TIME)->overhead > 0;
 	json_t *events = doc_at(out, "events");
 	const char *names[RUN_MAX_EVENTS];
 	double values[RUN_MAX_EVENTS];
@@ -122,10 +198,9 @@ add_events(json_t *out, const struct run *run, const struct row *row, bool detai
 		/* An event that was never read has no figures, which is not the same as 0. */
 		if (figure->sums.calls == 0 && i != PMU_COLUMN_TIME)
 			continue;
-		json_object_set_new(events, event->name,
-				    figure_json(event, figure, calibrated, detail));
+		json_object_set_new(events, event->name, figure_json(event, row, i, detail));
 		names[count] = event->name;
-		values[count++] = pmu_figure_per_item(figure, figure->sums.total) * event->scale;
+		values[count++] = per_item(figure, figure->sums.total) * event->scale;
 	}
 	rte_pmu_metric_compute(model_of(&row->lcore->process->header), names, values, count,
 			       add_metric, out);
@@ -187,7 +262,12 @@ summary_row(const struct run *run, const struct row *row, uint64_t elapsed, bool
 	/* An lcore's time is noted a moment before its regions' are. */
 	double ticks =
 		fmax((double)elapsed, (double)time->sums.total + (double)time->sums.idle_total);
-	json_t *out = cli_need(json_pack("{ss}", "name", row->region->name));
+	/* The application's regions inside a plugin's burst have shares of their own. */
+	uint64_t inner = row->stopwatch != STOPWATCH_NESTED && lcore_is_followed(row->lcore) ?
+				 RTE_MIN(time->sums.inner, time->sums.total) :
+				 0;
+	json_t *out = cli_need(
+		json_pack("{ss ss?}", "name", row->region->name, "device", row->region->device));
 
 	json_object_update_new(out, summary_place(row->lcore));
 	json_object_update_new(
@@ -197,11 +277,11 @@ summary_row(const struct run *run, const struct row *row, uint64_t elapsed, bool
 			  "items", summary_count(sums->items), "unread_calls",
 			  summary_count(sums->unread_calls), "preempted_calls",
 			  summary_count(sums->preempted_calls), "busy_share",
-			  summary_real((double)time->sums.total / ticks), "items_per_second",
+			  summary_real((double)(time->sums.total - inner) / ticks),
+			  "items_per_second",
 			  summary_real((double)sums->items * 1e9 / ticks_to_ns(row->lcore, ticks)),
 			  "ns_per_item",
-			  summary_real(ticks_to_ns(row->lcore,
-						   pmu_figure_per_item(time, time->sums.total))),
+			  summary_real(ticks_to_ns(row->lcore, per_item(time, time->sums.total))),
 			  "tsc_hz", row->lcore->process->header.tsc_hz, "events", "metrics",
 			  "shares", "spans", spans_json(run, row)));
 	add_bursts(out, row, time->sums.items);
@@ -219,8 +299,21 @@ usual_value(const struct row *row, const struct call *call, unsigned int event)
 		return NAN;
 	figure = pmu_row_figure(&row->stats, event);
 	if (call->idle)
-		return (double)figure->sums.idle_total / (double)figure->sums.idle_calls;
-	return figure->sums.calls > 0 ? (double)pmu_figure_percentile(figure, 50) : NAN;
+		return idle_is_timed(row) ?
+			       (double)figure->sums.idle_total / (double)figure->sums.idle_calls :
+			       NAN;
+	return figure->sums.calls > 0 && (figure->sums.untimed == 0 || has_percentile(figure, 50)) ?
+		       (double)pmu_figure_percentile(figure, 50) :
+		       NAN;
+}
+
+/* Only a plugin times that, and only in its own calls. Any other has none unless it was preempted.
+ */
+static bool
+has_off_cpu(const struct call *call)
+{
+	return call->off_cpu > 0 ||
+	       (lcore_is_followed(call->lcore) && !call->preempted && !call->lcore->unwatched);
 }
 
 json_t *
@@ -260,5 +353,11 @@ summary_call(struct run *run, const struct call *call)
 			  call->unwatched || call->lcore->unwatched ? json_null() :
 								      json_boolean(call->preempted),
 			  "events", events, "standouts", standouts));
+	json_object_update_new(
+		out, json_pack("{so sb sb}", "off_cpu_ns",
+			       summary_real(has_off_cpu(call) ? ticks_to_ns(call->lcore,
+									    (double)call->off_cpu) :
+								NAN),
+			       "ongoing", call->ongoing, "slept", call->slept));
 	return out;
 }

@@ -51,8 +51,10 @@ lcore_clear(struct lcore *lcore)
 	}
 	TABLE_CLEAR(lcore->rows);
 	TABLE_CLEAR(lcore->sampled);
-	*lcore =
-		(struct lcore){ .process = lcore->process, .id = lcore->id, .shown = lcore->shown };
+	free(lcore->hang);
+	*lcore = (struct lcore){
+		.process = lcore->process, .id = lcore->id, .shown = lcore->shown, .cpu = -1
+	};
 }
 
 void
@@ -100,6 +102,7 @@ run_free(struct run *run)
 		for (unsigned int span = 1; span < PMU_SPANS; span++)
 			free(run->regions.at[i]->spans[span]);
 		free(run->regions.at[i]->name);
+		free(run->regions.at[i]->device);
 	}
 	for (size_t i = 0; i < run->events.count; i++) {
 		free(run->events.at[i]->name);
@@ -293,9 +296,9 @@ run_lcore(struct run *run, struct process *process, uint64_t id)
 	memmove(&process->lcores.at[place + 1], &process->lcores.at[place],
 		(process->lcores.count - 1 - place) * sizeof(void *));
 	process->lcores.at[place] = lcore;
-	*lcore = (struct lcore){ .process = process,
-				 .id = id,
-				 .shown = filter_has_lcore(&run->filter, id) };
+	*lcore = (struct lcore){
+		.process = process, .id = id, .shown = filter_has_lcore(&run->filter, id), .cpu = -1
+	};
 	return lcore;
 }
 
@@ -364,14 +367,6 @@ stats_renumber(struct pmu_row *stats, struct numbering numbering)
 	pmu_row_clear(&own);
 }
 
-double
-stats_self_ticks(const struct pmu_row *stats)
-{
-	const struct pmu_figure_sums *time = &pmu_row_figure(stats, PMU_COLUMN_TIME)->sums;
-
-	return (double)(time->total - RTE_MIN(time->inner, time->total));
-}
-
 uint64_t
 lcore_elapsed(const struct lcore *lcore)
 {
@@ -408,4 +403,12 @@ run_add_slow(struct run *run, const struct call *call)
 	calls_insert(run->slow, &run->nb_slow, RUN_MAX_SLOW, call);
 	if (run->nb_slow == RUN_MAX_SLOW)
 		run->slow_floor_ns = call_ns(&run->slow[RUN_MAX_SLOW - 1]);
+}
+
+void
+run_list_slow(struct run *run, const struct call *call)
+{
+	run_add_slow(run, call);
+	if (run->observer != NULL && run->observer->call != NULL)
+		run->observer->call(call, 0, false);
 }

@@ -14,6 +14,7 @@
 #include <stdbool.h>
 
 #include "base/clock.h"
+#include "stats/lcore.h"
 #include "stats/row.h"
 #include "warnings.h"
 
@@ -70,6 +71,7 @@ struct event {
 struct region {
 	char *name;
 	char *spans[PMU_SPANS]; /* From 1, by name over all processes. NULL after the last. */
+	char *device; /* Whose queue it is, or NULL. */
 };
 
 /* How one process numbers what the run has merged by name. 0 stands for one that is not known. */
@@ -83,6 +85,7 @@ struct row {
 	struct lcore *lcore;
 	struct region *region;
 	struct pmu_row stats;
+	unsigned int stopwatch;
 	uint64_t sparse_calls, sparse_items; /* From a trace, until they are put to the figures. */
 };
 
@@ -103,6 +106,7 @@ struct account {
 	uint64_t elapsed;
 	double *measured; /* A timeline of that. */
 	double *busy[STOPWATCHES]; /* Timelines too. */
+	double work[STOPWATCHES]; /* The sums of those, with the regions that are filtered out. */
 };
 
 struct sampled {
@@ -115,6 +119,14 @@ struct lcore {
 	bool shown; /* It passes the filter. */
 	bool unwatched;
 	uint64_t pair_cost;
+	int cpu; /* The latest, or -1. */
+	char thread[16];
+	/* What the plugin that follows it says. The state and the hang are the latest. */
+	enum pmu_lcore_state state;
+	struct pmu_lcore_sums sums;
+	struct call *hang; /* Or NULL. */
+	bool polled; /* It has made an empty poll. */
+	uint64_t sent; /* Packets that its Tx queues took. Telemetry does not tell. */
 	TABLE(struct row) rows;
 	struct counter *counters[RUN_MAX_EVENTS];
 	struct account accounts[PROCESS_MAX_RECORDINGS]; /* They cover the same time. */
@@ -160,10 +172,13 @@ struct call {
 	struct region *region; /* For a gap, the one that it followed. */
 	int64_t time; /* Of its start. */
 	uint64_t ticks, self;
+	uint64_t off_cpu; /* Known only on an lcore that a plugin follows. */
 	uint32_t items;
 	int cpu; /* -1 if it is not known. */
 	unsigned int span;
 	bool gap, idle, preempted, unread, sparse;
+	bool slept; /* A sleep after an empty poll. */
+	bool ongoing; /* A hang, so far. */
 	bool unwatched; /* It may have been preempted all the same. */
 	unsigned int nb_values;
 	struct {
@@ -269,9 +284,6 @@ struct row *run_row(struct run *run, struct lcore *lcore, struct region *region)
 /* Give a row from a process the run's numbers for its columns and spans. */
 void stats_renumber(struct pmu_row *stats, struct numbering numbering);
 
-/* The ticks of a row's busy calls that are in no nested region. */
-double stats_self_ticks(const struct pmu_row *stats);
-
 /* Ticks, counted once however many recordings cover them. */
 uint64_t lcore_elapsed(const struct lcore *lcore);
 
@@ -284,6 +296,12 @@ stats_figure(struct pmu_row *stats, unsigned int column)
 	return &stats->figures[column];
 }
 
+static inline bool
+lcore_is_followed(const struct lcore *lcore)
+{
+	return lcore->state != PMU_STATE_UNKNOWN;
+}
+
 static inline double
 ticks_to_ns(const struct lcore *lcore, double ticks)
 {
@@ -294,6 +312,9 @@ ticks_to_ns(const struct lcore *lcore, double ticks)
 void calls_insert(struct call *calls, unsigned int *count, unsigned int room,
 		  const struct call *call);
 void run_add_slow(struct run *run, const struct call *call);
+
+/* The same for a call that is not from a trace, of which the observer is told too. */
+void run_list_slow(struct run *run, const struct call *call);
 
 /* timeline.c */
 
@@ -331,7 +352,7 @@ void timeline_share_out(struct run *run, double **timeline, int64_t start, int64
 			double amount);
 
 /* Over the windows from first up to end: the largest share of any stopwatch, or NaN. */
-double lcore_busy_share(const struct lcore *lcore, unsigned int first, unsigned int end);
+double timeline_busy_share(const struct lcore *lcore, unsigned int first, unsigned int end);
 
 void lcore_free_timelines(struct lcore *lcore);
 

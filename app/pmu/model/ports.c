@@ -2,27 +2,29 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
+#include <string.h>
+
 #include "model/entries.h"
 #include "model/ports.h"
-#include "stats/rank.h"
 
-#define MAX_WORST 100
+#define MAX_XSTATS 256 /* Of each port. */
+#define NEARLY_FULL 0.75
 
-const char *const drop_kinds[DROP_KINDS] = { "imissed", "rx_nombuf", "ierrors", "oerrors" };
+const char *const drop_kinds[DROP_KINDS] = { "imissed", "rx_nombuf",	"ierrors",
+					     "oerrors", "driver_drops", "tx_unsent" };
 
-struct port {
+/* The latest port that has had an id under a name, or under any if that is NULL. */
+struct latest {
 	int64_t pid;
 	unsigned int id;
-	char *name;
-	uint64_t counts[DROP_KINDS];
+	const char *name;
+	struct port *port;
 };
 
 struct ports {
 	TABLE(struct port) ports;
+	TABLE(struct latest) latest;
 	TABLE(struct queue) queues;
-	uint64_t drop_intervals;
-	unsigned int nb_worst;
-	struct drops worst[MAX_WORST];
 };
 
 static void
@@ -30,9 +32,13 @@ clear(void *state)
 {
 	struct ports *all = state;
 
-	for (size_t i = 0; i < all->ports.count; i++)
-		free(all->ports.at[i]->name);
+	for (size_t i = 0; i < all->ports.count; i++) {
+		text_free(all->ports.at[i]->name);
+		text_free(all->ports.at[i]->driver);
+		json_decref(all->ports.at[i]->xstats);
+	}
 	TABLE_CLEAR(all->ports);
+	TABLE_CLEAR(all->latest);
 	TABLE_CLEAR(all->queues);
 }
 
@@ -47,15 +53,34 @@ by_port(const void *a, const void *b)
 {
 	const struct port *x = a, *y = b;
 
-	return COMPARE(x->pid, y->pid) ?: COMPARE(x->id, y->id);
+	return COMPARE(x->process->header.pid, y->process->header.pid) ?:
+		       COMPARE(x->id, y->id)			       ?:
+		       COMPARE(x->serial, y->serial);
+}
+
+static int
+by_name(const void *a, const void *b)
+{
+	const struct latest *x = a, *y = b;
+
+	return COMPARE(x->pid, y->pid)	     ?:
+		       COMPARE(x->id, y->id) ?:
+					       strcmp(x->name ?: "", y->name ?: "");
+}
+
+static unsigned int
+generation_of(const struct queue *queue)
+{
+	return queue->port != NULL ? queue->port->generation : 0;
 }
 
 static int
 by_queue(const void *a, const void *b)
 {
 	const struct queue *x = a, *y = b;
-	const int orders[] = { COMPARE(x->pid, y->pid), COMPARE(x->port, y->port),
-			       x->is_tx - y->is_tx, COMPARE(x->number, y->number) };
+	const int orders[] = { COMPARE(x->pid, y->pid), COMPARE(x->id, y->id),
+			       COMPARE(generation_of(x), generation_of(y)), x->is_tx - y->is_tx,
+			       COMPARE(x->number, y->number) };
 
 	for (size_t i = 0; i < RTE_DIM(orders); i++)
 		if (orders[i] != 0)
@@ -63,101 +88,141 @@ by_queue(const void *a, const void *b)
 	return COMPARE(x->lcore, y->lcore);
 }
 
-static double
-dropped(const void *drops)
+struct port *
+ports_find(struct run *run, const struct process *process, unsigned int id, const char *name)
 {
-	double sum = 0;
+	struct latest wanted = { process->header.pid, id, name };
+	const struct latest *found = TABLE_FIND(ports_of(run)->latest, &wanted, by_name);
 
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		sum += (double)((const struct drops *)drops)->counts[kind];
-	return sum;
+	return found != NULL ? found->port : NULL;
+}
+
+static void
+set_latest(struct ports *all, struct port *port, const char *name)
+{
+	struct latest wanted = { port->process->header.pid, port->id, name };
+	struct latest *latest = TABLE_GET(all->latest, &wanted, by_name);
+
+	latest->port = port;
+}
+
+struct port *
+ports_add(struct run *run, const struct port *wanted)
+{
+	struct ports *all = ports_of(run);
+	struct port *port = TABLE_FIND(all->ports, wanted, by_port);
+	const struct port *earlier;
+
+	if (port != NULL)
+		return port;
+	earlier = ports_find(run, wanted->process, wanted->id, NULL);
+	port = TABLE_GET(all->ports, wanted, by_port);
+	port->generation = earlier != NULL ? earlier->generation + 1 : 0;
+	port->name = wanted->name != NULL ? cli_format("%s", wanted->name) : NULL;
+	port->driver = wanted->driver != NULL ? cli_format("%s", wanted->driver) : NULL;
+	set_latest(all, port, NULL);
+	set_latest(all, port, port->name);
+	return port;
 }
 
 void
-ports_add_drops(struct run *run, const char *name, const struct drops *drops)
+port_add_xstat(struct port *port, const char *name, uint64_t count)
 {
-	struct ports *all = ports_of(run);
-	struct port wanted = { drops->process->header.pid, drops->port };
-	struct port *port = TABLE_GET(all->ports, &wanted, by_port);
+	const json_t *known = json_object_get(port->xstats, name);
 
-	if (port->name == NULL && name != NULL)
-		port->name = cli_format("%s", name);
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		port->counts[kind] += drops->counts[kind];
-	if (dropped(drops) == 0)
-		return;
-	if (run->observer != NULL && run->observer->drops != NULL)
-		run->observer->drops(drops);
-	all->drop_intervals++;
-	pmu_rank_insert(all->worst, &all->nb_worst, MAX_WORST, drops, sizeof(*drops), dropped);
+	port->looked_at[DROP_XSTATS] = true;
+	if (port->xstats == NULL)
+		port->xstats = cli_need(json_object());
+	if (known != NULL || json_object_size(port->xstats) < MAX_XSTATS)
+		json_object_set_new(port->xstats, name,
+				    summary_count(count + json_integer_value(known)));
 }
 
 void
 ports_add_queue(struct run *run, const struct queue *part)
 {
 	struct ports *all = ports_of(run);
-	struct queue wanted = { part->pid, part->port, part->number, part->lcore, part->is_tx };
+	struct queue wanted = { part->pid,    part->id,	   part->port,
+				part->number, part->lcore, part->is_tx };
 	struct queue *queue = TABLE_GET(all->queues, &wanted, by_queue);
 
+	queue->port = part->port ?: queue->port;
+	queue->region = part->region ?: queue->region;
+	queue->is_exact = part->is_exact;
 	queue->packets += part->packets;
 	queue->calls += part->calls;
+	queue->refused += part->refused;
 	queue->max_gap_ns = fmax(queue->max_gap_ns, part->max_gap_ns);
+	/* A queue can be set up again with another size, so keep the pair that was the fullest. */
+	if (part->size > 0 && (double)part->depth * (double)queue->size >=
+				      (double)queue->depth * (double)part->size) {
+		queue->depth = part->depth;
+		queue->size = part->size;
+	}
 }
 
 static json_t *
-with_counts(json_t *entry, const uint64_t *counts)
+count_if(bool known, uint64_t count)
+{
+	return known ? summary_count(count) : json_null();
+}
+
+json_t *
+port_put_counts(const struct port *port, const uint64_t *counts, json_t *entry)
 {
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		json_object_set_new(entry, drop_kinds[kind], summary_count(counts[kind]));
+		json_object_set_new(entry, drop_kinds[kind],
+				    count_if(port->looked_at[kind], counts[kind]));
 	return cli_need(entry);
 }
 
 static json_t *
 port_json(const struct port *port)
 {
-	return with_counts(json_pack("{so* si ss*}", "pid", summary_pid(port->pid), "port",
-				     port->id, "name", port->name),
-			   port->counts);
+	return port_put_counts(port, port->counts,
+			       json_pack("{so* si ss? ss? sI so so}", "pid",
+					 summary_pid(port->process->header.pid), "port", port->id,
+					 "name", port->name, "driver", port->driver, "generation",
+					 (json_int_t)port->generation, "refused",
+					 count_if(port->looked_at[DROP_UNSENT], port->refused),
+					 "xstats", json_copy(port->xstats) ?: json_object()));
 }
 
 static json_t *
-queue_json(const struct queue *queue)
+queue_json(struct run *run, const struct queue *queue)
 {
+	const char *direction = queue->is_tx ? "tx" : "rx",
+		   *device = queue->port != NULL ? queue->port->name : NULL;
+	char name[48];
+
+	snprintf(name, sizeof(name), "port%u.%s%u", queue->id, direction, queue->number);
+	if (queue->size > 0 && (double)queue->depth >= NEARLY_FULL * (double)queue->size)
+		RUN_WARN(run, "rx-queue-nearly-full",
+			 "{names} {was|were} three quarters full or more. A little more load or a "
+			 "longer stall would drop packets.",
+			 .name = queue->region != NULL ? queue->region->name : name);
 	return cli_need(json_pack(
-		"{so* si ss si sI so so so}", "pid", summary_pid(queue->pid), "port", queue->port,
-		"direction", queue->is_tx ? "tx" : "rx", "queue", queue->number, "lcore",
+		"{so* si ss? sI ss si ss? sI so so so so so so}", "pid", summary_pid(queue->pid),
+		"port", queue->id, "device", device, "generation", (json_int_t)generation_of(queue),
+		"direction", direction, "queue", queue->number, "region",
+		queue->region != NULL ? queue->region->name : NULL, "lcore",
 		(json_int_t)queue->lcore, "max_gap_ns", summary_real(queue->max_gap_ns), "packets",
-		summary_count(queue->packets), "calls", summary_count(queue->calls)));
-}
-
-static json_t *
-drops_json(struct run *run, const struct drops *drops)
-{
-	json_t *calls = json_array();
-
-	for (unsigned int i = 0; i < drops->nb_calls; i++)
-		json_array_append_new(calls, summary_call(run, &drops->calls[i]));
-	return with_counts(json_pack("{so* sI sI si so}", "pid",
-				     summary_pid(drops->process->header.pid), "start_ns",
-				     (json_int_t)drops->start, "end_ns", (json_int_t)drops->end,
-				     "port", drops->port, "slow_calls", calls),
-			   drops->counts);
+		summary_count(queue->packets), "calls", summary_count(queue->calls), "refused",
+		count_if(queue->is_tx && queue->is_exact, queue->refused), "depth",
+		count_if(queue->size > 0, queue->depth), "size",
+		count_if(queue->size > 0, queue->size)));
 }
 
 void
 ports_summarise(struct run *run, json_t *summary)
 {
-	json_t *ports = json_array(), *queues = json_array(), *worst = json_array();
+	json_t *ports = json_array(), *queues = json_array();
 	const struct ports *all = ports_of(run);
 
 	for (size_t i = 0; i < all->ports.count; i++)
 		json_array_append_new(ports, port_json(all->ports.at[i]));
 	for (size_t i = 0; i < all->queues.count; i++)
-		json_array_append_new(queues, queue_json(all->queues.at[i]));
-	for (unsigned int i = 0; i < all->nb_worst; i++)
-		json_array_append_new(worst, drops_json(run, &all->worst[i]));
-	json_object_update_new(
-		summary,
-		cli_need(json_pack("{so so so so}", "ports", ports, "queues", queues, "drops",
-				   worst, "drop_intervals", summary_count(all->drop_intervals))));
+		json_array_append_new(queues, queue_json(run, all->queues.at[i]));
+	json_object_update_new(summary,
+			       cli_need(json_pack("{so so}", "ports", ports, "queues", queues)));
 }

@@ -9,35 +9,61 @@
 
 #include "model/model.h"
 
-#define DROP_KINDS 4
-#define DROP_CALLS 3
+enum drop_kind {
+	DROP_IMISSED,
+	DROP_RX_NOMBUF,
+	DROP_IERRORS,
+	DROP_OERRORS,
+	DROP_BASIC_KINDS, /* Those of struct rte_eth_stats. */
+	DROP_XSTATS = DROP_BASIC_KINDS, /* The sum of the driver's own. */
+	DROP_UNSENT, /* Refused by a Tx queue, and never sent. */
+	DROP_KINDS
+};
 
 extern const char *const drop_kinds[DROP_KINDS];
 
-/* What one port dropped in one interval. */
-struct drops {
+/* One device, for as long as it has a port's id. */
+struct port {
 	const struct process *process;
-	int64_t start, end;
-	unsigned int port;
+	unsigned int id;
+	uint64_t serial; /* 0 where devices are not told apart. */
+	unsigned int generation; /* How many had the id before it. */
+	const char *name, *driver; /* NULL if they are not known. */
+	bool looked_at[DROP_KINDS];
 	uint64_t counts[DROP_KINDS];
-	unsigned int nb_calls;
-	struct call calls[DROP_CALLS]; /* The interval's slowest. */
+	json_t *xstats; /* The count of each that was looked at, by name, or NULL. */
+	uint64_t refused;
 };
 
 /* One lcore's use of one queue. */
 struct queue {
 	int64_t pid;
-	unsigned int port, number, lcore;
+	unsigned int id; /* Of the port. */
+	struct port *port; /* NULL if it has not been listed. */
+	unsigned int number, lcore;
 	bool is_tx;
-	uint64_t packets, calls;
+	bool is_exact; /* Or else it is from version 1.0.0, whose Tx packets are those offered. */
+	const struct region *region; /* Or NULL. */
+	uint64_t packets, calls, refused;
+	uint64_t depth, size; /* The size is 0 if they were not read. */
 	double max_gap_ns;
 };
 
-/* Add one interval's. The name of the port is NULL if it is not known. */
-void ports_add_drops(struct run *run, const char *name, const struct drops *drops);
-void ports_add_queue(struct run *run, const struct queue *part);
+/* Find the port with this one's process, id and serial, or add it. The strings are copied. */
+struct port *ports_add(struct run *run, const struct port *wanted);
 
-/* Add "ports", "queues", "drops" and "drop_intervals". */
+/* The latest with this id and, unless that is NULL, this name. NULL if there is none. */
+struct port *ports_find(struct run *run, const struct process *process, unsigned int id,
+			const char *name);
+
+/* Add one interval's. */
+void ports_add_queue(struct run *run, const struct queue *part);
+void port_add_xstat(struct port *port, const char *name, uint64_t count);
+
+/* Add counts of a port's drops to an entry, with null for those that were not looked at. */
+json_t *port_put_counts(const struct port *port, const uint64_t *counts, json_t *entry);
+
+/* Add "ports" and "queues". */
 void ports_summarise(struct run *run, json_t *summary);
 
 #endif /* PORTS_H */

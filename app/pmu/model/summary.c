@@ -9,6 +9,8 @@
 #include <string.h>
 
 #include "model/doubts.h"
+#include "model/lcores.h"
+#include "model/mempools.h"
 #include "model/sources.h"
 #include "model/summary.h"
 #include "model/symbols.h"
@@ -18,7 +20,7 @@ struct summary {
 	json_t *out;
 	bool detail;
 	unsigned int nb_windows;
-	LIST(const struct lcore) lcores; /* Those that are shown. */
+	LIST(struct lcore) lcores; /* Those that are shown. */
 };
 
 static void
@@ -72,45 +74,6 @@ add_processes(struct summary *summary)
 	}
 }
 
-static void
-add_lcore(const struct summary *summary, const struct lcore *lcore)
-{
-	json_t *out = summary_place(lcore), *busy = json_array(), *longest = json_array();
-	bool measured = lcore->rows.count > 0;
-	bool charted = summary->detail && (measured || lcore->longest != NULL);
-
-	for (unsigned int i = 0; charted && i < summary->nb_windows; i++) {
-		double ns = lcore->longest != NULL ? lcore->longest[i] : 0;
-
-		json_array_append_new(busy, summary_real(lcore_busy_share(lcore, i, i + 1)));
-		json_array_append_new(longest, summary_real(ns > 0 ? ns : NAN));
-	}
-	json_object_update_new(
-		out,
-		json_pack("{sb so so so}", "measured", measured, "busy_share",
-			  summary_real(measured ? lcore_busy_share(lcore, 0, summary->nb_windows) :
-						  NAN),
-			  "elapsed_ns",
-			  summary_real(measured ? ticks_to_ns(lcore, (double)lcore_elapsed(lcore)) :
-						  NAN),
-			  "measuring_cost_ns",
-			  summary_real(lcore->pair_cost > 0 ?
-					       ticks_to_ns(lcore, (double)lcore->pair_cost) :
-					       NAN)));
-	if (summary->detail)
-		json_object_set_new(
-			out, "timeline",
-			json_pack("{sO sO}", "busy_share", busy, "longest_ns", longest));
-	json_decref(busy);
-	json_decref(longest);
-	append(summary, "lcores", out);
-	if (lcore->unwatched)
-		RUN_WARN(summary->run, "preemptions-unseen",
-			 "Preemptions could not be seen, because the kernel allows this user no "
-			 "perf "
-			 "events. \"dpdk-pmu check\" says how to allow them.");
-}
-
 /* An entry over all lcores has no place, and says how many they are. */
 static json_t *
 without_place(json_t *entry, unsigned int nb_lcores)
@@ -127,7 +90,8 @@ add_region(const struct summary *summary, struct region *region)
 	struct row total = { .region = region };
 	unsigned int nb_lcores = 0;
 	uint64_t elapsed = 0;
-	double longest_s = 0;
+	double longest_s = 0, busy = 0;
+	bool followed = false;
 	json_t *entry;
 
 	for (size_t l = 0; l < summary->lcores.count; l++) {
@@ -139,6 +103,10 @@ add_region(const struct summary *summary, struct region *region)
 		entry = summary_row(summary->run, row, lcore_elapsed(lcore), summary->detail);
 		longest_s = fmax(longest_s, (double)row->stats.sums.items /
 						    doc_number(entry, "items_per_second"));
+		json_object_set_new(entry, "busy_share",
+				    summary_real(doc_number(entry, "busy_share") * lcore_fit(row)));
+		busy += fmax(doc_number(entry, "busy_share") * (double)lcore_elapsed(lcore), 0);
+		followed |= lcore_is_followed(lcore);
 		append(summary, "regions", entry);
 		doubt_row(summary->run, row, entry);
 		total.lcore = row->lcore;
@@ -149,6 +117,9 @@ add_region(const struct summary *summary, struct region *region)
 	if (nb_lcores > 0) {
 		entry = without_place(summary_row(summary->run, &total, elapsed, summary->detail),
 				      nb_lcores);
+		if (followed)
+			json_object_set_new(entry, "busy_share",
+					    summary_real(busy / (double)elapsed));
 		/* An lcore that worked for only a moment would inflate a sum of the rates. */
 		json_object_set_new(
 			entry, "items_per_second",
@@ -264,15 +235,20 @@ summary_create(struct run *run, bool detail)
 					      "windows", summary.nb_windows));
 	add_processes(&summary);
 	for (size_t l = 0; l < summary.lcores.count; l++)
-		add_lcore(&summary, summary.lcores.at[l]);
+		append(&summary, "lcores",
+		       lcore_summarise(run, summary.lcores.at[l], summary.nb_windows, detail));
 	for (size_t i = 0; i < run->regions.count; i++)
 		add_region(&summary, run->regions.at[i]);
 	for (size_t i = 0; i < run->events.count; i++)
 		add_counters(&summary, i);
+	/* First, as a sleep that drops came with is put among the slow calls. */
+	drops_settle(run);
 	for (unsigned int i = 0; i < run->nb_slow; i++)
 		append(&summary, "slow_calls", summary_call(run, &run->slow[i]));
 	symbols_summarise(run, summary.out);
 	ports_summarise(run, summary.out);
+	drops_summarise(run, summary.out);
+	mempools_summarise(run, summary.out);
 	sources_summarise(run, summary.out);
 	doubt_events(run);
 	warn_if_empty(&summary);

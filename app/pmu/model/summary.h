@@ -11,8 +11,8 @@
  * Read it with doc_at() and its kin, which do not let a misspelt key pass.
  */
 
+#include "model/drops.h"
 #include "model/entries.h"
-#include "model/ports.h"
 
 #define SUMMARY_VERSION 1
 

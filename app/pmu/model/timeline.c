@@ -92,7 +92,7 @@ sum_of(const double *timeline, unsigned int first, unsigned int end)
 }
 
 double
-lcore_busy_share(const struct lcore *lcore, unsigned int first, unsigned int end)
+timeline_busy_share(const struct lcore *lcore, unsigned int first, unsigned int end)
 {
 	double measured = 0, busy = 0;
 

@@ -2,59 +2,184 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* The ethdev plugin's source: each port's drops, and each lcore's use of each queue. */
+/* The ethdev plugin's source: each port's drops, each lcore's use of each queue, and mempools. */
 
 #include <assert.h>
 #include <string.h>
 
-#include "model/ports.h"
+#include "model/drops.h"
+#include "model/mempools.h"
 #include "read/sources.h"
 
 static_assert(DROP_CALLS == INTERVAL_SLOW, "Drops come with their interval's slowest calls.");
 
-static void
-take_port(struct line_reader *reader, const json_t *from)
-{
-	struct drops drops = { .process = reader->process,
-			       .start = reader->start,
-			       .end = reader->end,
-			       .port = line_below(reader, from, "port", UINT16_MAX),
-			       .nb_calls = reader->nb_slow };
-	const char *name = line_text(reader, from, "name");
+struct interval {
+	struct line_reader *reader;
+	TABLE(struct drops) ports;
+	struct traffic traffic;
+	bool is_exact; /* Some queue has said so. */
+};
 
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		drops.counts[kind] = line_number(reader, from, drop_kinds[kind]);
-	memcpy(drops.calls, reader->slow, sizeof(drops.calls));
-	if (!reader->bad)
-		ports_add_drops(reader->run, name, &drops);
+static int
+by_port(const void *a, const void *b)
+{
+	return COMPARE((uintptr_t)((const struct drops *)a)->port,
+		       (uintptr_t)((const struct drops *)b)->port);
+}
+
+static struct drops *
+drops_of(struct interval *interval, struct port *port)
+{
+	const struct line_reader *reader = interval->reader;
+	struct drops wanted = { port, reader->start, reader->end, .nb_calls = reader->nb_slow };
+
+	memcpy(wanted.calls, reader->slow, sizeof(wanted.calls));
+	return TABLE_GET(interval->ports, &wanted, by_port);
 }
 
 static void
-take_queue(struct line_reader *reader, const json_t *from)
+take_looked_at(struct port *port, const json_t *names)
 {
+	const json_t *name;
+	size_t i;
+
+	json_array_foreach(names, i, name) {
+		const char *text = json_string_value(name);
+		unsigned int kind = 0;
+
+		while (text != NULL && kind < DROP_BASIC_KINDS &&
+		       strcmp(drop_kinds[kind], text) != 0)
+			kind++;
+		if (text != NULL && kind < DROP_BASIC_KINDS)
+			port->looked_at[kind] = true;
+		else if (text != NULL)
+			port_add_xstat(port, text, 0);
+	}
+}
+
+static void
+take_port(struct interval *interval, const json_t *from)
+{
+	struct line_reader *reader = interval->reader;
+	struct port wanted = { .process = reader->process,
+			       .id = line_below(reader, from, "port", UINT16_MAX),
+			       .serial = line_number(reader, from, "device"),
+			       .name = line_text(reader, from, "name"),
+			       .driver = json_string_value(json_object_get(from, "driver")) };
+	struct drops *drops;
+	const char *name;
+	json_t *value;
+
+	if (reader->bad)
+		return;
+	drops = drops_of(interval, ports_add(reader->run, &wanted));
+	take_looked_at(drops->port, json_object_get(from, "looked_at"));
+	for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++) {
+		uint64_t count = line_number(reader, from, drop_kinds[kind]);
+
+		drops->counts[kind] += reader->bad ? 0 : count;
+		/* Version 1.0.0, which has no serial numbers, always read all four. */
+		drops->port->looked_at[kind] |= count > 0 || wanted.serial == 0;
+	}
+	json_object_foreach(json_object_get(from, "xstats"), name, value) {
+		uint64_t count = line_whole(reader, value);
+
+		if (reader->bad)
+			return;
+		port_add_xstat(drops->port, name, count);
+		drops->counts[DROP_XSTATS] += count;
+	}
+}
+
+/* The balance of packets is the whole process's, whichever lcores are shown. */
+static void
+add_traffic(struct interval *interval, const struct queue *queue)
+{
+	struct line_reader *reader = interval->reader;
+	struct lcore *lcore;
+
+	interval->is_exact = true;
+	if (!queue->is_tx) {
+		interval->traffic.received += queue->packets;
+		return;
+	}
+	interval->traffic.sent += queue->packets;
+	lcore = run_lcore(reader->run, reader->process, queue->lcore);
+	reader->bad |= lcore == NULL;
+	if (lcore != NULL)
+		lcore->sent += queue->packets;
+	if (queue->port == NULL)
+		return;
+	queue->port->looked_at[DROP_UNSENT] = true;
+	drops_of(interval, queue->port)->refused += queue->refused;
+}
+
+static void
+take_queue(struct interval *interval, const json_t *from)
+{
+	struct line_reader *reader = interval->reader;
 	const struct header *header = &reader->process->header;
 	const char *direction = line_text(reader, from, "direction");
+	const char *device = json_string_value(json_object_get(from, "device"));
 	struct queue queue = { .pid = header->pid, .is_tx = strcmp(direction, "tx") == 0 };
+	struct region *region = NULL;
 
 	reader->bad |= !queue.is_tx && strcmp(direction, "rx") != 0;
-	queue.port = line_below(reader, from, "port", UINT16_MAX);
+	queue.id = line_below(reader, from, "port", UINT16_MAX);
 	queue.number = line_below(reader, from, "queue", UINT16_MAX);
 	queue.lcore = line_below(reader, from, "lcore", UINT32_MAX);
 	queue.packets = line_number(reader, from, "packets");
 	queue.calls = line_number(reader, from, "calls");
+	queue.refused = line_number(reader, from, "refused");
+	queue.depth = line_number(reader, from, "depth");
+	queue.size = line_number(reader, from, "size");
 	queue.max_gap_ns = (double)line_number(reader, from, "max_gap") * 1e9 / header->tsc_hz;
-	if (!reader->bad && filter_has_lcore(&reader->run->filter, queue.lcore))
+	queue.is_exact = queue.is_tx ? json_object_get(from, "refused") != NULL : device != NULL;
+	if (json_object_get(from, "region") != NULL)
+		queue.region = region = line_region(reader, from, "region")->region;
+	if (reader->bad)
+		return;
+	queue.port = ports_find(reader->run, reader->process, queue.id, device);
+	/* A port that comes and goes within an interval may not be listed. */
+	if (queue.port == NULL && device != NULL)
+		queue.port =
+			ports_add(reader->run, &(struct port){ reader->process, queue.id,
+							       UINT64_MAX - reader->nb_unlisted++,
+							       .name = device });
+	if (region != NULL && region->device == NULL && device != NULL)
+		region->device = cli_format("%s", device);
+	if (queue.is_exact)
+		add_traffic(interval, &queue);
+	if (filter_has_lcore(&reader->run->filter, queue.lcore))
 		ports_add_queue(reader->run, &queue);
+}
+
+static void
+take_mempool(struct line_reader *reader, const json_t *from)
+{
+	struct mempool pool = { .process = reader->process,
+				.name = line_text(reader, from, "name"),
+				.size = line_number(reader, from, "size"),
+				.least_free = line_number(reader, from, "least_free") };
+
+	if (!reader->bad)
+		mempools_add(reader->run, &pool);
 }
 
 void
 ethdev_take(struct line_reader *reader, const json_t *data)
 {
+	struct interval interval = { reader, .traffic.process = reader->process };
 	const json_t *item;
 	size_t i;
 
 	json_array_foreach(json_object_get(data, "ports"), i, item)
-		take_port(reader, item);
+		take_port(&interval, item);
 	json_array_foreach(json_object_get(data, "queues"), i, item)
-		take_queue(reader, item);
+		take_queue(&interval, item);
+	json_array_foreach(json_object_get(data, "mempools"), i, item)
+		take_mempool(reader, item);
+	drops_add(reader->run, interval.ports.at, interval.ports.count,
+		  interval.is_exact && !reader->bad ? &interval.traffic : NULL);
+	TABLE_CLEAR(interval.ports);
 }

@@ -11,6 +11,14 @@
 
 #define INTERVAL_SLOW 3
 
+/* A region as one recording numbers it. */
+struct named_region {
+	unsigned int id;
+	struct region *region;
+	bool has_spans;
+	unsigned int spans[PMU_SPANS];
+};
+
 struct line_reader {
 	struct run *run;
 	struct process *process;
@@ -19,11 +27,8 @@ struct line_reader {
 		place; /* Among its process's recordings, and so among each lcore's accounts. */
 	bool ended;
 	unsigned int columns[PMU_COLUMNS]; /* As in struct numbering. */
-	struct named_region {
-		struct region *region;
-		bool has_spans;
-		unsigned int spans[PMU_SPANS];
-	} regions[RTE_PMU_REGION_MAX];
+	TABLE(struct named_region) regions;
+	uint64_t nb_unlisted; /* Devices that only a queue has named. */
 	/* The interval that the lines belong to. */
 	int64_t start, end;
 	bool wanted;
@@ -64,6 +69,29 @@ line_text(struct line_reader *reader, const json_t *object, const char *key)
 
 	reader->bad |= value == NULL;
 	return value != NULL ? value : "";
+}
+
+static inline int
+named_region_compare(const void *a, const void *b)
+{
+	return COMPARE(((const struct named_region *)a)->id, ((const struct named_region *)b)->id);
+}
+
+/* Its region is NULL if no line has named it. */
+static inline const struct named_region *
+line_region_at(const struct line_reader *reader, unsigned int id)
+{
+	static const struct named_region unnamed;
+
+	return TABLE_FIND(reader->regions, &(struct named_region){ id }, named_region_compare) ?:
+		       &unnamed;
+}
+
+/* The same for the id under a key, which must be there. */
+static inline const struct named_region *
+line_region(struct line_reader *reader, const json_t *object, const char *key)
+{
+	return line_region_at(reader, line_below(reader, object, key, PMU_REGION_IDS));
 }
 
 #endif /* LINE_H */

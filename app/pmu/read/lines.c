@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "model/lcores.h"
 #include "read/lines.h"
 #include "read/sources.h"
 #include "stats/row_json.h"
@@ -32,14 +33,15 @@ take_event(struct line_reader *reader, const json_t *line, struct lcore *lcore _
 static int
 take_region(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
-	uint64_t id = line_below(reader, line, "id", RTE_PMU_REGION_MAX);
+	struct named_region wanted = { line_below(reader, line, "id", PMU_REGION_IDS) }, *named;
 	const json_t *spans = json_object_get(line, "spans");
 	const char *name = line_text(reader, line, "name"), *text;
-	struct named_region *named = &reader->regions[id];
 
 	if (reader->bad)
 		return LINE_DAMAGED;
-	*named = (struct named_region){ run_region(reader->run, name), json_array_size(spans) > 0 };
+	named = TABLE_GET(reader->regions, &wanted, named_region_compare);
+	*named = (struct named_region){ wanted.id, run_region(reader->run, name),
+					json_array_size(spans) > 0 };
 	for (unsigned int span = 1; span < PMU_SPANS; span++)
 		if ((text = json_string_value(json_array_get(spans, span - 1))) != NULL)
 			named->spans[span] = run_span(reader->run, named->region, text);
@@ -92,23 +94,23 @@ static int
 take_lcore(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 {
 	struct account *account = &lcore->accounts[reader->place];
-	uint64_t mistakes[PMU_MISTAKES];
-	uint64_t elapsed = line_number(reader, line, "elapsed"),
-		 cost = line_number(reader, line, "pair_cost");
+	struct pmu_lcore_figures figures;
 
-	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
-		mistakes[kind] = line_number(reader, line, pmu_mistake_kinds[kind].key);
-	if (reader->bad)
+	if (pmu_lcore_from_json(line, &figures) < 0)
 		return LINE_DAMAGED;
 	if (!reader->wanted)
 		return 0;
-	account->elapsed += elapsed;
-	lcore->pair_cost = cost;
-	lcore->unwatched |= line_number(reader, line, "unwatched") != 0;
+	account->elapsed += figures.elapsed;
+	lcore->pair_cost = figures.pair_cost;
+	lcore->unwatched |= !figures.watched;
 	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
-		run_warn_of_mistake(reader->run, kind, lcore, mistakes[kind]);
+		run_warn_of_mistake(reader->run, kind, lcore, figures.mistakes[kind]);
 	timeline_share_out(reader->run, &account->measured, reader->start, reader->end,
-			   (double)elapsed);
+			   (double)figures.elapsed);
+	lcore_add_figures(reader->run, lcore, &figures,
+			  line_region_at(reader, figures.hang.region)->region, reader->end);
+	if (figures.state == PMU_STATE_HUNG)
+		calls_insert(reader->slow, &reader->nb_slow, INTERVAL_SLOW, lcore->hang);
 	return 0;
 }
 
@@ -125,10 +127,12 @@ parse_call(struct line_reader *reader, const json_t *from, const struct named_re
 	call->items = line_number(reader, from, "items");
 	call->idle = line_number(reader, from, "idle") != 0;
 	call->preempted = line_number(reader, from, "preempted") != 0;
+	call->slept = line_number(reader, from, "slept") != 0;
 	call->ticks = line_whole(reader, json_array_get(values, 0));
+	call->off_cpu = line_number(reader, from, "off_cpu");
 	call->gap = named == NULL;
 	if (call->gap)
-		named = &reader->regions[line_below(reader, from, "after", RTE_PMU_REGION_MAX)];
+		named = line_region(reader, from, "after");
 	call->region = named->region;
 	call->span = span < PMU_SPANS ? named->spans[span] : 0;
 	for (unsigned int i = 1; i < PMU_COLUMNS; i++) {
@@ -147,21 +151,26 @@ take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
 	  const struct named_region *named)
 {
 	struct run *run = reader->run;
+	size_t i, sleeps = 0;
 	const json_t *from;
-	size_t i;
 
 	json_array_foreach(json_object_get(line, "slow"), i, from) {
 		struct call call = { .lcore = lcore };
+		bool good = parse_call(reader, from, named, &call);
 
-		if (!parse_call(reader, from, named, &call) || call.time < run->from ||
-		    call.time >= run->to || !filter_has_region(&run->filter, call.region->name))
+		sleeps += call.slept;
+		if (!good || call.time < run->from || call.time >= run->to ||
+		    !filter_has_region(&run->filter, call.region->name))
 			continue;
-		run_add_slow(run, &call);
 		calls_insert(reader->slow, &reader->nb_slow, INTERVAL_SLOW, &call);
-		if (run->observer != NULL && run->observer->call != NULL)
-			run->observer->call(&call, 0, false);
+		/* A hang that outlasts --to is listed once, with its whole length. */
+		if (!reader->wanted && lcore->hang != NULL && call.ticks >= lcore->hang->ticks)
+			lcore->hang->ongoing = false;
+		/* A sleep is listed only if its interval turns out to have drops. */
+		if (!call.slept)
+			run_list_slow(run, &call);
 	}
-	if (reader->wanted && line_number(reader, line, "stalls") > i)
+	if (reader->wanted && line_number(reader, line, "stalls") > i - sleeps)
 		RUN_WARN(run, "stalls-unlisted",
 			 "{Lcores} had more stalls in an interval than a recording keeps, so only "
 			 "the longest are listed.",
@@ -171,22 +180,26 @@ take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
 static int
 take_row(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 {
-	const struct named_region *named =
-		&reader->regions[line_below(reader, line, "region", RTE_PMU_REGION_MAX)];
-	struct row part = { .lcore = lcore, .region = named->region }, *row;
+	const struct named_region *named = line_region(reader, line, "region");
+	struct row part = { .lcore = lcore, .region = named->region }, *row = NULL;
+	struct account *account = &lcore->accounts[reader->place];
 	int ret = pmu_row_from_json(line, &part.stats);
 	struct run *run = reader->run;
+	double work = 0;
 
 	cli_need_ok(ret == -ENOMEM ? ret : 0);
 	reader->bad |= ret < 0 || part.stats.width == 0 || part.region == NULL;
-	row = reader->wanted && !reader->bad ? run_row(run, lcore, part.region) : NULL;
+	if (reader->wanted && !reader->bad) {
+		part.stopwatch = stopwatch_of(&part.stats, named->has_spans);
+		work = lcore_add_work(account, &part);
+		row = run_row(run, lcore, part.region);
+	}
 	if (row != NULL) {
-		unsigned int stopwatch = stopwatch_of(&part.stats, named->has_spans);
-
+		row->stopwatch = part.stopwatch;
 		stats_renumber(&part.stats, (struct numbering){ reader->columns, named->spans });
 		cli_need_ok(pmu_row_add(&row->stats, &part.stats));
-		timeline_share_out(run, &lcore->accounts[reader->place].busy[stopwatch],
-				   reader->start, reader->end, stats_self_ticks(&part.stats));
+		timeline_share_out(run, &account->busy[part.stopwatch], reader->start, reader->end,
+				   work);
 		if (run->observer != NULL && run->observer->row != NULL)
 			run->observer->row(&part, reader->start, reader->end);
 	}

@@ -319,6 +319,7 @@ recording_close(struct recording *recording)
 	if (recording == NULL)
 		return;
 	fclose(recording->f);
+	TABLE_CLEAR(recording->reader.regions);
 	free(recording->text);
 	free(recording);
 }

@@ -25,8 +25,9 @@ struct reader {
 	double ns_per_tick, ticks_per_ns;
 	int64_t last;
 	struct counter *counters[RTE_MAX_NUM_GROUP_EVENTS];
-	struct region *regions[RTE_PMU_REGION_MAX];
-	struct row *rows[RTE_PMU_REGION_MAX];
+	struct region *regions[PMU_REGION_IDS];
+	struct row *rows[PMU_REGION_IDS];
+	unsigned int regions_end; /* None from here on has been looked up. */
 	int events[RTE_MAX_NUM_GROUP_EVENTS]; /* Plus 1, or 0 until it has been looked up. */
 	/* A call waits here for the records of its events. */
 	struct call call;
@@ -73,7 +74,8 @@ begin_thread(struct reader *reader, uint32_t id, unsigned int epoch)
 	reader->epoch = epoch;
 	reader->covered = 0;
 	memset(reader->counters, 0, sizeof(reader->counters));
-	memset(reader->regions, 0, sizeof(reader->regions));
+	memset(reader->regions, 0, reader->regions_end * sizeof(void *));
+	reader->regions_end = 0;
 	memset(reader->events, 0, sizeof(reader->events));
 	for (unsigned int i = 0; i < RUN_MAX_EVENTS; i++)
 		if (reader->lcore->counters[i] != NULL)
@@ -357,7 +359,7 @@ static void
 take_call(struct reader *reader)
 {
 	const struct stream *stream = reader->stream;
-	uint64_t id = stream_field(stream, FIELD_REGION) % RTE_PMU_REGION_MAX;
+	uint64_t id = stream_field(stream, FIELD_REGION) % PMU_REGION_IDS;
 	uint64_t flags = stream_field(stream, FIELD_FLAGS);
 	struct call *call = &reader->call;
 	int64_t end = time_now(reader);
@@ -372,6 +374,7 @@ take_call(struct reader *reader)
 
 		snprintf(name, sizeof(name), "region %" PRIu64, id);
 		reader->regions[id] = run_region(reader->run, known != NULL ? known->text : name);
+		reader->regions_end = RTE_MAX(reader->regions_end, (unsigned int)id + 1);
 		reader->rows[id] = run_row(reader->run, reader->lcore, reader->regions[id]);
 	}
 	call->lcore = reader->lcore;

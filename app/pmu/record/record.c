@@ -133,6 +133,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 		CLI_VENDOR_EVENTS_OPTION,
 		{ "sample", required_argument, NULL, 's' },
 		{ "sparse", required_argument, NULL, 'n' },
+		{ "exact", no_argument, NULL, 'x' },
 		{ "duration", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
 		{ "output", required_argument, NULL, 'o' },
@@ -150,6 +151,8 @@ parse_options(int argc, char **argv, struct settings *settings)
 		else if (option == 'n')
 			settings->sparse =
 				RTE_MAX(cli_integer("--sparse", optarg, 1 << 30), UINT64_C(1));
+		else if (option == 'x')
+			setenv("RTE_PMU_EXACT", "1", 1);
 		else if (option == 'd')
 			settings->duration = duration_of("--duration", optarg, 1);
 		else if (option == 'i')
@@ -224,6 +227,7 @@ const struct command record_command = {
 		"  --sample EVENT/PERIOD  sample the lcores' addresses, such as cpu-clock/1000000\n"
 		"  --sparse N             read events that cost a system call or a trap in one "
 		"call of N\n"
+		"  --exact                time every call, not a sample; it costs more\n"
 		"  --duration TIME        end the application this long after its first port "
 		"starts\n"
 		"  --interval TIME        how often figures are written (default: 1s)\n"

@@ -2,12 +2,12 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* One table: a row for each event of each region, for each counter, and for each value of a source.
- */
+/* One table for all the summary's figures. doc/report.md says what each kind of row holds. */
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/lcores.h"
 #include "report/formats.h"
 #include "text.h"
 
@@ -50,7 +50,9 @@ static const char *const columns[] = {
 	"calls",      "idle_calls",    "items",	  "busy_share", "ns_per_item", "total",
 	"per_item",   "self_per_item", "p50",	  "p99",	"p999",	       "max",
 	"scale",      "estimate",      "samples", "first",	"last",	       "delta",
-	"per_second", "value",	       "min",	  "mean",	"intervals",
+	"per_second", "value",	       "min",	  "mean",	"intervals",   "sampling_error",
+	"device",     "cpu",	       "thread",  "state",	"off_cpu_ns",  "overhead_share",
+	"port",	      "generation",    "queue",	  "refused",	"depth",       "size",
 };
 
 /* Takes the row's own cells over. The rest come from the entries, the first that has each. */
@@ -111,6 +113,50 @@ put_sources(const json_t *values)
 			value, NULL);
 }
 
+static void
+put_lcores(const json_t *lcores)
+{
+	json_t *lcore, *share;
+	const char *part;
+	size_t i;
+
+	json_array_foreach(lcores, i, lcore) {
+		if (isnan(doc_number(lcore, "cpu")) && doc_text(lcore, "state")[0] == '\0')
+			continue;
+		put_row(json_pack("{ss}", "kind", "lcore"), lcore, NULL);
+		json_object_foreach(doc_at(lcore, "time_shares"), part, share)
+			put_row(json_pack("{ss ss sO sO sO?}", "kind", "time_share", "event", part,
+					  "value", share, "lcore", doc_at(lcore, "lcore"), "pid",
+					  doc_at(lcore, "pid")),
+				NULL, NULL);
+	}
+}
+
+/* Not for version 1.0.0's recordings, whose Tx counts mean something else. */
+static void
+put_ports(const json_t *summary)
+{
+	const json_t *entry;
+	size_t i;
+
+	if (json_array_size(doc_at(summary, "forwarding")) == 0)
+		return;
+	json_array_foreach(doc_at(summary, "queues"), i, entry)
+		put_row(json_pack("{ss sO sO sO}", "kind", "queue", "name", doc_at(entry, "region"),
+				  "event", doc_at(entry, "direction"), "items",
+				  doc_at(entry, "packets")),
+			entry, NULL);
+	json_array_foreach(doc_at(summary, "ports"), i, entry)
+		for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+			put_row(json_pack("{ss sO ss sO sn}", "kind", "drops", "device",
+					  doc_at(entry, "name"), "event", drop_kinds[kind], "total",
+					  doc_at(entry, drop_kinds[kind]), "refused"),
+				entry, NULL);
+	json_array_foreach(doc_at(summary, "mempools"), i, entry)
+		put_row(json_pack("{ss sO}", "kind", "mempool", "min", doc_at(entry, "least_free")),
+			entry, NULL);
+}
+
 void
 report_csv(const json_t *summary)
 {
@@ -121,5 +167,7 @@ report_csv(const json_t *summary)
 	put_counters(doc_at(summary, "counters"));
 	put_counters(doc_at(summary, "counter_totals"));
 	put_sources(doc_at(summary, "sources"));
+	put_lcores(doc_at(summary, "lcores"));
+	put_ports(summary);
 	cli_note_warnings(summary);
 }

@@ -9,27 +9,15 @@
 #include <string.h>
 
 #include "report/formats.h"
-#include "report/units.h"
+#include "report/terminal.h"
 #include "text.h"
 
 #define MAX_SLOW 10
-#define MAX_DROPS 10
 #define MAX_FUNCTIONS 15
 #define MAX_FUNCTIONS_EACH 3
 
-#define COUNT(object, key) units_count(doc_number(object, key)).text
-#define TIME(object, key) units_time(doc_number(object, key)).text
-#define SHARE(object, key) units_share(doc_number(object, key)).text
-#define TIME_OF_DAY(object, key) units_time_of_day(doc_integer(object, key)).text
-#define PLACE(object) units_place(object).text
-
-static const char *
-plural(const json_t *entry, const char *key)
-{
-	return doc_number(entry, key) == 1 ? "" : "s";
-}
-
-static void __rte_format_printf(2, 3) put_line(unsigned int indent, const char *fmt, ...)
+void
+terminal_line(unsigned int indent, const char *fmt, ...)
 {
 	char line[4096];
 	va_list args;
@@ -50,13 +38,13 @@ put_heading(const json_t *summary)
 
 	json_array_foreach(doc_at(summary, "processes"), i, process)
 		if (doc_at(process, "pid") != NULL)
-			put_line(0, "%s (pid %.0f%s) on %s: %s, %s", doc_text(process, "program"),
-				 doc_number(process, "pid"),
-				 doc_flag(process, "secondary") ? ", secondary" : "",
-				 doc_text(process, "host"), doc_text(process, "cpu"),
-				 doc_text(process, "dpdk"));
+			terminal_line(0, "%s (pid %.0f%s) on %s: %s, %s",
+				      doc_text(process, "program"), doc_number(process, "pid"),
+				      doc_flag(process, "secondary") ? ", secondary" : "",
+				      doc_text(process, "host"), doc_text(process, "cpu"),
+				      doc_text(process, "dpdk"));
 	if (doc_at(summary, "trace") != NULL)
-		put_line(0, "Trace %s", doc_text(summary, "trace"));
+		terminal_line(0, "Trace %s", doc_text(summary, "trace"));
 	printf("%s from %s\n", units_time((double)(doc_integer(summary, "end_ns") - start)).text,
 	       units_date(start).text);
 }
@@ -78,7 +66,10 @@ put_figure(const char *name, const json_t *figure, struct unit unit)
 {
 	static const char *const keys[] = { "per_item", "self_per_item", "p50",	    "p99",
 					    "p999",	"max",		 "overhead" };
-	char *label = strcmp(name, "tsc") == 0 ? cli_format("time") : with_unit(name, figure);
+	char *label =
+		strcmp(name, "tsc") == 0 ?
+			cli_format("time%s", doc_flag(figure, "estimate") ? " (estimate)" : "") :
+			with_unit(name, figure);
 
 	text_put_name(stdout, label, 4, 30);
 	free(label);
@@ -98,7 +89,7 @@ put_metrics(const json_t *region)
 		cli_extend(&line, "%s%s=%s", line != NULL ? ", " : "", name,
 			   units_metric(region, name).text);
 	if (line != NULL)
-		put_line(4, "%s", line);
+		terminal_line(4, "%s", line);
 	free(line);
 }
 
@@ -119,7 +110,7 @@ put_spans(const json_t *region)
 				cli_extend(&line, ", %s %s", units_of_span(region, span, name).text,
 					   name);
 		}
-		put_line(4, "span %s per packet", line);
+		terminal_line(4, "span %s per packet", line);
 		free(line);
 	}
 }
@@ -130,13 +121,13 @@ put_region(const json_t *region)
 	const char *name;
 	json_t *figure;
 
-	put_line(2,
-		 "lcore %s: %.0f packet%s, %s/s, %s busy, burst %s, "
-		 "%s call%s, %s idle, %s preempted",
-		 PLACE(region), doc_number(region, "items"), plural(region, "items"),
-		 COUNT(region, "items_per_second"), SHARE(region, "busy_share"),
-		 COUNT(region, "mean_burst"), COUNT(region, "calls"), plural(region, "calls"),
-		 COUNT(region, "idle_calls"), COUNT(region, "preempted_calls"));
+	terminal_line(2,
+		      "lcore %s: %.0f packet%s, %s/s, %s busy, burst %s, "
+		      "%s call%s, %s idle, %s preempted",
+		      PLACE(region), doc_number(region, "items"), plural(region, "items"),
+		      COUNT(region, "items_per_second"), SHARE(region, "busy_share"),
+		      COUNT(region, "mean_burst"), COUNT(region, "calls"), plural(region, "calls"),
+		      COUNT(region, "idle_calls"), COUNT(region, "preempted_calls"));
 	if (doc_number(region, "calls") == 0)
 		return;
 	json_object_foreach(doc_at(region, "events"), name, figure)
@@ -149,7 +140,8 @@ static void
 put_regions(const json_t *summary)
 {
 	const json_t *regions = doc_at(summary, "regions"), *total;
-	size_t at = 0, i;
+	bool *chosen = choose_regions(summary), sampled = false;
+	size_t at = 0, left_out = 0, i;
 
 	if (json_array_size(regions) > 0)
 		printf("\n%-30s %19s %39s\n%30s %9s %9s %9s %9s %9s %9s %9s\n", "REGIONS",
@@ -158,28 +150,92 @@ put_regions(const json_t *summary)
 	json_array_foreach(doc_at(summary, "region_totals"), i, total) {
 		size_t count = (size_t)doc_number(total, "lcores");
 
-		put_line(0, "%s", doc_text(total, "name"));
+		if (!chosen[i]) {
+			at += count;
+			left_out++;
+			continue;
+		}
+		if (doc_text(total, "device")[0] != '\0')
+			terminal_line(0, "%s on %s", doc_text(total, "name"),
+				      doc_text(total, "device"));
+		else
+			terminal_line(0, "%s", doc_text(total, "name"));
+		sampled |= doc_number(json_object_get(doc_at(total, "events"), "tsc"),
+				      "untimed_calls") > 0;
 		if (count > 1)
 			put_region(total);
 		for (; count > 0; count--)
 			put_region(json_array_get(regions, at++));
 	}
+	free(chosen);
+	if (left_out > 0)
+		terminal_line(0,
+			      "Less busy queues are left out: %zu. --region shows any of them, and "
+			      "--format csv all.",
+			      left_out);
+	if (sampled)
+		terminal_line(0, "Packets and calls are exact. An estimate, with its spans, is "
+				 "from a sample of the calls; \"record --exact\" times them all.");
 }
 
 static void
+put_followed_lcore(const json_t *lcore)
+{
+	const json_t *shares = doc_at(lcore, "time_shares");
+
+	printf("  %-9s %3s ", PLACE(lcore), COUNT(lcore, "cpu"));
+	text_put_padded(stdout, doc_text(lcore, "thread"), 15);
+	printf(" %-7s %6s", doc_number(lcore, "hang_ns") > 0 ? "HUNG" : doc_text(lcore, "state"),
+	       SHARE(lcore, "busy_share"));
+	for (unsigned int part = PART_IDLE; part < TIME_PARTS; part++)
+		printf(" %*s", (int)RTE_MAX(strlen(words_time_parts[part]), (size_t)6),
+		       SHARE(shares, time_parts[part]));
+	printf(" %8s\n", TIME(lcore, "elapsed_ns"));
+}
+
+static void
+put_other_lcore(const json_t *lcore)
+{
+	char *names = words_lcore_names(lcore);
+
+	if (doc_flag(lcore, "measured"))
+		printf("  %-12s %9s %12s %22s", PLACE(lcore), SHARE(lcore, "busy_share"),
+		       TIME(lcore, "elapsed_ns"), TIME(lcore, "measuring_cost_ns"));
+	else
+		printf("  %-12s not measured (no region)", PLACE(lcore));
+	if (names[0] != '\0')
+		text_put_wrapped(stdout, names, 60 + printf("  "));
+	else
+		putchar('\n');
+	free(names);
+}
+
+/* First those that a plugin follows, of which more is known. */
+static void
 put_lcores(const json_t *summary)
 {
-	const json_t *lcore;
+	const json_t *lcores = doc_at(summary, "lcores"), *lcore;
+	bool has_heading = list_has_key(lcores, "state");
 	size_t i;
 
-	printf("\n%-14s %9s %12s %22s\n", "LCORES", "busy", "measured", "cost of a begin+end");
-	json_array_foreach(doc_at(summary, "lcores"), i, lcore) {
-		if (doc_flag(lcore, "measured"))
-			printf("  %-12s %9s %12s %22s\n", PLACE(lcore), SHARE(lcore, "busy_share"),
-			       TIME(lcore, "elapsed_ns"), TIME(lcore, "measuring_cost_ns"));
-		else
-			printf("  %-12s not measured (no region)\n", PLACE(lcore));
+	if (has_heading) {
+		printf("\n%-11s %3s %-15s %-7s %6s", "LCORES", "CPU", "thread", "state", "busy");
+		for (unsigned int part = PART_IDLE; part < TIME_PARTS; part++)
+			printf(" %6s", words_time_parts[part]);
+		printf(" %8s\n", "over");
 	}
+	json_array_foreach(lcores, i, lcore) {
+		if (doc_text(lcore, "state")[0] != '\0')
+			put_followed_lcore(lcore);
+		else if (doc_flag(lcore, "measured"))
+			has_heading = false;
+	}
+	if (!has_heading)
+		printf("\n%-14s %9s %12s %22s\n", "LCORES", "busy", "measured",
+		       "cost of a begin+end");
+	json_array_foreach(lcores, i, lcore)
+		if (doc_text(lcore, "state")[0] == '\0')
+			put_other_lcore(lcore);
 }
 
 static void
@@ -207,7 +263,7 @@ put_counters(const json_t *summary)
 		size_t count = (size_t)doc_number(total, "lcores");
 		char *label = with_unit(doc_text(total, "event"), total);
 
-		put_line(0, "%s", label);
+		terminal_line(0, "%s", label);
 		free(label);
 		if (count > 1)
 			put_counter(total);
@@ -216,12 +272,12 @@ put_counters(const json_t *summary)
 	}
 }
 
-static void
-put_call(unsigned int indent, const json_t *call)
+void
+terminal_call(unsigned int indent, const json_t *call)
 {
 	const char *kind = doc_text(call, "kind");
+	char *line = NULL, *state = words_call_state(call);
 	const json_t *standout;
-	char *line = NULL;
 	size_t i;
 
 	if (strcmp(kind, "busy") != 0)
@@ -231,8 +287,8 @@ put_call(unsigned int indent, const json_t *call)
 		cli_extend(&line, " %s", doc_text(call, "span"));
 	if (doc_number(call, "items") > 0)
 		cli_extend(&line, ", %s packet%s", COUNT(call, "items"), plural(call, "items"));
-	if (doc_flag(call, "preempted"))
-		cli_extend(&line, ", preempted");
+	cli_extend(&line, "%s", state);
+	free(state);
 	json_array_foreach(doc_at(call, "standouts"), i, standout) {
 		char *label = with_unit(doc_text(standout, "event"), standout);
 		struct unit unit = units_of(standout);
@@ -257,68 +313,7 @@ put_slow_calls(const json_t *summary)
 	for (size_t i = 0; i < RTE_MIN(json_array_size(calls), (size_t)MAX_SLOW); i++) {
 		if (i == 0)
 			puts("\nSLOWEST CALLS AND GAPS");
-		put_call(2, json_array_get(calls, i));
-	}
-}
-
-static void
-put_queues(const json_t *summary)
-{
-	const json_t *queue;
-	size_t i;
-
-	json_array_foreach(doc_at(summary, "queues"), i, queue) {
-		char name[48];
-
-		if (i == 0)
-			printf("\n%-20s %10s %16s %10s %26s\n", "QUEUES", "lcore", "packets",
-			       "calls", "longest gap between calls");
-		snprintf(name, sizeof(name), "port%.0f.%.2s%.0f", doc_number(queue, "port"),
-			 strcmp(doc_text(queue, "direction"), "rx") == 0 ? "rx" : "tx",
-			 doc_number(queue, "queue"));
-		printf("  %-18s %10s %16.0f %10s %26s\n", name, PLACE(queue),
-		       doc_number(queue, "packets"), COUNT(queue, "calls"),
-		       TIME(queue, "max_gap_ns"));
-	}
-}
-
-static void
-put_drop_counts(const char *what, const json_t *entry)
-{
-	char *counts = NULL;
-
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		cli_extend(&counts, "%s %s %s", kind > 0 ? "," : "", COUNT(entry, drop_kinds[kind]),
-			   drop_kinds[kind]);
-	put_line(2, "%s port %.0f:%s", what, doc_number(entry, "port"), counts);
-	free(counts);
-}
-
-static void
-put_drops(const json_t *summary)
-{
-	const json_t *drops = doc_at(summary, "drops"), *entry, *call;
-	size_t i, j;
-
-	if (json_array_size(doc_at(summary, "ports")) == 0)
-		return;
-	if (json_array_size(drops) == 0) {
-		puts("\nDROPS\n  None.");
-		return;
-	}
-	printf("\nDROPS in %s interval%s, the worst first, with their slowest calls\n",
-	       COUNT(summary, "drop_intervals"), plural(summary, "drop_intervals"));
-	json_array_foreach(doc_at(summary, "ports"), i, entry)
-		put_drop_counts("In all,", entry);
-	for (i = 0; i < RTE_MIN(json_array_size(drops), (size_t)MAX_DROPS); i++) {
-		char what[64];
-
-		entry = json_array_get(drops, i);
-		snprintf(what, sizeof(what), "%.12s to %.12s", TIME_OF_DAY(entry, "start_ns"),
-			 TIME_OF_DAY(entry, "end_ns"));
-		put_drop_counts(what, entry);
-		json_array_foreach(doc_at(entry, "slow_calls"), j, call)
-			put_call(4, call);
+		terminal_call(2, json_array_get(calls, i));
 	}
 }
 
@@ -373,7 +368,7 @@ put_sources(const json_t *summary)
 			printf("\n%-30s %13s %13s %13s %13s %13s\n", "SOURCES, by interval",
 			       keys[0], keys[1], keys[2], keys[3], keys[4]);
 		if (i == 0 || strcmp(source, previous) != 0)
-			put_line(0, "%s", source);
+			terminal_line(0, "%s", source);
 		free(previous);
 		previous = source;
 		text_put_name(stdout, doc_text(value, "key"), 2, 30);
@@ -399,11 +394,11 @@ report_text(const json_t *summary)
 	put_heading(summary);
 	put_regions(summary);
 	put_lcores(summary);
-	put_queues(summary);
+	terminal_queues(summary);
 	put_counters(summary);
 	put_sources(summary);
 	put_slow_calls(summary);
-	put_drops(summary);
+	terminal_drops(summary);
 	put_functions(summary);
 	cli_print_warnings(summary);
 }

@@ -149,6 +149,36 @@ units_name(const json_t *figure)
 	return units_of(figure).format == units_time ? "" : doc_text(figure, "unit");
 }
 
+bool
+units_has_estimate(const json_t *region)
+{
+	const char *name;
+	json_t *figure;
+
+	json_object_foreach(doc_at(region, "events"), name, figure)
+		if (doc_flag(figure, "estimate"))
+			return true;
+	return false;
+}
+
+double
+units_fullness(const json_t *queue)
+{
+	return doc_number(queue, "depth") / doc_number(queue, "size");
+}
+
+struct short_text
+units_depth(const json_t *queue)
+{
+	struct short_text out = { "-" };
+
+	if (!isnan(units_fullness(queue)))
+		snprintf(out.text, sizeof(out.text), "%.16s of %.16s",
+			 units_count(doc_number(queue, "depth")).text,
+			 units_count(doc_number(queue, "size")).text);
+	return out;
+}
+
 struct short_text
 units_metric(const json_t *region, const char *metric)
 {

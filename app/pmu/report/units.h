@@ -33,6 +33,12 @@ struct short_text units_of_span(const json_t *region, const json_t *span, const 
 /* The unit to name beside an event, or "" if it has none or its values show it. */
 const char *units_name(const json_t *figure);
 
+bool units_has_estimate(const json_t *region); /* Whether any of its events is one. */
+
+/* An Rx queue's greatest depth: as a share of its size or NaN, and as "12 of 512". */
+double units_fullness(const json_t *queue);
+struct short_text units_depth(const json_t *queue);
+
 struct short_text units_metric(const json_t *region, const char *metric);
 
 /* Whole numbers in full, and others to six digits, since their meaning is not known. */

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/units.h"
+#include "model/lcores.h"
+#include "report/words.h"
 #include "text.h"
 #include "top/top.h"
 
@@ -22,6 +23,7 @@ struct panel {
 	const json_t *view;
 	unsigned int columns, name_columns;
 	double pid;
+	bool has_estimates;
 	json_t *extras; /* The widths of the columns for events and metrics, by heading. */
 };
 
@@ -33,6 +35,16 @@ is_of(const json_t *entry, const char *key, double value)
 	return own == value || (isnan(own) && isnan(value));
 }
 
+static struct short_text
+marked(const json_t *figure, struct short_text cost)
+{
+	struct short_text out;
+
+	snprintf(out.text, sizeof(out.text), "%s%.32s",
+		 doc_flag(figure, "estimate") && strcmp(cost.text, "-") != 0 ? "~" : "", cost.text);
+	return out;
+}
+
 /* A region's events per packet and its metrics, as text by heading. */
 static json_t *
 extras_of(const json_t *region)
@@ -41,7 +53,8 @@ extras_of(const json_t *region)
 	const char *name;
 
 	json_object_foreach(doc_at(region, "events"), name, value) {
-		struct short_text cost = units_amount(value, "per_item", units_of(value));
+		struct short_text cost =
+			marked(value, units_amount(value, "per_item", units_of(value)));
 		char *heading = cli_format("%s/pkt", name);
 
 		if (strcmp(name, "tsc") != 0)
@@ -64,6 +77,7 @@ lay_out(struct panel *panel)
 	json_array_foreach(doc_at(panel->view, "regions"), i, region) {
 		longest = RTE_MAX(longest, 2 + text_width(doc_text(region, "name")));
 		json_object_update_new(headings, extras_of(region));
+		panel->has_estimates |= units_has_estimate(region);
 	}
 	panel->name_columns = RTE_MIN(longest, (unsigned int)NAME_MOST);
 	while (panel->name_columns > NAME_LEAST &&
@@ -95,12 +109,12 @@ put_word(const struct panel *panel, unsigned int at, unsigned int indent, const 
 
 /* Takes the text over. */
 static void
-put_paragraph(const struct panel *panel, char *text)
+put_paragraph(const struct panel *panel, unsigned int indent, char *text)
 {
 	unsigned int at = 0;
 
 	for (char *rest = text, *word; (word = strsep(&rest, " ")) != NULL;)
-		at = put_word(panel, at, at == 0 ? 0 : 2, word);
+		at = put_word(panel, at, at == 0 ? indent : indent + 2, word);
 	fputc('\n', panel->f);
 	free(text);
 }
@@ -118,8 +132,8 @@ put_region(const struct panel *panel, const json_t *region)
 	fprintf(panel->f, " %9s %9s %9s %9s",
 		units_count(doc_number(region, "items_per_second")).text,
 		units_share(doc_number(region, "busy_share")).text,
-		units_time(doc_number(region, "ns_per_item")).text,
-		units_amount(time, "p99", units_of_event(region, "tsc")).text);
+		marked(time, units_time(doc_number(region, "ns_per_item"))).text,
+		marked(time, units_amount(time, "p99", units_of_event(region, "tsc"))).text);
 	json_object_foreach(panel->extras, heading, value) {
 		const char *text = get_text(cells, heading);
 
@@ -173,21 +187,79 @@ put_totals(const struct panel *panel)
 	}
 }
 
+/* Its names and state, and each part of its time that is worth the room. */
+static void
+put_lcore_notes(const struct panel *panel, const json_t *lcore, unsigned int at)
+{
+	char *notes = words_lcore_names(lcore);
+
+	if (doc_number(lcore, "hang_ns") > 0)
+		cli_extend(&notes, ", HUNG for %s", units_time(doc_number(lcore, "hang_ns")).text);
+	else if (doc_text(lcore, "state")[0] != '\0')
+		cli_extend(&notes, ", %s", doc_text(lcore, "state"));
+	for (unsigned int part = PART_ASLEEP; part < TIME_PARTS; part++) {
+		double share = get_number(doc_at(lcore, "time_shares"), time_parts[part]);
+
+		if (share >= (part == PART_OWN ? 0 : 0.005))
+			cli_extend(&notes, ", %s %s", units_share(share).text,
+				   words_time_parts[part]);
+	}
+	for (char *rest = notes + strspn(notes, ", "), *word;
+	     notes[0] != '\0' && (word = strsep(&rest, " ")) != NULL;)
+		at = put_word(panel, at, 4, word);
+	fputc('\n', panel->f);
+	free(notes);
+}
+
 static void
 put_lcore(const struct panel *panel, const json_t *lcore)
 {
 	const json_t *region;
+	unsigned int at;
 	size_t i;
 
-	fprintf(panel->f, "lcore %-*.0f", (int)panel->name_columns - 6, doc_number(lcore, "lcore"));
+	at = fprintf(panel->f, "lcore %-*.0f", (int)panel->name_columns - 6,
+		     doc_number(lcore, "lcore"));
 	if (doc_flag(lcore, "measured"))
-		fprintf(panel->f, " %19s\n", units_share(doc_number(lcore, "busy_share")).text);
+		at += fprintf(panel->f, " %19s", units_share(doc_number(lcore, "busy_share")).text);
 	else
-		fputs(" not measured\n", panel->f);
+		at += fprintf(panel->f, " not measured");
+	put_lcore_notes(panel, lcore, at);
 	json_array_foreach(doc_at(panel->view, "regions"), i, region)
 		if (is_of(region, "pid", panel->pid) &&
 		    is_of(region, "lcore", doc_number(lcore, "lcore")))
 			put_region(panel, region);
+}
+
+/* A port's device, and what does not have a column. */
+static void
+put_port_notes(const struct panel *panel, const json_t *port, double seconds)
+{
+	char *notes = cli_format("%s", doc_text(port, "name"));
+	const json_t *queue, *fullest = NULL;
+	size_t i;
+
+	for (unsigned int kind = DROP_BASIC_KINDS; kind < DROP_KINDS; kind++)
+		if (doc_number(port, drop_kinds[kind]) > 0)
+			cli_extend(&notes, ", %s/s %s",
+				   units_count(doc_number(port, drop_kinds[kind]) / seconds).text,
+				   drop_kinds[kind]);
+	if (doc_number(port, "refused") > 0)
+		cli_extend(&notes, ", %s/s refused",
+			   units_count(doc_number(port, "refused") / seconds).text);
+	json_array_foreach(doc_at(panel->view, "queues"), i, queue)
+		if (is_of(queue, "port", doc_number(port, "port")) &&
+		    is_of(queue, "pid", panel->pid) &&
+		    is_of(queue, "generation", doc_number(port, "generation")) &&
+		    units_fullness(queue) > fmax(units_fullness(fullest), -1))
+			fullest = queue;
+	if (fullest != NULL)
+		cli_extend(&notes, ", rx%.0f held up to %s", doc_number(fullest, "queue"),
+			   units_depth(fullest).text);
+	if (notes[0] != '\0')
+		put_paragraph(panel, 2, notes);
+	else
+		free(notes);
 }
 
 static void
@@ -197,6 +269,7 @@ put_ports(const struct panel *panel, double seconds)
 	bool any = false;
 	size_t i;
 
+	seconds = seconds > 0 ? seconds : NAN;
 	json_array_foreach(doc_at(panel->view, "ports"), i, port) {
 		if (!is_of(port, "pid", panel->pid))
 			continue;
@@ -207,13 +280,11 @@ put_ports(const struct panel *panel, double seconds)
 		any = true;
 		fprintf(panel->f, "port %-*.0f", (int)panel->name_columns - 5,
 			doc_number(port, "port"));
-		for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+		for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++)
 			fprintf(panel->f, " %9s",
-				units_count(seconds > 0 ?
-						    doc_number(port, drop_kinds[kind]) / seconds :
-						    NAN)
-					.text);
+				units_count(doc_number(port, drop_kinds[kind]) / seconds).text);
 		fputc('\n', panel->f);
+		put_port_notes(panel, port, seconds);
 	}
 }
 
@@ -227,13 +298,18 @@ put_process(struct panel *panel, const json_t *process)
 	size_t i;
 
 	panel->pid = doc_number(process, "pid");
-	put_paragraph(panel,
+	put_paragraph(panel, 0,
 		      cli_format("%s (pid %.0f%s) %s: %s up to %.8s", doc_text(process, "program"),
 				 panel->pid, doc_flag(process, "secondary") ? ", secondary" : "",
 				 strcmp(state, RUNNING) == 0 ? "is running" :
 				 strcmp(state, "ended") == 0 ? "HAS ENDED" :
 							       "IS SILENT (stopped or killed)",
 				 units_time(length).text, units_time_of_day(end).text));
+	/* Before the tables, which may be longer than the screen. */
+	json_array_foreach(doc_at(panel->view, "lcores"), i, lcore)
+		if (is_of(lcore, "pid", panel->pid) && doc_number(lcore, "hang_ns") > 0)
+			put_paragraph(panel, 0,
+				      cli_format("LCORE %.0f IS HUNG", doc_number(lcore, "lcore")));
 	put_ports(panel, length / 1e9);
 	put_heading(panel);
 	put_totals(panel);
@@ -259,10 +335,12 @@ top_panel(FILE *f, const json_t *view, unsigned int columns)
 	}
 	if (i == 0)
 		fputs("Waiting for a recording.\n", f);
+	if (panel.has_estimates)
+		fputs("~ marks an estimate.\n", f);
 	json_array_foreach(doc_at(view, "warnings"), i, entry) {
 		if (i == 0)
 			fputc('\n', f);
-		put_paragraph(&panel, cli_format("Warning: %s", json_string_value(entry)));
+		put_paragraph(&panel, 0, cli_format("Warning: %s", json_string_value(entry)));
 	}
 	json_decref(panel.extras);
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/lcores.h"
 #include "text.h"
 #include "top/top.h"
 
@@ -37,17 +38,14 @@ put_label(const char *name, const char *value)
 	free(visible);
 }
 
-/* A figure that is not known has no series. label may be NULL. */
+/* A series' name and the labels that say whose it is. The caller closes the brace. */
 static void
-put_series(const struct family *family, const char *suffix, const json_t *entry, const char *label,
-	   const char *text, double value)
+open_series(const struct family *family, const char *suffix, const json_t *entry)
 {
 	static const char *const numbers[] = { "pid", "lcore", "port" };
 	const json_t *process = NULL;
 	size_t i;
 
-	if (!isfinite(value))
-		return;
 	printf("dpdk_pmu_%s%s{", family->name, suffix);
 	json_array_foreach(processes, i, process)
 		if (i + 1 == json_array_size(processes) ||
@@ -59,6 +57,25 @@ put_series(const struct family *family, const char *suffix, const json_t *entry,
 			printf(",%s=\"%.0f\"", numbers[i], doc_number(entry, numbers[i]));
 	if (strcmp(family->list, "regions") == 0)
 		put_label(",region", doc_text(entry, "name"));
+	if (strcmp(family->list, "mempools") == 0)
+		put_label(",mempool", doc_text(entry, "name"));
+	if (strcmp(family->list, "queues") == 0) {
+		put_label(",direction", doc_text(entry, "direction"));
+		printf(",queue=\"%.0f\"", doc_number(entry, "queue"));
+	}
+	/* Only where an id has been reused, so that the first device's series keep their names. */
+	if (get_number(entry, "generation") > 0)
+		printf(",generation=\"%.0f\"", get_number(entry, "generation"));
+}
+
+/* A figure that is not known has no series. label may be NULL. */
+static void
+put_series(const struct family *family, const char *suffix, const json_t *entry, const char *label,
+	   const char *text, double value)
+{
+	if (!isfinite(value))
+		return;
+	open_series(family, suffix, entry);
 	if (label != NULL) {
 		putchar(',');
 		put_label(label, text);
@@ -86,12 +103,76 @@ put_running(const struct family *family, const json_t *process)
 }
 
 /* To the millisecond: a count that rounding set back would be taken for one that started again. */
+static double
+rounded_seconds(const json_t *lcore, double share)
+{
+	return round(share * doc_number(lcore, "elapsed_ns") / 1e6) / 1e3;
+}
+
 static void
 put_busy(const struct family *family, const json_t *lcore)
 {
-	double ns = doc_number(lcore, "busy_share") * doc_number(lcore, "elapsed_ns");
+	put_series(family, "", lcore, NULL, NULL,
+		   rounded_seconds(lcore, doc_number(lcore, "busy_share")));
+}
 
-	put_series(family, "", lcore, NULL, NULL, round(ns / 1e6) / 1e3);
+/* Names are in series of their own, since a change of label would start a counter again. */
+static void
+put_lcore_names(const struct family *family, const json_t *lcore)
+{
+	if (isnan(doc_number(lcore, "cpu")))
+		return;
+	open_series(family, "", lcore);
+	if (doc_text(lcore, "state")[0] != '\0')
+		printf(",cpu=\"%.0f\"", doc_number(lcore, "cpu"));
+	put_label(",thread", doc_text(lcore, "thread"));
+	puts("} 1");
+}
+
+static void
+put_port_names(const struct family *family, const json_t *port)
+{
+	open_series(family, "", port);
+	put_label(",device", doc_text(port, "name"));
+	put_label(",driver", doc_text(port, "driver"));
+	puts("} 1");
+}
+
+static void
+put_state(const struct family *family, const json_t *lcore)
+{
+	const char *state = doc_text(lcore, "state");
+
+	for (unsigned int i = PMU_STATE_UNKNOWN + 1; state[0] != '\0' && i < PMU_STATES; i++)
+		put_series(family, "", lcore, "state", pmu_state_names[i],
+			   strcmp(state, pmu_state_names[i]) == 0);
+}
+
+/* Not work and idle time, which rest on estimates and could fall. */
+static void
+put_other_time(const struct family *family, const json_t *lcore)
+{
+	for (unsigned int part = PART_ASLEEP; part < TIME_PARTS; part++)
+		put_series(family, "", lcore, "part", time_parts[part],
+			   rounded_seconds(lcore, get_number(doc_at(lcore, "time_shares"),
+							     time_parts[part])));
+}
+
+static void
+put_untimed(const struct family *family, const json_t *region)
+{
+	double calls =
+		doc_number(json_object_get(doc_at(region, "events"), "tsc"), "untimed_calls");
+
+	put_series(family, "", region, NULL, NULL, calls > 0 ? calls : NAN);
+}
+
+/* A plugin's estimates are made bit by bit and added up, so those never fall. */
+static bool
+is_scaled_up(const json_t *figure)
+{
+	return doc_number(figure, "skipped_calls") > 0 ||
+	       (doc_flag(figure, "estimate") && doc_number(figure, "untimed_calls") == 0);
 }
 
 static void
@@ -101,7 +182,7 @@ put_some_events(const struct family *family, const json_t *region, bool estimate
 	json_t *figure;
 
 	json_object_foreach(doc_at(region, "events"), name, figure)
-		if (strcmp(name, "tsc") != 0 && doc_flag(figure, "estimate") == estimates)
+		if (strcmp(name, "tsc") != 0 && is_scaled_up(figure) == estimates)
 			put_series(family, "", region, "event", name,
 				   doc_number(figure, "total") * doc_number(figure, "scale"));
 }
@@ -144,10 +225,11 @@ put_histogram(const struct family *family, const json_t *region)
 	put_series(family, "_count", region, NULL, NULL, count);
 }
 
+/* Not the unsent packets, which fall if they are sent after all. */
 static void
 put_drops(const struct family *family, const json_t *port)
 {
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+	for (unsigned int kind = 0; kind < DROP_UNSENT; kind++)
 		put_series(family, "", port, "kind", drop_kinds[kind],
 			   doc_number(port, drop_kinds[kind]));
 }
@@ -160,9 +242,18 @@ static const struct family families[] = {
 	  "Time for which the lcore has been measured." },
 	{ "lcore_busy_seconds_total", "counter", "lcores", put_busy, NULL,
 	  "Time in calls that had packets, with nested regions counted once." },
+	{ "lcore_other_seconds_total", "counter", "lcores", put_other_time, NULL,
+	  "Time that was neither work nor empty polls." },
+	{ "lcore_state", "gauge", "lcores", put_state, NULL,
+	  "Whether the lcore is in this state." },
+	{ "lcore_hang_seconds", "gauge", "lcores", put_seconds, "hang_ns",
+	  "For how long the lcore has been hung, or 0." },
+	{ "lcore_info", "gauge", "lcores", put_lcore_names, NULL, "The lcore's CPU and thread." },
 	{ "region_packets_total", "counter", "regions", put_count, "items", "Packets handled." },
 	{ "region_idle_calls_total", "counter", "regions", put_count, "idle_calls",
 	  "Calls that had no packets." },
+	{ "region_untimed_calls_total", "counter", "regions", put_untimed, NULL,
+	  "Calls with packets whose costs are estimated from the others." },
 	{ "region_preempted_calls_total", "counter", "regions", put_count, "preempted_calls",
 	  "Calls in which the lcore lost its CPU." },
 	{ "region_events_total", "counter", "regions", put_events, NULL,
@@ -173,6 +264,19 @@ static const struct family families[] = {
 	  "Length of the calls that had packets." },
 	{ "port_drops_total", "counter", "ports", put_drops, NULL,
 	  "Packets that the port dropped." },
+	{ "port_unsent_packets", "gauge", "ports", put_count, "tx_unsent",
+	  "The most packets that can have been dropped because the port refused them." },
+	{ "port_info", "gauge", "ports", put_port_names, NULL, "The port's device and driver." },
+	{ "queue_packets_total", "counter", "queues", put_count, "packets",
+	  "Packets that the queue gave or accepted." },
+	{ "queue_refused_total", "counter", "queues", put_count, "refused",
+	  "Offers of a packet that the Tx queue did not take, retries included." },
+	{ "queue_max_depth", "gauge", "queues", put_count, "depth",
+	  "The most descriptors that the Rx queue was seen to hold." },
+	{ "queue_size", "gauge", "queues", put_count, "size", "The Rx queue's descriptors." },
+	{ "mempool_least_free", "gauge", "mempools", put_count, "least_free",
+	  "The fewest objects that were seen free." },
+	{ "mempool_size", "gauge", "mempools", put_count, "size", "The mempool's objects." },
 };
 
 void

@@ -4,6 +4,9 @@
 
 /* Telemetry has totals. What they have gained since the last look goes into the model. */
 
+#include <string.h>
+
+#include "model/lcores.h"
 #include "top/top.h"
 #include "top/totals.h"
 
@@ -34,8 +37,10 @@ gain(uint64_t now, uint64_t before)
 static const struct total_row *
 earlier_row(const struct look *look, unsigned int id, const struct total_row *now)
 {
-	for (size_t i = 0; look->before != NULL && i < look->before->regions[id].rows.count; i++) {
-		const struct total_row *row = look->before->regions[id].rows.at[i];
+	const struct total_region *region = totals_region(look->before, id);
+
+	for (size_t i = 0; region != NULL && i < region->rows.count; i++) {
+		const struct total_row *row = region->rows.at[i];
 
 		if (row->lcore != now->lcore)
 			continue;
@@ -50,55 +55,90 @@ earlier_row(const struct look *look, unsigned int id, const struct total_row *no
 }
 
 static void
-add_row(const struct look *look, unsigned int id, const struct total_row *now)
+add_row(const struct look *look, const struct total_region *region, const struct total_row *now)
 {
 	static const unsigned int no_spans[PMU_SPANS];
-	const struct total_region *region = &look->now->regions[id];
 	struct run *run = look->run;
 	struct lcore *lcore = run_lcore(run, look->process, now->lcore);
-	struct row *row = lcore != NULL ? run_row(run, lcore, run_region(run, region->name)) : NULL;
+	struct row part = { lcore, run_region(run, region->name) }, *row;
 	const struct total_row *before;
-	struct pmu_row part = { 0 };
+	double work;
 
 	for (unsigned int c = 0; c < now->stats.width; c++)
 		run->events.at[look->columns[c]]->has_counted |=
 			now->stats.figures[c].sums.total > 0;
-	if (row == NULL)
+	if (lcore == NULL || !lcore->shown)
 		return;
-	if (now->stale)
-		RUN_WARN(run, "figures-late",
-			 "{Lcores} lost {its CPU|their CPUs} in mid-update, so the figures are "
-			 "late.",
-			 .lcore = &lcore->id);
-	before = earlier_row(look, id, now);
-	cli_need_ok(pmu_row_add(&part, &now->stats));
+	before = earlier_row(look, region->id, now);
+	cli_need_ok(pmu_row_add(&part.stats, &now->stats));
 	if (before != NULL)
-		pmu_row_subtract(&part, &before->stats);
-	stats_renumber(&part, (struct numbering){ look->columns, no_spans });
-	cli_need_ok(pmu_row_add(&row->stats, &part));
-	/* A row that is new says nothing of how long the interval was. */
-	if (before != NULL || look->before == NULL)
-		lcore->accounts[0].elapsed = now->elapsed - (before != NULL ? before->elapsed : 0);
-	*timeline_at(run, &lcore->accounts[0].busy[stopwatch_of(&part, region->has_spans)], 0) +=
-		stats_self_ticks(&part);
-	pmu_row_clear(&part);
+		pmu_row_subtract(&part.stats, &before->stats);
+	stats_renumber(&part.stats, (struct numbering){ look->columns, no_spans });
+	part.stopwatch = stopwatch_of(&part.stats, region->has_spans);
+	work = lcore_add_work(&lcore->accounts[0], &part);
+	row = run_row(run, lcore, part.region);
+	if (row != NULL) {
+		if (now->stale)
+			RUN_WARN(run, "figures-late",
+				 "{Lcores} lost {its CPU|their CPUs} in mid-update, so the figures "
+				 "are late.",
+				 .lcore = &lcore->id);
+		row->stopwatch = part.stopwatch;
+		cli_need_ok(pmu_row_add(&row->stats, &part.stats));
+		/* A row that is new says nothing of how long the interval was. */
+		if ((before != NULL || look->before == NULL) && !lcore_is_followed(lcore))
+			lcore->accounts[0].elapsed =
+				now->elapsed - (before != NULL ? before->elapsed : 0);
+		*timeline_at(run, &lcore->accounts[0].busy[part.stopwatch], 0) += work;
+	}
+	pmu_row_clear(&part.stats);
+}
+
+static void
+add_lcore(const struct look *look, const struct total_lcore *now)
+{
+	const struct total_region *region = totals_region(look->now, now->figures.hang.region);
+	struct lcore *lcore = run_lcore(look->run, look->process, now->id);
+	struct pmu_lcore_figures figures = now->figures;
+
+	for (size_t i = 0; look->before != NULL && i < look->before->lcores.count; i++) {
+		const struct pmu_lcore_figures *before = &look->before->lcores.at[i]->figures;
+
+		/* Figures that went back have been reset. */
+		if (look->before->lcores.at[i]->id != now->id || before->elapsed > figures.elapsed)
+			continue;
+		figures.elapsed -= before->elapsed;
+		pmu_lcore_sums_subtract(&figures.sums, &before->sums);
+	}
+	if (lcore == NULL)
+		return;
+	lcore_add_figures(look->run, lcore, &figures,
+			  region != NULL ? run_region(look->run, region->name) : NULL,
+			  look->now->time);
+	if (lcore_is_followed(lcore))
+		lcore->accounts[0].elapsed = figures.elapsed;
 }
 
 static void
 add_port(const struct look *look, const struct total_port *now)
 {
-	struct drops drops = { .process = look->process, .port = now->id };
+	struct port wanted = { look->process, now->id,
+			       .name = now->name[0] != '\0' ? now->name : NULL };
+	struct drops drops = { ports_add(look->run, &wanted) };
 	const struct total_port *before = &(const struct total_port){ 0 };
 
 	for (size_t i = 0; look->before != NULL && i < look->before->ports.count; i++)
-		if (look->before->ports.at[i]->id == now->id)
+		if (look->before->ports.at[i]->id == now->id &&
+		    strcmp(look->before->ports.at[i]->name, now->name) == 0)
 			before = look->before->ports.at[i];
 	/* Counts that went back have been cleared. */
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+	for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++) {
 		drops.counts[kind] =
 			now->counts[kind] -
 			(now->counts[kind] >= before->counts[kind] ? before->counts[kind] : 0);
-	ports_add_drops(look->run, NULL, &drops);
+		drops.port->looked_at[kind] = true;
+	}
+	drops_add(look->run, &(struct drops *){ &drops }, 1, NULL);
 }
 
 /* An lcore's own elapsed time stops at its last call, and one that has stopped is not busy. */
@@ -158,10 +198,10 @@ summarise(const struct telemetry *telemetry, const struct totals *now)
 			look.columns[event - now->events] = run_event(
 				look.run, event->name, event->unit, event->pmu, event->scale);
 	for (size_t i = 0; i < now->lcores.count; i++)
-		run_lcore(look.run, look.process, *now->lcores.at[i]);
-	for (unsigned int id = 0; id < now->nb_regions; id++)
-		for (size_t i = 0; i < now->regions[id].rows.count; i++)
-			add_row(&look, id, now->regions[id].rows.at[i]);
+		add_lcore(&look, now->lcores.at[i]);
+	for (size_t r = 0; r < now->regions.count; r++)
+		for (size_t i = 0; i < now->regions.at[r]->rows.count; i++)
+			add_row(&look, now->regions.at[r], now->regions.at[r]->rows.at[i]);
 	add_times(&look);
 	for (size_t i = 0; i < now->ports.count; i++)
 		add_port(&look, now->ports.at[i]);

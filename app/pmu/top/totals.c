@@ -5,21 +5,32 @@
 #include <string.h>
 
 #include "stats/row_json.h"
+#include "text.h"
 #include "top/totals.h"
 
-/* A page has a row's text in pieces, with the figures of the columns from the first asked for. */
-static void
-take_page(struct client *client, const json_t *page, unsigned int first, struct total_row *row)
+/* An object that came as text in pieces, or NULL. */
+static json_t *
+joined(const json_t *answer, const char *key)
 {
-	struct pmu_row part = { 0 };
 	const json_t *piece;
 	char *text = NULL;
 	json_t *object;
 	size_t i;
 
-	json_array_foreach(json_object_get(page, "row"), i, piece)
+	json_array_foreach(json_object_get(answer, key), i, piece)
 		cli_extend(&text, "%s", json_string_value(piece) ?: "");
 	object = json_loads(text ?: "", 0, NULL);
+	free(text);
+	return object;
+}
+
+/* A page has a row with the figures of the columns from the first asked for. */
+static void
+take_page(struct client *client, const json_t *page, unsigned int first, struct total_row *row)
+{
+	json_t *object = joined(page, "row");
+	struct pmu_row part = { 0 };
+
 	if (object == NULL || pmu_row_from_json(object, &part) < 0) {
 		client_fail(client, "the application's answer is not a row.");
 	} else if (first == 0) {
@@ -32,7 +43,6 @@ take_page(struct client *client, const json_t *page, unsigned int first, struct 
 	}
 	pmu_row_clear(&part);
 	json_decref(object);
-	free(text);
 }
 
 static void
@@ -66,11 +76,24 @@ name_of(const json_t *region)
 	return cli_format("%s", bytes != NULL ? name : get_text(region, "name"));
 }
 
+static int
+by_id(const void *a, const void *b)
+{
+	return COMPARE(((const struct total_region *)a)->id, ((const struct total_region *)b)->id);
+}
+
+const struct total_region *
+totals_region(const struct totals *totals, unsigned int id)
+{
+	return totals != NULL ? TABLE_FIND(totals->regions, &(struct total_region){ id }, by_id) :
+				NULL;
+}
+
 static void
 ask_region(struct client *client, struct totals *totals, unsigned int id)
 {
 	json_t *answer = client_ask(client, "/pmu/figures,%u", id), *lcore;
-	struct total_region *region = &totals->regions[id];
+	struct total_region wanted = { id }, *region = TABLE_GET(totals->regions, &wanted, by_id);
 	size_t i;
 
 	region->name = name_of(answer);
@@ -81,6 +104,38 @@ ask_region(struct client *client, struct totals *totals, unsigned int id)
 		row->lcore = json_integer_value(lcore);
 		ask_row(client, totals, id, row);
 	}
+	json_decref(answer);
+}
+
+/* An id that is not in use has an empty name, so a page of names passes over many at once. */
+static void
+ask_regions(struct client *client, struct totals *totals)
+{
+	uint64_t first, next = 0;
+
+	do {
+		json_t *page = client_ask(client, "/pmu/regions,%u", (unsigned int)(first = next)),
+		       *name;
+		size_t i;
+
+		json_array_foreach(json_object_get(page, "names"), i, name)
+			if (json_string_length(name) > 0 &&
+			    totals_region(totals, first + i) == NULL)
+				ask_region(client, totals, first + i);
+		next = answer_count(page, "next");
+		json_decref(page);
+	} while (next > first && next < PMU_REGION_IDS);
+}
+
+static void
+ask_lcore(struct client *client, struct total_lcore *lcore)
+{
+	json_t *answer = client_ask(client, "/pmu/lcore,%u", lcore->id);
+	json_t *object = joined(answer, "lcore");
+
+	if (pmu_lcore_from_json(object, &lcore->figures) < 0)
+		client_fail(client, "the application's answer is not an lcore.");
+	json_decref(object);
 	json_decref(answer);
 }
 
@@ -115,14 +170,19 @@ ask_ports(struct client *client, struct totals *totals)
 	json_array_foreach(list, i, id) {
 		json_t *stats = client_ask(client, "/ethdev/stats,%lld", json_integer_value(id));
 		struct total_port *port;
+		json_t *info;
 
 		if (stats == NULL)
 			continue;
 		port = LIST_NEW(totals->ports);
 		port->id = json_integer_value(id);
-		for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+		for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++)
 			port->counts[kind] = answer_count(stats, drop_kinds[kind]);
 		json_decref(stats);
+		info = client_ask(client, "/ethdev/info,%u", port->id);
+		snprintf(port->name, sizeof(port->name), "%s", get_text(info, "name"));
+		text_mend(port->name);
+		json_decref(info);
 	}
 	json_decref(list);
 }
@@ -143,12 +203,11 @@ ask_info(struct client *client, struct totals *totals)
 		client_fail(client, "the application's library needs a newer dpdk-pmu.");
 	totals->pid = (int64_t)answer_count(info, "pid");
 	totals->model = cli_format("%s", get_text(info, "model"));
-	totals->nb_regions = RTE_MIN(answer_count(info, "regions"), (uint64_t)RTE_PMU_REGION_MAX);
 	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
 		totals->mistakes[kind] = answer_count(mistakes, pmu_mistake_kinds[kind].key);
 	totals->foreign_calls = answer_count(mistakes, "not_an_lcore");
 	json_array_foreach(json_object_get(info, "lcores"), i, id)
-		*(LIST_NEW(totals->lcores)) = json_integer_value(id);
+		(LIST_NEW(totals->lcores))->id = json_integer_value(id);
 	json_decref(info);
 }
 
@@ -164,8 +223,9 @@ totals_ask(struct client *client)
 	/* An event that is added after this has no name yet, and is left out until the next look.
 	 */
 	ask_events(client, totals);
-	for (unsigned int id = 0; id < totals->nb_regions; id++)
-		ask_region(client, totals, id);
+	ask_regions(client, totals);
+	for (size_t i = 0; i < totals->lcores.count; i++)
+		ask_lcore(client, totals->lcores.at[i]);
 	totals->ended = clock_ns(CLOCK_MONOTONIC);
 	ask_ports(client, totals);
 	if (client->fd >= 0)
@@ -179,8 +239,8 @@ totals_free(struct totals *totals)
 {
 	if (totals == NULL)
 		return;
-	for (unsigned int id = 0; id < totals->nb_regions; id++) {
-		struct total_region *region = &totals->regions[id];
+	for (size_t r = 0; r < totals->regions.count; r++) {
+		struct total_region *region = totals->regions.at[r];
 
 		for (size_t i = 0; i < region->rows.count; i++)
 			pmu_row_clear(&region->rows.at[i]->stats);
@@ -192,6 +252,7 @@ totals_free(struct totals *totals)
 		free(totals->events[c].unit);
 		free(totals->events[c].pmu);
 	}
+	TABLE_CLEAR(totals->regions);
 	LIST_CLEAR(totals->lcores);
 	LIST_CLEAR(totals->ports);
 	free(totals->model);

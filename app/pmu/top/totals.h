@@ -19,7 +19,20 @@ struct total_row {
 
 struct total_port {
 	unsigned int id;
-	uint64_t counts[DROP_KINDS];
+	char name[64]; /* Of its device, or empty. */
+	uint64_t counts[DROP_BASIC_KINDS];
+};
+
+struct total_lcore {
+	unsigned int id;
+	struct pmu_lcore_figures figures; /* An old library gives none, and then its CPU is -1. */
+};
+
+struct total_region {
+	unsigned int id;
+	char *name;
+	bool has_spans;
+	LIST(struct total_row) rows;
 };
 
 struct totals {
@@ -29,20 +42,18 @@ struct totals {
 	double tsc_hz;
 	char *model;
 	uint64_t mistakes[PMU_MISTAKES], foreign_calls;
-	LIST(unsigned int) lcores;
+	LIST(struct total_lcore) lcores;
 	struct event events[PMU_COLUMNS]; /* By column. Time's, and unused ones, have no name. */
-	unsigned int nb_regions;
-	struct total_region {
-		char *name;
-		bool has_spans;
-		LIST(struct total_row) rows;
-	} regions[RTE_PMU_REGION_MAX];
+	TABLE(struct total_region) regions;
 	LIST(struct total_port) ports;
 };
 
 /* totals.c: connects first if need be. NULL on failure, with the cause in client->error. */
 struct totals *totals_ask(struct client *client);
 void totals_free(struct totals *totals);
+
+/* NULL if there is no such region, or there are no totals. */
+const struct total_region *totals_region(const struct totals *totals, unsigned int id);
 
 /* old_row.c: fill a row for its lcore from a library that has no /pmu/row, as 1.0's has not. */
 void old_row_ask(struct client *client, const struct totals *totals, unsigned int region,

@@ -9,9 +9,9 @@
 json_t *
 view_create(void)
 {
-	return cli_need(json_pack("{si s[] s[] s[] s[] s[] s[] s[]}", "version", SUMMARY_VERSION,
-				  "warnings", "warning_ids", "processes", "lcores", "regions",
-				  "region_totals", "ports"));
+	return cli_need(json_pack("{si s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "version",
+				  SUMMARY_VERSION, "warnings", "warning_ids", "processes", "lcores",
+				  "regions", "region_totals", "ports", "queues", "mempools"));
 }
 
 /* Both recordings cover the lcore's time. False if the view does not have the lcore yet. */
@@ -20,6 +20,7 @@ join_lcore(json_t *view, json_t *lcore)
 {
 	double elapsed = doc_number(lcore, "elapsed_ns"), busy;
 	json_t *known;
+	bool measured;
 	size_t i;
 
 	json_array_foreach(doc_at(view, "lcores"), i, known) {
@@ -29,10 +30,12 @@ join_lcore(json_t *view, json_t *lcore)
 		busy = fmax(doc_number(lcore, "busy_share") * elapsed,
 			    doc_number(known, "busy_share") * doc_number(known, "elapsed_ns"));
 		elapsed = fmax(elapsed, doc_number(known, "elapsed_ns"));
+		measured = doc_flag(lcore, "measured") || doc_flag(known, "measured");
+		if (doc_text(lcore, "state")[0] != '\0')
+			json_object_update(known, lcore);
 		json_object_set_new(known, "busy_share", summary_real(busy / elapsed));
 		json_object_set_new(known, "elapsed_ns", summary_real(elapsed));
-		if (doc_flag(lcore, "measured"))
-			json_object_set_new(known, "measured", json_true());
+		json_object_set_new(known, "measured", json_boolean(measured));
 		return true;
 	}
 	return false;
@@ -60,7 +63,8 @@ add_process(json_t *view, json_t *process, bool joins, bool has_ports)
 void
 view_add(json_t *view, const json_t *summary, const char *state, bool joins)
 {
-	static const char *const lists[] = { "lcores", "regions", "region_totals", "ports" };
+	static const char *const lists[] = { "lcores", "regions", "region_totals",
+					     "ports",  "queues",  "mempools" };
 	/* An old library's telemetry lacks these, and a view is the same from any input. */
 	static const char *const left_out[] = { "measuring_cost_ns", "spans", "bursts",
 						"mean_burst" };

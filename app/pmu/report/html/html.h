@@ -11,7 +11,7 @@
  */
 
 #include "model/summary.h"
-#include "report/units.h"
+#include "report/words.h"
 
 /* Up to so many of a thing are shown at once. More are folded away, or drawn smaller. */
 #define HTML_FEW 8
@@ -26,7 +26,6 @@ void html_name(const char *name);
 void html_event_name(const char *name, const json_t *figure);
 void html_event(const char *name, const json_t *figure);
 void html_estimate(bool estimate);
-bool html_is_estimate(const json_t *region); /* Whether any of its events is one. */
 
 /* A table's start, to which headings parted by '|' can be given at once or added later. */
 void html_table(const char *headings);
@@ -70,6 +69,7 @@ void html_counter_timeline(const json_t *summary, size_t first, size_t count);
 /* The bodies of the page's sections. */
 void html_overview(const json_t *summary);
 void html_lcores(const json_t *summary);
+void html_lcore_time(const json_t *summary);
 void html_topdown(const json_t *summary);
 void html_regions(const json_t *summary);
 void html_queues(const json_t *summary);

@@ -36,18 +36,6 @@ html_name(const char *name)
 	fputs("</bdi>", stdout);
 }
 
-bool
-html_is_estimate(const json_t *region)
-{
-	const char *name;
-	json_t *figure;
-
-	json_object_foreach(doc_at(region, "events"), name, figure)
-		if (doc_flag(figure, "estimate"))
-			return true;
-	return false;
-}
-
 void
 html_estimate(bool estimate)
 {

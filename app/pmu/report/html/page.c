@@ -24,6 +24,12 @@ put_warnings(const json_t *summary)
 	puts("</ul>");
 }
 
+static bool
+has_cpu(const json_t *lcore)
+{
+	return !isnan(doc_number(lcore, "cpu")) || doc_text(lcore, "state")[0] != '\0';
+}
+
 static const struct section {
 	const char *id;
 	const char *title;
@@ -35,6 +41,7 @@ static const struct section {
 	{ "warnings", "Warnings", put_warnings, "warnings" },
 	{ "overview", "Cost per packet", html_overview, "region_totals" },
 	{ "lcores", "Lcores", html_lcores, "lcores" },
+	{ "time", "Where the lcores' time went", html_lcore_time, "lcores", has_cpu },
 	{ "topdown", "Top-down", html_topdown, "region_totals", html_has_topdown },
 	{ "regions", "Regions", html_regions, "region_totals" },
 	{ "counters", "Counters", html_counters, "counters" },

@@ -60,21 +60,37 @@ put_event_headings(const json_t *regions, const char **names)
 	return count;
 }
 
+static void
+put_device(const json_t *region)
+{
+	if (doc_text(region, "device")[0] == '\0')
+		return;
+	fputs(" <small>", stdout);
+	html_name(doc_text(region, "device"));
+	fputs("</small>", stdout);
+}
+
 void
 html_overview(const json_t *summary)
 {
 	const json_t *regions = doc_at(summary, "region_totals"), *region;
 	const char *events[OVERVIEW_EVENTS];
-	size_t nb_events, i;
+	bool *chosen = choose_regions(summary);
+	size_t nb_events, left_out = 0, i;
 
 	html_table("<Region|Lcores|Packets|Packets/s|Busy|Burst");
 	nb_events = put_event_headings(regions, events);
 	html_headings("Call p99|Call max");
 	fputs("<tbody>", stdout);
 	json_array_foreach(regions, i, region) {
+		if (!chosen[i]) {
+			left_out++;
+			continue;
+		}
 		printf("\n<tr><th><a href=#region%zu>", i);
 		html_name(doc_text(region, "name"));
 		fputs("</a>", stdout);
+		put_device(region);
 		html_count(region, "lcores");
 		html_exact(region, "items");
 		html_count(region, "items_per_second");
@@ -90,6 +106,11 @@ html_overview(const json_t *summary)
 		html_amount(figure_of(region, "tsc"), "max", units_of_event(region, "tsc"));
 	}
 	html_table_end();
+	if (left_out > 0)
+		printf("<p class=note>Less busy queues are left out: %zu. --region shows any of "
+		       "them.</p>",
+		       left_out);
+	free(chosen);
 }
 
 static void
@@ -166,7 +187,7 @@ put_metrics(const struct rows *rows)
 	fputs("<tbody>", stdout);
 	for (size_t i = 0; (row = row_at(rows, i)) != NULL; i++) {
 		html_place_row(row);
-		html_estimate(html_is_estimate(row));
+		html_estimate(units_has_estimate(row));
 		if (topdown)
 			html_topdown_bar(row);
 		json_object_foreach(metrics, name, value)
@@ -233,6 +254,7 @@ html_regions(const json_t *summary)
 {
 	const json_t *totals = doc_at(summary, "region_totals");
 	const json_t *regions = doc_at(summary, "regions");
+	bool *chosen = choose_regions(summary);
 	size_t first = 0, i;
 	json_t *total;
 
@@ -243,9 +265,14 @@ html_regions(const json_t *summary)
 		struct rows all = { .total = count > 1 ? total : json_array_get(regions, first),
 				    .with_total = true };
 
+		if (!chosen[i]) {
+			first += count;
+			continue;
+		}
 		printf("<details class=card%s><summary><h3>",
 		       json_array_size(totals) <= HTML_FEW ? " open" : "");
 		html_name(doc_text(total, "name"));
+		put_device(total);
 		/* A link to what is inside a closed <details> opens it. */
 		printf("</h3></summary><div id=region%zu>", i);
 		put_tables(&all);
@@ -258,4 +285,5 @@ html_regions(const json_t *summary)
 		puts("</div></details>");
 		first += count;
 	}
+	free(chosen);
 }

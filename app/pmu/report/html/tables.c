@@ -53,11 +53,56 @@ put_queue(const json_t *queue)
 	html_time(queue, "max_gap_ns");
 }
 
+static void
+put_device_queue(const json_t *queue)
+{
+	put_queue(queue);
+	html_exact(queue, "refused");
+	printf("<td>%s<td class=text>", units_depth(queue).text);
+	html_name(doc_text(queue, "device"));
+}
+
 void
 html_queues(const json_t *summary)
 {
-	put_list(doc_at(summary, "queues"), "<Queue|Lcore|Packets|Calls|Longest gap between calls",
-		 put_queue);
+	/* Version 1.0.0 recorded less, and timed every gap. */
+	if (json_array_size(doc_at(summary, "forwarding")) == 0) {
+		put_list(doc_at(summary, "queues"),
+			 "<Queue|Lcore|Packets|Calls|Longest gap between calls", put_queue);
+		return;
+	}
+	puts("<p class=note>A gap that is shorter than a stall may have been longer than is shown. "
+	     "Refused counts offers of a packet, retries included.</p>");
+	put_list(doc_at(summary, "queues"),
+		 "<Queue|Lcore|Packets|Calls|Longest gap between calls|Refused|Fullest|<Device",
+		 put_device_queue);
+}
+
+static void
+put_lcore(const json_t *lcore)
+{
+	const json_t *shares = doc_at(lcore, "time_shares");
+
+	html_place_row(lcore);
+	html_count(lcore, "cpu");
+	fputs("<td class=text>", stdout);
+	html_name(doc_text(lcore, "thread"));
+	if (doc_number(lcore, "hang_ns") > 0)
+		printf("<td class=text><b>hung for %s</b>",
+		       units_time(doc_number(lcore, "hang_ns")).text);
+	else
+		printf("<td class=text>%s", doc_text(lcore, "state"));
+	html_share(lcore, "busy_share");
+	for (unsigned int part = PART_IDLE; part < TIME_PARTS; part++)
+		html_share(json_is_object(shares) ? shares : NULL, time_parts[part]);
+}
+
+void
+html_lcore_time(const json_t *summary)
+{
+	put_list(doc_at(summary, "lcores"),
+		 "<Lcore|CPU|<Thread|<State|Busy|Idle|Asleep|Off CPU|Unexplained|Measuring",
+		 put_lcore);
 }
 
 static void
@@ -148,16 +193,18 @@ put_what(const json_t *call)
 static void
 put_causes(const json_t *call)
 {
-	bool preempted = doc_flag(call, "preempted");
+	char *state = words_call_state(call);
+	bool has_state = state[0] != '\0';
 	const json_t *standout;
 	size_t i;
 
-	if (preempted)
-		fputs("<b>preempted</b>", stdout);
+	if (has_state)
+		printf("<b>%s</b>", state + strlen(", "));
+	free(state);
 	json_array_foreach(doc_at(call, "standouts"), i, standout) {
 		struct unit unit = units_of(standout);
 
-		printf("%s%s ", preempted || i > 0 ? ", " : "",
+		printf("%s%s ", has_state || i > 0 ? ", " : "",
 		       units_amount(standout, "value", unit).text);
 		html_event_name(doc_text(standout, "event"), standout);
 		if (!isnan(doc_number(standout, "usual")))
@@ -186,18 +233,31 @@ html_slow_calls(const json_t *summary)
 		 "<Time of day|Took|Usually|Lcore|Packets|<What|<What stands out", put_call);
 }
 
+/* The kinds of drop that have a column. The last few have one only if some port has such counts. */
+static unsigned int nb_kinds;
+
 static void
 put_drop_counts(const json_t *entry)
 {
-	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+	for (unsigned int kind = 0; kind < nb_kinds; kind++)
 		html_exact(entry, drop_kinds[kind]);
 }
 
 static void
 put_port(const json_t *port)
 {
+	const char *name;
+	json_t *count;
+
 	printf("\n<tr><th>%.0f<td class=text>", doc_number(port, "port"));
 	html_name(doc_text(port, "name"));
+	json_object_foreach(doc_at(port, "xstats"), name, count) {
+		if (json_number_value(count) == 0)
+			continue;
+		printf("<div><small>%s ", units_count(json_number_value(count)).text);
+		html_name(name);
+		fputs("</small></div>", stdout);
+	}
 	put_drop_counts(port);
 }
 
@@ -223,24 +283,44 @@ put_interval(const json_t *interval)
 	}
 }
 
+static void
+put_drop_list(const json_t *list, const char *before, const char *after,
+	      void (*put_row)(const json_t *entry))
+{
+	char *headings = cli_format("%s", before);
+
+	for (unsigned int kind = 0; kind < nb_kinds; kind++)
+		cli_extend(&headings, "|%s", drop_kinds[kind]);
+	cli_extend(&headings, "%s", after);
+	put_list(list, headings, put_row);
+	free(headings);
+}
+
 void
 html_drops(const json_t *summary)
 {
-	const json_t *drops = doc_at(summary, "drops");
-	char headings[128];
+	const json_t *drops = doc_at(summary, "drops"), *ports = doc_at(summary, "ports");
+	json_t *notes = words_drop_notes(summary), *note;
+	size_t i;
 
+	nb_kinds = list_has_key(ports, drop_kinds[DROP_XSTATS]) ||
+				   list_has_key(ports, drop_kinds[DROP_UNSENT]) ?
+			   DROP_KINDS :
+			   DROP_BASIC_KINDS;
 	if (json_array_size(drops) == 0) {
-		puts("<p>None.</p>");
-		return;
+		printf("<p>%s</p>", words_no_drops(summary));
+	} else {
+		put_drop_list(ports, "<Port|<Device", "", put_port);
+		printf("<p class=note>Intervals with drops: %s. The worst come first.</p>",
+		       units_count(doc_number(summary, "drop_intervals")).text);
+		put_drop_list(drops, "<Interval|Port", "|<Its slowest calls", put_interval);
 	}
-	snprintf(headings, sizeof(headings), "<Port|<Device|%s|%s|%s|%s", drop_kinds[0],
-		 drop_kinds[1], drop_kinds[2], drop_kinds[3]);
-	put_list(doc_at(summary, "ports"), headings, put_port);
-	printf("<p class=note>Intervals with drops: %s. The worst come first.</p>",
-	       units_count(doc_number(summary, "drop_intervals")).text);
-	snprintf(headings, sizeof(headings), "<Interval|Port|%s|%s|%s|%s|<Its slowest calls",
-		 drop_kinds[0], drop_kinds[1], drop_kinds[2], drop_kinds[3]);
-	put_list(drops, headings, put_interval);
+	json_array_foreach(notes, i, note) {
+		fputs("<p class=note>", stdout);
+		html_text(json_string_value(note));
+		puts("</p>");
+	}
+	json_decref(notes);
 }
 
 /* The first so many of each lcore. */

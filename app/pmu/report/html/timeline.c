@@ -150,7 +150,7 @@ dropped(const json_t *interval)
 	double sum = 0;
 
 	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
-		sum += doc_number(interval, drop_kinds[kind]);
+		sum += fmax(doc_number(interval, drop_kinds[kind]), 0);
 	return sum;
 }
 

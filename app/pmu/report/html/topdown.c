@@ -98,7 +98,7 @@ html_topdown(const json_t *summary)
 			continue;
 		fputs("\n<tr><th>", stdout);
 		html_name(doc_text(region, "name"));
-		html_estimate(html_is_estimate(region));
+		html_estimate(units_has_estimate(region));
 		html_topdown_bar(region);
 		for (size_t part = 0; part < RTE_DIM(parts); part++)
 			if (shown[part])

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef TERMINAL_H
+#define TERMINAL_H
+
+/* Between the files of the report as text. */
+
+#include "report/words.h"
+
+#define COUNT(object, key) units_count(doc_number(object, key)).text
+#define TIME(object, key) units_time(doc_number(object, key)).text
+#define SHARE(object, key) units_share(doc_number(object, key)).text
+#define TIME_OF_DAY(object, key) units_time_of_day(doc_integer(object, key)).text
+#define PLACE(object) units_place(object).text
+
+static inline const char *
+plural(const json_t *entry, const char *key)
+{
+	return doc_number(entry, key) == 1 ? "" : "s";
+}
+
+/* terminal.c */
+void terminal_line(unsigned int indent, const char *fmt, ...) __rte_format_printf(2, 3);
+void terminal_call(unsigned int indent, const json_t *call);
+
+/* terminal_ports.c */
+void terminal_queues(const json_t *summary);
+void terminal_drops(const json_t *summary);
+
+#endif /* TERMINAL_H */

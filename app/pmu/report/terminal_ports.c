@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The text report's queues and drops. */
+
+#include <string.h>
+
+#include "report/terminal.h"
+#include "stats/call.h"
+#include "text.h"
+
+#define MAX_QUEUES 64
+#define MAX_TROUBLED_QUEUES 16 /* Where there are more than that. */
+#define MAX_DROPS 10
+
+static bool
+is_tx(const json_t *queue)
+{
+	return strcmp(doc_text(queue, "direction"), "tx") == 0;
+}
+
+/* Only a stall is certain to be timed, unless the recording is from version 1.0.0. */
+static struct short_text
+gap_of(const json_t *queue, bool exact)
+{
+	double ns = doc_number(queue, "max_gap_ns");
+
+	return exact || ns >= PMU_STALL_US * 1e3 ? units_time(ns) :
+						   (struct short_text){ "no stall" };
+}
+
+static void
+put_queue(const json_t *queue, const char *number, const char *place, bool exact_gaps)
+{
+	char name[48];
+
+	snprintf(name, sizeof(name), "port%.0f.%s%s", doc_number(queue, "port"),
+		 is_tx(queue) ? "tx" : "rx", number);
+	printf("  %-12s ", name);
+	text_put_padded(stdout, doc_text(queue, "device"), 16);
+	printf(" %9s %15.0f %7s %8s %13s %11s\n", place, doc_number(queue, "packets"),
+	       COUNT(queue, "calls"), COUNT(queue, "refused"), units_depth(queue).text,
+	       gap_of(queue, exact_gaps).text);
+}
+
+static void
+add_to_sum(json_t *sum, const json_t *queue)
+{
+	static const char *const added[] = { "packets", "calls", "refused" };
+
+	for (size_t i = 0; i < RTE_DIM(added); i++)
+		json_object_set_new(
+			sum, added[i],
+			summary_real(doc_number(sum, added[i]) + doc_number(queue, added[i])));
+	if (doc_number(queue, "max_gap_ns") > doc_number(sum, "max_gap_ns"))
+		json_object_set(sum, "max_gap_ns", doc_at(queue, "max_gap_ns"));
+	if (units_fullness(queue) > fmax(units_fullness(sum), -1)) {
+		json_object_set(sum, "depth", doc_at(queue, "depth"));
+		json_object_set(sum, "size", doc_at(queue, "size"));
+	}
+}
+
+/* A row for each direction of each port. */
+static void
+put_sums(const json_t *queues, bool exact_gaps)
+{
+	json_t *sums = cli_need(json_object()), *queue;
+	const char *name;
+	size_t i;
+
+	json_array_foreach(queues, i, queue) {
+		char key[96];
+
+		snprintf(key, sizeof(key), "%lld %lld %lld %d", doc_integer(queue, "pid"),
+			 doc_integer(queue, "port"), doc_integer(queue, "generation"),
+			 is_tx(queue));
+		if (json_object_get(sums, key) != NULL)
+			add_to_sum(json_object_get(sums, key), queue);
+		else
+			json_object_set_new(sums, key, json_copy(queue));
+	}
+	json_object_foreach(sums, name, queue)
+		put_queue(queue, "*", "all", exact_gaps);
+	json_decref(sums);
+}
+
+/* The share of its offers that it refused, or of its size that it filled. The gap settles ties. */
+static double
+trouble(const json_t *queue)
+{
+	double refused = doc_number(queue, "refused");
+
+	return fmax(fmax(refused / (refused + doc_number(queue, "packets")), units_fullness(queue)),
+		    0) +
+	       doc_number(queue, "max_gap_ns") / 1e12;
+}
+
+void
+terminal_queues(const json_t *summary)
+{
+	const json_t *queues = doc_at(summary, "queues"), *queue;
+	bool exact_gaps = json_array_size(doc_at(summary, "forwarding")) == 0;
+	bool many = json_array_size(queues) > MAX_QUEUES, *chosen;
+	size_t i;
+
+	if (json_array_size(queues) == 0)
+		return;
+	printf("\n%-14s %-16s %9s %15s %7s %8s %13s %11s\n", "QUEUES", "device", "lcore", "packets",
+	       "calls", "refused", "fullest", "longest gap");
+	if (many) {
+		put_sums(queues, exact_gaps);
+		terminal_line(2,
+			      "Of the %zu, these were the fullest, refused the most or waited the "
+			      "longest. --lcore shows others.",
+			      json_array_size(queues));
+	}
+	chosen = choose_heaviest(queues, many ? MAX_TROUBLED_QUEUES : MAX_QUEUES, trouble);
+	json_array_foreach(queues, i, queue)
+		if (chosen[i])
+			put_queue(queue, COUNT(queue, "queue"), PLACE(queue), exact_gaps);
+	free(chosen);
+}
+
+static void
+put_drop_counts(const char *what, const json_t *entry, const char *device)
+{
+	char *counts = NULL;
+	const char *name;
+	json_t *value;
+
+	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+		if (doc_number(entry, drop_kinds[kind]) >= (kind < DROP_BASIC_KINDS ? 0 : 1))
+			cli_extend(&counts, ", %s %s", COUNT(entry, drop_kinds[kind]),
+				   drop_kinds[kind]);
+	json_object_foreach(json_object_get(entry, "xstats"), name, value)
+		if (json_number_value(value) > 0)
+			cli_extend(&counts, " (%s %s)", units_count(json_number_value(value)).text,
+				   name);
+	if (counts != NULL)
+		terminal_line(2, "%s port %.0f (%s):%s", what, doc_number(entry, "port"), device,
+			      counts + 1);
+	free(counts);
+}
+
+static void
+put_intervals(const json_t *summary)
+{
+	const json_t *drops = doc_at(summary, "drops"), *entry, *call;
+	size_t i, j;
+
+	printf("\nDROPS in %s interval%s, the worst first, with their slowest calls\n",
+	       COUNT(summary, "drop_intervals"), plural(summary, "drop_intervals"));
+	json_array_foreach(doc_at(summary, "ports"), i, entry)
+		put_drop_counts("In all,", entry, doc_text(entry, "name"));
+	for (i = 0; i < RTE_MIN(json_array_size(drops), (size_t)MAX_DROPS); i++) {
+		char what[64];
+
+		entry = json_array_get(drops, i);
+		snprintf(what, sizeof(what), "%.12s to %.12s", TIME_OF_DAY(entry, "start_ns"),
+			 TIME_OF_DAY(entry, "end_ns"));
+		put_drop_counts(what, entry, doc_text(entry, "device"));
+		json_array_foreach(doc_at(entry, "slow_calls"), j, call)
+			terminal_call(4, call);
+	}
+}
+
+void
+terminal_drops(const json_t *summary)
+{
+	json_t *notes, *note;
+	size_t i;
+
+	if (json_array_size(doc_at(summary, "ports")) == 0)
+		return;
+	if (json_array_size(doc_at(summary, "drops")) > 0)
+		put_intervals(summary);
+	else
+		printf("\nDROPS\n  %s\n", words_no_drops(summary));
+	notes = words_drop_notes(summary);
+	json_array_foreach(notes, i, note)
+		terminal_line(2, "%s", json_string_value(note));
+	json_decref(notes);
+}
