@@ -69,6 +69,7 @@ cli_sources = check_sources + files(
         'report/html/topdown.c',
         'report/report.c',
         'report/terminal.c',
+        'report/terminal_lines.c',
         'report/terminal_ports.c',
         'report/units.c',
         'report/words.c',

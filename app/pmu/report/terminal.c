@@ -16,19 +16,6 @@
 #define MAX_FUNCTIONS 15
 #define MAX_FUNCTIONS_EACH 3
 
-void
-terminal_line(unsigned int indent, const char *fmt, ...)
-{
-	char line[4096];
-	va_list args;
-
-	va_start(args, fmt);
-	vsnprintf(line, sizeof(line), fmt, args);
-	va_end(args);
-	printf("%*s", (int)indent, "");
-	text_put_wrapped(stdout, line, indent);
-}
-
 static void
 put_heading(const json_t *summary)
 {
@@ -49,18 +36,6 @@ put_heading(const json_t *summary)
 	       units_date(start).text);
 }
 
-static char *
-with_unit(const char *name, const json_t *figure)
-{
-	char *label = cli_format("%s", name);
-
-	if (units_name(figure)[0] != '\0')
-		cli_extend(&label, " (%s)", units_name(figure));
-	if (doc_flag(figure, "estimate"))
-		cli_extend(&label, " (estimate)");
-	return label;
-}
-
 static void
 put_figure(const char *name, const json_t *figure, struct unit unit)
 {
@@ -69,7 +44,7 @@ put_figure(const char *name, const json_t *figure, struct unit unit)
 	char *label =
 		strcmp(name, "tsc") == 0 ?
 			cli_format("time%s", doc_flag(figure, "estimate") ? " (estimate)" : "") :
-			with_unit(name, figure);
+			terminal_label(name, figure);
 
 	text_put_name(stdout, label, 4, 30);
 	free(label);
@@ -261,7 +236,7 @@ put_counters(const json_t *summary)
 		       "per second", "p50", "p99", "p99.9", "max");
 	json_array_foreach(doc_at(summary, "counter_totals"), i, total) {
 		size_t count = (size_t)doc_number(total, "lcores");
-		char *label = with_unit(doc_text(total, "event"), total);
+		char *label = terminal_label(doc_text(total, "event"), total);
 
 		terminal_line(0, "%s", label);
 		free(label);
@@ -270,39 +245,6 @@ put_counters(const json_t *summary)
 		for (; count > 0; count--)
 			put_counter(json_array_get(counters, at++));
 	}
-}
-
-void
-terminal_call(unsigned int indent, const json_t *call)
-{
-	const char *kind = doc_text(call, "kind");
-	char *line = NULL, *state = words_call_state(call);
-	const json_t *standout;
-	size_t i;
-
-	if (strcmp(kind, "busy") != 0)
-		cli_extend(&line, strcmp(kind, "gap") == 0 ? "gap after " : "idle poll of ");
-	cli_extend(&line, "%s", doc_text(call, "region"));
-	if (doc_at(call, "span") != NULL)
-		cli_extend(&line, " %s", doc_text(call, "span"));
-	if (doc_number(call, "items") > 0)
-		cli_extend(&line, ", %s packet%s", COUNT(call, "items"), plural(call, "items"));
-	cli_extend(&line, "%s", state);
-	free(state);
-	json_array_foreach(doc_at(call, "standouts"), i, standout) {
-		char *label = with_unit(doc_text(standout, "event"), standout);
-		struct unit unit = units_of(standout);
-
-		cli_extend(&line, ", %s %s", units_amount(standout, "value", unit).text, label);
-		if (!isnan(doc_number(standout, "usual")))
-			cli_extend(&line, " (usually %s)",
-				   units_amount(standout, "usual", unit).text);
-		free(label);
-	}
-	indent = printf("%*s%s %9s  lcore %-3s ", (int)indent, "", TIME_OF_DAY(call, "time_ns"),
-			TIME(call, "duration_ns"), PLACE(call));
-	text_put_wrapped(stdout, line, indent);
-	free(line);
 }
 
 static void

@@ -21,9 +21,12 @@ plural(const json_t *entry, const char *key)
 	return doc_number(entry, key) == 1 ? "" : "s";
 }
 
-/* terminal.c */
+/* terminal_lines.c */
 void terminal_line(unsigned int indent, const char *fmt, ...) __rte_format_printf(2, 3);
 void terminal_call(unsigned int indent, const json_t *call);
+
+/* A new string: an event's name, its unit, and whether it is an estimate. */
+char *terminal_label(const char *name, const json_t *figure);
 
 /* terminal_ports.c */
 void terminal_queues(const json_t *summary);

@@ -5,10 +5,15 @@
 
 import csv
 import json
+import pathlib
 import random
 import re
+import socket
+import tempfile
+import threading
 
 import pytest
+import runs
 from followed import (BASIC, FIRST_EXTRA_ID, MS, SECOND, ethdev, lcore, port, recording, row, rx,
                       slow, tx)
 from runs import NOON, one
@@ -38,8 +43,8 @@ def said(done):
 def test_an_lcores_time_is_divided(view):
     found = one(view([lcore(off_cpu=300 * MS, asleep=100 * MS, unexplained=50 * MS, own=10 * MS),
                       row({1000: 400_000})])["lcores"])
-    assert found["time_shares"] == pytest.approx(
-        {"work": 0.4, "idle": 0.24, "asleep": 0.1, "off_cpu": 0.2, "unexplained": 0.05, "own": 0.01})
+    assert found["time_shares"] == pytest.approx({
+        "work": 0.4, "idle": 0.24, "asleep": 0.1, "off_cpu": 0.2, "unexplained": 0.05, "own": 0.01})
     assert [found[key] for key in ("cpu", "thread", "state", "busy_share", "off_cpu_ns",
                                    "overhead_share")] == [3, "worker", "running", 0.4, 3e8, 0.01]
 
@@ -126,6 +131,61 @@ def test_a_hang_that_has_ended_is_not_listed_as_one(pmu, run, state, calls):
     assert report["warnings"] == [] and series(pmu, path)['lcore_hang_seconds{lcore="1"}'] == 0
     cut = pmu.json("report", "--to=3s", path)
     assert one(cut["slow_calls"])["ongoing"] == (not calls) and "hung-lcore" in cut["warning_ids"]
+
+
+def test_top_sees_a_hang_through_telemetry_and_asks_only_for_regions_in_use(pmu):
+    asked = []
+
+    def answer(command, first=0, *_):
+        looks = asked.count("/pmu/info")
+        ids = range(int(first), min(int(first) + 56, FIRST_EXTRA_ID + 1))
+        own = lcore(state="hung", hang=5 * SECOND, hang_region=FIRST_EXTRA_ID, **{
+            "elapsed": looks * 10 * SECOND, "followed": looks * 10 * SECOND,
+            "unexplained": (looks - 1) * 5 * SECOND})
+        return {
+            "/pmu/info": {"version": 1, "pid": 7, "tsc_hz": SECOND, "lcores": [1]},
+            "/pmu/regions": {"names": ["port0.rx0" * (i == FIRST_EXTRA_ID) for i in ids],
+                             "next": ids.stop * (FIRST_EXTRA_ID not in ids)},
+            "/pmu/figures": {"name": "port0.rx0", "spans": 3, "lcores": [1]},
+            "/pmu/row": {"row": [json.dumps(row({1000: looks * 10**6}))]},
+            "/pmu/lcore": {"lcore": [json.dumps(own)]},
+            "/ethdev/list": [0], "/ethdev/stats": {}, "/ethdev/info": {"name": "net_a"},
+        }.get(command)
+
+    def serve():
+        with server.accept()[0] as client:
+            client.send(b'{"version":"DPDK","pid":7,"max_output_len":16384}')
+            while question := client.recv(1024).decode():
+                command, *words = question.split(",")
+                asked.append(command)
+                client.send(json.dumps({command: answer(command, *words)}).encode())
+
+    with tempfile.TemporaryDirectory() as runtime, \
+            socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as server:
+        folder = pathlib.Path(runtime, "dpdk/rte")
+        folder.mkdir(parents=True)
+        server.settimeout(30)
+        server.bind(str(folder / "dpdk_telemetry.v2"))
+        server.listen()
+        thread = threading.Thread(target=serve)
+        thread.start()
+        view = pmu.json("top", "--once", "--interval=10ms", env={"RUNTIME_DIRECTORY": runtime})
+        thread.join()
+    found = one(view["lcores"], state="hung", hang_ns=5e9, cpu=3, thread="worker", busy_share=0.1)
+    assert (found["time_shares"]["unexplained"], found["time_shares"]["idle"]) == (0.5, 0.4)
+    assert "port0.rx0" in view["warnings"][0] and one(view["ports"], name="net_a")
+    assert asked.count("/pmu/figures") == 2
+
+
+def test_a_trace_may_have_the_plugins_ids(pmu, tmp_path):
+    runs.trace(tmp_path, [(2000, "region", 0, 0, 1, 500, 500), (3000, "region", 9216, 0, 2, 9, 9)])
+    assert [(entry["name"], entry["items"]) for entry in pmu.json("report", tmp_path)["regions"]
+            ] == [("a", 1), ("region 9216", 2)]
+
+
+def test_record_asks_for_exact_timing_only_when_told_to(pmu, tmp_path):
+    assert [pmu("record", "-o", tmp_path, *flags, "--", "sh", "-c", "echo =$RTE_PMU_EXACT",
+                status=None).stdout for flags in ([], ["--exact"])] == ["=\n", "=1\n"]
 
 
 def test_a_sleep_is_listed_only_beside_drops(pmu, run):
@@ -306,3 +366,24 @@ def test_2048_queues_on_128_lcores_give_a_report_that_can_be_read(pmu, run):
     assert len(pmu.json("top", path)["regions"]) == 2048
     assert sum(line["kind"] == "queue" for line in csv.DictReader(
         pmu("report", "--format=csv", path).stdout.splitlines())) == 4096
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], (dict, list)):
+            yield from places(value[key])
+
+
+def test_no_wrong_value_in_the_plugins_lines_brings_an_output_down(pmu, tmp_path):
+    seed = (runs.KEPT.parents[1] / "fuzz/recording.seeds/followed").read_text()
+    rng = random.Random(2)
+    for _ in range(40):
+        header, *lines = map(json.loads, seed.splitlines())
+        for within, key in rng.sample([place for line in lines for place in places(line)], 6):
+            within[key] = rng.choice([0, 1, 2**63 - 1, -1, 0.5, "", "hung", None, [], {}])
+        path = runs.write(tmp_path / "a.jsonl", [header, *lines])
+        for words in (["report"], ["report", "--format=html"], ["report", "--format=csv"], ["top"],
+                      ["top", "--format=prometheus"], ["export"], ["export", "--format=csv"],
+                      ["diff", path]):
+            assert pmu(*words, path, status=None).returncode in (0, 2), (words, lines)
