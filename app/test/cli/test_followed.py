@@ -205,6 +205,12 @@ def test_a_percentile_needs_enough_timed_calls(view, timed, known):
     assert (time["estimate"], time["max"], time["per_item"]) == (True, 50, 50)
 
 
+@pytest.mark.parametrize("timed, labels", [(9, []), (10, ["p50"]), (500, ["p50, p99"])])
+def test_a_histogram_marks_only_the_percentiles_that_are_known(pmu, run, timed, labels):
+    page = pmu("report", "--format=html", run([lcore(), row({50: 9000}, timed=timed)])).stdout
+    assert re.findall(r"y=9>(p.*?)<", page) == labels
+
+
 @pytest.mark.parametrize("timed", [None, 1000])
 def test_only_estimates_are_marked(pmu, run, timed):
     path = run([lcore(), row({50: 100_000}, timed=timed)])

@@ -134,10 +134,15 @@ put_percentiles(const struct axis *axis, const json_t *figure)
 {
 	double median = x_of(axis, doc_number(figure, "p50"));
 	double tail = x_of(axis, doc_number(figure, "p99"));
+	bool has_tail = !isnan(doc_number(figure, "p99"));
 
-	printf("<path class=mark d=\"M%.0f %dV%dM%.0f %dV%d\"/>", median, TOP - 4, BOTTOM, tail,
-	       TOP - 4, BOTTOM);
-	if (tail - median < 26)
+	if (isnan(doc_number(figure, "p50")))
+		return;
+	printf("<path class=mark d=\"M%.0f %dV%dM%.0f %dV%d\"/>", median, TOP - 4, BOTTOM,
+	       has_tail ? tail : median, TOP - 4, BOTTOM);
+	if (!has_tail)
+		printf("<text x=%.0f y=9>p50</text>", median);
+	else if (tail - median < 26)
 		printf("<text x=%.0f y=9>p50, p99</text>", (median + tail) / 2);
 	else
 		printf("<text x=%.0f y=9>p50</text><text x=%.0f y=9>p99</text>", median, tail);
