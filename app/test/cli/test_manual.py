@@ -138,6 +138,8 @@ def test_tutorial_finds_the_planted_fault(build, pmu, tmp_path, may_count):
 def test_code_compiles(page, build, tmp_path):
     dpdk = subprocess.check_output(["pkg-config", "--cflags", "--libs", "libdpdk"], text=True)
     library = build / "lib/pmu"
+    # A page that uses experimental functions must tell its reader of the flag.
+    flags = re.findall(r"`(-DALLOW_EXPERIMENTAL_API)`", page.read_text())
     for code in blocks(page, "c"):
         whole = "\nmain(" in code
         if not whole:
@@ -145,7 +147,7 @@ def test_code_compiles(page, build, tmp_path):
             includes = "".join(re.findall(r"^#include <.*?>.*\n", code, re.M))
             code = f"{CONTEXT}{includes}void fragment(void)\n{{\n{body}}}\n"
         subprocess.run(
-            ["cc", "-Wall", "-Werror", "-Wno-unused-variable", f"-I{ROOT}/lib/pmu",
+            ["cc", "-Wall", "-Werror", "-Wno-unused-variable", *flags, f"-I{ROOT}/lib/pmu",
              f"-I{ROOT}/drivers/pmu/graph", "-xc", "-", "-o", tmp_path / "program",
              *([f"-L{library}", "-ldpdk_pmu", f"-Wl,-rpath,{library}"] if whole else ["-c"]),
              *shlex.split(dpdk)], input=code, text=True, check=True)
