@@ -54,11 +54,11 @@ holds(struct pmu_seq seq)
 static __rte_always_inline struct pmu_acc *
 acc_of(const struct pmu_region_lcore *self, uint64_t id)
 {
-	/* In this order the address takes one instruction fewer. */
-	const struct pmu_region_lcore *moved = RTE_PTR_ADD(self, id * sizeof(self->accs[0]));
+	/* It is self->accs[id]. Added up in this order, the address takes one instruction fewer. */
+	const char *moved = (const char *)self + id * sizeof(self->accs[0]);
 
 	__asm__("" : "+r"(moved));
-	return moved->accs[0];
+	return *(struct pmu_acc *const *)(moved + offsetof(struct pmu_region_lcore, accs));
 }
 
 /* The last part of a reading. */
