@@ -2,12 +2,14 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 #
-# usage: sanitize.sh [asan | tsan]...
+# usage: sanitize.sh [asan | tsan]... [SUITE]...
 #
 # Run the native suites under the sanitizers, and print a PASS:, FAIL: or SKIP: line for each.
 #
 #   asan   every suite under ASan and UBSan, with a minute of stress, then lib's line coverage
 #   tsan   the concurrent suites under TSan
+#
+# With a SUITE, such as pmu_lap_autotest, run only the suites that are named.
 
 # shellcheck disable=SC2317 # check() calls the functions that it is given.
 set -euo pipefail
@@ -16,7 +18,8 @@ set -euo pipefail
 [[ ! ${1:-} =~ ^(-h|--help)$ ]] || { usage && exit; }
 
 least_coverage=90
-concurrent=(pmu_lifecycle_autotest pmu_sample_autotest pmu_snapshot_autotest pmu_stress_autotest)
+concurrent=(collect_autotest pmu_lifecycle_autotest pmu_sample_autotest pmu_snapshot_autotest
+	pmu_stress_autotest)
 # The library's settings, vendor tables and trace are tested from outside the process.
 outside=(encode list_check recording sample_setting trace_hook)
 # One limits the size of files, coverage's too. The other would count the sanitizer's page faults.
@@ -56,11 +59,18 @@ configure() {
 			-Dc_args="-g1 $3" "${@:4}"
 }
 
+# all_suites FOLDER
+all_suites() {
+	meson test -C "$1" --no-rebuild --list
+}
+
 # suites FOLDER LABEL SUITE...
 suites() {
 	local suite
 
 	for suite in "${@:3}"; do
+		# meson passes a name that it does not know.
+		grep -Fqx -- "$suite" <<<"$(all_suites "$1")" || die "there is no suite $suite"
 		check "$suite under $2" meson test -C "$1" --print-errorlogs -t 3 "$suite" || true
 	done
 }
@@ -80,12 +90,16 @@ asan() {
 
 	check "set up ASan" configure "$dir" address,undefined \
 		'-fno-sanitize-recover=all -fprofile-update=atomic' -Db_coverage=true || return 0
+	if [ ${#chosen[@]} -gt 0 ]; then
+		suites "$dir" ASan "${chosen[@]}"
+		return
+	fi
 	find "$dir" -name '*.gcda' -delete
-	mapfile -t all < <(meson test -C "$dir" --no-rebuild --list | grep -o '\w*_autotest$')
+	mapfile -t all < <(all_suites "$dir")
 	DPDK_PMU_STRESS_SECONDS=${DPDK_PMU_STRESS_SECONDS:-60} suites "$dir" ASan "${all[@]}"
 	check "the library from outside under ASan" from_outside "$dir" || true
 	check "line coverage of lib is at least $least_coverage%" gcovr --root "$top" \
-		--filter "$top/lib/" --fail-under-line $least_coverage --txt "$dir/coverage.txt" \
+		--filter "$top/lib/" --fail-under-line "$least_coverage" --txt "$dir/coverage.txt" \
 		"$dir/lib" || true
 	grep TOTAL "$dir/coverage.txt"
 }
@@ -94,16 +108,20 @@ tsan() {
 	local dir=$build-tsan
 
 	check "set up TSan" configure "$dir" thread '' || return 0
-	DPDK_PMU_STRESS_SECONDS=10 suites "$dir" TSan "${concurrent[@]}"
+	DPDK_PMU_STRESS_SECONDS=10 suites "$dir" TSan "${chosen[@]:-${concurrent[@]}}"
 }
 
-[ $# -gt 0 ] || set -- asan tsan
-install_packages "${build_packages[@]}" "${test_packages[@]}" gcovr
-for part; do
-	case $part in
-	asan) asan ;;
-	tsan) tsan ;;
-	*) die "unknown part $part; see --help" ;;
+parts=()
+chosen=()
+for word; do
+	case $word in
+	asan | tsan) parts+=("$word") ;;
+	*) chosen+=("$word") ;;
 	esac
+done
+[ ${#parts[@]} -gt 0 ] || parts=(asan tsan)
+install_packages "${build_packages[@]}" "${test_packages[@]}" gcovr
+for part in "${parts[@]}"; do
+	"$part"
 done
 exit $status

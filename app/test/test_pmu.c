@@ -342,6 +342,7 @@ loads_that_should_miss_are_slow_on_a_real_core(void)
 {
 	double warm;
 
+	PMU_TEST_NEEDS_PLAIN_CODE();
 	PMU_TEST_SKIP_UNLESS(!pmu_test_in_guest() && ISA_FLUSH[0] != '\0',
 			     "it needs a real core, and a way to flush a line");
 	warm = ticks_of(LOAD_WARM_LINE);

@@ -27,6 +27,13 @@
 		} \
 	} while (0)
 
+/* For a case that times a miss in a cache or a TLB, which ASan's own instructions would hide. */
+#ifdef __SANITIZE_ADDRESS__
+#define PMU_TEST_NEEDS_PLAIN_CODE() PMU_TEST_SKIP_UNLESS(0, "ASan's checks outlast a miss")
+#else
+#define PMU_TEST_NEEDS_PLAIN_CODE() ((void)0)
+#endif
+
 #define PMU_TEST_NEEDS_PMU() \
 	PMU_TEST_SKIP_UNLESS(pmu_test_has_pmu(), "no hardware PMU that this user may open")
 #define PMU_TEST_NEEDS_PERF() \

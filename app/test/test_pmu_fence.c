@@ -111,6 +111,7 @@ a_flushed_load_is_charged_to_its_own_region(void)
 {
 	uint64_t miss;
 
+	PMU_TEST_NEEDS_PLAIN_CODE();
 	NEEDS_MISS(miss);
 	register_regions();
 	for (unsigned int i = 0; i < ROUNDS; i++) {
@@ -130,6 +131,7 @@ a_flushed_load_is_charged_to_its_own_lap(void)
 {
 	uint64_t miss;
 
+	PMU_TEST_NEEDS_PLAIN_CODE();
 	NEEDS_MISS(miss);
 	register_regions();
 	for (unsigned int i = 0; i < ROUNDS; i++) {
