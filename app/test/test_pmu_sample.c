@@ -392,24 +392,55 @@ the_main_lcore_is_sampled_whichever_thread_starts_it(void)
 }
 
 static char *
-cut_short(void *on)
+give_once(void *arg)
 {
-	return *(bool *)on ? strdup("{\"a\":") : NULL;
+	const char **text = arg;
+	char *copy = *text != NULL ? strdup(*text) : NULL;
+
+	*text = NULL;
+	return copy;
+}
+
+/* A key's value in the first line of a type. */
+static json_t *
+first_value(const char *type, const char *key)
+{
+	json_t *line;
+	size_t i;
+
+	json_array_foreach(lines, i, line)
+		if (has(line, "type", type))
+			return json_object_get(line, key);
+	return NULL;
 }
 
 static int
 a_source_that_gives_no_json_is_named_as_the_cause(void)
 {
-	static bool on;
-	int result;
+	static const char *text = "{\"a\":";
 
-	PMU_TEST_OK(rte_pmu_record_add_source("cut", cut_short, &on));
+	PMU_TEST_OK(rte_pmu_record_add_source("cut", give_once, &text));
 	PMU_TEST_OK(rte_pmu_record_start(dir, 3600000));
-	on = true;
-	result = rte_pmu_record_stop();
-	on = false;
-	PMU_TEST_FAILS(result, -EBADMSG, "cut gave text that is not JSON");
-	return load();
+	PMU_TEST_FAILS(rte_pmu_record_stop(), -EBADMSG, "cut gave text that is not JSON");
+	PMU_TEST_STEP(load());
+	/* A lost interval would be put down to the disk. */
+	PMU_TEST_WITHIN(json_integer_value(first_value("interval", "lost")), 0, 0);
+	TEST_ASSERT(
+		has(first_value("source", "data"), "not_json", "unexpected token near end of file"),
+		"the recording lacks the reason");
+	return TEST_SUCCESS;
+}
+
+static int
+a_source_may_give_any_uint64(void)
+{
+	static const char *text = "18446744073709551615";
+
+	PMU_TEST_OK(rte_pmu_record_add_source("big", give_once, &text));
+	PMU_TEST_OK(rte_pmu_record_start(dir, 3600000));
+	PMU_TEST_STEP(finish());
+	TEST_ASSERT(json_number_value(first_value("source", "data")) == 0x1p64, "it is not there");
+	return TEST_SUCCESS;
 }
 
 #define CASE(fn) TEST_CASE_ST(set_up, tear_down, fn)
@@ -428,6 +459,7 @@ static struct unit_test_suite suite = {
 		CASE(a_refusal_names_its_cause_and_stopping_frees_the_rings),
 		CASE(the_main_lcore_is_sampled_whichever_thread_starts_it),
 		CASE(a_source_that_gives_no_json_is_named_as_the_cause),
+		CASE(a_source_may_give_any_uint64),
 		TEST_CASES_END(),
 	},
 };

@@ -79,7 +79,8 @@ void rte_pmu_sample_stop(void);
 typedef char *(*rte_pmu_record_source_cb)(void *arg);
 
 /**
- * Add a source of figures to this process's recordings, for good. There can be 8.
+ * Add a source of figures to this process's recordings, for good. There can be 32, of which the
+ * plugin takes no more than 8.
  *
  * @param name
  *   What its lines are called in the recording. The string must last.

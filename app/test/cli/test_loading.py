@@ -11,7 +11,7 @@ import sys
 import tempfile
 
 import pytest
-from hosted import ARGUMENTS, cc, flags, link, record, static_dpdk
+from hosted import ARGUMENTS, TESTS, cc, flags, link, record, static_dpdk
 from ports import PACKETS, items, said
 
 HOST = "app/test/dpdk-test-host"
@@ -180,3 +180,38 @@ def test_without_record_the_reason_goes_to_stderr(build, tmp_path):
                           env={**os.environ, "STEPS": "eal start forward", "LD_PRELOAD": plugin})
     assert said(done.stdout, "forwarded") == PACKETS
     assert "is not measured" in done.stderr and "libdpdk_pmu_ethdev_core.so" in done.stderr
+
+
+MANY_SOURCES = r"""
+#include <stdio.h>
+#include <string.h>
+#include <rte_eal.h>
+#include <rte_pmu.h>
+#include <rte_pmu_record.h>
+
+static char *one(void *arg) { return strdup("1"); }
+
+int main(int argc, char **argv)
+{
+    static char names[100][8];
+    int n = 0;
+
+    rte_eal_init(argc, argv);
+    do
+        sprintf(names[n], "s%d", n);
+    while (rte_pmu_record_add_source(names[n], one, NULL) == 0 && ++n < 100);
+    printf("added %d, then %s\n", n, rte_pmu_last_error());
+    return rte_eal_cleanup();
+}
+"""
+
+
+def test_the_plugin_leaves_an_application_24_sources(pmu, build, tmp_path):
+    (tmp_path / "many.c").write_text(MANY_SOURCES)
+    library = build / "lib/pmu"
+    program = cc(tmp_path / "many", tmp_path / "many.c", f"-I{TESTS}/../../lib/pmu", f"-L{library}",
+                 "-ldpdk_pmu", f"-Wl,-rpath,{library}", *flags("--libs"))
+    run = record(pmu, tmp_path, program, "")
+    shown = {value["source"] for value in pmu.json("report", run.folder)["sources"]}
+    assert len(shown) >= 24
+    assert f"added {len(shown)}, then s{len(shown)}: a recording can have 32 sources." in run.out

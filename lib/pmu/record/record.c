@@ -15,6 +15,7 @@
 
 #include "base/ctrl.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "base/library.h"
 #include "record/record.h"
 #include "region/collect.h"
@@ -28,7 +29,8 @@
 /* Regions and their spans are registered together, so wait for the rest before naming them. */
 #define NAMES_DELAY_NS (10 * NS_PER_MS)
 
-#define MAX_SOURCES 8
+/* The plugin takes one for each kind of device, and one for its host. */
+#define MAX_SOURCES 32
 
 /* It is held while the disk and the sources are waited for. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -67,6 +69,24 @@ is_on(void)
 	return rte_atomic_load_explicit(&on, rte_memory_order_relaxed);
 }
 
+/* Text that is not JSON gives the reason as its value, so that the report shows it. */
+static json_t *
+source_data(const struct source *source, const char *text)
+{
+	json_error_t error;
+	json_t *data;
+
+	errno = 0;
+	data = json_loads(text, JSON_DECODE_ANY, &error);
+	/* jansson's integers are signed, and a uint64_t may be beyond them. */
+	if (data == NULL && json_error_code(&error) == json_error_numeric_overflow)
+		data = json_loads(text, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &error);
+	if (data != NULL || errno == ENOMEM)
+		return data;
+	recording.bad_source = source->name;
+	return json_pack("{so}", "not_json", pmu_json_text(error.text));
+}
+
 static int
 add_sources(json_t *lines)
 {
@@ -80,10 +100,7 @@ add_sources(json_t *lines)
 
 		if (text == NULL)
 			continue;
-		errno = 0;
-		data = json_loads(text, JSON_DECODE_ANY, NULL);
-		if (data == NULL && errno != ENOMEM)
-			recording.bad_source = sources[i].name;
+		data = source_data(&sources[i], text);
 		failed |= json_array_append_new(lines,
 						json_pack("{ss ss so}", "type", "source", "name",
 							  sources[i].name, "data", data));
@@ -189,7 +206,7 @@ rte_pmu_record_stop(void)
 	write_interval(true);
 	listen_to_lcores(false);
 	ret = recording.file.error < 0 ? recording.file.error : recording.lost_error;
-	if (ret == -ENOMEM && recording.bad_source != NULL)
+	if (ret == 0 && recording.bad_source != NULL)
 		ret = pmu_fail(-EBADMSG,
 			       "part of the recording %s is lost: "
 			       "the source %s gave text that is not JSON.",
