@@ -33,9 +33,7 @@ extern "C" {
 #define RTE_PMU_REGION_NAME_MAX 127 /**< The longest name, in bytes. */
 #define RTE_PMU_REGION_MAX_SPANS 7 /**< The most kinds of span that a region can have. */
 #define RTE_PMU_REGION_MAX_SPLITS 15 /**< The most splits from one lap to the next. */
-#define RTE_PMU_LAP_MAX \
-	16 /**< The most handles for laps, that of rte_pmu_region_lap() included. \
-	    */
+#define RTE_PMU_LAP_MAX 16 /**< The most handles for laps, with that of rte_pmu_region_lap(). */
 
 /** @internal Call it with no PLT stub, which would be measured, nor a lookup at the first call. */
 #if __has_attribute(noplt)

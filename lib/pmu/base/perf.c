@@ -24,7 +24,7 @@
  */
 #define TRUST_HZ_SHIFT 15
 
-/* By number, modulo the size. A number stays here until its keeper closes it, even once lost. */
+/* By number, modulo the size. A number stays here until its owner closes it, even once lost. */
 static struct kept {
 	RTE_ATOMIC(int) fd_after; /* The number plus one, or 0 if there is none. */
 	uint64_t id; /* The kernel's, which no other event has. */
@@ -42,7 +42,7 @@ kept_as(int fd)
 {
 	struct kept *place = &kept[(unsigned int)fd % MAX_KEPT];
 
-	/* Whoever uses a number has it from its keeper, after the id was written. */
+	/* Whoever uses a number has it from its owner, after the id was written. */
 	return fd >= 0 && rte_atomic_load_explicit(&place->fd_after, rte_memory_order_relaxed) ==
 				       fd + 1 ?
 		       place :
@@ -96,7 +96,7 @@ pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 	fd = syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
 	if (fd < 0)
 		return -errno;
-	/* The application has closed that number, and its keeper must not take this for its own. */
+	/* The application has closed that number, and its owner must not take this for its own. */
 	return is_kept((int)fd) ? move_far((int)fd, is_kept) : (int)fd;
 }
 

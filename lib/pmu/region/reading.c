@@ -74,8 +74,9 @@ pmu_cursor_complete(const struct pmu_region_lcore *self, struct pmu_cursor *curs
 	pmu_cursor_move(cursor, PMU_POSITION(nb_splits, 1 + nb_splits));
 }
 
-void
-pmu_context_drop(struct pmu_region_lcore *self)
+/* Complete every reading, and keep the fast path out until the next one is taken. */
+static void
+context_drop(struct pmu_region_lcore *self)
 {
 	for (struct pmu_frame *frame = self->frames; frame <= self->top; frame++)
 		pmu_frame_complete(self, frame);
@@ -114,7 +115,7 @@ pmu_layout_change(struct pmu_region_lcore *self, const struct pmu_layout *layout
 {
 	const struct pmu_layout *old = &self->layout;
 
-	pmu_context_drop(self);
+	context_drop(self);
 	for (struct pmu_frame *frame = self->frames; frame <= self->top; frame++) {
 		move_lanes(old, layout, frame->start.values, &frame->start.valid,
 			   &frame->start.skipped);
@@ -205,7 +206,7 @@ context_renew(struct pmu_region_lcore *self, const struct pmu_reading *now, uint
 	struct pmu_context *context = &self->context;
 	bool all_hold = true;
 
-	pmu_context_drop(self);
+	context_drop(self);
 	if (seq != context->switch_seq.value)
 		pmu_stats_locate(pmu_stats_of(self), false);
 	context->switches += seq != context->switch_seq.value;

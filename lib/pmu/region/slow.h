@@ -27,9 +27,6 @@ bool pmu_reading_lighten(const struct pmu_region_lcore *self, struct pmu_reading
 void pmu_frame_complete(const struct pmu_region_lcore *self, struct pmu_frame *frame);
 void pmu_cursor_complete(const struct pmu_region_lcore *self, struct pmu_cursor *cursor);
 
-/* Complete every reading, and keep the fast path out until the next one is taken. */
-void pmu_context_drop(struct pmu_region_lcore *self);
-
 /* Move every reading to the lanes of a new layout, and make that the lcore's. */
 void pmu_layout_change(struct pmu_region_lcore *self, const struct pmu_layout *layout);
 

@@ -5,7 +5,7 @@
 #include "stats/format.h"
 
 const struct pmu_mistake_kind pmu_mistake_kinds[PMU_MISTAKES] = {
-	[PMU_BAD_ID] = { "bad_ids", "a region's id is not one from rte_pmu_region_register()" },
+	[PMU_BAD_ID] = { "bad_ids", "a region's id, a span or a lap's handle was not registered" },
 	[PMU_UNMATCHED] = { "unmatched", "a region's begin and end do not match" },
 	[PMU_TOO_DEEP] = { "too_deep", "regions nest too deeply; is an end missing?" },
 	[PMU_NO_MEMORY] = { "no_memory", "there is no memory for a region's figures" },
