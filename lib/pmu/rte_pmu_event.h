@@ -117,7 +117,8 @@ struct rte_pmu_trial {
 };
 
 /**
- * Called for each event of rte_pmu_event_try(), while it and those before it are counting.
+ * Called for each event of rte_pmu_event_try(), in the list's order, while all that fit are
+ * counting.
  *
  * @param trial
  *   Lasts for the call.

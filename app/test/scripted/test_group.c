@@ -393,6 +393,28 @@ top_down_events_count_in_any_order_and_only_the_others_by_rdpmc(void)
 	return TEST_SUCCESS;
 }
 
+static void
+note_path(const struct rte_pmu_trial *trial, void *text)
+{
+	sprintf(strchr(text, '\0'), "%s %s, ", trial->name,
+		trial->status < 0		   ? "refused" :
+		trial->path == RTE_PMU_PATH_DIRECT ? "direct" :
+						     "read");
+}
+
+static int
+a_trial_gives_the_paths_of_the_whole_group_in_the_lists_order(void)
+{
+	char text[256] = "";
+
+	PMU_TEST_FAILS(rte_pmu_event_try("no,slots,nor,r1,topdown-retiring,none", note_path, text),
+		       -ENODEV, "no: ");
+	TEST_ASSERT(strcmp(text, "no refused, slots read, nor refused, r1 direct, "
+				 "topdown-retiring read, none refused, ") == 0,
+		    "%s", text);
+	return TEST_SUCCESS;
+}
+
 static int
 slots_is_a_plain_counter_until_a_metric_joins_it(void)
 {
@@ -461,6 +483,7 @@ static struct unit_test_suite suite = {
 		HYBRID_CASE(a_cpu_that_the_only_pmu_leaves_out_is_refused_by_name),
 		HYBRID_CASE(time_on_the_other_kind_of_core_is_an_error),
 		ICELAKE_CASE(top_down_events_count_in_any_order_and_only_the_others_by_rdpmc),
+		ICELAKE_CASE(a_trial_gives_the_paths_of_the_whole_group_in_the_lists_order),
 		ICELAKE_CASE(slots_is_a_plain_counter_until_a_metric_joins_it),
 		ICELAKE_CASE(top_down_events_join_a_running_group_whose_counts_carry_on),
 		TEST_CASES_END(),

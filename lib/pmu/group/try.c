@@ -5,7 +5,9 @@
 /* Trying events in a group like an lcore's, on any thread and with no EAL. */
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 #include <rte_string_fns.h>
 
@@ -26,11 +28,22 @@ struct affinity {
 	bool has_kind; /* It has been kept to one kind of core. */
 };
 
+/* An item of the list that was refused, kept until its turn to be reported. */
+struct refusal {
+	STAILQ_ENTRY(refusal) next;
+	unsigned int after; /* So many events had joined the group before it. */
+	int error;
+	const char *note;
+	char item[]; /* The note follows it. */
+};
+
 struct attempt {
 	struct affinity affinity;
 	struct pmu_group group;
 	struct pmu_variants *events[PMU_MAX_EVENTS];
+	const struct pmu_event *picked[PMU_MAX_EVENTS];
 	unsigned int count;
+	STAILQ_HEAD(, refusal) refusals;
 	rte_pmu_trial_cb cb;
 	void *arg;
 	int error;
@@ -124,12 +137,58 @@ report(struct attempt *attempt, const struct rte_pmu_trial *trial)
 		attempt->cb(trial, attempt->arg);
 }
 
-static int
-report_failure(const char *item, int error, void *arg)
+static void
+report_event(struct attempt *attempt, unsigned int index)
 {
-	struct rte_pmu_trial trial = { item, "", rte_pmu_last_error(), error };
+	const struct pmu_event *event = attempt->picked[index];
+	struct rte_pmu_trial trial = { .name = event->name,
+				       .pmu = event->pmu,
+				       .flags = event->pub.flags };
 
-	report(arg, &trial);
+	trial.status = measure(&attempt->group, index, &trial.cost_ns);
+	trial.path = pmu_group_path(&attempt->group, index);
+	trial.is_costly = pmu_group_is_costly(&attempt->group, index);
+	trial.note =
+		trial.status < 0 ? rte_pmu_last_error() : pmu_group_hint(&attempt->group, index);
+	trial.note = trial.note != NULL ? trial.note : "";
+	report(attempt, &trial);
+}
+
+/*
+ * In the list's order, but only once the group is whole. A later event can change how an earlier
+ * one is read, as a top-down event does to slots, and each adds to the cost of a read(2).
+ */
+static void
+report_all(struct attempt *attempt)
+{
+	for (unsigned int index = 0; index <= attempt->count; index++) {
+		struct refusal *refusal;
+
+		while ((refusal = STAILQ_FIRST(&attempt->refusals)) != NULL &&
+		       refusal->after == index) {
+			report(attempt, &(struct rte_pmu_trial){ refusal->item, "", refusal->note,
+								 refusal->error });
+			STAILQ_REMOVE_HEAD(&attempt->refusals, next);
+			free(refusal);
+		}
+		if (index < attempt->count && attempt->cb != NULL)
+			report_event(attempt, index);
+	}
+}
+
+static int
+keep_refusal(const char *item, int error, void *arg)
+{
+	struct attempt *attempt = arg;
+	const char *note = rte_pmu_last_error();
+	struct refusal *refusal = malloc(sizeof(*refusal) + strlen(item) + strlen(note) + 2);
+
+	if (refusal == NULL)
+		return pmu_fail_nomem();
+	refusal->after = attempt->count;
+	refusal->error = error;
+	refusal->note = strcpy(stpcpy(refusal->item, item) + 1, note);
+	STAILQ_INSERT_TAIL(&attempt->refusals, refusal, next);
 	return 0;
 }
 
@@ -137,28 +196,16 @@ static int
 try_variants(struct attempt *attempt, const struct pmu_variants *variants)
 {
 	unsigned int index = attempt->count;
-	struct rte_pmu_trial trial = { 0 };
 	const struct pmu_event *event;
 	int ret = pick_as_lcore(variants, &attempt->affinity, &event);
 
-	if (ret == 0 && index == PMU_MAX_EVENTS)
-		ret = pmu_fail(-ENOSPC, "%s: the group is full, with %u events.", event->name,
-			       index);
-	if (ret == 0)
-		ret = pmu_group_add(&attempt->group, index, event);
-	if (ret < 0 || attempt->cb == NULL)
+	if (ret < 0)
 		return ret;
-	trial.status = measure(&attempt->group, index, &trial.cost_ns);
-	trial.name = event->name;
-	trial.pmu = event->pmu;
-	trial.path = pmu_group_path(&attempt->group, index);
-	trial.flags = event->pub.flags;
-	trial.is_costly = pmu_group_is_costly(&attempt->group, index);
-	trial.note =
-		trial.status < 0 ? rte_pmu_last_error() : pmu_group_hint(&attempt->group, index);
-	trial.note = trial.note != NULL ? trial.note : "";
-	report(attempt, &trial);
-	return 0;
+	if (index == PMU_MAX_EVENTS)
+		return pmu_fail(-ENOSPC, "%s: the group is full, with %u events.", event->name,
+				index);
+	attempt->picked[index] = event;
+	return pmu_group_add(&attempt->group, index, event);
 }
 
 static int
@@ -186,17 +233,19 @@ int
 rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg)
 {
 	struct attempt attempt = { .cb = cb, .arg = arg };
-	int ret;
 
 	affinity_begin(&attempt.affinity);
-	ret = pmu_event_each(list, try_item, report_failure, &attempt);
+	STAILQ_INIT(&attempt.refusals);
+	attempt.error = pmu_event_each(list, try_item, keep_refusal, &attempt);
+	if (attempt.error < 0)
+		rte_strscpy(attempt.reason, rte_pmu_last_error(), sizeof(attempt.reason));
+	report_all(&attempt);
 	pmu_group_close(&attempt.group);
 	affinity_restore(&attempt.affinity);
 	while (attempt.count > 0)
 		pmu_variants_free(attempt.events[--attempt.count]);
-	if (ret < 0 || attempt.error == 0)
-		return ret;
-	pmu_error_copy(attempt.reason);
+	if (attempt.error < 0)
+		pmu_error_copy(attempt.reason);
 	return attempt.error;
 }
 
