@@ -188,7 +188,7 @@ adl@23  alone/ADL/events/alderlake_goldencove_core.json  WHO.AM_I  no event file
 tree    perfmon               WHO.AM_I          set RTE_PMU_CPUID
 spr     alone                 WHO.AM_I          alone has no mapfile.csv
 spr     nowhere               cycles            nowhere: No such file
-zen5    perfmon               who.am_i          Get the latest Linux's tools/perf/pmu-events
+zen5    perfmon               who.am_i          Get a newer copy of Linux's tools/perf/pmu-events
 zen5    -                     ex_ret_ops        get Linux's tools/perf/pmu-events, and name
 gnr     -                     L2_RQSTS.MISS     get https://github.com/intel/perfmon, and name
 spr     -                     UOPS_RETIRED.MS:c=1       libpfm4 has the wrong code

@@ -257,6 +257,6 @@ pmu_vendor_caveat(const char *name, struct pmu_desc *core, char *text, size_t si
 			 pmu_pfm_caveat(core), home);
 	else if (source.table->count == 0)
 		snprintf(text, size,
-			 " %.200s has no event files for this CPU, %s. Get the latest %s.",
+			 " %.200s has no event files for this CPU, %s. Get a newer copy of %s.",
 			 source.folder, source.cpu.id, home);
 }
