@@ -12,6 +12,8 @@ pmu_arch = {
 pmu_kernel_source = files('base/perf.c')
 # These need nothing else of the library's, so the command and the plugins link them too.
 pmu_common_sources = files(
+        'arch/' + pmu_arch + '.c',
+        'arch/watchdog.c',
         'base/elf_note.c',
         'base/folders.c',
         'base/json.c',
@@ -35,7 +37,6 @@ pmu_sole_sources = files(
         'trace/hook.c',
 )
 pmu_core_sources = files(
-        'arch/' + pmu_arch + '.c',
         'base/ctrl.c',
         'base/descriptors.c',
         'base/error.c',

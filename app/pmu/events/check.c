@@ -14,6 +14,7 @@
 
 #include <rte_pmu_counter.h>
 
+#include "arch/arch.h"
 #include "commands.h"
 #include "events/check.h"
 #include "text.h"
@@ -179,7 +180,7 @@ check_watchdog(struct findings *findings, json_t *limits)
 	json_object_set_new(limits, "watchdog_cpumask",
 			    json_is_integer(mask) ? json_sprintf("%lld", json_integer_value(mask)) :
 						    json_incref(mask));
-	if (get_integer(limits, "nmi_watchdog") != 0 &&
+	if (get_integer(limits, "nmi_watchdog") != 0 && pmu_watchdog_takes_counter() &&
 	    (json_is_null(mask) || get_text(limits, "watchdog_cpumask")[0] != '\0')) {
 		message = cli_format("The NMI watchdog holds a counter on CPUs %s, and interrupts "
 				     "them. If an lcore runs there, run "

@@ -73,12 +73,15 @@ gives 1 "RLIMIT_MEMLOCK is 0" "ulimit -l 0; dpdk-pmu check -e instructions" &&
 report $? locked_memory_limit_is_named_and_reads_go_on
 echo 516 >/proc/sys/kernel/perf_event_mlock_kb
 
-# The guest has no NMI, so a file stands in for the setting.
+# The guest has no NMI, so files stand in for the settings.
 watchdog=/proc/sys/kernel/nmi_watchdog
 if echo 1 >/tmp/on && mount --bind /tmp/on $watchdog; then
-	gives 0 "kernel.nmi_watchdog=0" "dpdk-pmu check"
+	gives 0 "^Ready" "dpdk-pmu check" && ! grep -q "NMI watchdog" $out
+	report $? a_watchdog_that_holds_no_counter_is_not_named
+	echo irqchip.gicv3_pseudo_nmi=1 >/tmp/cmdline && mount --bind /tmp/cmdline /proc/cmdline &&
+		gives 0 "kernel.nmi_watchdog=0" "dpdk-pmu check"
 	report $? nmi_watchdog_is_named
-	umount $watchdog
+	umount $watchdog /proc/cmdline
 else
 	echo "SKIP: nmi_watchdog_is_named (this kernel has no such setting)"
 fi

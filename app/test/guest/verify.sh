@@ -57,8 +57,9 @@ verdict a_raw_code_that_stays_at_0_is_doubted
 # The guest has no NMI, so files stand in for the settings.
 kernel=/proc/sys/kernel
 echo 1 >/tmp/on
-if mount --bind /tmp/on $kernel/nmi_watchdog && touch /tmp/mask &&
-	mount --bind /tmp/mask $kernel/watchdog_cpumask; then
+echo irqchip.gicv3_pseudo_nmi=1 >/tmp/cmdline
+if mount --bind /tmp/cmdline /proc/cmdline && mount --bind /tmp/on $kernel/nmi_watchdog &&
+	touch /tmp/mask && mount --bind /tmp/mask $kernel/watchdog_cpumask; then
 	echo 0 >/tmp/mask
 	dpdk-pmu check >$out && grep -q "watchdog holds a counter on CPUs 0, " $out &&
 		echo >/tmp/mask && dpdk-pmu check >$out && ! grep -q "NMI watchdog" $out

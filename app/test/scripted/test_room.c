@@ -128,6 +128,16 @@ arm_events_are_long_only_where_that_chains_no_counters(void)
 	return TEST_SUCCESS;
 }
 
+static int
+a_watchdog_that_takes_no_counter_is_not_blamed(void)
+{
+	/* Another program has the counter, since this kernel was not started with pseudo-NMIs. */
+	kernel.watchdog = true;
+	PMU_TEST_FAILS(rte_pmu_event_try(FOUR, NULL, NULL), -ENOSPC, "any other program");
+	TEST_ASSERT_NULL(strstr(rte_pmu_last_error(), "watchdog"), "%s", rte_pmu_last_error());
+	return TEST_SUCCESS;
+}
+
 static struct unit_test_suite suite = {
 	.suite_name = "room on the PMU, scripted",
 	.unit_test_cases = {
@@ -137,6 +147,8 @@ static struct unit_test_suite suite = {
 		ICELAKE_CASE(the_main_lcores_watchdog_keeps_no_event_from_the_workers),
 		TEST_CASE_ST(machine_old_arm, machine_stop,
 			     arm_events_are_long_only_where_that_chains_no_counters),
+		TEST_CASE_ST(machine_old_arm, machine_stop,
+			     a_watchdog_that_takes_no_counter_is_not_blamed),
 		TEST_CASES_END(),
 	},
 };

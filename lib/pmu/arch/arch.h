@@ -23,8 +23,18 @@ struct pmu_arch {
 	bool silent_access;
 	/* What to do when a core event's register cannot be read. */
 	const char *access_hint;
+	/* The NMI watchdog never takes a counter, or only with this on the kernel's command line.
+	 */
+	bool watchdog_is_free;
+	const char *watchdog_option;
 };
 
 extern const struct pmu_arch pmu_arch;
+
+/*
+ * Whether the NMI watchdog, where it is on, holds a counter. kernel.nmi_watchdog does not tell: it
+ * also governs the detectors that need none, in which the CPUs watch one another.
+ */
+bool pmu_watchdog_takes_counter(void);
 
 #endif /* PMU_ARCH_H */

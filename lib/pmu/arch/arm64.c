@@ -14,4 +14,6 @@ const struct pmu_arch pmu_arch = {
 	/* Before Linux 5.17 rdpmc is ignored, and long alone takes a chain of two counters. */
 	.access_format = "format/rdpmc",
 	.access_hint = "Run \"sysctl kernel.perf_user_access=1\" (Linux 5.17 or later).",
+	/* Without it the PMU's interrupt is no NMI, and the kernel does not use it for this. */
+	.watchdog_option = "gicv3_pseudo_nmi",
 };

@@ -7,4 +7,5 @@
 const struct pmu_arch pmu_arch = {
 	.silent_access = true,
 	.access_hint = "This kernel or hypervisor does not let user space read the PMCs.",
+	.watchdog_is_free = true,
 };

@@ -8,6 +8,7 @@
 #include <rte_lcore.h>
 #include <rte_string_fns.h>
 
+#include "arch/arch.h"
 #include "base/files.h"
 #include "base/perf.h"
 #include "event/isolation.h"
@@ -39,7 +40,7 @@ may_run_on(pid_t tid, const cpu_set_t *cpus)
 static enum pmu_watchdog
 find_watchdog(cpu_set_t *watched, cpu_set_t *spared)
 {
-	if (pmu_perf_sysctl("nmi_watchdog", 0) == 0)
+	if (pmu_perf_sysctl("nmi_watchdog", 0) == 0 || !pmu_watchdog_takes_counter())
 		return PMU_WATCHDOG_NOT_HERE;
 	if (!read_cpus("/proc/sys/kernel/watchdog_cpumask", watched) ||
 	    !read_cpus("/sys/devices/system/cpu/online", spared))
