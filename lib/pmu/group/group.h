@@ -90,6 +90,10 @@ bool pmu_group_load_slot(const struct pmu_group *group, unsigned int index,
 int pmu_group_read(struct pmu_group *group, uint32_t wanted, uint64_t *values,
 		   struct __rte_pmu_slot *slots);
 
+/* The same for one event, in fewer instructions round a read(2), since its caller counts those. */
+struct __rte_pmu_result pmu_group_read_one(struct pmu_group *group, unsigned int index,
+					   struct __rte_pmu_slot *slots);
+
 /* The same through read(2). */
 int pmu_group_read_kernel(struct pmu_group *group, uint32_t wanted, uint64_t *values);
 

@@ -312,6 +312,12 @@ report_break(struct pmu_lcore *lcore, uint32_t wanted, int error)
 	return error;
 }
 
+static __rte_always_inline bool
+has_break(const struct pmu_lcore *lcore)
+{
+	return lcore->breaks != lcore->group.breaks || lcore->unreported != 0;
+}
+
 static __rte_always_inline int
 lcore_read(struct pmu_lcore *lcore, uint32_t wanted, uint64_t *values)
 {
@@ -320,7 +326,7 @@ lcore_read(struct pmu_lcore *lcore, uint32_t wanted, uint64_t *values)
 	if (unlikely(wanted & ~lcore->group.open))
 		return not_open(lcore, __builtin_ctz(wanted & ~lcore->group.open));
 	ret = pmu_group_read(&lcore->group, wanted, values, lcore->slots);
-	if (unlikely(lcore->breaks != lcore->group.breaks || lcore->unreported != 0))
+	if (unlikely(has_break(lcore)))
 		ret = report_break(lcore, wanted, ret);
 	return ret;
 }
@@ -339,17 +345,36 @@ lcore_get_for(uint32_t wanted, struct pmu_lcore **lcore)
 	return likely((wanted & ~(*lcore)->group.open) == 0) ? 0 : pmu_lcore_get(lcore);
 }
 
+/* 0 if the calling thread has the event open now. */
+static __rte_noinline int
+open_for_read(unsigned int index)
+{
+	struct pmu_lcore *lcore;
+	int ret = pmu_lcore_get(&lcore);
+
+	if (ret == 0 && (index >= PMU_MAX_EVENTS || !(lcore->group.open & PMU_BIT(index))))
+		return not_open(lcore, index);
+	return ret;
+}
+
 struct __rte_pmu_result
 __rte_pmu_read_slow(unsigned int index)
 {
-	uint64_t values[PMU_MAX_EVENTS];
-	struct pmu_lcore *lcore;
-	int ret = lcore_get_for(index < PMU_MAX_EVENTS ? PMU_BIT(index) : UINT32_MAX, &lcore);
+	struct pmu_lcore *lcore = pmu_lcore_self();
+	struct __rte_pmu_result result;
+	int ret;
 
-	if (likely(ret == 0))
-		ret = index < PMU_MAX_EVENTS ? lcore_read(lcore, PMU_BIT(index), values) :
-					       not_open(lcore, index);
-	return (struct __rte_pmu_result){ ret == 0 ? values[index] : 0, ret };
+	if (unlikely(index >= PMU_MAX_EVENTS || !(lcore->group.open & PMU_BIT(index)))) {
+		ret = open_for_read(index);
+		if (ret < 0)
+			return (struct __rte_pmu_result){ 0, ret };
+		lcore = pmu_lcore_self();
+	}
+	result = pmu_group_read_one(&lcore->group, index, lcore->slots);
+	if (unlikely(has_break(lcore)) &&
+	    (ret = report_break(lcore, PMU_BIT(index), result.error)) < 0)
+		return (struct __rte_pmu_result){ 0, ret };
+	return result;
 }
 
 static __rte_noinline int

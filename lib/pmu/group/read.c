@@ -116,23 +116,39 @@ check_lag(struct pmu_group *group, const struct reply *reply)
 }
 
 static __rte_always_inline int
-read_kernel(struct pmu_group *group, uint32_t wanted, uint64_t *values)
+ask_kernel(struct pmu_group *group, struct reply *reply)
 {
 	const volatile struct perf_event_mmap_page *sentinel = group->sentinel;
 	uint32_t seq = sentinel != NULL ? sentinel->lock : 0;
-	struct reply reply;
-	ssize_t len = pmu_perf_read(group->leader_fd, &reply, sizeof(reply));
+	ssize_t len = pmu_perf_read(group->leader_fd, reply, sizeof(*reply));
 	int ret = 0;
 
 	if (unlikely(len != (ssize_t)(3 + group->nb_members) * 8))
-		ret = off_the_pmu(group, &reply, len);
+		ret = off_the_pmu(group, reply, len);
 	else if (unlikely(group->hybrid))
-		ret = check_lag(group, &reply);
+		ret = check_lag(group, reply);
 	if (unlikely(ret < 0))
 		return ret;
 	group->sentinel_seq = seq;
+	return 0;
+}
+
+static __rte_always_inline uint64_t
+count_in(const struct reply *reply, const struct pmu_member *member)
+{
+	return member->base + reply->values[member->place];
+}
+
+static __rte_always_inline int
+read_kernel(struct pmu_group *group, uint32_t wanted, uint64_t *values)
+{
+	struct reply reply;
+	int ret = ask_kernel(group, &reply);
+
+	if (unlikely(ret < 0))
+		return ret;
 	PMU_FOREACH(i, wanted)
-		values[i] = group->members[i].base + reply.values[group->members[i].place];
+		values[i] = count_in(&reply, &group->members[i]);
 	return 0;
 }
 
@@ -212,4 +228,27 @@ pmu_group_read(struct pmu_group *group, uint32_t wanted, uint64_t *values,
 	PMU_FOREACH(i, wanted & group->tsc)
 		values[i] = rte_get_tsc_cycles();
 	return 0;
+}
+
+static __rte_noinline struct __rte_pmu_result
+read_one_of_set(struct pmu_group *group, unsigned int index, struct __rte_pmu_slot *slots)
+{
+	uint64_t values[PMU_MAX_EVENTS];
+	int ret = pmu_group_read(group, PMU_BIT(index), values, slots);
+
+	return (struct __rte_pmu_result){ ret == 0 ? values[index] : 0, ret };
+}
+
+struct __rte_pmu_result
+pmu_group_read_one(struct pmu_group *group, unsigned int index, struct __rte_pmu_slot *slots)
+{
+	const struct pmu_member *member = &group->members[index];
+	struct reply reply;
+	int ret;
+
+	if (((group->tsc | group->paged) & PMU_BIT(index)) ||
+	    ((group->direct & PMU_BIT(index)) && member->page->index != 0))
+		return read_one_of_set(group, index, slots);
+	ret = ask_kernel(group, &reply);
+	return (struct __rte_pmu_result){ likely(ret == 0) ? count_in(&reply, member) : 0, ret };
 }
