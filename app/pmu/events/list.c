@@ -154,7 +154,8 @@ const struct command list_command = {
 	.help = "Usage: dpdk-pmu list [OPTIONS] [PATTERN]\n\n"
 		"List this machine's events and metric sets, and whether this user can count\n"
 		"each now. PATTERN is part of a name, a PMU's name or a shell pattern, in any\n"
-		"case. \"@\" shows the metric sets.\n\n"
+		"case. \"@\" shows the metric sets. Events are only opened: \"check -e\" also\n"
+		"finds one that opens but stays at 0.\n\n"
 		"  --format FORMAT      text (the default) or json\n"
 		"  --vendor-events DIR  Intel's perfmon or Linux's pmu-events, for their names\n",
 	.run = list,
