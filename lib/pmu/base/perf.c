@@ -64,6 +64,7 @@ is_taken(int fd)
 {
 	int none = 0;
 
+	/* Acquire: pairs with the release in pmu_perf_close(), so the last owner has left it. */
 	return !rte_atomic_compare_exchange_strong_explicit(&kept[fd % MAX_KEPT].fd_after, &none,
 							    fd + 1, rte_memory_order_acquire,
 							    rte_memory_order_relaxed);

@@ -67,6 +67,7 @@ park_buffer(unsigned int id, void *arg __rte_unused)
 static int
 unpark_buffer(unsigned int id, void *arg __rte_unused)
 {
+	/* Acquire: pairs with the release in park_buffer(), after the last thread's records. */
 	void *buffer = rte_atomic_exchange_explicit(&parked[id], NULL, rte_memory_order_acquire);
 
 	if (buffer != NULL && RTE_PER_LCORE(trace_mem) == NULL && pmu_eal_is_running())
