@@ -21,9 +21,11 @@ least_coverage=90
 concurrent=(collect_autotest pmu_lifecycle_autotest pmu_sample_autotest pmu_snapshot_autotest
 	pmu_stress_autotest)
 # The library's settings, vendor tables and trace are tested from outside the process.
-outside=(encode list_check recording sample_setting trace_hook)
+outside=(agreement encode list_check recording sample_setting trace_hook vendor_events)
 # One limits the size of files, coverage's too. The other would count the sanitizer's page faults.
 unspoilt='not a_full_disk_leaves_whole_lines and not the_trace_point_has_every_call'
+# This one would preload the sanitized plugin into a program that is not.
+unspoilt+=' and not record_gives_the_application_the_folders_whole_path'
 status=0
 # The test of whether EAL is up prints the trace metadata, which the sanitizers would scan each time.
 export ASAN_OPTIONS=check_printf=0
@@ -79,7 +81,8 @@ from_outside() {
 	local files=("${outside[@]/#/$top/app/test/cli/test_}")
 
 	# These programs may end with the library in use, and LSan cannot see into its mappings.
-	ninja -C "$1" app/pmu/dpdk-pmu app/test/dpdk-test-{trace,regions} examples/dpdk-pmu-forward &&
+	ninja -C "$1" app/pmu/dpdk-pmu app/test/dpdk-test-{trace,regions} \
+		examples/dpdk-pmu-{forward,pipeline} &&
 		ASAN_OPTIONS+=:detect_leaks=0 DPDK_PMU_BUILD=$1 \
 			/usr/bin/python3 -m pytest -q -p no:cacheprovider "${files[@]/%/.py}" \
 			-k "$unspoilt"

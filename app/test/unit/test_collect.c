@@ -83,7 +83,8 @@ static RTE_ATOMIC(bool) blocks, is_blocked;
 static char *
 block(void *arg __rte_unused)
 {
-	for (is_blocked = true; blocks;)
+	rte_atomic_store_explicit(&is_blocked, true, rte_memory_order_relaxed);
+	while (rte_atomic_load_explicit(&blocks, rte_memory_order_relaxed))
 		usleep(1000);
 	return NULL;
 }
@@ -97,16 +98,16 @@ a_blocked_source_does_not_stop_the_collecting(void)
 	unsigned int ms = 0;
 
 	TEST_ASSERT(mkdtemp(dir) != NULL, "no folder");
-	blocks = true;
+	rte_atomic_store_explicit(&blocks, true, rte_memory_order_relaxed);
 	PMU_TEST_OK(rte_pmu_record_add_source("blocks", block, NULL));
 	PMU_TEST_OK(rte_pmu_record_start(dir, 10));
-	while (!is_blocked)
+	while (!rte_atomic_load_explicit(&is_blocked, rte_memory_order_relaxed))
 		usleep(1000);
 	empty_calls(id, 10, 1);
 	bank = pmu_acc_bank(acc_of(id));
 	for (; ms < 30000 && pmu_acc_bank(acc_of(id)) == bank; ms++)
 		usleep(1000);
-	blocks = false;
+	rte_atomic_store_explicit(&blocks, false, rte_memory_order_relaxed);
 	PMU_TEST_OK(rte_pmu_record_stop());
 	remove_tree(dir);
 	TEST_ASSERT(ms < 30000, "the bank was never collected");
@@ -123,6 +124,9 @@ add_count(uint64_t address __rte_unused, uint64_t count, void *sum)
 static int
 each_sample_is_kept_or_counted_as_lost_once(void)
 {
+#ifdef __SANITIZE_THREAD__
+	PMU_TEST_SKIP_UNLESS(0, "TSan's shadow pages take faults of their own");
+#endif
 	PMU_TEST_NEEDS_PERF();
 	PMU_TEST_OK(rte_pmu_sample_start("page-faults", 1));
 	for (unsigned int afterwards = 0; afterwards <= 100; afterwards += 100) {

@@ -21,7 +21,8 @@ static const char *volatile offender;
 	type __wrap_##name parameters; \
 	type __wrap_##name parameters \
 	{ \
-		offender = watching ? #name : offender; \
+		if (watching) \
+			offender = #name; \
 		return __real_##name(__VA_ARGS__); \
 	}
 
@@ -41,7 +42,8 @@ __wrap_rte_log(uint32_t level, uint32_t type, const char *fmt, ...)
 	va_list args;
 	int ret;
 
-	offender = watching ? "rte_log" : offender;
+	if (watching)
+		offender = "rte_log";
 	va_start(args, fmt);
 	ret = rte_vlog(level, type, fmt, args);
 	va_end(args);
