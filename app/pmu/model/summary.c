@@ -201,6 +201,10 @@ warn_if_empty(const struct summary *summary)
 {
 	const struct filter *filter = &summary->run->filter;
 
+	/* An lcore that is hung or stopped makes no calls, and is measured all the same. */
+	for (size_t l = 0; filter->regions == NULL && l < summary->lcores.count; l++)
+		if (lcore_is_followed(summary->lcores.at[l]))
+			return;
 	if (json_array_size(doc_at(summary->out, "regions")) > 0 ||
 	    (filter->regions == NULL && (json_array_size(doc_at(summary->out, "counters")) > 0 ||
 					 json_array_size(doc_at(summary->out, "functions")) > 0)))

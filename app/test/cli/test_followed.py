@@ -111,6 +111,7 @@ def test_a_hang_is_in_every_output_while_it_lasts(pmu, run):
         "ongoing": True, "duration_ns": 2.2e9, "off_cpu_ns": MS, "region": "port0.rx0",
         "time_ns": NOON + 800 * MS}.items()
     assert report["warning_ids"] == ["hung-lcore"] and "2.200 s" in report["warnings"][0]
+    assert pmu.json("report", "--from=1s", path)["warning_ids"] == ["hung-lcore"]
     assert "STILL HUNG" in pmu("report", path).stdout
     assert "hung for 2.20 s" in pmu("report", "--format=html", path).stdout
     assert "HUNG for 2.20 s" in pmu("top", path).stdout
