@@ -16,6 +16,10 @@
 /* An estimate rests on only some of the calls, and the kernel's clock is not the tsc. */
 #define CPU_TIME_SLACK 1.1
 
+/* An estimate is rough if it is from fewer calls, or has a larger standard error. */
+#define ROUGH_CALLS 10
+#define ROUGH_ERROR 0.25
+
 static bool
 is_cpu_time(const struct event *event)
 {
@@ -69,6 +73,21 @@ doubt_shares(struct run *run, const struct row *row, const json_t *entry)
 	}
 }
 
+/* A row with only a few calls left out is nearly exact, however few were timed. */
+static void
+doubt_sample(struct run *run, const struct row *row, const json_t *entry)
+{
+	const json_t *time = json_object_get(doc_at(entry, "events"), "tsc");
+	double untimed = doc_number(time, "untimed_calls");
+
+	if (untimed >= ROUGH_CALLS && (doc_number(time, "calls") - untimed < ROUGH_CALLS ||
+				       doc_number(time, "sampling_error") > ROUGH_ERROR))
+		RUN_WARN(run, "rough-estimates",
+			 "The costs of {names} are rough, because too few calls were timed. Record "
+			 "for longer, or with --exact.",
+			 .name = row->region->name);
+}
+
 void
 doubt_row(struct run *run, const struct row *row, const json_t *entry)
 {
@@ -82,6 +101,7 @@ doubt_row(struct run *run, const struct row *row, const json_t *entry)
 			 "{Lcores} could not read some event in some calls, "
 			 "which are left out of that event's figures.",
 			 .lcore = &row->lcore->id);
+	doubt_sample(run, row, entry);
 	for (unsigned int c = 0; c < row->stats.width; c++) {
 		if (row->stats.figures[c].sums.skipped > 0)
 			RUN_WARN(run, "estimates",

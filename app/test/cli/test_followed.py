@@ -201,7 +201,9 @@ def test_a_sleep_is_listed_only_beside_drops(pmu, run):
 
 @pytest.mark.parametrize("timed, known", [(9, 0), (10, 1), (499, 1), (500, 2), (5000, 3)])
 def test_a_percentile_needs_enough_timed_calls(view, timed, known):
-    time = one(view([lcore(), row({50: 100_000}, timed=timed)])["regions"])["events"]["tsc"]
+    found = view([lcore(), row({50: 100_000}, timed=timed)])
+    time = one(found["regions"])["events"]["tsc"]
+    assert found["warning_ids"] == ["rough-estimates"] * (timed < 10)
     assert [time[key] for key in ("p50", "p99", "p999")] == [50] * known + [None] * (3 - known)
     assert (time["estimate"], time["max"], time["per_item"]) == (True, 50, 50)
 
