@@ -53,6 +53,10 @@ executable('dpdk-test-known', 'known_workload.c', 'test_pmu_common.c',
 # Driven by cli/ports.py and guest/record.sh.
 executable('dpdk-test-ports', 'port_steps.c', dependencies: [dpdk_dep, threads_dep])
 
+# Driven by cli/test_engine.py and guest/record.sh.
+executable('dpdk-test-loads', 'port_loads.c', include_directories: pmu_inc,
+        dependencies: [dpdk_dep, threads_dep])
+
 # Driven by cli/hosted.py. The second has a driver beneath the plugin.
 executable('dpdk-test-host', 'host_steps.c', dependencies: [dpdk_dep, threads_dep])
 executable('dpdk-test-host-mock', 'host_steps.c',

@@ -16,7 +16,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <rte_cycles.h>
 #include <rte_dev.h>
 #include <rte_ethdev.h>
 #include <rte_malloc.h>
@@ -25,7 +24,6 @@
 #endif
 
 #define BURST 32
-#define PART_BURST 24
 #define BURSTS 100
 #define MBUFS 1023
 #define NEED(condition) ((condition) ? (void)0 : rte_exit(99, "failed: %s\n", #condition))
@@ -89,7 +87,7 @@ step_sleep(void)
 	usleep(500 * 1000);
 }
 
-/* It ends on a receive, so its last span is never closed by a callback. */
+/* It ends on a receive, so no poll ends its last burst. */
 static void
 step_sink(void)
 {
@@ -304,69 +302,6 @@ step_single(void)
 }
 
 static void
-spin(unsigned long turns)
-{
-	while (turns-- > 0)
-		__asm__ volatile("");
-}
-
-/* Queue 1's packets take twice the work of queue 0's. */
-static void
-poll_buffered(struct rte_eth_dev_tx_buffer *buffer, uint16_t queue, uint16_t room)
-{
-	struct rte_mbuf *packets[BURST];
-
-	for (uint16_t i = 0, count = receive(0, queue, packets, room); i < count; i++) {
-		spin(1000 << queue);
-		sent += rte_eth_tx_buffer(0, 0, buffer, packets[i]);
-	}
-}
-
-static struct rte_eth_dev_tx_buffer *
-buffer_create(void)
-{
-	struct rte_eth_dev_tx_buffer *buffer = calloc(1, RTE_ETH_TX_BUFFER_SIZE(BURST));
-
-	NEED(rte_eth_tx_buffer_init(buffer, BURST) == 0);
-	return buffer;
-}
-
-/* One poll in 100 has packets. They are sent when the buffer fills, or after some empty polls. */
-static void
-step_idle(void)
-{
-	struct rte_eth_dev_tx_buffer *buffer = buffer_create();
-
-	for (unsigned int poll = 0; poll < 20 * 1000; poll++) {
-		poll_buffered(buffer, poll % 2, poll / 2 % 100 == 50 ? PART_BURST : 0);
-		if (poll % 500 == 499)
-			sent += rte_eth_tx_buffer_flush(0, 0, buffer);
-	}
-	free(buffer);
-}
-
-/* What those packets cost by the clock, with no empty polls. The least leaves interrupts out. */
-static void
-step_cost(void)
-{
-	struct rte_eth_dev_tx_buffer *buffer = buffer_create();
-
-	for (uint16_t queue = 0; queue < 2; queue++) {
-		uint64_t least = UINT64_MAX;
-
-		for (unsigned int turn = 0; turn < 10; turn++) {
-			uint64_t begin = rte_get_tsc_cycles();
-
-			for (unsigned int poll = 0; poll < 4; poll++)
-				poll_buffered(buffer, queue, PART_BURST);
-			least = RTE_MIN(least, rte_get_tsc_cycles() - begin);
-		}
-		printf("rx%u %.1f ns\n", queue, 1e9 * least / rte_get_tsc_hz() / (4 * PART_BURST));
-	}
-	free(buffer);
-}
-
-static void
 on_signal(int number __rte_unused)
 {
 	quit = true;
@@ -444,11 +379,10 @@ static const struct step {
 	const char *name;
 	void (*run)(void);
 } steps[] = {
-	STEP(churn),	STEP(fail),   STEP(forward), STEP(generate), STEP(handle),
-	STEP(reraise),	STEP(idle),   STEP(cost),    STEP(plug),     STEP(retry),
-	STEP(single),	STEP(sink),   STEP(sleep),   STEP(start),    STEP(starve),
-	STEP(stranger), STEP(thread), STEP(unplug),  STEP(wait),     STEP(worker),
-	STEP(halves),	STEP(singly), STEP(nibble),  STEP(beacon),   STEP(sender),
+	STEP(churn),  STEP(fail),     STEP(forward), STEP(generate), STEP(handle), STEP(reraise),
+	STEP(plug),   STEP(retry),    STEP(single),  STEP(sink),     STEP(sleep),  STEP(start),
+	STEP(starve), STEP(stranger), STEP(thread),  STEP(unplug),   STEP(wait),   STEP(worker),
+	STEP(halves), STEP(singly),   STEP(nibble),  STEP(beacon),   STEP(sender),
 #ifdef OWN_REGIONS
 	STEP(own),
 #endif

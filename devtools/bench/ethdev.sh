@@ -9,6 +9,6 @@ set -euo pipefail
 
 install_packages dpdk-dev
 read -ra flags < <(pkg-config --cflags --libs libdpdk)
-cc -O3 -D_GNU_SOURCE -shared -fPIC -o "$build/ethdev_floor.so" "$top/devtools/bench/ethdev_floor.c" \
+cc -O3 -D_GNU_SOURCE -I"$top/lib/pmu" -o "$build/ethdev_turns" "$top/devtools/bench/ethdev_turns.c" \
 	"${flags[@]}"
-exec python3 "$top/devtools/bench/ethdev.py" "$build/app/pmu/dpdk-pmu" "$build/ethdev_floor.so"
+exec python3 "$top/devtools/bench/ethdev.py" "$build/app/pmu/dpdk-pmu" "$build/ethdev_turns"

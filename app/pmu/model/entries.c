@@ -353,6 +353,10 @@ summary_call(struct run *run, const struct call *call)
 			  call->unwatched || call->lcore->unwatched ? json_null() :
 								      json_boolean(call->preempted),
 			  "events", events, "standouts", standouts));
+	/* A burst that was not timed has spans too, but which was the longest is not known. */
+	if (json_object_get(out, "span") == NULL && lcore_is_followed(call->lcore) && !call->idle &&
+	    call->region->spans[1] != NULL)
+		json_object_set_new(out, "span", json_null());
 	json_object_update_new(
 		out, json_pack("{so sb sb}", "off_cpu_ns",
 			       summary_real(has_off_cpu(call) ? ticks_to_ns(call->lcore,

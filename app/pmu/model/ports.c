@@ -154,8 +154,9 @@ ports_add_queue(struct run *run, const struct queue *part)
 	queue->refused += part->refused;
 	queue->max_gap_ns = fmax(queue->max_gap_ns, part->max_gap_ns);
 	/* A queue can be set up again with another size, so keep the pair that was the fullest. */
-	if (part->size > 0 && (double)part->depth * (double)queue->size >=
-				      (double)queue->depth * (double)part->size) {
+	if (part->size > 0 ? (double)part->depth * (double)queue->size >=
+				     (double)queue->depth * (double)part->size :
+			     queue->size == 0 && part->depth > queue->depth) {
 		queue->depth = part->depth;
 		queue->size = part->size;
 	}
@@ -209,7 +210,7 @@ queue_json(struct run *run, const struct queue *queue)
 		(json_int_t)queue->lcore, "max_gap_ns", summary_real(queue->max_gap_ns), "packets",
 		summary_count(queue->packets), "calls", summary_count(queue->calls), "refused",
 		count_if(queue->is_tx && queue->is_exact, queue->refused), "depth",
-		count_if(queue->size > 0, queue->depth), "size",
+		count_if(queue->size > 0 || queue->depth > 0, queue->depth), "size",
 		count_if(queue->size > 0, queue->size)));
 }
 

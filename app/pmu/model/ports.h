@@ -45,7 +45,7 @@ struct queue {
 	bool is_exact; /* Or else it is from version 1.0.0, whose Tx packets are those offered. */
 	const struct region *region; /* Or NULL. */
 	uint64_t packets, calls, refused;
-	uint64_t depth, size; /* The size is 0 if they were not read. */
+	uint64_t depth, size; /* Each is 0 if it was not read. */
 	double max_gap_ns;
 };
 

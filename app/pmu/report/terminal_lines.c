@@ -46,7 +46,7 @@ terminal_call(unsigned int indent, const json_t *call)
 	if (strcmp(kind, "busy") != 0)
 		cli_extend(&line, strcmp(kind, "gap") == 0 ? "gap after " : "idle poll of ");
 	cli_extend(&line, "%s", doc_text(call, "region"));
-	if (doc_at(call, "span") != NULL)
+	if (json_is_string(doc_at(call, "span")))
 		cli_extend(&line, " %s", doc_text(call, "span"));
 	if (doc_number(call, "items") > 0)
 		cli_extend(&line, ", %s packet%s", COUNT(call, "items"), plural(call, "items"));

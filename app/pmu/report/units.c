@@ -176,6 +176,8 @@ units_depth(const json_t *queue)
 		snprintf(out.text, sizeof(out.text), "%.16s of %.16s",
 			 units_count(doc_number(queue, "depth")).text,
 			 units_count(doc_number(queue, "size")).text);
+	else if (!isnan(doc_number(queue, "depth")))
+		out = units_count(doc_number(queue, "depth"));
 	return out;
 }
 

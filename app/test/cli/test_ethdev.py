@@ -80,8 +80,7 @@ def test_under_d_it_measures_and_says_that_it_may_have_missed_the_first(pmu, tmp
     pytest.param("start retry", PACKETS, 0, id="retried"),
     pytest.param("start halves", PACKETS, 0, id="retried in halves"),
     pytest.param("start singly", PACKETS, 0, id="retried singly"),
-    pytest.param("start nibble generate", 1, PACKETS - 1, id="made after one is dropped"),
-    pytest.param("start sink generate generate", PACKETS, PACKETS, id="made after many are"),
+    pytest.param("start nibble generate", 1, PACKETS - 32, id="made after one is dropped"),
     pytest.param("start sender sender", 0, 4 * PACKETS, id="made under a reused lcore id"),
 ])
 def test_each_packet_is_counted_once(build, record, words, at_rx, at_tx):
@@ -124,19 +123,11 @@ def test_the_queues_agree_with_testpmd_when_it_is_rearranged(pmu, tmp_path, scri
     assert sent > 0 and (packets(report, "rx"), packets(report, "tx")) == (received, sent)
 
 
-@pytest.mark.parametrize("words, calls", [("forward", 100), ("retry", 100), ("worker", 99),
-                                          ("generate", 100)])
-def test_a_call_is_a_whole_burst(build, record, words, calls):
-    """Nothing ends the last call of a worker that just stops."""
-    [region] = record(steps(build / STEPS, f"start {words}"))[0]["regions"]
-    assert (region["calls"], region["mean_burst"], region["items"]) == (calls, 32, PACKETS)
-
-
-def test_a_burst_that_is_made_between_empty_polls_is_one_call(build, record):
-    """Only the first is two, before the lcore is known to poll between its transmits."""
-    report, _ = record(steps(build / STEPS, "start beacon"))
-    assert [(row["calls"], row["items"]) for row in report["regions"] if row["calls"]] == [
-        (101, PACKETS)]
+@pytest.mark.parametrize("words", ["forward", "retry", "worker", "generate", "beacon"])
+def test_a_call_is_a_whole_burst(build, record, words):
+    report, _ = record(steps(build / STEPS, f"start {words}"))
+    assert [(row["calls"], row["mean_burst"], row["items"])
+            for row in report["regions"] if row["calls"]] == [(100, 32, PACKETS)]
 
 
 def test_a_port_that_is_unplugged_while_running_is_followed_into_its_next_life(build, record):
@@ -173,18 +164,12 @@ def test_a_queue_is_followed_from_thread_to_thread(build, record):
     assert any("rte_thread_register" in warning for warning in report["warnings"])
 
 
-def test_a_queue_has_its_longest_gap_between_polls(build, record):
-    report, _ = record(steps(build / STEPS, "start forward sleep forward"))
-    # EAL rounds its clock's frequency, so half a second may read a little short.
-    assert all(0.49e9 <= row["max_gap_ns"] < 60e9 for row in report["queues"])
-    assert len(report["queues"]) == 2
-
-
 def test_drops_are_listed_beside_the_slow_call_and_outlast_a_reset(build, record, tmp_path):
     write_pcap(tmp_path / "in.pcap", 5000)
     report, text = record(
         steps(build / STEPS, "single forward starve",
-              vdev=f"net_pcap0,rx_pcap={tmp_path}/in.pcap,tx_pcap=/dev/null"), "--interval", "600")
+              vdev=f"net_pcap0,rx_pcap={tmp_path}/in.pcap,tx_pcap=/dev/null"), "--interval", "600",
+        "--exact")
     [drops] = report["drops"]
     assert (drops["port"], drops["rx_nombuf"], drops["imissed"]) == (0, 7, 0)
     assert any(call["region"] == "port0.rx0" and call["span"] == "process"

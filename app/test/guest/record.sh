@@ -41,17 +41,32 @@ dpdk-pmu diff --fail-above 20% /tmp/io /tmp/csum
 [ $? = 1 ]
 verdict diff_shows_that_csum_costs_more_than_io
 
-# near QUEUE: within 5% of its cost with no plugin, where a nanosecond is an instruction.
-near() {
-	# shellcheck disable=SC2046 # Two words.
-	between $(awk -v queue="$1" '$1 == queue { print $2 * 0.95, $2 * 1.05 }' /tmp/cost) \
-		"$(figure /tmp/idle "port0.$1" per_item)"
+# spans LOAD ROUNDS [OPTION]: each span's instructions against the load's own count of them.
+spans() {
+	rm -rf /tmp/load
+	dpdk-pmu record $3 -o /tmp/load -- dpdk-test-loads $EAL_ARGS --vdev net_null0 -- "$1" "$2" \
+		>/tmp/log 2>&1 &&
+		dpdk-pmu report --format json /tmp/load | tr -d '", ' | awk -F: '
+			NR == FNR { if (split($0, word, " ") == 4 && word[1] == "truth")
+				truth[word[2] " " word[3]] = word[4]; next }
+			$1 == "name" && $2 ~ /^port0/ { queue = $2; span = "" }
+			$1 == "name" && $2 !~ /^port0/ { span = $2 }
+			$1 == "instructions" && $2 + 0 > 0 && (queue " " span) in truth {
+				error = $2 / truth[queue " " span] - 1
+				printf "%s %s %+.1f%%; ", queue, span, 100 * error
+				good += error > -0.03 && error < 0.03
+				delete truth[queue " " span]
+			}
+			END { print ""; exit good != 6 }' /tmp/log -
+	verdict "each_span_is_within_3_percent_of_its_truth_under_the_$1_load${3:+_with_every_call_timed}"
 }
 
-dpdk-test-ports $EAL_ARGS --vdev net_null0 -- start cost 2>/tmp/log | tee /tmp/cost &&
-	dpdk-pmu record -o /tmp/idle -- dpdk-test-ports $EAL_ARGS --vdev net_null0 -- start idle \
-		>/tmp/log 2>&1 && near rx0 && near rx1
-verdict two_idle_queues_with_buffered_transmit_get_their_known_costs
+spans saturated 20000
+spans saturated 2000 --exact
+spans light 40
+spans between 20000
+spans buffered 10000
+spans periodic 20480
 
 shared='-l 0 -m 32 --no-pci --no-telemetry --vdev net_null0'
 dpdk-pmu record -o /tmp/both -- sh -c "

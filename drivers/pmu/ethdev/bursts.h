@@ -42,12 +42,9 @@ ethdev_port_is_inner(const struct ethdev_port *port)
 	       (flags != NULL && (*(const volatile uint32_t *)flags & ETHDEV_BONDING_MEMBER));
 }
 
-/* As struct host_source's start. */
-bool ethdev_bursts_start(void);
-
 /*
- * These four come from any thread, with no lock held. Those of one port never overlap, and come
- * in the order (started, check..., stopping)..., gone. Those of two ports may overlap.
+ * These three come from any thread, with no lock held. Those of one port never overlap, and come
+ * in the order (started, check..., stopping)... Those of two ports may overlap.
  */
 
 /* rte_eth_fp_ops has the driver's functions. */
@@ -64,12 +61,6 @@ bool ethdev_bursts_check(const struct ethdev_port *port);
  * If it goes on running after all, started follows, with the table as it was left here.
  */
 void ethdev_bursts_stopping(const struct ethdev_port *port);
-
-/* Its device has been closed or removed. The id may come back as another device. */
-void ethdev_bursts_gone(const struct ethdev_port *port);
-
-/* The calling thread is about to change a port, or has just done so. That is no packet's cost. */
-void ethdev_bursts_break(void);
 
 /* Each queue's figures on each lcore since the last call. */
 json_t *ethdev_queues_json(void);

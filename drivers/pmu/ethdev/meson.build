@@ -2,7 +2,7 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 
 plugin_sources += files('drops.c', 'gate.c', 'mempools.c', 'ports.c')
-plugin_sources += files('queues.c', 'spans.c')
+plugin_sources += files('queues.c', 'slots.c')
 plugin_calls += meson.current_source_dir() / 'calls.h'
 plugin_dpdk_libs += 'ethdev'
 

@@ -16,6 +16,7 @@
 #include "calls.h"
 #include "compat/eal.h"
 #include "drops.h"
+#include "engine/engine.h"
 #include "gate.h"
 #include "mempools.h"
 
@@ -218,7 +219,6 @@ mark_stopped(struct port *port)
 static void
 mark_gone(struct port *port)
 {
-	ethdev_bursts_gone(&port->public);
 	pthread_mutex_lock(&lock);
 	/* A port that comes and goes without end must not fill the memory with nothing. */
 	if (port->is_listed && (!port->has_gone || ethdev_drops_any(&port->drops)))
@@ -308,7 +308,7 @@ after_read(const struct host_call *call)
 static void
 before_change(struct host_call *call)
 {
-	ethdev_bursts_break();
+	engine_break();
 	if (call->kind != ETHDEV_REMOVES) {
 		enter(&ports[call->subject], call->kind == ETHDEV_STOPS);
 		return;
@@ -338,7 +338,7 @@ after_change(const struct host_call *call)
 		rte_atomic_store_explicit(&port->remover, NULL, rte_memory_order_relaxed);
 		leave(port);
 	}
-	ethdev_bursts_break();
+	engine_break();
 }
 
 static bool
@@ -391,10 +391,8 @@ on_port_event(uint16_t id, enum rte_eth_event_type type, void *arg __rte_unused,
 static bool
 start(bool sees_calls)
 {
-	const char *asked = secure_getenv("RTE_PMU_READ_STATS");
-
 	sees_starts = sees_calls;
-	reads_any_driver = host_sees_all_calls() || (asked != NULL && strcmp(asked, "1") == 0);
+	reads_any_driver = host_sees_all_calls() || host_setting_is_on("RTE_PMU_READ_STATS");
 	FOREACH_PORT(port)
 	port->public.id = (uint16_t)(port - ports);
 	if (rte_eth_dev_callback_register(RTE_ETH_ALL, RTE_ETH_EVENT_NEW, on_port_event, NULL) ||
@@ -403,7 +401,7 @@ start(bool sees_calls)
 		host_note("Ports are not measured: DPDK has no memory to tell the plugin of them.");
 		return false;
 	}
-	if (!ethdev_bursts_start())
+	if (!engine_start(sees_calls))
 		return false;
 	/* A secondary process finds its ports running. */
 	FOREACH_PORT(port)
@@ -464,7 +462,7 @@ poll_ports(void)
 static void
 finish(void)
 {
-	ethdev_bursts_break();
+	engine_break();
 	look_at_mempools();
 	FOREACH_PORT(port)
 	enter(port, true);

@@ -21,6 +21,7 @@
 
 #include "base/elf_note.h"
 #include "parts.h"
+#include "region/feed.h"
 
 struct host_functions host_pmu;
 static struct host_functions other; /* Of the application's copy, if that is too old. */
@@ -42,6 +43,7 @@ try_object(struct dl_phdr_info *object, size_t info_size __rte_unused, void *arg
 		return false;
 	lookup = (rte_pmu_lookup_t)((uintptr_t)offset + *offset);
 	HOST_FUNCTIONS(LOOK_UP)
+	whole = whole && found.feed_ops_get(PMU_FEED_VERSION) != NULL;
 	*(whole ? &host_pmu : &other) = found;
 	return whole;
 }

@@ -50,6 +50,18 @@ host_sees_all_calls(void)
 	return sight == HOST_SEES_ALL;
 }
 
+bool
+host_setting_is_on(const char *name)
+{
+	const char *value = secure_getenv(name);
+	bool on = false;
+
+	if (value != NULL && value[strspn(value, PMU_BLANKS)] != '\0' &&
+	    !pmu_parse_switch(value, &on))
+		host_note("%s is ignored: write 1 or 0.", name);
+	return on;
+}
+
 static bool
 is_running(void)
 {

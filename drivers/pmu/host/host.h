@@ -14,6 +14,7 @@
 
 #include <jansson.h>
 #include <rte_common.h>
+#include <rte_pmu_plugin.h>
 #include <rte_pmu_record.h>
 #include <rte_pmu_region.h>
 
@@ -30,16 +31,13 @@
  * They are reached through pointers, since the application may have its own copy.
  */
 #define HOST_FUNCTIONS(X) \
+	X(feed_ops_get) \
 	X(init) \
-	X(lap_end) \
 	X(lap_register) \
-	X(lap_split) \
 	X(last_error) \
 	X(record_add_source) \
 	X(record_start) \
-	X(record_stop) \
-	X(region_register) \
-	X(region_register_span)
+	X(record_stop)
 
 #define HOST_POINTER(name) __typeof__(rte_pmu_##name) *name;
 
@@ -93,6 +91,9 @@ void host_source_register(struct host_source *source);
 
 /* Whether every call in the sources' calls.h is seen, and not only those of an earlier release. */
 bool host_sees_all_calls(void);
+
+/* Whether a setting of the environment says yes. One that says neither yes nor no gets a note. */
+bool host_setting_is_on(const char *name);
 
 /* Log a sentence once, and put it among the report's warnings. For any thread, off the fast path.
  */

@@ -112,19 +112,10 @@ pmu_setting(const char *name)
 int
 pmu_setting_switch(const char *name, bool *on)
 {
-	static const char *const words[] = { "0", "1", "off", "on", "no", "yes", "false", "true" };
 	const char *value = pmu_setting(name);
 
-	if (value == NULL)
+	if (value == NULL || pmu_parse_switch(value, on))
 		return 0;
-	for (size_t i = 0; i < RTE_DIM(words); i++) {
-		const char *rest = pmu_name_after(value + strspn(value, PMU_BLANKS), words[i]);
-
-		if (rest != NULL && rest[strspn(rest, PMU_BLANKS)] == '\0') {
-			*on = i % 2 == 1;
-			return 0;
-		}
-	}
 	return pmu_fail(-EINVAL, "%s=%s: write 1 or 0.", name, value);
 }
 

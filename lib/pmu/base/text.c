@@ -95,3 +95,19 @@ pmu_parse_range(const char *text, uint64_t *first, uint64_t *last)
 		return text + 1;
 	return *text == '\0' ? text : NULL;
 }
+
+bool
+pmu_parse_switch(const char *text, bool *on)
+{
+	static const char *const words[] = { "0", "1", "off", "on", "no", "yes", "false", "true" };
+
+	for (size_t i = 0; i < sizeof(words) / sizeof(words[0]); i++) {
+		const char *rest = pmu_name_after(text + strspn(text, PMU_BLANKS), words[i]);
+
+		if (rest != NULL && rest[strspn(rest, PMU_BLANKS)] == '\0') {
+			*on = i % 2 == 1;
+			return true;
+		}
+	}
+	return false;
+}

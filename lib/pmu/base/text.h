@@ -28,6 +28,9 @@ const char *pmu_parse_number(const char *text, uint64_t *value);
  */
 bool pmu_parse_duration(const char *text, int64_t bare_ns, int64_t *ns);
 
+/* Yes or no, in any of the usual words. False for anything else. */
+bool pmu_parse_switch(const char *text, bool *on);
+
 /* One "3" or "0-7" of a list with commas. Returns the start of the next, or NULL. */
 const char *pmu_parse_range(const char *text, uint64_t *first, uint64_t *last);
 

@@ -44,7 +44,6 @@ setup(struct pmu_feed_setup *setup)
 		return false;
 	layout = &self->layout;
 	*setup = (struct pmu_feed_setup){
-		.switch_lock = self->context.switch_seq.lock,
 		.direct_mask = columns_of(layout, PMU_FIRST(layout->nb_direct) << 1),
 		.page_mask = columns_of(layout, layout->page_mask),
 		.syscall_mask = columns_of(layout, layout->syscall_mask),
@@ -79,6 +78,7 @@ read_columns(enum pmu_syscall syscall, struct pmu_feed_reading *reading)
 		reading->values[self->layout.column[l]] = now.values[l];
 		reading->valid |= (now.valid >> l & 1) << self->layout.column[l];
 	}
+	reading->switches = now.switches;
 	reading->breaks = now.breaks;
 	pmu_region_leave(self);
 }

@@ -34,13 +34,12 @@ struct pmu_feed {
 
 /* How the calling lcore measures at present. The masks are of columns. */
 struct pmu_feed_setup {
-	const volatile uint32_t *switch_lock; /* Moves whenever the lcore is given its CPU. */
 	uint32_t direct_mask;
 	uint32_t page_mask; /* These change only when the lcore loses its CPU. */
 	uint32_t syscall_mask;
 	uint32_t absent_mask;
 	unsigned int sparse;
-	bool watched; /* Or else switch_lock never moves. */
+	bool watched; /* Or else a reading's switches never change. */
 	bool ordered;
 	bool traced;
 	bool has_regions; /* The application measures regions of its own. */
@@ -50,6 +49,7 @@ struct pmu_feed_setup {
 struct pmu_feed_reading {
 	uint64_t values[PMU_COLUMNS];
 	uint32_t valid;
+	uint32_t switches; /* It changes whenever the lcore has lost its CPU. */
 	uint32_t breaks; /* Counts from two readings can be compared only if this is the same. */
 };
 

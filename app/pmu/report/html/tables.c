@@ -184,7 +184,7 @@ put_what(const json_t *call)
 	if (strcmp(kind, "busy") != 0)
 		fputs(strcmp(kind, "gap") == 0 ? "gap after " : "idle poll of ", stdout);
 	html_name(doc_text(call, "region"));
-	if (doc_at(call, "span") != NULL) {
+	if (json_is_string(doc_at(call, "span"))) {
 		putchar(' ');
 		html_name(doc_text(call, "span"));
 	}

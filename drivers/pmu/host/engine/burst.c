@@ -1,0 +1,354 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Gathering a timed burst's pieces, and adding it to its queue's sums. */
+
+#include <string.h>
+
+#include "state.h"
+
+/* What takes so many times as long as a usual burst is of another kind. */
+#define FAR_LONGER 4
+
+#define RECENT_TIMES 8
+
+void
+engine_burst_open(struct engine_lcore *lcore, enum engine_burst_kind kind, struct engine_use *use,
+		  uint64_t start)
+{
+	struct engine_burst *burst = &lcore->burst;
+
+	memset(burst, 0, offsetof(struct engine_burst, nesting));
+	for (unsigned int c = 0; c < lcore->width; c++)
+		burst->costs[c] = (struct engine_cost){ .given = 0 };
+	burst->kind = kind;
+	burst->use = use;
+	burst->start = start;
+	burst->valid = (UINT32_C(1) << lcore->width) - 1;
+	burst->with_syscall = lcore->with_syscall;
+	burst->follows_regions = lcore->setup.has_regions && kind == ENGINE_WHOLE;
+	if (burst->follows_regions) {
+		engine.ops->nesting_begin();
+		engine.ops->nesting_read(start, &burst->nesting);
+	}
+}
+
+static void
+add_time(struct engine_lcore *lcore, const struct engine_piece *piece)
+{
+	lcore->burst.ticks += (double)piece->ticks - piece->overhead[PMU_COLUMN_TIME];
+	lcore->burst.off_cpu += piece->off_cpu;
+	lcore->burst.switched |= piece->switched;
+}
+
+void
+engine_burst_wait(struct engine_lcore *lcore, const struct engine_piece *piece)
+{
+	add_time(lcore, piece);
+	engine_lost_aside(lcore, piece);
+	for (unsigned int c = 1; c < lcore->width; c++)
+		if (engine_has(lcore->setup.page_mask & piece->valid, c))
+			lcore->burst.costs[c].spans[ENGINE_PROCESS] += engine_piece_cost(piece, c);
+}
+
+void
+engine_burst_charge(struct engine_lcore *lcore, const struct engine_piece *piece,
+		    enum engine_span span)
+{
+	struct engine_burst *burst = &lcore->burst;
+
+	burst->span_ticks[span] += (double)piece->ticks;
+	if (unlikely(piece->ticks - piece->off_cpu >= engine.outlier_ticks)) {
+		burst->is_unexplained = true;
+		engine_burst_wait(lcore, piece);
+		return;
+	}
+	add_time(lcore, piece);
+	lcore->own += piece->overhead[PMU_COLUMN_TIME];
+	lcore->sums.off_cpu += piece->off_cpu;
+	burst->valid &= piece->valid;
+	for (unsigned int c = 0; c < lcore->width; c++)
+		burst->costs[c].spans[span] += engine_piece_cost(piece, c);
+}
+
+void
+engine_burst_give(struct engine_lcore *lcore, const struct engine_piece *piece, double share,
+		  struct engine_use *to)
+{
+	for (unsigned int c = 0; c < lcore->width && !lcore->burst.is_unexplained; c++) {
+		struct engine_column *column =
+			engine_has(piece->valid, c) ? engine_column(to, c) : NULL;
+
+		if (column == NULL)
+			continue;
+		column->totals.timed.spans[ENGINE_TRANSMIT] += share * engine_piece_cost(piece, c);
+		lcore->burst.costs[c].given += share * engine_piece_cost(piece, c);
+	}
+}
+
+/*
+ * A counted burst that was far longer than usual may be of a kind that no sample has met. Its
+ * events are those since counting began, less what the rest of that time usually has.
+ */
+void
+engine_burst_excess(struct engine_lcore *lcore, const struct engine_piece *piece)
+{
+	const struct pmu_feed_reading *from = &lcore->mark, *to = piece->to;
+	uint32_t columns = from->breaks == to->breaks ? from->valid & to->valid : 0;
+	double ticks = (double)(int64_t)(to->values[0] - from->values[0] - piece->off_cpu);
+	double excess = (double)(piece->ticks - piece->off_cpu) - lcore->usual_ticks;
+	double *recent = lcore->recent_counts;
+
+	if ((columns & lcore->setup.direct_mask) != lcore->setup.direct_mask)
+		return;
+	if (piece->ticks < engine.look_ticks && from->switches == to->switches) {
+		for (unsigned int c = 0; c < lcore->width; c++)
+			if (engine_has(1 | lcore->setup.direct_mask, c))
+				recent[c] += (double)(int64_t)(to->values[c] - from->values[c]) -
+					     recent[c] / RECENT_TIMES;
+		return;
+	}
+	if (lcore->burst.kind != ENGINE_REST || lcore->burst.is_unexplained || recent[0] <= 0 ||
+	    excess < FAR_LONGER * lcore->usual_ticks)
+		return;
+	lcore->burst.use->detail->tally.excess_ticks += (uint64_t)excess;
+	for (unsigned int c = 1; c < lcore->width; c++) {
+		struct engine_column *column = engine_has(lcore->setup.direct_mask, c) ?
+						       engine_column(lcore->burst.use, c) :
+						       NULL;
+
+		if (column != NULL)
+			column->totals.timed.spans[ENGINE_PROCESS] +=
+				(double)(int64_t)(to->values[c] - from->values[c]) -
+				recent[c] / recent[0] * (ticks - excess);
+	}
+}
+
+static double
+total_of(const struct engine_cost *cost)
+{
+	return cost->spans[ENGINE_RECEIVE] + cost->spans[ENGINE_PROCESS] +
+	       cost->spans[ENGINE_TRANSMIT];
+}
+
+static uint64_t
+whole(double value)
+{
+	return value > 0 ? (uint64_t)(int64_t)(value + 0.5) : 0;
+}
+
+static void
+add_sums(struct engine_sums *to, const struct engine_sums *from)
+{
+	to->calls += from->calls;
+	to->items += from->items;
+	for (unsigned int span = 0; span < ENGINE_SPANS; span++)
+		to->spans[span] += from->spans[span];
+	to->inner += from->inner;
+	to->inner_unknown += from->inner_unknown;
+}
+
+/* A burst that was held up is not like those that it would stand for. */
+static bool
+is_fair_sample(const struct engine_lcore *lcore)
+{
+	const struct engine_burst *burst = &lcore->burst;
+	double in_driver = burst->span_ticks[ENGINE_RECEIVE] + burst->span_ticks[ENGINE_TRANSMIT];
+
+	return burst->weight > 0 && !burst->switched && burst->off_cpu == 0 &&
+	       burst->ticks < (double)engine.stall_ticks &&
+	       (in_driver < (double)engine.look_ticks / 4 ||
+		in_driver < FAR_LONGER * lcore->usual_ticks);
+}
+
+/* A call's sums in one column. */
+static void
+add_call(struct engine_lcore *lcore, struct engine_column *column, const struct engine_cost *cost,
+	 struct engine_sums *sums, bool is_sample)
+{
+	struct engine_sample *sample = &column->totals.sample;
+	double ticks = total_of(&lcore->burst.costs[PMU_COLUMN_TIME]);
+
+	sums->calls = 1;
+	sums->items = lcore->burst.items;
+	if (!is_sample)
+		return;
+	add_sums(&sample->sums, sums);
+	sample->sends += lcore->burst.sends;
+	sample->ticks += ticks;
+	sample->ticks_squared += ticks * ticks;
+	sample->product += ticks * total_of(cost);
+}
+
+static void
+add_value(struct engine_column *column, uint64_t value, uint32_t weight)
+{
+	column->weights[RTE_MIN(pmu_bucket(value), PMU_STORED_BUCKETS - UINT64_C(1))] += weight;
+	engine_raise(&column->max, value);
+}
+
+/* Returns the ticks that the application's regions took. */
+static uint64_t
+add_columns(struct engine_lcore *lcore, uint64_t ticks)
+{
+	struct engine_burst *burst = &lcore->burst;
+	uint32_t skipped = burst->with_syscall ? 0 : lcore->setup.syscall_mask;
+	bool is_sample = is_fair_sample(lcore), is_call = burst->kind == ENGINE_WHOLE;
+	struct pmu_feed_nesting nesting;
+	uint64_t inner_ticks = 0;
+
+	if (burst->follows_regions) {
+		engine.ops->nesting_read(burst->start, &nesting);
+		engine.ops->nesting_end();
+	}
+	for (unsigned int c = 0; c < lcore->width; c++) {
+		const struct engine_cost *cost = &burst->costs[c];
+		struct engine_sums sums = { .spans = { cost->spans[0], cost->spans[1],
+						       cost->spans[2] } };
+		struct engine_column *column =
+			engine_has(burst->valid | skipped, c) ? engine_column(burst->use, c) : NULL;
+
+		if (column == NULL)
+			continue;
+		if (engine_has(skipped, c)) {
+			column->totals.skipped += is_call;
+			column->totals.skipped_items += is_call ? burst->items : 0;
+			continue;
+		}
+		if (burst->follows_regions) {
+			/* Regions keep running totals only of what is read without the kernel. */
+			sums.inner_unknown = nesting.outer != burst->nesting.outer ||
+					     !engine_has(1 | lcore->setup.direct_mask, c);
+			if (sums.inner_unknown == 0)
+				sums.inner =
+					(double)RTE_MIN(nesting.inner[c] - burst->nesting.inner[c],
+							whole(total_of(cost)));
+		}
+		if (c == PMU_COLUMN_TIME)
+			inner_ticks = whole(sums.inner);
+		if (is_call) {
+			add_call(lcore, column, cost, &sums, is_sample);
+			add_value(column, c == PMU_COLUMN_TIME ? ticks : whole(total_of(cost)),
+				  is_sample ? burst->weight : 1);
+		} else if (c == PMU_COLUMN_TIME) {
+			/* A sample stands for the shorter ones, but none does for a stall. */
+			if (burst->kind == ENGINE_REST || ticks >= engine.stall_ticks)
+				add_value(column, ticks, ticks >= engine.stall_ticks);
+			if (burst->kind == ENGINE_REST) {
+				burst->use->ticks += whole(total_of(cost) - cost->given);
+				continue;
+			}
+		} else if (burst->kind == ENGINE_REST) {
+			add_value(column, whole(total_of(cost)), total_of(cost) >= 1);
+		}
+		sums.spans[ENGINE_TRANSMIT] -= cost->given;
+		add_sums(&column->totals.timed, &sums);
+	}
+	return inner_ticks;
+}
+
+static struct pmu_call
+call_of(const struct engine_lcore *lcore, uint64_t end)
+{
+	const struct engine_burst *burst = &lcore->burst;
+	struct pmu_call call = { .end = end,
+				 .items = burst->items,
+				 .valid = burst->is_unexplained ? 1 : burst->valid,
+				 .preempted = burst->switched,
+				 .off_cpu = burst->off_cpu };
+	unsigned int longest = 0;
+
+	for (unsigned int span = 1; span < ENGINE_SPANS; span++)
+		if (burst->span_ticks[span] > burst->span_ticks[longest])
+			longest = span;
+	call.span = burst->kind != ENGINE_REST ? 1 + longest : 0;
+	for (unsigned int c = 1; c < lcore->width; c++)
+		call.values[c] = engine_has(call.valid, c) ? whole(total_of(&burst->costs[c])) : 0;
+	call.values[PMU_COLUMN_TIME] = whole(burst->ticks);
+	return call;
+}
+
+static void
+trace(const struct engine_lcore *lcore, const struct engine_use *use, const struct pmu_call *call,
+      uint64_t inner_ticks)
+{
+	uint32_t skipped = lcore->setup.syscall_mask & ~call->valid;
+
+	engine.ops->trace(&(struct pmu_traced_call){
+		.id = use->detail->queue->region,
+		.flags = (call->idle ? PMU_CALL_IDLE : 0) |
+			 (call->preempted ? PMU_CALL_PREEMPTED : 0) |
+			 (lcore->fast_mask & ~call->valid ? PMU_CALL_UNREAD : 0) |
+			 (skipped != 0 ? PMU_CALL_SPARSE : 0) |
+			 (lcore->setup.watched ? 0 : PMU_CALL_UNWATCHED),
+		.self_ticks = call->values[0] - RTE_MIN(inner_ticks, call->values[0]),
+		.call = *call,
+	});
+}
+
+/* Its other pieces alone would be too low a cost. */
+static void
+give_up(struct engine_lcore *lcore, uint64_t ticks)
+{
+	struct engine_burst *burst = &lcore->burst;
+	struct engine_column *column = engine_column(burst->use, PMU_COLUMN_TIME);
+
+	lcore->sums.unexplained += whole(total_of(&burst->costs[0]) - burst->costs[0].given);
+	if (column != NULL)
+		add_value(column, ticks, 1);
+	if (burst->follows_regions)
+		engine.ops->nesting_end();
+}
+
+void
+engine_burst_close(struct engine_lcore *lcore, uint64_t end)
+{
+	struct engine_burst *burst = &lcore->burst;
+	uint64_t ticks = whole(burst->ticks), inner_ticks = 0;
+	struct engine_tally *tally;
+
+	if (burst->kind == ENGINE_NO_BURST)
+		return;
+	tally = &burst->use->detail->tally;
+	if (unlikely(burst->is_unexplained))
+		give_up(lcore, ticks);
+	else
+		inner_ticks = add_columns(lcore, ticks);
+	tally->preempted_calls += burst->switched;
+	tally->unread_calls += burst->kind == ENGINE_WHOLE &&
+			       ((lcore->fast_mask & ~burst->valid) | lcore->setup.absent_mask) != 0;
+	/* Such a burst costs as much to count as to time, and the next may be like it. */
+	if (ticks >= engine.look_ticks)
+		engine_be_wary(lcore, 1);
+	if (unlikely(ticks > rte_atomic_load_explicit(&lcore->slow_floor,
+						      rte_memory_order_relaxed) ||
+		     lcore->setup.traced)) {
+		struct pmu_call call = call_of(lcore, end);
+
+		engine_slow_call(lcore, burst->use, &call);
+		if (lcore->setup.traced)
+			trace(lcore, burst->use, &call, inner_ticks);
+	}
+	burst->kind = ENGINE_NO_BURST;
+}
+
+void
+engine_count_idle(struct engine_lcore *lcore, const struct engine_piece *piece,
+		  struct engine_use *use)
+{
+	struct pmu_call call = { .end = piece->to->values[0], .valid = piece->valid, .idle = true };
+
+	for (unsigned int c = 0; c < lcore->width && piece->ticks < engine.stall_ticks; c++) {
+		struct engine_column *column =
+			engine_has(piece->valid, c) ? engine_column(use, c) : NULL;
+
+		if (column == NULL)
+			continue;
+		column->totals.idle_calls++;
+		column->totals.idle_total += engine_piece_cost(piece, c);
+		call.values[c] = whole(engine_piece_cost(piece, c));
+	}
+	if (lcore->setup.traced && piece->ticks < engine.stall_ticks)
+		trace(lcore, use, &call, 0);
+}

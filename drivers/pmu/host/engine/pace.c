@@ -1,0 +1,285 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* When an lcore counts and when it times, and the ways out of the inline code. */
+
+#include "state.h"
+
+/* Samples may take one part in so many of a saturated lcore's time. */
+#define SAMPLE_BUDGET 1000
+#define MAX_PERIOD 4096
+
+/* A short run needs samples too, so the period is at most this part of the bursts so far. */
+#define RAMP 32
+
+/* An lcore has time to spare once it has found every input empty so many times running. */
+#define SPARE_ROUNDS 2
+
+/* From 0 up to a limit. At random, so that work with a period cannot hide between samples. */
+static uint64_t
+draw(struct engine_lcore *lcore, uint64_t limit)
+{
+	lcore->random = lcore->random * UINT64_C(6364136223846793005) + 1;
+	return (lcore->random >> 32) * limit >> 32;
+}
+
+bool
+engine_may_count(const struct engine_lcore *lcore)
+{
+	return lcore->wary == 0 && lcore->weight == 0 && !lcore->always_times;
+}
+
+/* Choose how many bursts to count before the next sample, from what the last one cost. */
+static void
+plan_sample(struct engine_lcore *lcore)
+{
+	uint64_t now = lcore->mark.values[PMU_COLUMN_TIME];
+	double cost = lcore->own - lcore->own_at_sample;
+	uint64_t period = RTE_MIN(1 + lcore->bursts / RAMP, (uint64_t)MAX_PERIOD);
+
+	if (lcore->period > 0) {
+		lcore->usual_ticks = (double)(now - lcore->planned_at) / (double)lcore->period;
+		if (cost * SAMPLE_BUDGET < lcore->usual_ticks * (double)period)
+			period = 1 +
+				 (uint64_t)RTE_MAX(cost * SAMPLE_BUDGET / lcore->usual_ticks, 0.);
+	}
+	lcore->planned_at = now;
+	lcore->bursts_left = period / 2 + draw(lcore, period);
+	lcore->period = lcore->bursts_left + 2;
+	lcore->needs_plan = false;
+}
+
+void
+engine_counting_begin(struct engine_lcore *lcore)
+{
+	if (lcore->needs_plan || lcore->period == 0)
+		plan_sample(lcore);
+	lcore->is_timing = false;
+	lcore->hot.bursts_left = lcore->bursts_left;
+	lcore->credit = ENGINE_MAX_HELD;
+	lcore->hot.last = lcore->mark.values[PMU_COLUMN_TIME];
+	lcore->hot.limit = engine.look_ticks;
+}
+
+static bool
+has_spare_time(const struct engine_lcore *lcore)
+{
+	return lcore->empties >= (uint64_t)SPARE_ROUNDS * lcore->nb_inputs;
+}
+
+uint32_t
+engine_pace_burst(struct engine_lcore *lcore)
+{
+	uint32_t weight = lcore->weight;
+
+	lcore->wary -= lcore->wary > 0;
+	lcore->weight = 0;
+	lcore->empties = 0;
+	lcore->bursts++;
+	if (lcore->with_syscall)
+		lcore->until_syscall = lcore->setup.sparse;
+	lcore->until_syscall--;
+	return weight;
+}
+
+void
+engine_pace_empty(struct engine_lcore *lcore)
+{
+	lcore->empties++;
+	if (has_spare_time(lcore))
+		engine_be_wary(lcore, ENGINE_WARY_BURSTS);
+}
+
+static void
+arm_sample(struct engine_lcore *lcore)
+{
+	/* The last of the period is the sample itself. */
+	lcore->weight = (uint32_t)lcore->period;
+	lcore->bursts += lcore->period - 1;
+	lcore->until_syscall -= (int64_t)lcore->period - 1;
+	lcore->own_at_sample = lcore->own;
+	lcore->needs_plan = true;
+}
+
+/* Let so many empty polls pass unseen as are quick together, but not more than show spare time. */
+static void
+grant_empties(struct engine_lcore *lcore)
+{
+	uint64_t until_spare = (uint64_t)SPARE_ROUNDS * lcore->nb_inputs - lcore->empties;
+
+	lcore->hot.empties_left = RTE_MIN(lcore->empties_period, until_spare);
+	lcore->empties += lcore->hot.empties_left;
+}
+
+/* The clock has been read after empty polls. False if what it says needs care. */
+static bool
+look_after_empties(struct engine_lcore *lcore, uint64_t now)
+{
+	uint64_t ticks = now - lcore->hot.last;
+
+	if (ticks >= engine.look_ticks) {
+		lcore->empties_period = (lcore->empties_period + 3) / 4;
+		return false;
+	}
+	if (lcore->hot.empties_left == 0 && ticks < engine.look_ticks / 2 &&
+	    lcore->empties_period < (uint64_t)SPARE_ROUNDS * lcore->nb_inputs)
+		lcore->empties_period *= 2;
+	lcore->hot.last = now;
+	return true;
+}
+
+/* Do what the inline code does before a poll. False if the poll must be timed. */
+static bool
+keeps_counting(struct engine_lcore *lcore)
+{
+	struct engine_hot *hot = &lcore->hot;
+	uint64_t now;
+
+	if (rte_atomic_load_explicit(&lcore->is_poked, rte_memory_order_relaxed) || lcore->wary > 0)
+		return false;
+	if (hot->empties_left != 0)
+		return true;
+	now = rte_get_tsc_cycles();
+	if (hot->open == &engine_no_use) {
+		if (!look_after_empties(lcore, now))
+			return false;
+		if (has_spare_time(lcore)) {
+			engine_be_wary(lcore, ENGINE_WARY_BURSTS);
+			return false;
+		}
+		grant_empties(lcore);
+		return true;
+	}
+	if (hot->bursts_left == 0) {
+		arm_sample(lcore);
+		return false;
+	}
+	hot->bursts_left--;
+	if (now - hot->last >= hot->limit)
+		return false;
+	hot->open->ticks += now - hot->last;
+	hot->last = now;
+	return true;
+}
+
+/* A driver is calling another port's. Its time is the outer call's, which only timing can tell. */
+static uint16_t
+nested(struct engine_use *use, uint16_t count, uint16_t offered)
+{
+	engine_be_wary(use->lcore, ENGINE_WARY_BURSTS);
+	if (!use->detail->queue->is_input)
+		engine_count_sent(use, count, offered);
+	else if (count == 0)
+		use->empty_calls++;
+	else
+		engine_count_timed(use, count);
+	return count;
+}
+
+uint16_t
+engine_poll_slowly(void *key, void **packets, uint16_t room, const struct engine_door *door)
+{
+	struct engine_use *use = engine_self->polled->next;
+	struct engine_lcore *lcore;
+
+	if (!engine_use_has_key(use, key))
+		use = engine_use_find(door, key);
+	if (use == NULL)
+		return engine_call(door, key, packets, room);
+	lcore = use->lcore;
+	if (lcore->is_inside)
+		return nested(use, engine_call(door, key, packets, room), 0);
+	if (lcore->hot.polled != &engine_no_use)
+		lcore->hot.polled->next = use;
+	if (!lcore->is_timing) {
+		if (!keeps_counting(lcore))
+			engine_timing_begin(lcore);
+		else if (lcore->hot.empties_left != 0)
+			return engine_count_quiet(&lcore->hot, use, door, key, packets, room);
+		else
+			return engine_count_burst(&lcore->hot, use, door, key, packets, room);
+	}
+	return engine_timed_poll(use, door, key, packets, room);
+}
+
+uint16_t
+engine_send_slowly(void *key, void **packets, uint16_t count, const struct engine_door *door)
+{
+	struct engine_use *use = engine_use_find(door, key);
+	struct engine_lcore *lcore;
+
+	if (use == NULL)
+		return engine_call(door, key, packets, count);
+	lcore = use->lcore;
+	if (lcore->is_inside)
+		return nested(use, engine_call(door, key, packets, count), count);
+	/* Some loops offer nothing at every turn. */
+	if (count == 0) {
+		use->calls++;
+		return engine_call(door, key, packets, count);
+	}
+	if (!lcore->is_timing) {
+		if (lcore->hot.open != &engine_no_use &&
+		    !rte_atomic_load_explicit(&lcore->is_poked, rte_memory_order_relaxed)) {
+			lcore->hot.open->out = use;
+			return engine_count_send(use, door, key, packets, count);
+		}
+		engine_timing_begin(lcore);
+	}
+	return engine_timed_send(use, door, key, packets, count);
+}
+
+/* No look came before this receive, so its burst is counted from its end. */
+uint16_t
+engine_polled_after_empty(uint16_t count, struct engine_use *use)
+{
+	struct engine_lcore *lcore = use->lcore;
+
+	use->detail->tally.headless_items += count;
+	engine_count_size(use, count);
+	lcore->receiver = use;
+	if (!lcore->is_timing && look_after_empties(lcore, rte_get_tsc_cycles())) {
+		lcore->hot.empties_left = 0;
+		lcore->hot.open = use;
+		lcore->hot.items = count;
+		lcore->hot.limit = engine.look_ticks;
+		return count;
+	}
+	if (!lcore->is_timing)
+		engine_timing_begin(lcore);
+	engine_timed_join(lcore, use, count);
+	return count;
+}
+
+uint16_t
+engine_polled_unusual(uint16_t count, struct engine_use *use)
+{
+	struct engine_lcore *lcore = use->lcore;
+
+	if (count != 0) {
+		engine_count_size(use, count);
+		lcore->hot.items = count;
+		return count;
+	}
+	use->empty_calls++;
+	if (lcore->is_timing)
+		return count;
+	lcore->hot.open = &engine_no_use;
+	lcore->hot.limit = 0;
+	lcore->empties = 1;
+	grant_empties(lcore);
+	return count;
+}
+
+/* The application may now wait for room, so time the rest of the burst. */
+uint16_t
+engine_sent_part(uint16_t taken, struct engine_use *use, uint16_t offered)
+{
+	engine_count_sent(use, taken, offered);
+	if (!use->lcore->is_timing)
+		engine_timing_begin(use->lcore);
+	use->lcore->refuser = use;
+	use->detail->is_full = true;
+	return taken;
+}
