@@ -72,8 +72,8 @@ main(int argc, char **argv)
 	NEED(rte_eth_fp_ops[0].rx_pkt_burst != driver->rx_pkt_burst);
 	for (long pair = -WARM_UP_PAIRS; pair < strtol(argv[used + 2], NULL, 10); pair++) {
 		double bare = turn(driver->rx_pkt_burst, driver->tx_pkt_burst, queues);
-		double wrapped =
-			turn(rte_eth_fp_ops[0].rx_pkt_burst, rte_eth_fp_ops[0].tx_pkt_burst, queues);
+		double wrapped = turn(rte_eth_fp_ops[0].rx_pkt_burst,
+				      rte_eth_fp_ops[0].tx_pkt_burst, queues);
 
 		if (pair >= 0)
 			printf("turns %.3f %.3f\n", bare, wrapped);

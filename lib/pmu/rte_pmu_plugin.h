@@ -54,6 +54,22 @@ struct rte_pmu_feed_ops;
  */
 __rte_experimental const struct rte_pmu_feed_ops *rte_pmu_feed_ops_get(unsigned int version);
 
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * As rte_pmu_record_add_source(), for this project's own plugins. Their text is long, and to check
+ * it would cost more than to make it.
+ *
+ * @param cb
+ *   Gives a whole line of the recording with no newline, which is taken on trust, or NULL.
+ * @param arg
+ *   For the callback.
+ * @return
+ *   0, or -ENOSPC.
+ */
+__rte_experimental int rte_pmu_feed_add_lines(char *(*cb)(void *arg), void *arg);
+
 #ifdef __cplusplus
 }
 #endif

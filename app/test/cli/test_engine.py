@@ -95,7 +95,7 @@ def test_an_lcore_that_stops_polling_and_goes_on_sending_is_neither_busy_nor_hun
 def test_every_stall_is_caught_at_its_queue_with_the_depth_that_it_left(build, record):
     report, _ = record(load(build, "stalling", 100000))
     stalls = [call for call in report["slow_calls"]
-              if call["duration_ns"] - (call["off_cpu_ns"] or 0) > 1e6 or call["duration_ns"] > 2.9e6]
+              if call["duration_ns"] > 2.9e6]
     assert sum((call["region"], call["items"]) == ("port0.rx1", 32) for call in stalls) >= 5
     first = report["queues"][0]
     assert first["depth"] == 432 and first["max_gap_ns"] > 2.9e6

@@ -176,7 +176,8 @@ WRAP(int, ioctl, int fd, unsigned long request, ...)
 	long w[1];
 
 	NEXT_WORDS(w, request);
-	/* That one fails only for a descriptor that is no event's, which the library leaves alone.
+	/*
+	 * That one fails only for a descriptor that is no event's, which the library leaves alone.
 	 */
 	return request != PERF_EVENT_IOC_ID && fails("ioctl", EIO) ?
 		       -1 :

@@ -77,7 +77,8 @@ host_bind(void)
 	return find() ? NULL : PMU_PRIVATE_NAME " is not of the plugin's release.";
 }
 
-/* Its settings apply at its first use. It takes the samples, which the private copy leaves to it.
+/*
+ * Its settings apply at its first use. It takes the samples, which the private copy leaves to it.
  */
 void
 host_other_copy_start(void)

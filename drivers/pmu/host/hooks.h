@@ -42,7 +42,8 @@ struct host_hooks {
 	bool (*before)(struct host_call *call);
 	void (*after)(struct host_call *call);
 
-	/* These may run in a signal handler. The first two go round a signal to the process itself.
+	/*
+	 * These may run in a signal handler. The first two go round a signal to the process itself.
 	 */
 	bool (*signalling)(int number);
 	void (*signalled)(void); /* Due if the first returned true, and any thread may take it. */

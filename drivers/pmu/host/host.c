@@ -70,11 +70,12 @@ is_running(void)
 }
 
 static char *
-text_of(json_t *data)
+line_of(const char *name, json_t *data)
 {
-	char *text = data != NULL ? json_dumps(data, JSON_COMPACT) : NULL;
+	json_t *line = json_pack("{ss ss so}", "type", "source", "name", name, "data", data);
+	char *text = line != NULL ? json_dumps(line, JSON_COMPACT) : NULL;
 
-	json_decref(data);
+	json_decref(line);
 	return text;
 }
 
@@ -83,13 +84,13 @@ source_text(void *arg)
 {
 	const struct host_source *source = arg;
 
-	return text_of(source->interval());
+	return line_of(source->name, source->interval());
 }
 
 static char *
 notes_text(void *arg __rte_unused)
 {
-	return text_of(host_notes_json());
+	return line_of("host", host_notes_json());
 }
 
 /* The application sees errno and rte_errno as DPDK left them. */
@@ -188,7 +189,8 @@ start_thread(void)
 		host_signals_catch(&wake);
 }
 
-/* Neither the lcores nor the library's threads are in the child, and the counters are the parent's.
+/*
+ * Neither the lcores nor the library's threads are in the child, and the counters are the parent's.
  */
 static void
 has_forked(void)
@@ -260,10 +262,10 @@ start(enum host_sight seen)
 	for (struct host_source *source = sources; source != NULL; source = source->next)
 		source->started = source->start == NULL || source->start(sight != HOST_SEES_NONE);
 	FOREACH_SOURCE(source, interval)
-	if (host_pmu.record_add_source(source->name, source_text, source) < 0)
+	if (host_pmu.feed_add_lines(source_text, source) < 0)
 		host_tell("%s", host_pmu.last_error());
 	/* Last, so that an interval has the notes that the sources made while writing it. */
-	if (host_pmu.record_add_source("host", notes_text, NULL) < 0)
+	if (host_pmu.feed_add_lines(notes_text, NULL) < 0)
 		host_tell("%s", host_pmu.last_error());
 	pthread_atfork(NULL, has_forked, forked);
 	rte_atomic_store_explicit(&running, true, rte_memory_order_seq_cst);

@@ -31,11 +31,11 @@
  * They are reached through pointers, since the application may have its own copy.
  */
 #define HOST_FUNCTIONS(X) \
+	X(feed_add_lines) \
 	X(feed_ops_get) \
 	X(init) \
 	X(lap_register) \
 	X(last_error) \
-	X(record_add_source) \
 	X(record_start) \
 	X(record_stop)
 
@@ -95,7 +95,8 @@ bool host_sees_all_calls(void);
 /* Whether a setting of the environment says yes. One that says neither yes nor no gets a note. */
 bool host_setting_is_on(const char *name);
 
-/* Log a sentence once, and put it among the report's warnings. For any thread, off the fast path.
+/*
+ * Log a sentence once, and put it among the report's warnings. For any thread, off the fast path.
  */
 void host_note(const char *fmt, ...) __rte_format_printf(1, 2);
 

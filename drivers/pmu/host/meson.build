@@ -3,8 +3,7 @@
 
 host_inc = include_directories('.')
 host_sources = files('host.c', 'notes.c', 'signals.c', 'tell.c', 'threads.c')
-host_sources += files('engine/burst.c', 'engine/calibrate.c', 'engine/lcore.c', 'engine/lost.c',
-        'engine/pace.c', 'engine/rows.c', 'engine/timed.c', 'engine/watch.c')
+subdir('engine')
 host_preload_sources = files('loader.c', 'preload.c', 'tell.c')
 host_core_sources = files('bind.c')
 host_static_sources = files('linked.c', 'wrap.c')

@@ -26,7 +26,8 @@ void host_other_copy_stop(void);
 json_t *host_notes_json(void);
 void host_notes_forked(void);
 
-/* threads.c. Both are for the host's thread. The second returns milliseconds, as a source's poll.
+/*
+ * threads.c. Both are for the host's thread. The second returns milliseconds, as a source's poll.
  */
 
 void host_threads_start(void);

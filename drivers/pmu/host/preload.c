@@ -106,7 +106,8 @@ pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t *cpus)
 
 	if (rte_atomic_load_explicit(&has_met_eal, rte_memory_order_relaxed))
 		return ret;
-	/* Looking takes the loader's lock, under which a new thread's maker may be waiting for it.
+	/*
+	 * Looking takes the loader's lock, under which a new thread's maker may be waiting for it.
 	 */
 	if (get == NULL && gettid() == getpid())
 		get = loader_find_from(__builtin_return_address(0), "rte_get_tsc_hz");

@@ -23,7 +23,8 @@ struct pmu_arch {
 	bool silent_access;
 	/* What to do when a core event's register cannot be read. */
 	const char *access_hint;
-	/* The NMI watchdog never takes a counter, or only with this on the kernel's command line.
+	/*
+	 * The NMI watchdog never takes a counter, or only with this on the kernel's command line.
 	 */
 	bool watchdog_is_free;
 	const char *watchdog_option;

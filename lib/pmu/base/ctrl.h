@@ -42,7 +42,8 @@ void pmu_job_wake(struct pmu_job *job);
 /* The same, and wait until it has run, but not for longer than the timeout. */
 void pmu_job_await(struct pmu_job *job, uint64_t timeout_ns);
 
-/* Start the threads, unless they are running. They end at the last rte_pmu_fini(). Needs the lock.
+/*
+ * Start the threads, unless they are running. They end at the last rte_pmu_fini(). Needs the lock.
  */
 int pmu_ctrl_start(void);
 

@@ -132,7 +132,8 @@ pmu_settings_apply(void)
 static bool
 is_configured(void)
 {
-	/* Acquire: pairs with the release in configure(), after which the settings' work is seen.
+	/*
+	 * Acquire: pairs with the release in configure(), after which the settings' work is seen.
 	 */
 	return rte_atomic_load_explicit(&configured, rte_memory_order_acquire);
 }

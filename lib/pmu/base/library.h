@@ -13,7 +13,8 @@
 
 struct pmu_lcore;
 
-/* The rows of doc/architecture.md. Code uses only what is in a lower layer, or in its own folder.
+/*
+ * The rows of doc/architecture.md. Code uses only what is in a lower layer, or in its own folder.
  */
 enum pmu_layer {
 	PMU_LAYER_BASE,
@@ -76,7 +77,8 @@ void pmu_module_register(const struct pmu_module *module);
 void pmu_lock(void);
 void pmu_unlock(void);
 
-/* 0 if EAL is running and the library is in use, or else -ENODEV. The first applies the settings.
+/*
+ * 0 if EAL is running and the library is in use, or else -ENODEV. The first applies the settings.
  */
 int pmu_library_check(void);
 

@@ -30,7 +30,8 @@ static struct kept {
 	uint64_t id; /* The kernel's, which no other event has. */
 } kept[MAX_KEPT];
 
-/* The thread's latest check. A signal handler that comes between its two stores has made its own.
+/*
+ * The thread's latest check. A signal handler that comes between its two stores has made its own.
  */
 static __thread __attribute__((tls_model("initial-exec"))) struct {
 	int fd;

@@ -27,7 +27,8 @@ read_task(const char *entry, struct pmu_task *task)
 
 		sscanf(line, "Name: %15[^\n]", task->name);
 		sscanf(line, "State: %c", &task->state);
-		/* The second, where the kernel has it, ends with the id in the innermost namespace.
+		/*
+		 * The second, where the kernel has it, ends with the id in the innermost namespace.
 		 */
 		if (strncmp(line, "Pid:\t", 5) == 0 || strncmp(line, "NSpid:\t", 7) == 0)
 			task->tid = (pid_t)strtol(last, NULL, 10);

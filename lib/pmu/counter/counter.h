@@ -73,7 +73,8 @@ int pmu_signal_attach(struct rte_pmu_counter *counter);
 void pmu_signal_send(const struct rte_pmu_counter *counter);
 void pmu_signal_detach(const struct rte_pmu_counter *counter);
 
-/* counter/ebb_ppc64.c, or counter/ebb_none.c. All but the first are for the counter's own thread.
+/*
+ * counter/ebb_ppc64.c, or counter/ebb_none.c. All but the first are for the counter's own thread.
  */
 
 /* Make an attribute ask for event-based branches, or fail with the reason. */

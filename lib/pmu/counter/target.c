@@ -217,7 +217,8 @@ open_instance(struct rte_pmu_counter *counter, const struct pmu_desc *pmu, int s
 	return ret == -ENOENT ? -EIO : ret;
 }
 
-/* These drivers put the CPU that happened to probe a device in its cpumask, wherever the device is.
+/*
+ * These drivers put the CPU that happened to probe a device in its cpumask, wherever the device is.
  */
 static bool
 hides_socket(const char *stem)

@@ -67,7 +67,8 @@ pmu_cpu_matches(const char *pattern, const char *id)
 		return midr_of(id, &midr) && ((midr ^ wanted) & MIDR_PART) == 0;
 	for (const char *c = pattern; (c = strpbrk(c, "+*")) != NULL; c++)
 		repeats++;
-	/* Nested or counted repeats and back references could take any amount of time and memory.
+	/*
+	 * Nested or counted repeats and back references could take any amount of time and memory.
 	 */
 	if (strlen(pattern) > PATTERN_MAX || repeats > PATTERN_MAX_REPEATS ||
 	    strpbrk(pattern, "{\\") != NULL)

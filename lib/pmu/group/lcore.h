@@ -36,7 +36,8 @@ struct pmu_lcore {
 	uint64_t hook_data[6]; /* Zeroed, and then the trace hook's alone. */
 	unsigned int id;
 	unsigned int nb_seen; /* Events that it has tried to open. */
-	/* At the latest slow group read, slots 0 to nb_direct - 1 held, and slot 0 had first_tag.
+	/*
+	 * At the latest slow group read, slots 0 to nb_direct - 1 held, and slot 0 had first_tag.
 	 */
 	unsigned int nb_direct;
 	uint64_t first_tag;

@@ -25,7 +25,8 @@ dump_lcore(FILE *f, const struct pmu_lcore *lcore)
 
 	fprintf(f, "lcore %u:\n", lcore->id);
 	for (unsigned int i = 0; i < pmu_nb_events(); i++) {
-		/* Acquire: pairs with the release in the lcore's remember(), which wrote the text.
+		/*
+		 * Acquire: pairs with the release in the lcore's remember(), which wrote the text.
 		 */
 		const char *reason =
 			rte_atomic_load_explicit(&lcore->reasons[i], rte_memory_order_acquire);

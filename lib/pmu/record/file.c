@@ -108,9 +108,10 @@ pmu_line_file_open(struct pmu_line_file *file, const char *dir)
 static int
 append_text(const char *text, size_t len, void *arg)
 {
-	return fwrite(text, 1, len, arg) == len ? 0 : -1;
+	return fwrite_unlocked(text, 1, len, arg) == len ? 0 : -1;
 }
 
+/* A line that is a string is its own text. */
 static int
 enqueue(struct pmu_line_file *file, const json_t *lines)
 {
@@ -123,7 +124,9 @@ enqueue(struct pmu_line_file *file, const json_t *lines)
 	if (f == NULL)
 		return -ENOMEM;
 	json_array_foreach(lines, i, line)
-		failed |= json_dump_callback(line, append_text, f, JSON_COMPACT) < 0 ||
+		failed |= (json_is_string(line) ?
+				   fputs(json_string_value(line), f) :
+				   json_dump_callback(line, append_text, f, JSON_COMPACT)) < 0 ||
 			  fputc('\n', f) < 0;
 	if (fclose(f) == 0 && !failed && text != NULL)
 		all = realloc(file->pending, file->nb_pending + len + 1);

@@ -182,8 +182,10 @@ add_lcore(json_t *lines, unsigned int lcore, bool last, uint64_t deadline)
 	if (sums == NULL)
 		return -1;
 	pmu_stats_lock();
-	/* An lcore that is off its CPU in mid-update can wait for the next interval, if there is
-	 * one. */
+	/*
+	 * An lcore that is off its CPU in mid-update can wait for the next interval, if there is
+	 * one.
+	 */
 	do
 		ret = pmu_stats_collect_all(stats);
 	while (ret == -EAGAIN && last && pmu_now_ns(CLOCK_MONOTONIC) < deadline);

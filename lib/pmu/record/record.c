@@ -19,6 +19,7 @@
 #include "base/library.h"
 #include "record/record.h"
 #include "region/collect.h"
+#include "rte_pmu_plugin.h"
 #include "rte_pmu_record.h"
 
 #define NS_PER_MS UINT64_C(1000000)
@@ -92,18 +93,20 @@ add_sources(json_t *lines)
 {
 	int failed = 0;
 
-	/* Acquire: pairs with the release in rte_pmu_record_add_source(), which wrote the entry. */
+	/* Acquire: pairs with the release in source_add(), which wrote the entry. */
 	for (unsigned int i = 0;
 	     i < rte_atomic_load_explicit(&nb_sources, rte_memory_order_acquire); i++) {
 		char *text = sources[i].cb(sources[i].arg);
-		json_t *data;
+		json_t *line;
 
 		if (text == NULL)
 			continue;
-		data = source_data(&sources[i], text);
-		failed |= json_array_append_new(lines,
-						json_pack("{ss ss so}", "type", "source", "name",
-							  sources[i].name, "data", data));
+		if (sources[i].name == NULL)
+			line = json_string_nocheck(text);
+		else
+			line = json_pack("{ss ss so}", "type", "source", "name", sources[i].name,
+					 "data", source_data(&sources[i], text));
+		failed |= json_array_append_new(lines, line);
 		free(text);
 	}
 	return failed;
@@ -151,7 +154,8 @@ write_interval(bool last)
 	json_decref(body);
 }
 
-/* So that whoever follows the recording need not wait an interval to see that measuring has begun.
+/*
+ * So that whoever follows the recording need not wait an interval to see that measuring has begun.
  */
 static bool
 write_names(void)
@@ -351,22 +355,36 @@ rte_pmu_record_start(const char *dir, unsigned int interval_ms)
 	return ret;
 }
 
-int
-rte_pmu_record_add_source(const char *name, rte_pmu_record_source_cb cb, void *arg)
+/* One with no name gives whole lines. */
+static int
+source_add(const char *name, rte_pmu_record_source_cb cb, void *arg)
 {
 	int ret = 0;
 
-	if (name == NULL || cb == NULL || !pmu_is_utf8(name))
-		return pmu_fail(-EINVAL, "a source needs a name and a callback.");
 	pmu_lock();
 	if (nb_sources == MAX_SOURCES) {
-		ret = pmu_fail(-ENOSPC, "%s: a recording can have %u sources.", name, MAX_SOURCES);
+		ret = pmu_fail(-ENOSPC, "%s: a recording can have %u sources.",
+			       name != NULL ? name : "the plugin", MAX_SOURCES);
 	} else {
 		sources[nb_sources] = (struct source){ name, cb, arg };
 		rte_atomic_fetch_add_explicit(&nb_sources, 1, rte_memory_order_release);
 	}
 	pmu_unlock();
 	return ret;
+}
+
+int
+rte_pmu_record_add_source(const char *name, rte_pmu_record_source_cb cb, void *arg)
+{
+	if (name == NULL || cb == NULL || !pmu_is_utf8(name))
+		return pmu_fail(-EINVAL, "a source needs a name and a callback.");
+	return source_add(name, cb, arg);
+}
+
+int
+rte_pmu_feed_add_lines(char *(*cb)(void *arg), void *arg)
+{
+	return source_add(NULL, cb, arg);
 }
 
 static bool

@@ -24,7 +24,8 @@ attr_make(const struct pmu_event *event, uint64_t period, unsigned int precise_i
 	pmu_event_attr(event, attr);
 	attr->perf.sample_period = period;
 	attr->perf.precise_ip = precise_ip;
-	/* Asking for the time stops the CPU from holding precise samples back for many intervals.
+	/*
+	 * Asking for the time stops the CPU from holding precise samples back for many intervals.
 	 */
 	attr->perf.sample_type = PERF_SAMPLE_IP | (precise_ip != 0 ? PERF_SAMPLE_TIME : 0);
 }

@@ -62,7 +62,8 @@ pmu_samples_free(struct pmu_samples *list)
 	}
 }
 
-/* Made on first use, so that an lcore with nothing to say has no line. NULL if there is no memory.
+/*
+ * Made on first use, so that an lcore with nothing to say has no line. NULL if there is no memory.
  */
 static struct pmu_samples *
 samples_of(struct sampler *sampler)
@@ -97,7 +98,8 @@ throttle_step(struct sampler *sampler, uint64_t now, bool throttled)
 	struct pmu_samples *samples = sampler->throttled_at != 0 ? samples_of(sampler) : NULL;
 	struct timespec tick;
 
-	/* The next tick ends it for a thread that runs. Any more was sleep, which has no samples.
+	/*
+	 * The next tick ends it for a thread that runs. Any more was sleep, which has no samples.
 	 */
 	if (samples != NULL && now > sampler->throttled_at &&
 	    clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0)
@@ -126,7 +128,8 @@ add_wait(struct sampler *sampler)
 		samples->waited_ns += waited;
 }
 
-/* With for_good it also asks the kernel what the ring has yet to say, which interrupts the lcore.
+/*
+ * With for_good it also asks the kernel what the ring has yet to say, which interrupts the lcore.
  */
 static void
 drain(struct sampler *sampler, bool for_good)

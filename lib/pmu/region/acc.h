@@ -138,7 +138,8 @@ pmu_bank_enter(struct pmu_bank *bank)
 	uint64_t step = rte_atomic_load_explicit(&bank->done, rte_memory_order_relaxed) + 1;
 
 	rte_atomic_store_explicit(&bank->begun, step, rte_memory_order_relaxed);
-	/* Pairs with the fence in copy_if_still(): a copy with any of this call also sees the step.
+	/*
+	 * Pairs with the fence in copy_if_still(): a copy with any of this call also sees the step.
 	 */
 	rte_atomic_thread_fence(rte_memory_order_release);
 	return step;

@@ -232,8 +232,10 @@ copy_if_still(const struct pmu_bank *bank, struct pmu_bank *copy, size_t size)
 
 	for (size_t i = 0; i < size / 8; i++)
 		((uint64_t *)copy)[i] = ((const volatile uint64_t *)bank)[i];
-	/* Pairs with the fence in pmu_bank_enter(): had we copied any of a later call, begun shows
-	 * it. */
+	/*
+	 * Pairs with the fence in pmu_bank_enter(): had we copied any of a later call, begun shows
+	 * it.
+	 */
 	rte_atomic_thread_fence(rte_memory_order_acquire);
 	return rte_atomic_load_explicit(&bank->begun, rte_memory_order_relaxed) == done;
 }
@@ -259,7 +261,8 @@ copy_bank(struct source from)
 static bool
 has_moved_on(struct pmu_acc *acc)
 {
-	/* Acquire: pairs with the release in pmu_bank_leave(), after all the earlier bank's calls.
+	/*
+	 * Acquire: pairs with the release in pmu_bank_leave(), after all the earlier bank's calls.
 	 */
 	return rte_atomic_load_explicit(&pmu_acc_bank_at(acc, acc->earlier ^ 1)->done,
 					rte_memory_order_acquire) != 0;
@@ -293,8 +296,10 @@ collect_acc(struct source from)
 static int
 collect_accs(struct pmu_lcore_stats *stats, struct pmu_region_entry *entry)
 {
-	/* Acquire: pairs with the release in acc_get(), after the lcore's last use of the older
-	 * ones. */
+	/*
+	 * Acquire: pairs with the release in acc_get(), after the lcore's last use of the older
+	 * ones.
+	 */
 	struct pmu_acc *acc = rte_atomic_load_explicit(&entry->acc, rte_memory_order_acquire);
 
 	if (acc == NULL)

@@ -15,7 +15,8 @@
 
 #define UNROLLED _Pragma("GCC unroll 8")
 
-/* What a copy of the fast path is for. Each is a constant, so that what depends on it folds away.
+/*
+ * What a copy of the fast path is for. Each is a constant, so that what depends on it folds away.
  */
 struct kind {
 	unsigned int nb_direct; /* Or one of the two below, which also allow system calls. */
@@ -402,7 +403,8 @@ try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, struct kind ki
 	return true;
 }
 
-/* Make an attempt, which may move `top`, inside a measuring call. False leaves it to the slow path.
+/*
+ * Make an attempt, which may move `top`, inside a measuring call. False leaves it to the slow path.
  */
 #define TRY(attempt) \
 	({ \

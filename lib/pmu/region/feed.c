@@ -83,7 +83,8 @@ read_columns(enum pmu_syscall syscall, struct pmu_feed_reading *reading)
 	pmu_region_leave(self);
 }
 
-/* With no PMU_TAG_GAP, the first frame takes the costs of outermost calls as any outer frame does.
+/*
+ * With no PMU_TAG_GAP, the first frame takes the costs of outermost calls as any outer frame does.
  */
 static void
 set_first_frame(uint64_t gap_tag)

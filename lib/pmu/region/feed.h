@@ -57,12 +57,14 @@ struct pmu_feed_reading {
 struct pmu_feed_nesting {
 	uint64_t inner[PMU_COLUMNS]; /* A running total for each column, which means nothing alone.
 				      */
-	/* When the innermost open call that began before `since` did. Compare totals only if equal.
+	/*
+	 * When the innermost open call that began before `since` did. Compare totals only if equal.
 	 */
 	uint64_t outer;
 };
 
-/* Whether to make the system call, and on which side of the rest, so that it is outside the call.
+/*
+ * Whether to make the system call, and on which side of the rest, so that it is outside the call.
  */
 enum pmu_syscall {
 	PMU_SYSCALL_SKIP,

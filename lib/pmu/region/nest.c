@@ -76,7 +76,8 @@ frame_restart(const struct pmu_region_lcore *self, struct pmu_frame *frame)
 	uint64_t stall = frame->start.values[0] + pmu_stall_ticks();
 	struct pmu_reading now;
 
-	/* A stall since the first reading would be in no call and no gap, so leave it in this call.
+	/*
+	 * A stall since the first reading would be in no call and no gap, so leave it in this call.
 	 */
 	if (!pmu_fast_read(self, now.values) || now.values[0] >= stall)
 		return;

@@ -42,7 +42,8 @@ pmu_reading_lighten(const struct pmu_region_lcore *self, struct pmu_reading *rea
 
 	if (reading->valid != pmu_layout_fast_mask(&self->layout) || !pmu_fast_read(self, raw))
 		return false;
-	/* A count does not tell the bits above a register's width, so go back from a fresh value.
+	/*
+	 * A count does not tell the bits above a register's width, so go back from a fresh value.
 	 */
 	for (unsigned int l = 1; l <= self->layout.nb_direct; l++)
 		reading->values[l] += raw[l] - count_of(&self->context.slots[l - 1], raw[l]);

@@ -88,7 +88,8 @@ calibrate_one_way(struct pmu_region_lcore *self, struct pmu_acc *acc, bool sysca
 		rte_pmu_region_end(PMU_CALIBRATION, 1);
 		self->pair_cost[syscall] =
 			RTE_MIN(self->pair_cost[syscall], rte_get_tsc_cycles() - start);
-		/* A failed read has no cost to go by. With an absent event, every call is unread.
+		/*
+		 * A failed read has no cost to go by. With an absent event, every call is unread.
 		 */
 		if (good > 0 && bank->unread_calls != unread && layout->absent_mask == 0)
 			continue;

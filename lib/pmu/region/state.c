@@ -128,7 +128,8 @@ pmu_state_open(struct pmu_lcore *lcore, struct pmu_region_lcore **owner,
 	self->random = rte_get_tsc_cycles();
 	switch_page_open(self);
 	pmu_stats_locate(stats, true);
-	/* A thread that sees this may force the slow path, in the order of pmu_state_allow_fast().
+	/*
+	 * A thread that sees this may force the slow path, in the order of pmu_state_allow_fast().
 	 */
 	rte_atomic_store_explicit(&self->lcore, lcore, rte_memory_order_seq_cst);
 	*owner = self;
@@ -187,8 +188,10 @@ acc_get(struct pmu_region_lcore *self, unsigned int id)
 		if (acc == NULL)
 			return NULL;
 		acc->older = older;
-		/* Release: pairs with the acquire in pmu_stats_collect(), which frees the older
-		 * one. */
+		/*
+		 * Release: pairs with the acquire in pmu_stats_collect(), which frees the older
+		 * one.
+		 */
 		rte_atomic_store_explicit(&entry->acc, acc, rte_memory_order_release);
 	}
 	acc->picker.countdown = 0;
@@ -223,7 +226,8 @@ pmu_state_refresh(struct pmu_region_lcore *self)
 {
 	uint64_t extra = RTE_MAX(self->pair_cost[1], self->pair_cost[0]) - self->pair_cost[0];
 
-	/* Acquire: pairs with the increment in announce_setting(), which follows the setting.
+	/*
+	 * Acquire: pairs with the increment in announce_setting(), which follows the setting.
 	 */
 	self->setting_changes =
 		rte_atomic_load_explicit(&pmu_setting_changes, rte_memory_order_acquire);

@@ -153,14 +153,16 @@ pmu_cursor_move(struct pmu_cursor *cursor, uint64_t position)
 	rte_atomic_store_explicit(&cursor->position, position, rte_memory_order_release);
 }
 
-/* Returns the innermost frame, or NULL in a signal handler that has interrupted a measuring call.
+/*
+ * Returns the innermost frame, or NULL in a signal handler that has interrupted a measuring call.
  */
 static __rte_always_inline struct pmu_frame *
 pmu_call_enter(struct pmu_region_lcore *self)
 {
 	struct pmu_frame *top = self->entry;
 
-	/* A handler that comes just here ends the regions that it begins, and so leaves the same.
+	/*
+	 * A handler that comes just here ends the regions that it begins, and so leaves the same.
 	 */
 	self->entry = NULL;
 	rte_compiler_barrier();

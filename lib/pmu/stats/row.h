@@ -30,7 +30,8 @@ struct pmu_figure_sums {
 	uint64_t calls; /* Busy calls in which it was read. */
 	uint64_t skipped; /* Busy calls in which sparse measuring left it out. */
 	uint64_t items; /* Of both kinds of call. */
-	/* Those of `calls` that a plugin did not measure, and whose part of the sums it estimated.
+	/*
+	 * Those of `calls` that a plugin did not measure, and whose part of the sums it estimated.
 	 */
 	uint64_t untimed;
 	uint64_t total;

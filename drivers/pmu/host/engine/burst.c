@@ -184,7 +184,10 @@ add_call(struct engine_lcore *lcore, struct engine_column *column, const struct 
 static void
 add_value(struct engine_column *column, uint64_t value, uint32_t weight)
 {
-	column->weights[RTE_MIN(pmu_bucket(value), PMU_STORED_BUCKETS - UINT64_C(1))] += weight;
+	uint64_t bucket = RTE_MIN(pmu_bucket(value), PMU_STORED_BUCKETS - UINT64_C(1));
+
+	column->groups |= UINT32_C(1) << bucket / ENGINE_GROUP;
+	column->weights[bucket] += weight;
 	engine_raise(&column->max, value);
 }
 

@@ -169,7 +169,7 @@ count_batch(struct engine_scratch *scratch, struct engine_overhead *batch)
 static double
 ticks_of(const struct engine_overhead *overhead)
 {
-	double ticks = COUNTED_ROUNDS / TIMED_ROUNDS *
+	double ticks = (double)COUNTED_ROUNDS / TIMED_ROUNDS *
 		       (overhead->burst + overhead->send + overhead->empty);
 
 	for (unsigned int place = 0; place < ENGINE_PLACES; place++)

@@ -2,7 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* When an lcore counts and when it times, and the ways out of the inline code. */
+/* When an lcore counts and when it times. */
 
 #include "state.h"
 
@@ -102,9 +102,8 @@ arm_sample(struct engine_lcore *lcore)
 	lcore->needs_plan = true;
 }
 
-/* Let so many empty polls pass unseen as are quick together, but not more than show spare time. */
-static void
-grant_empties(struct engine_lcore *lcore)
+void
+engine_grant_empties(struct engine_lcore *lcore)
 {
 	uint64_t until_spare = (uint64_t)SPARE_ROUNDS * lcore->nb_inputs - lcore->empties;
 
@@ -112,9 +111,8 @@ grant_empties(struct engine_lcore *lcore)
 	lcore->empties += lcore->hot.empties_left;
 }
 
-/* The clock has been read after empty polls. False if what it says needs care. */
-static bool
-look_after_empties(struct engine_lcore *lcore, uint64_t now)
+bool
+engine_look_after_empties(struct engine_lcore *lcore, uint64_t now)
 {
 	uint64_t ticks = now - lcore->hot.last;
 
@@ -129,9 +127,8 @@ look_after_empties(struct engine_lcore *lcore, uint64_t now)
 	return true;
 }
 
-/* Do what the inline code does before a poll. False if the poll must be timed. */
-static bool
-keeps_counting(struct engine_lcore *lcore)
+bool
+engine_keeps_counting(struct engine_lcore *lcore)
 {
 	struct engine_hot *hot = &lcore->hot;
 	uint64_t now;
@@ -142,13 +139,13 @@ keeps_counting(struct engine_lcore *lcore)
 		return true;
 	now = rte_get_tsc_cycles();
 	if (hot->open == &engine_no_use) {
-		if (!look_after_empties(lcore, now))
+		if (!engine_look_after_empties(lcore, now))
 			return false;
 		if (has_spare_time(lcore)) {
 			engine_be_wary(lcore, ENGINE_WARY_BURSTS);
 			return false;
 		}
-		grant_empties(lcore);
+		engine_grant_empties(lcore);
 		return true;
 	}
 	if (hot->bursts_left == 0) {
@@ -161,125 +158,4 @@ keeps_counting(struct engine_lcore *lcore)
 	hot->open->ticks += now - hot->last;
 	hot->last = now;
 	return true;
-}
-
-/* A driver is calling another port's. Its time is the outer call's, which only timing can tell. */
-static uint16_t
-nested(struct engine_use *use, uint16_t count, uint16_t offered)
-{
-	engine_be_wary(use->lcore, ENGINE_WARY_BURSTS);
-	if (!use->detail->queue->is_input)
-		engine_count_sent(use, count, offered);
-	else if (count == 0)
-		use->empty_calls++;
-	else
-		engine_count_timed(use, count);
-	return count;
-}
-
-uint16_t
-engine_poll_slowly(void *key, void **packets, uint16_t room, const struct engine_door *door)
-{
-	struct engine_use *use = engine_self->polled->next;
-	struct engine_lcore *lcore;
-
-	if (!engine_use_has_key(use, key))
-		use = engine_use_find(door, key);
-	if (use == NULL)
-		return engine_call(door, key, packets, room);
-	lcore = use->lcore;
-	if (lcore->is_inside)
-		return nested(use, engine_call(door, key, packets, room), 0);
-	if (lcore->hot.polled != &engine_no_use)
-		lcore->hot.polled->next = use;
-	if (!lcore->is_timing) {
-		if (!keeps_counting(lcore))
-			engine_timing_begin(lcore);
-		else if (lcore->hot.empties_left != 0)
-			return engine_count_quiet(&lcore->hot, use, door, key, packets, room);
-		else
-			return engine_count_burst(&lcore->hot, use, door, key, packets, room);
-	}
-	return engine_timed_poll(use, door, key, packets, room);
-}
-
-uint16_t
-engine_send_slowly(void *key, void **packets, uint16_t count, const struct engine_door *door)
-{
-	struct engine_use *use = engine_use_find(door, key);
-	struct engine_lcore *lcore;
-
-	if (use == NULL)
-		return engine_call(door, key, packets, count);
-	lcore = use->lcore;
-	if (lcore->is_inside)
-		return nested(use, engine_call(door, key, packets, count), count);
-	/* Some loops offer nothing at every turn. */
-	if (count == 0) {
-		use->calls++;
-		return engine_call(door, key, packets, count);
-	}
-	if (!lcore->is_timing) {
-		if (lcore->hot.open != &engine_no_use &&
-		    !rte_atomic_load_explicit(&lcore->is_poked, rte_memory_order_relaxed)) {
-			lcore->hot.open->out = use;
-			return engine_count_send(use, door, key, packets, count);
-		}
-		engine_timing_begin(lcore);
-	}
-	return engine_timed_send(use, door, key, packets, count);
-}
-
-/* No look came before this receive, so its burst is counted from its end. */
-uint16_t
-engine_polled_after_empty(uint16_t count, struct engine_use *use)
-{
-	struct engine_lcore *lcore = use->lcore;
-
-	use->detail->tally.headless_items += count;
-	engine_count_size(use, count);
-	lcore->receiver = use;
-	if (!lcore->is_timing && look_after_empties(lcore, rte_get_tsc_cycles())) {
-		lcore->hot.empties_left = 0;
-		lcore->hot.open = use;
-		lcore->hot.items = count;
-		lcore->hot.limit = engine.look_ticks;
-		return count;
-	}
-	if (!lcore->is_timing)
-		engine_timing_begin(lcore);
-	engine_timed_join(lcore, use, count);
-	return count;
-}
-
-uint16_t
-engine_polled_unusual(uint16_t count, struct engine_use *use)
-{
-	struct engine_lcore *lcore = use->lcore;
-
-	if (count != 0) {
-		engine_count_size(use, count);
-		lcore->hot.items = count;
-		return count;
-	}
-	use->empty_calls++;
-	if (lcore->is_timing)
-		return count;
-	lcore->hot.open = &engine_no_use;
-	lcore->hot.limit = 0;
-	lcore->empties = 1;
-	grant_empties(lcore);
-	return count;
-}
-
-/* The application may now wait for room, so time the rest of the burst. */
-uint16_t
-engine_sent_part(uint16_t taken, struct engine_use *use, uint16_t offered)
-{
-	engine_count_sent(use, taken, offered);
-	if (!use->lcore->is_timing)
-		engine_timing_begin(use->lcore);
-	use->lcore->refuser = use;
-	use->detail->is_full = true;
-	return taken;
 }

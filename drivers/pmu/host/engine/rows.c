@@ -154,13 +154,18 @@ static ENGINE_PEEKS int
 take_shape(const struct engine_column *column, struct told_column *told, unsigned int exact,
 	   struct pmu_figure *figure, uint64_t *left)
 {
+	uint32_t groups = *(const volatile uint32_t *)&column->groups;
 	struct pmu_hist news = { .size = 0 };
 	int ret = 0;
 
 	for (unsigned int bucket = PMU_STORED_BUCKETS; bucket-- > 0 && ret == 0;) {
-		uint32_t more = ((const volatile uint32_t *)column->weights)[bucket] -
-				told->weights[bucket];
+		uint32_t more;
 
+		if (!engine_has(groups, bucket / ENGINE_GROUP)) {
+			bucket -= bucket % ENGINE_GROUP;
+			continue;
+		}
+		more = ((const volatile uint32_t *)column->weights)[bucket] - told->weights[bucket];
 		if (likely(more == 0))
 			continue;
 		told->weights[bucket] += more;

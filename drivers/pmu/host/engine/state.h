@@ -52,9 +52,12 @@ struct engine_totals {
 	double idle_calls, idle_total;
 };
 
+#define ENGINE_GROUP (PMU_STORED_BUCKETS / 32)
+
 struct engine_column {
 	struct engine_totals totals;
 	RTE_ATOMIC(uint64_t) max; /* The collector takes it. */
+	uint32_t groups; /* A bit for each ENGINE_GROUP weights, once one has been added to. */
 	/* A sample counts for all the bursts that it stands for. These may wrap. */
 	uint32_t weights[PMU_STORED_BUCKETS];
 };
@@ -247,6 +250,8 @@ struct engine_lcore {
 
 extern struct engine_common {
 	const struct rte_pmu_feed_ops *ops;
+	const struct pmu_feed *feed;
+	void (*refresh)(struct engine_lcore *lcore); /* It runs the engine, so is above it. */
 	unsigned int lap;
 	bool is_exact;
 	double ticks_per_ns;
@@ -261,6 +266,7 @@ extern struct engine_common {
 
 /* It stands in where there is no use, and has no key. */
 extern struct engine_use engine_no_use;
+extern struct engine_hot engine_no_lcore;
 
 /* Acquire: pairs with the release in lcore.c, after each is set up. */
 #define ENGINE_LOAD(pointer) rte_atomic_load_explicit(&(pointer), rte_memory_order_acquire)
@@ -329,16 +335,10 @@ struct engine_lcore *engine_lcore_create(unsigned int id, unsigned int nb_queues
 struct engine_use *engine_use_create(struct engine_lcore *lcore, struct engine_queue *queue);
 struct engine_column *engine_column_create(struct engine_use *use, unsigned int column);
 
-/* The calling lcore's use of a queue, or NULL if the call is not to be measured. */
-struct engine_use *engine_use_find(const struct engine_door *door, void *key);
-
 void engine_use_forget_key(struct engine_use *use);
 
 /* NULL if the calling thread has not been measured. */
 struct engine_lcore *engine_lcore_self(void);
-
-void engine_lcore_leaves(unsigned int id, void *arg);
-void engine_forked(void);
 
 static inline struct engine_column *
 engine_column(struct engine_use *use, unsigned int c)
@@ -365,6 +365,15 @@ bool engine_may_count(const struct engine_lcore *lcore);
 /* A timed poll has brought packets. Returns its weight if it is a sample, or else 0. */
 uint32_t engine_pace_burst(struct engine_lcore *lcore);
 void engine_pace_empty(struct engine_lcore *lcore);
+
+/* Let so many empty polls pass unseen as are quick together, but not more than show spare time. */
+void engine_grant_empties(struct engine_lcore *lcore);
+
+/* The clock has been read after empty polls. False if what it says needs care. */
+bool engine_look_after_empties(struct engine_lcore *lcore, uint64_t now);
+
+/* Do what the inline code does before a poll. False if the poll must be timed. */
+bool engine_keeps_counting(struct engine_lcore *lcore);
 
 /* timed.c */
 
@@ -431,12 +440,23 @@ void engine_lost_aside(struct engine_lcore *lcore, const struct engine_piece *pi
 /* Keep a call if it is among the slowest, and count it if it is a stall. */
 void engine_slow_call(struct engine_lcore *lcore, struct engine_use *use, struct pmu_call *call);
 
+/* owner.c */
+
+/* The calling lcore's use of a queue, or NULL if the call is not to be measured. */
+struct engine_use *engine_use_find(const struct engine_door *door, void *key);
+
+void engine_lcore_leaves(unsigned int id, void *arg);
+void engine_forked(void);
+
 /* calibrate.c */
 
 /* Take up the library's settings, and measure what measuring costs. It leaves no mark. */
 void engine_refresh(struct engine_lcore *lcore);
 
 /* rows.c and watch.c */
+
+/* As struct host_source's poll. */
+unsigned int engine_watch(void);
 
 extern const struct pmu_feed engine_feed;
 void engine_describe_silence(struct engine_lcore *lcore, uint64_t last,

@@ -330,7 +330,7 @@ engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *
 	}
 	if (unlikely(time_of(&end) - lcore->refreshed_at >= REFRESH_STALLS * engine.stall_ticks) &&
 	    !lcore->is_scratch)
-		engine_refresh(lcore);
+		engine.refresh(lcore);
 	restart(lcore, &end);
 	return count;
 }
@@ -483,7 +483,7 @@ engine_timed_send(struct engine_use *use, const struct engine_door *door, void *
 		lcore->with_syscall = lcore->setup.syscall_mask != 0 && --lcore->until_syscall <= 0;
 		if (time_of(&end) - lcore->refreshed_at >= REFRESH_STALLS * engine.stall_ticks &&
 		    !lcore->is_scratch)
-			engine_refresh(lcore);
+			engine.refresh(lcore);
 	}
 	restart(lcore, &end);
 	return taken;

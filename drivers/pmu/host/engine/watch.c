@@ -2,7 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* The engine's start, and the host thread's watch over lcores that have fallen silent. */
+/* The host thread's watch over lcores that have fallen silent. */
 
 #include <pthread.h>
 
@@ -12,11 +12,9 @@
 #include "base/clock.h"
 #include "state.h"
 
-#define SWITCH_NS 1500
 #define WATCH_MS 50
 #define SILENT_MS 20
 #define HUNG_MS 500
-#define OUTLIER_MS 10
 
 /* An lcore that polled for less than this was only draining its queues. */
 #define BRIEF_MS 100
@@ -31,53 +29,6 @@ static uint64_t
 ms_ticks(unsigned int ms)
 {
 	return (uint64_t)(engine.ticks_per_ns * 1e6 * ms);
-}
-
-static int
-prepare(void *arg __rte_unused)
-{
-	engine_prepare();
-	return 0;
-}
-
-/* Only at the end of rte_eal_init() are the workers sure to have nothing of the application's. */
-static void
-prepare_workers(void)
-{
-	bool is_launched[RTE_MAX_LCORE] = { false };
-	unsigned int id;
-
-	RTE_LCORE_FOREACH_WORKER(id)
-		is_launched[id] = rte_eal_remote_launch(prepare, NULL, id) == 0;
-	RTE_LCORE_FOREACH_WORKER(id)
-		if (is_launched[id])
-			rte_eal_wait_lcore(id);
-}
-
-bool
-engine_start(bool sees_calls)
-{
-	int lap;
-
-	if (engine.ops != NULL)
-		return true;
-	lap = host_pmu.lap_register("queues");
-	if (lap < 0) {
-		host_note("Queues are not measured: %s", host_pmu.last_error());
-		return false;
-	}
-	engine.is_exact = host_setting_is_on("RTE_PMU_EXACT");
-	engine.lap = lap;
-	engine.ticks_per_ns = (double)rte_get_tsc_hz() / PMU_NS_PER_S;
-	engine.stall_ticks = (uint64_t)(engine.ticks_per_ns * 1e3 * PMU_STALL_US);
-	engine.switch_ticks = (uint64_t)(engine.ticks_per_ns * SWITCH_NS);
-	engine.look_ticks = engine.stall_ticks / 4;
-	engine.outlier_ticks = ms_ticks(OUTLIER_MS);
-	engine.ops = host_pmu.feed_ops_get(PMU_FEED_VERSION);
-	rte_lcore_callback_register("pmu.engine", NULL, engine_lcore_leaves, NULL);
-	if (sees_calls)
-		prepare_workers();
-	return true;
 }
 
 static bool
@@ -218,8 +169,8 @@ watch_lcore(struct engine_lcore *lcore)
 	pthread_mutex_unlock(&lock);
 }
 
-static unsigned int
-watch(void)
+unsigned int
+engine_watch(void)
 {
 	static uint64_t due;
 	uint64_t now = pmu_now_ns(CLOCK_MONOTONIC);
@@ -262,5 +213,3 @@ engine_describe_silence(struct engine_lcore *lcore, uint64_t last,
 		figures->hang = silence.hang;
 	}
 }
-
-HOST_SOURCE(engine, .poll = watch, .forked = engine_forked)

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The ways out of the inline code. */
+
+#include "state.h"
+
+/* A driver is calling another port's. Its time is the outer call's, which only timing can tell. */
+static uint16_t
+nested(struct engine_use *use, uint16_t count, uint16_t offered)
+{
+	engine_be_wary(use->lcore, ENGINE_WARY_BURSTS);
+	if (!use->detail->queue->is_input)
+		engine_count_sent(use, count, offered);
+	else if (count == 0)
+		use->empty_calls++;
+	else
+		engine_count_timed(use, count);
+	return count;
+}
+
+uint16_t
+engine_poll_slowly(void *key, void **packets, uint16_t room, const struct engine_door *door)
+{
+	struct engine_use *use = engine_self->polled->next;
+	struct engine_lcore *lcore;
+
+	if (!engine_use_has_key(use, key))
+		use = engine_use_find(door, key);
+	if (use == NULL)
+		return engine_call(door, key, packets, room);
+	lcore = use->lcore;
+	if (lcore->is_inside)
+		return nested(use, engine_call(door, key, packets, room), 0);
+	if (lcore->hot.polled != &engine_no_use)
+		lcore->hot.polled->next = use;
+	if (!lcore->is_timing) {
+		if (!engine_keeps_counting(lcore))
+			engine_timing_begin(lcore);
+		else if (lcore->hot.empties_left != 0)
+			return engine_count_quiet(&lcore->hot, use, door, key, packets, room);
+		else
+			return engine_count_burst(&lcore->hot, use, door, key, packets, room);
+	}
+	return engine_timed_poll(use, door, key, packets, room);
+}
+
+uint16_t
+engine_send_slowly(void *key, void **packets, uint16_t count, const struct engine_door *door)
+{
+	struct engine_use *use = engine_use_find(door, key);
+	struct engine_lcore *lcore;
+
+	if (use == NULL)
+		return engine_call(door, key, packets, count);
+	lcore = use->lcore;
+	if (lcore->is_inside)
+		return nested(use, engine_call(door, key, packets, count), count);
+	/* Some loops offer nothing at every turn. */
+	if (count == 0) {
+		use->calls++;
+		return engine_call(door, key, packets, count);
+	}
+	if (!lcore->is_timing) {
+		if (lcore->hot.open != &engine_no_use &&
+		    !rte_atomic_load_explicit(&lcore->is_poked, rte_memory_order_relaxed)) {
+			lcore->hot.open->out = use;
+			return engine_count_send(use, door, key, packets, count);
+		}
+		engine_timing_begin(lcore);
+	}
+	return engine_timed_send(use, door, key, packets, count);
+}
+
+/* No look came before this receive, so its burst is counted from its end. */
+uint16_t
+engine_polled_after_empty(uint16_t count, struct engine_use *use)
+{
+	struct engine_lcore *lcore = use->lcore;
+
+	use->detail->tally.headless_items += count;
+	engine_count_size(use, count);
+	lcore->receiver = use;
+	if (!lcore->is_timing && engine_look_after_empties(lcore, rte_get_tsc_cycles())) {
+		lcore->hot.empties_left = 0;
+		lcore->hot.open = use;
+		lcore->hot.items = count;
+		lcore->hot.limit = engine.look_ticks;
+		return count;
+	}
+	if (!lcore->is_timing)
+		engine_timing_begin(lcore);
+	engine_timed_join(lcore, use, count);
+	return count;
+}
+
+uint16_t
+engine_polled_unusual(uint16_t count, struct engine_use *use)
+{
+	struct engine_lcore *lcore = use->lcore;
+
+	if (count != 0) {
+		engine_count_size(use, count);
+		lcore->hot.items = count;
+		return count;
+	}
+	use->empty_calls++;
+	if (lcore->is_timing)
+		return count;
+	lcore->hot.open = &engine_no_use;
+	lcore->hot.limit = 0;
+	lcore->empties = 1;
+	engine_grant_empties(lcore);
+	return count;
+}
+
+/* The application may now wait for room, so time the rest of the burst. */
+uint16_t
+engine_sent_part(uint16_t taken, struct engine_use *use, uint16_t offered)
+{
+	engine_count_sent(use, taken, offered);
+	if (!use->lcore->is_timing)
+		engine_timing_begin(use->lcore);
+	use->lcore->refuser = use;
+	use->detail->is_full = true;
+	return taken;
+}

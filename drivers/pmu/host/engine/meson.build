@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+# Each uses only those before it.
+host_sources += files('lcore.c', 'lost.c', 'burst.c', 'pace.c', 'timed.c', 'owner.c', 'calls.c',
+        'calibrate.c', 'watch.c', 'rows.c', 'start.c')

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Which thread has which lcore, and finding its use of a queue. */
+
+#include <pthread.h>
+
+#include <rte_lcore.h>
+
+#include "state.h"
+
+static bool is_child;
+
+/* A thread is told once why it is not measured, since a note takes a lock. */
+static HOST_THREAD bool is_told;
+
+static struct engine_lcore *
+refuse(const char *why)
+{
+	if (!is_told)
+		host_note("%s", why);
+	is_told = true;
+	return NULL;
+}
+
+/* Make the calling thread the owner of its lcore id's state. */
+static struct engine_lcore *
+adopt(void)
+{
+	unsigned int id = rte_lcore_id();
+	struct engine_lcore *lcore;
+	const void *owner = NULL;
+	clockid_t clock;
+
+	if (is_child)
+		return NULL;
+	if (id >= RTE_MAX_LCORE)
+		return refuse("A thread that is not an lcore used a queue, and was not measured. "
+			      "It needs rte_thread_register().");
+	lcore = ENGINE_LOAD(engine.lcores[id]);
+	if (lcore == NULL) {
+		lcore = engine_lcore_create(id, ENGINE_MAX_QUEUES);
+		if (lcore == NULL)
+			return refuse("An lcore is not measured: there is no memory.");
+		lcore->feed = *engine.feed;
+		/* Release: pairs with ENGINE_LOAD(). */
+		rte_atomic_store_explicit(&engine.lcores[id], lcore, rte_memory_order_release);
+	}
+	/* Acquire: pairs with the release in engine_lcore_leaves(), after the last owner's work. */
+	if (!rte_atomic_compare_exchange_strong_explicit(&lcore->owner, &owner, &engine_self,
+							 rte_memory_order_acquire,
+							 rte_memory_order_relaxed))
+		return refuse("Two threads used queues under one lcore id, and only the first was "
+			      "measured.");
+	pthread_getcpuclockid(pthread_self(), &clock);
+	rte_atomic_store_explicit(&lcore->cpu_clock, clock, rte_memory_order_relaxed);
+	engine_self = &lcore->hot;
+	if (!engine.ops->attach(&lcore->feed))
+		host_note("Lcore %u has counts and no costs: %s", id, host_pmu.last_error());
+	engine.refresh(lcore);
+	return lcore;
+}
+
+static struct engine_use *
+use_of(struct engine_lcore *lcore, struct engine_queue *queue)
+{
+	struct engine_use *use =
+		rte_atomic_load_explicit(&lcore->uses[queue->index], rte_memory_order_relaxed);
+
+	if (use != NULL)
+		return use;
+	engine_be_wary(lcore, ENGINE_FIRST_BURSTS);
+	return engine_use_create(lcore, queue);
+}
+
+struct engine_use *
+engine_use_find(const struct engine_door *door, void *key)
+{
+	struct engine_lcore *lcore = engine_lcore_self();
+	struct engine_queue *queue;
+	struct engine_use *use;
+
+	if (lcore != NULL && engine_use_has_key(*engine_recent(lcore, key), key) &&
+	    (*engine_recent(lcore, key))->detail->door == door)
+		return *engine_recent(lcore, key);
+	queue = door->find(door, key);
+	if (queue == NULL || (lcore == NULL && (lcore = adopt()) == NULL))
+		return NULL;
+	use = queue != &engine_other_queue ? use_of(lcore, queue) : NULL;
+	if (use == NULL) {
+		engine_timed_aside(lcore);
+		return NULL;
+	}
+	use->detail->door = door;
+	rte_atomic_store_explicit(&use->key, key, rte_memory_order_relaxed);
+	return *engine_recent(lcore, key) = use;
+}
+
+void
+engine_prepare(void)
+{
+	if (engine_lcore_self() == NULL && rte_lcore_id() < RTE_MAX_LCORE)
+		adopt();
+}
+
+void
+engine_break(void)
+{
+	if (engine_lcore_self() != NULL && !engine_lcore_self()->is_inside)
+		engine_lcore_break(engine_lcore_self());
+}
+
+void
+engine_lcore_leaves(unsigned int id, void *arg __rte_unused)
+{
+	struct engine_lcore *lcore = engine_lcore_self();
+
+	if (lcore == NULL || lcore->id != id)
+		return;
+	engine_lcore_break(lcore);
+	engine_self = &engine_no_lcore;
+	/* Release: pairs with the acquire in adopt(). */
+	rte_atomic_store_explicit(&lcore->owner, NULL, rte_memory_order_release);
+}
+
+void
+engine_forked(void)
+{
+	is_child = true;
+	engine_self = &engine_no_lcore;
+}
