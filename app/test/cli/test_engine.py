@@ -3,6 +3,7 @@
 
 """How the engine divides an lcore's time, against loads that know their own."""
 
+import contextlib
 import json
 import os
 import re
@@ -29,6 +30,18 @@ def record(pmu, tmp_path):
         done = pmu("record", "-o", folder, *options, "--", *command)
         return pmu.json("report", folder), done.stdout
     return run
+
+
+@contextlib.contextmanager
+def rivals_on_cpu(count):
+    others = [subprocess.Popen(["taskset", "-c", str(CPU), "timeout", "60", "sh", "-c",
+                                "while :; do :; done"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for other in others:
+            other.terminate()
+            other.wait()
 
 
 def work_ns(report):
@@ -59,18 +72,19 @@ def test_counts_are_exact_and_only_a_sample_makes_an_estimate(build, record, opt
 @pytest.mark.parametrize("rivals", [0, 1])
 def test_the_packets_cost_the_threads_cpu_time_whatever_else_has_its_cpu(build, record, name,
                                                                          rivals):
-    others = [subprocess.Popen(["taskset", "-c", str(CPU), "timeout", "60", "sh", "-c",
-                                "while :; do :; done"]) for _ in range(rivals)]
-    try:
+    with rivals_on_cpu(rivals):
         report, out = record(load(build, name, 150000))
-    finally:
-        for other in others:
-            other.terminate()
-            other.wait()
     [lcore] = report["lcores"]
     assert work_ns(report) == pytest.approx(said(out, "cpu_ns"), rel=0.1)
     assert sum(lcore["time_shares"].values()) == pytest.approx(1, abs=0.001)
     assert lcore["off_cpu_ns"] > 0.3 * rivals * said(out, "cpu_ns") - 1
+
+
+def test_all_that_a_rival_takes_from_an_idle_lcore_is_off_the_cpu(build, record):
+    with rivals_on_cpu(1):
+        report, out = record(load(build, "light", 500))
+    [lcore] = report["lcores"]
+    assert lcore["elapsed_ns"] - lcore["off_cpu_ns"] == pytest.approx(said(out, "cpu_ns"), rel=0.03)
 
 
 @pytest.mark.parametrize("name, rounds", [("light", 100), ("blocked", 1000), ("sleepy", 100)])

@@ -25,12 +25,16 @@ count_sleeps(void)
 	return usage.ru_nvcsw;
 }
 
-/* The ticks that the thread has not run for since the last call. */
+/*
+ * The ticks that the thread has not run for since the last call. The kernel often finds here that
+ * the thread's turn is over, and switches as it returns. The wall is read first, so that such a
+ * switch is all in the next answer, which is for the piece that it falls in.
+ */
 static uint64_t
 ask_kernel(struct engine_lcore *lcore)
 {
-	uint64_t cpu_ns = pmu_now_ns(CLOCK_THREAD_CPUTIME_ID);
 	uint64_t wall_ns = pmu_now_ns(CLOCK_MONOTONIC_RAW);
+	uint64_t cpu_ns = pmu_now_ns(CLOCK_THREAD_CPUTIME_ID);
 	int64_t lost_ns = (int64_t)((wall_ns - lcore->wall_ns) - (cpu_ns - lcore->cpu_ns));
 
 	lcore->wall_ns = wall_ns;
