@@ -148,7 +148,7 @@ static void
 tell_of_hang(struct run *run, const struct lcore *lcore)
 {
 	const struct call *hang = lcore->hang;
-	char *words = cli_format("%.3f s so far, since its last poll of %s, and was %s its CPU",
+	char *words = cli_format("%.3f s so far, since its last call of %s, and was %s its CPU",
 				 ticks_to_ns(lcore, (double)hang->ticks) / 1e9, hang->region->name,
 				 hang->off_cpu > hang->ticks / 2 ? "off" : "on");
 

@@ -123,6 +123,36 @@ def test_a_hang_is_reported_while_it_lasts_and_is_no_packets_cost(build, record)
     assert report["lcores"][-1]["state"] == "hung" and work_ns(report) < 0.3e9
 
 
+def test_an_lcore_that_only_sends_is_hung_while_its_driver_blocks(pmu, tmp_path):
+    pipe, folder = tmp_path / "pipe", tmp_path / "run"
+    os.mkfifo(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as unread, subprocess.Popen(
+            [pmu.path, "record", "-o", folder, "--interval", "50ms", "--",
+             *stock(f"net_pcap0,tx_pcap={pipe}"), "--forward-mode=txonly"],
+            stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
+        try:
+            deadline = time.monotonic() + 15
+            while "hung" not in states(folder, 1) and time.monotonic() < deadline:
+                time.sleep(0.05)
+            report = pmu.json("report", folder)
+        finally:
+            process.stdin.close()
+            os.set_blocking(unread.fileno(), True)
+            while unread.read(1 << 16):
+                pass
+    [hang] = [call for call in report["slow_calls"] if call["ongoing"]]
+    assert (hang["lcore"], hang["region"]) == (1, "port0.tx0")
+
+
+def test_the_wait_of_an_lcore_that_has_no_more_to_send_is_in_its_time(pmu, tmp_path):
+    # The ring keeps every mbuf, so testpmd soon makes no more calls.
+    pmu("record", "-o", tmp_path, "--interval", "50ms", "--duration", "2", "--",
+        *stock("net_ring0"), "--forward-mode=txonly", "--txpkts=64,64,64", "--stats-period=100")
+    [lcore] = [row for row in pmu.json("report", tmp_path)["lcores"] if row["lcore"] == 1]
+    assert lcore["elapsed_ns"] > 0.5e9 and lcore["busy_share"] is None
+    assert "hung" not in states(tmp_path, 1)
+
+
 def test_an_lcore_that_has_returned_is_stopped_and_its_pause_is_no_stall(build, record, tmp_path):
     report, _ = record(load(build, "returns", 800, f"(0-1)@({CPUS})"), "--interval", "50ms")
     assert set(states(tmp_path / "run0", 1)) == {"running", "stopped"}

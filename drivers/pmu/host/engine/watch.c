@@ -127,12 +127,17 @@ judge(struct engine_lcore *lcore, uint64_t last, uint64_t now)
 			(double)(cpu_ns - silence.cpu_ns) / (double)(wall_ns - silence.wall_ns + 1);
 	if (has_stopped(lcore, last))
 		return (struct engine_silence){ .last = last, .state = PMU_STATE_STOPPED };
-	if (step == ENGINE_ASIDE || now - last < ms_ticks(HUNG_MS) || silence.wall_ns == wall_ns)
+	if (now - last < ms_ticks(HUNG_MS) || silence.wall_ns == wall_ns)
 		return silence;
-	if (was_draining(lcore, last, on_cpu < ASLEEP_SHARE))
+	if (step != ENGINE_ASIDE && was_draining(lcore, last, on_cpu < ASLEEP_SHARE))
 		return (struct engine_silence){ .last = last, .state = PMU_STATE_STOPPED };
 	silence.ticks = now - last;
 	silence.off_cpu = (uint64_t)((double)silence.ticks * (1 - RTE_MIN(on_cpu, 1.)));
+	/* One whose input is not seen may be waiting for it, unless it is in a driver. */
+	if (step == ENGINE_ASIDE && !lcore->is_inside) {
+		silence.state = PMU_STATE_RUNNING;
+		return silence;
+	}
 	silence.state = step == ENGINE_EMPTY_POLL && on_cpu < ASLEEP_SHARE ? PMU_STATE_ASLEEP :
 									     PMU_STATE_HUNG;
 	silence.hang = (struct pmu_hang){ .since = last,
@@ -142,13 +147,26 @@ judge(struct engine_lcore *lcore, uint64_t last, uint64_t now)
 	return silence;
 }
 
+/* That of its latest poll. Or else of its latest call, since it then times them all. */
+static ENGINE_PEEKS int
+latest_region(struct engine_lcore *lcore)
+{
+	const struct engine_use *latest = lcore->hot.polled;
+
+	if (latest == &engine_no_use)
+		ENGINE_FOREACH_USE(use, lcore)
+			if (latest == &engine_no_use ||
+			    use->detail->called_at > latest->detail->called_at)
+				latest = use;
+	return latest != &engine_no_use ? latest->detail->queue->region : 0;
+}
+
 static ENGINE_PEEKS void
 watch_lcore(struct engine_lcore *lcore)
 {
 	uint64_t last = *(volatile uint64_t *)&lcore->hot.last, now = rte_get_tsc_cycles();
 	struct engine_silence silence = { .last = last, .state = PMU_STATE_RUNNING };
 	uint64_t start = lcore->burst.kind != ENGINE_NO_BURST ? lcore->burst.start : now;
-	const struct engine_use *polled = lcore->hot.polled;
 
 	if (now > last + ms_ticks(SILENT_MS)) {
 		silence = judge(lcore, last, now);
@@ -163,7 +181,8 @@ watch_lcore(struct engine_lcore *lcore)
 		silence.state = PMU_STATE_HUNG;
 		silence.hang = (struct pmu_hang){ .since = start, .ticks = now - start };
 	}
-	silence.hang.region = polled != &engine_no_use ? polled->detail->queue->region : 0;
+	if (silence.state == PMU_STATE_HUNG)
+		silence.hang.region = latest_region(lcore);
 	pthread_mutex_lock(&lock);
 	lcore->silence = silence;
 	pthread_mutex_unlock(&lock);
@@ -208,8 +227,8 @@ engine_describe_silence(struct engine_lcore *lcore, uint64_t last,
 	figures->sums.off_cpu += silence.off_cpu;
 	if (silence.state == PMU_STATE_ASLEEP)
 		figures->sums.asleep += silence.off_cpu;
-	if (silence.state == PMU_STATE_HUNG) {
+	else
 		figures->sums.unexplained += silence.ticks - silence.off_cpu;
+	if (silence.state == PMU_STATE_HUNG)
 		figures->hang = silence.hang;
-	}
 }
