@@ -24,6 +24,7 @@ struct source {
 	const struct process *process;
 	char *name;
 	TABLE(struct value) values;
+	int64_t end; /* Of the latest interval that had it. */
 };
 
 struct sources {
@@ -136,7 +137,8 @@ add_data(struct source *source, char *path, json_t *data)
 }
 
 void
-sources_add(struct run *run, const struct process *process, const char *name, json_t *data)
+sources_add(struct run *run, const struct process *process, const char *name, int64_t end,
+	    json_t *data)
 {
 	struct sources *sources = run_section(run, sizeof(*sources), clear);
 	struct source wanted = { process, cli_format("%.*s", MAX_TEXT, name) };
@@ -144,6 +146,14 @@ sources_add(struct run *run, const struct process *process, const char *name, js
 					TABLE_GET(sources->all, &wanted, by_source) :
 					TABLE_FIND(sources->all, &wanted, by_source);
 
+	if (source != NULL && source->name != wanted.name && source->end == end)
+		RUN_WARN(run, "source-named-twice",
+			 "More than one source has the {name|names} {names}, so values that have "
+			 "the "
+			 "same key are mixed. Give each source a name of its own.",
+			 .name = wanted.name);
+	if (source != NULL)
+		source->end = end;
 	if (source == NULL || !add_data(source, NULL, data))
 		RUN_WARN(run, "source-too-large",
 			 "Some values of the {source|sources} {names} are left out. A report "

@@ -13,7 +13,8 @@
 #include "model/model.h"
 
 /* Add what a source gave for one interval. */
-void sources_add(struct run *run, const struct process *process, const char *name, json_t *data);
+void sources_add(struct run *run, const struct process *process, const char *name, int64_t end,
+		 json_t *data);
 
 /* Add "sources". */
 void sources_summarise(struct run *run, json_t *summary);

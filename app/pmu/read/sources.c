@@ -31,10 +31,13 @@ source_take(struct line_reader *reader, const char *name, json_t *data)
 			if (json_is_string(note))
 				RUN_WARN(reader->run, own->note_id, "{detail}",
 					 json_string_value(note), .lasting = true);
+		/* Without the notes that the plugin's has, it is an application's. */
+		if (own->take == NULL && !json_is_array(json_object_get(data, "notes")))
+			break;
 		if (reader->wanted && own->take != NULL)
 			own->take(reader, data);
 		return;
 	}
 	if (reader->wanted)
-		sources_add(reader->run, reader->process, name, data);
+		sources_add(reader->run, reader->process, name, reader->end, data);
 }

@@ -146,6 +146,21 @@ def test_a_source_has_statistics_of_each_value_over_the_wanted_intervals(pmu, tm
         ("t~1n", 0.5, 20), ("list/0", 1, 40), ("state", "s49", None), ("", 3, 120)]
 
 
+def test_a_source_may_be_named_host(pmu, tmp_path):
+    recording(tmp_path / "a.jsonl", [source({"n": 5}, "host"), source({"notes": ["Hm."]}, "host")])
+    report = pmu.json("report", tmp_path)
+    assert [(value["source"], value["key"], value["sum"]) for value in report["sources"]] == [
+        ("host", "n", 5)]
+    assert warned(report, "host-note") == ["Hm."] and not warned(report, "source-named-twice")
+
+
+def test_two_sources_with_one_name_are_warned_of(pmu, tmp_path):
+    recording(tmp_path / "a.jsonl",
+              *[[source(1, "twin"), source(2, "only"), source(3, "twin")]] * 2)
+    [warning] = warned(pmu.json("report", tmp_path), "source-named-twice")
+    assert "twin" in warning and "only" not in warning
+
+
 def test_a_source_stays_text_in_every_format(pmu, tmp_path):
     recording(tmp_path / "a.jsonl", [source({NASTY: 918273645, "state": NASTY}, NASTY)])
     text, table, page = (pmu("report", tmp_path, "--format", form).stdout
