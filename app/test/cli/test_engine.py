@@ -116,6 +116,13 @@ def test_every_stall_is_caught_at_its_queue_with_the_depth_that_it_left(build, r
     assert report["regions"][1]["events"]["tsc"]["max"] > 0.0029 * report["processes"][0]["tsc_hz"]
 
 
+def test_a_driver_that_cannot_tell_a_queues_depth_has_none(pmu, tmp_path):
+    pmu("record", "-o", tmp_path, "--duration", "500ms", "--", *stock("net_null0"),
+        "--stats-period=100")
+    [queue] = [row for row in pmu.json("report", tmp_path)["queues"] if row["direction"] == "rx"]
+    assert queue["packets"] > 0 and queue["depth"] is None
+
+
 def test_a_hang_is_reported_while_it_lasts_and_is_no_packets_cost(build, record):
     report, _ = record(load(build, "hangs", 2000, f"(0-1)@({CPUS})"), "--interval", "100ms")
     [hang] = [call for call in report["slow_calls"] if call["ongoing"]]

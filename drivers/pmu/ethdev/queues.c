@@ -10,6 +10,7 @@
 #include <rte_string_fns.h>
 
 #include "base/json.h"
+#include "compat/ethdev.h"
 #include "queues.h"
 
 struct queue {
@@ -69,7 +70,7 @@ find(const struct engine_door *door, const void *key)
 static int
 depth(const struct engine_door *door, void *key)
 {
-	eth_rx_queue_count_t count = rte_eth_fp_ops[port_of(door)].rx_queue_count;
+	eth_rx_queue_count_t count = pmu_eth_rx_queue_count(port_of(door));
 
 	return count != NULL ? (int)count(key) : -1;
 }

@@ -24,4 +24,15 @@ pmu_eth_functions(const char *name)
 	return (const struct pmu_eth_functions *)rte_eth_dev_allocated(name);
 }
 
+int rte_eth_queue_count_dummy(void *queue) __attribute__((weak));
+
+/* NULL if the driver has none. Newer releases have a stand-in, which finds every queue empty. */
+static inline eth_rx_queue_count_t
+pmu_eth_rx_queue_count(uint16_t port)
+{
+	eth_rx_queue_count_t count = rte_eth_fp_ops[port].rx_queue_count;
+
+	return (uintptr_t)count != (uintptr_t)rte_eth_queue_count_dummy ? count : NULL;
+}
+
 #endif /* PMU_ETHDEV_H */
