@@ -55,6 +55,13 @@ def states(folder, lcore):
             if line.get("type") == "lcore" and line["lcore"] == lcore and "state" in line]
 
 
+def await_state(folder, state):
+    deadline = time.monotonic() + 30
+    while states(folder, 1)[-1:] != [state]:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
 @pytest.mark.parametrize("options", [(), ("--exact",)], ids=["sampled", "exact"])
 def test_counts_are_exact_and_only_a_sample_makes_an_estimate(build, record, options):
     report, _ = record(load(build, "between", 20000), "--interval", "10ms", *options)
@@ -138,9 +145,7 @@ def test_an_lcore_that_only_sends_is_hung_while_its_driver_blocks(pmu, tmp_path)
              *stock(f"net_pcap0,tx_pcap={pipe}"), "--forward-mode=txonly"],
             stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
         try:
-            deadline = time.monotonic() + 15
-            while "hung" not in states(folder, 1) and time.monotonic() < deadline:
-                time.sleep(0.05)
+            await_state(folder, "hung")
             report = pmu.json("report", folder)
         finally:
             process.stdin.close()
@@ -173,6 +178,21 @@ def test_a_slot_that_the_application_takes_is_left_alone_and_the_report_says_so(
     assert not any("hung" in warning for warning in report["warnings"])
 
 
+def test_a_silence_that_ends_in_a_stop_takes_nothing_from_the_time_after_it(pmu, tmp_path):
+    with subprocess.Popen(
+            [pmu.path, "record", "-o", tmp_path, "--interval", "50ms", "--", *stock("net_ring0"),
+             "--forward-mode=txonly", "--txpkts=64,64,64", "-i"],
+            stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
+        for words, state, seconds in [("start", "running", 2), ("stop", "stopped", 0),
+                                      ("set fwd io\nstart", "running", 1)]:
+            print(words, file=process.stdin, flush=True)
+            await_state(tmp_path, state)
+            time.sleep(seconds)
+        process.communicate("quit\n", timeout=60)
+    [lcore] = [row for row in pmu.json("report", tmp_path)["lcores"] if row["lcore"] == 1]
+    assert lcore["elapsed_ns"] > 2.6e9
+
+
 def test_testpmd_has_no_hung_lcore_through_start_stop_and_quit(pmu, tmp_path):
     command = [word for word in stock("net_null0") if word != "--no-flush-rx"]
     with subprocess.Popen(
@@ -180,10 +200,7 @@ def test_testpmd_has_no_hung_lcore_through_start_stop_and_quit(pmu, tmp_path):
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         for word, state in [("start", "running"), ("stop", "stopped")] * 2:
             print(word, file=process.stdin, flush=True)
-            deadline = time.monotonic() + 30
-            while states(tmp_path, 1)[-1:] != [state]:
-                assert time.monotonic() < deadline
-                time.sleep(0.05)
+            await_state(tmp_path, state)
             time.sleep(0.8)
         text = process.communicate("quit\n", timeout=60)[0]
     assert "hung" not in states(tmp_path, 0) + states(tmp_path, 1)

@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "state.h"
+#include "stats/fields.h"
 
 #define WATCH_MS 50
 #define SILENT_MS 20
@@ -22,8 +23,11 @@
 /* One that runs for more of its silence than this is short of CPU, and not asleep. */
 #define ASLEEP_SHARE 0.01
 
-/* It guards each lcore's silence. Nothing is called under it. */
+/* It guards each lcore's silence, and those below. Nothing is called under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Silences that ended in a stop. The lcore never adds those, but the collector has had them. */
+static struct pmu_lcore_sums past_silences[RTE_MAX_LCORE];
 
 static uint64_t
 ms_ticks(unsigned int ms)
@@ -161,6 +165,17 @@ latest_region(struct engine_lcore *lcore)
 	return latest != &engine_no_use ? latest->detail->queue->region : 0;
 }
 
+static void
+add_silence(struct pmu_lcore_sums *sums, const struct engine_silence *silence)
+{
+	sums->elapsed += silence->ticks;
+	sums->off_cpu += silence->off_cpu;
+	if (silence->state == PMU_STATE_ASLEEP)
+		sums->asleep += silence->off_cpu;
+	else
+		sums->unexplained += silence->ticks - silence->off_cpu;
+}
+
 static ENGINE_PEEKS void
 watch_lcore(struct engine_lcore *lcore)
 {
@@ -184,6 +199,8 @@ watch_lcore(struct engine_lcore *lcore)
 	if (silence.state == PMU_STATE_HUNG)
 		silence.hang.region = latest_region(lcore);
 	pthread_mutex_lock(&lock);
+	if (silence.state == PMU_STATE_STOPPED || lcore->since > lcore->silence.last)
+		add_silence(&past_silences[lcore->id], &lcore->silence);
 	lcore->silence = silence;
 	pthread_mutex_unlock(&lock);
 }
@@ -208,10 +225,13 @@ engine_describe_silence(struct engine_lcore *lcore, uint64_t last,
 			struct pmu_lcore_figures *figures)
 {
 	struct engine_silence silence;
+	struct pmu_lcore_sums past;
 
 	pthread_mutex_lock(&lock);
 	silence = lcore->silence;
+	past = past_silences[lcore->id];
 	pthread_mutex_unlock(&lock);
+	PMU_SUMS_ADD(figures->sums, past);
 	if (lcore->since == 0)
 		return;
 	figures->state = step_of(lcore) == ENGINE_BROKEN || !has_queue(lcore) ? PMU_STATE_STOPPED :
@@ -223,12 +243,7 @@ engine_describe_silence(struct engine_lcore *lcore, uint64_t last,
 	      lcore->burst.kind == ENGINE_NO_BURST)))
 		return;
 	figures->state = silence.state;
-	figures->sums.elapsed += silence.ticks;
-	figures->sums.off_cpu += silence.off_cpu;
-	if (silence.state == PMU_STATE_ASLEEP)
-		figures->sums.asleep += silence.off_cpu;
-	else
-		figures->sums.unexplained += silence.ticks - silence.off_cpu;
+	add_silence(&figures->sums, &silence);
 	if (silence.state == PMU_STATE_HUNG)
 		figures->hang = silence.hang;
 }
