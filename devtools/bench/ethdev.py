@@ -88,7 +88,7 @@ def by_turns(prefix: list[str], queues: int) -> list[tuple[float, float]]:
         [*prefix, sys.argv[2], "--no-huge", "-m", "64", "--no-pci", "--no-shconf", "--no-telemetry",
          f"--lcores=0@{max(os.sched_getaffinity(0))}", "--vdev", "net_null0", "--", str(queues),
          str(TURNS)], capture_output=True, text=True, check=True).stdout
-    return [(float(bare), float(new)) for bare, new in re.findall(r"turns (\S+) (\S+)", text)]
+    return [(float(bare), float(new)) for bare, new in re.findall(r"\nturns (\S+) (\S+)", text)]
 
 
 def own_threads_ns(pid: int) -> int:

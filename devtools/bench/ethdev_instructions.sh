@@ -7,8 +7,8 @@ set -euo pipefail
 # shellcheck source=devtools/common.sh
 . "$(dirname "$0")/../common.sh"
 
-# A nanosecond of the guest's is an instruction. testpmd's own account of its clock has the control
-# threads' instructions in it too, since the guest's CPUs take turns.
+# A nanosecond of the guest's is an instruction, and a tick is 16. testpmd's own account of its ticks
+# has the control threads' instructions in it too, since the guest's CPUs take turns.
 # shellcheck disable=SC2016 # The guest expands these.
 "$top/devtools/guest/run.sh" arm64 --testpmd --timeout 600 --cflags "-I$top/lib/pmu" \
 	--compile "$top/devtools/bench/ethdev_turns.c" --command '
@@ -17,9 +17,9 @@ set -euo pipefail
 			--vdev net_null0 -- $queues 3 2>&1 | sed -n "s/^turns /$queues /p"
 	done
 	for prefix in "" "dpdk-pmu record -o /tmp/io --"; do
-		{ sleep 4; echo; } | $prefix dpdk-testpmd $EAL_ARGS -m 128 --no-telemetry \
+		{ sleep 3; echo; } | $prefix dpdk-testpmd $EAL_ARGS -m 128 --no-telemetry \
 			--vdev net_null0 -- --total-num-mbufs 2048 --no-flush-rx --no-mlockall \
-			--disable-link-check --record-core-cycles 2>&1 | grep "total cycles"
+			--disable-link-check --record-core-cycles 2>&1 | grep "CPU cycles/packet"
 	done' | tr -d '\r' | awk '
 	function judge(name, value, most) {
 		printf "%s: %.1f instructions\n  target %d: %s\n", name, value, most,
@@ -27,9 +27,9 @@ set -euo pipefail
 		missed += value > most
 	}
 	$1 == 1 || $1 == 64 { added[$1] += $3 - $2; pairs[$1]++ }
-	/total cycles/ {
-		sub(/.*total cycles=/, ""); gsub(/[^0-9]+/, " ")
-		burst[runs++] = 32 * $1 / $2 * 1000 / 62.5
+	/CPU cycles/ {
+		sub(/.* cycles=/, ""); gsub(/[^0-9]+/, " ")
+		burst[runs++] = 32 * $1 / $2 * 16
 	}
 	END {
 		if (!pairs[1] || !pairs[64] || runs != 2)

@@ -31,7 +31,7 @@ static __rte_noinline double
 turn(eth_rx_burst_t receive, eth_tx_burst_t transmit, uint16_t queues)
 {
 	const struct rte_eth_fp_ops *ops = &rte_eth_fp_ops[0];
-	unsigned int rounds = RTE_MAX(POLLS_A_TURN / queues, 5000);
+	unsigned int rounds = RTE_MAX(POLLS_A_TURN / queues, 10000);
 	uint64_t start = pmu_now_ns(CLOCK_THREAD_CPUTIME_ID);
 	struct rte_mbuf *packets[BURST];
 

@@ -26,6 +26,11 @@ plugin_args = [
     '-DPMU_DPDK_SONAMES=' + ','.join(dpdk_sonames),
 ]
 
+# Each of these takes instructions out of the wrappers: a frame record, a vector for two sums, copies
+# of the arguments, and a step to the driver's function.
+wrapper_args = cc.get_supported_arguments('-fomit-frame-pointer', '-fno-tree-slp-vectorize',
+        '-fno-schedule-insns', '-fno-section-anchors')
+
 # A --wrap flag for each wrapper that wrap.c spells out, and for each row of a calls.h.
 ethdev_wrap_flag = '-Wl'
 foreach line : import('fs').read(host_folder / 'wrap.c').split('\n')
@@ -53,7 +58,7 @@ ethdev_private = shared_module('dpdk_pmu_ethdev_private', pmu_no_points_source,
         install: true)
 
 ethdev_core = shared_module('dpdk_pmu_ethdev_core', host_sources, host_core_sources, plugin_sources,
-        c_args: plugin_args,
+        c_args: [plugin_args, wrapper_args],
         include_directories: host_inc,
         dependencies: [dpdk_headers_dep, pmu_common_dep, threads_dep],
         link_args: ['-Wl,--version-script=' + host_folder / 'core.map', '-Wl,-z,nodelete'],
@@ -75,6 +80,7 @@ ethdev_static = static_library('dpdk_pmu_ethdev',
         custom_target(output: 'dpdk_pmu_ethdev.o', command: pmu_join_command,
             input: static_library('plugin_objects', host_sources, host_static_sources,
                 plugin_sources,
+                c_args: wrapper_args,
                 include_directories: [host_inc, pmu_inc],
                 dependencies: [dpdk_headers_dep, jansson_dep],
                 pic: true)),

@@ -25,12 +25,12 @@
 #endif
 
 #define DEFINE_WRAPPERS(id) \
-	static uint16_t receive_##id(void *key, void **packets, uint16_t room) \
+	static engine_count_t receive_##id(void *key, void **packets, engine_count_t room) \
 	{ \
 		return engine_poll(&ethdev_doors[(id) % RTE_MAX_ETHPORTS][ETHDEV_RX], key, \
 				   packets, room); \
 	} \
-	static uint16_t transmit_##id(void *key, void **packets, uint16_t count) \
+	static engine_count_t transmit_##id(void *key, void **packets, engine_count_t count) \
 	{ \
 		return engine_send(&ethdev_doors[(id) % RTE_MAX_ETHPORTS][ETHDEV_TX], key, \
 				   packets, count); \
@@ -76,8 +76,8 @@ drivers_own(uint16_t id, enum ethdev_direction direction)
 
 	if (driver == NULL)
 		return NULL;
-	return (engine_call_t)(direction == ETHDEV_RX ? driver->rx_pkt_burst :
-							driver->tx_pkt_burst);
+	return (engine_call_t)(void (*)(void))(direction == ETHDEV_RX ? driver->rx_pkt_burst :
+									driver->tx_pkt_burst);
 }
 
 /* Only the driver's own function is wrapped. Any other may lead back here, now or later. */
@@ -87,8 +87,7 @@ wrap(uint16_t id, enum ethdev_direction direction)
 	engine_call_t own = drivers_own(id, direction), wrapper = wrappers[id][direction];
 
 	if (own != NULL && in_slot(id, direction) == own) {
-		rte_atomic_store_explicit(&ethdev_doors[id][direction].call, own,
-					  rte_memory_order_relaxed);
+		ethdev_doors[id][direction].call = own;
 		/*
 		 * A caller reads the slot with no barrier, and may read the function above before
 		 * it. No CPU runs ahead through a system call's time. And the driver may have

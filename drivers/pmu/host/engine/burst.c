@@ -236,7 +236,7 @@ add_columns(struct engine_lcore *lcore, uint64_t ticks)
 				  is_sample ? burst->weight : 1);
 		} else if (c == PMU_COLUMN_TIME) {
 			/* A sample stands for the shorter ones, but none does for a stall. */
-			if (burst->kind == ENGINE_REST || ticks >= engine.stall_ticks)
+			if (ticks >= engine.look_ticks)
 				add_value(column, ticks, ticks >= engine.stall_ticks);
 			if (burst->kind == ENGINE_REST) {
 				burst->use->ticks += whole(total_of(cost) - cost->given);
@@ -324,6 +324,9 @@ engine_burst_close(struct engine_lcore *lcore, uint64_t end)
 	/* Such a burst costs as much to count as to time, and the next may be like it. */
 	if (ticks >= engine.look_ticks)
 		engine_be_wary(lcore, 1);
+	/* A short one that was counted may be several. */
+	if (burst->kind == ENGINE_REST && ticks < engine.look_ticks)
+		ticks = 0;
 	if (unlikely(ticks > rte_atomic_load_explicit(&lcore->slow_floor,
 						      rte_memory_order_relaxed) ||
 		     lcore->setup.traced)) {

@@ -38,8 +38,8 @@ struct engine_scratch {
 	struct engine_use *uses[QUEUES];
 };
 
-static __rte_noinline uint16_t
-do_nothing(void *key __rte_unused, void **packets __rte_unused, uint16_t count)
+static __rte_noinline engine_count_t
+do_nothing(void *key __rte_unused, void **packets __rte_unused, engine_count_t count)
 {
 	return count;
 }
@@ -52,14 +52,14 @@ find(const struct engine_door *door __rte_unused, const void *key)
 
 static struct engine_door door = { .call = do_nothing, .find = find };
 
-static __rte_noinline uint16_t
-poll_once(void *key, void **packets, uint16_t room)
+static __rte_noinline engine_count_t
+poll_once(void *key, void **packets, engine_count_t room)
 {
 	return engine_poll(&door, key, packets, room);
 }
 
-static __rte_noinline uint16_t
-send_once(void *key, void **packets, uint16_t count)
+static __rte_noinline engine_count_t
+send_once(void *key, void **packets, engine_count_t count)
 {
 	return engine_send(&door, key, packets, count);
 }
@@ -142,7 +142,8 @@ count_rounds(struct engine_scratch *scratch, engine_call_t poll, engine_call_t s
 				    .open = use,
 				    .empties_left = count > 0 ? 0 : COUNTED_ROUNDS,
 				    .bursts_left = COUNTED_ROUNDS,
-				    .limit = UINT64_MAX };
+				    .limit = UINT64_MAX,
+				    .skip_mask = before.skip_mask };
 	engine.ops->read(PMU_SYSCALL_SKIP, &start);
 	for (unsigned int i = 0; i < COUNTED_ROUNDS; i++) {
 		poll(use->detail->queue, NULL, count);
@@ -157,7 +158,7 @@ count_rounds(struct engine_scratch *scratch, engine_call_t poll, engine_call_t s
 static void
 count_batch(struct engine_scratch *scratch, struct engine_overhead *batch)
 {
-	engine_call_t bare = rte_atomic_load_explicit(&door.call, rte_memory_order_relaxed);
+	engine_call_t bare = door.call;
 	double poll = count_rounds(scratch, bare, NULL, 1),
 	       both = count_rounds(scratch, bare, bare, 1);
 
@@ -169,8 +170,8 @@ count_batch(struct engine_scratch *scratch, struct engine_overhead *batch)
 static double
 ticks_of(const struct engine_overhead *overhead)
 {
-	double ticks = (double)COUNTED_ROUNDS / TIMED_ROUNDS *
-		       (overhead->burst + overhead->send + overhead->empty);
+	double ticks = (double)COUNTED_ROUNDS / TIMED_ROUNDS * (overhead->send + overhead->empty) +
+		       overhead->burst;
 
 	for (unsigned int place = 0; place < ENGINE_PLACES; place++)
 		ticks += overhead->timed[place][PMU_COLUMN_TIME];
@@ -207,6 +208,9 @@ calibrate(struct engine_lcore *lcore, bool with_syscall, unsigned int batches)
 	own->setup.sparse = 1;
 	own->until_syscall = 0;
 	own->width = lcore->width;
+	/* Most bursts share a look only where one input follows itself. */
+	own->hot.skip_mask =
+		lcore->hot.polled->next == lcore->hot.polled ? lcore->hot.skip_mask : 0;
 	engine_self = &own->hot;
 	for (unsigned int i = 0; i < QUEUES; i++)
 		is_ready &=

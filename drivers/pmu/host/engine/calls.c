@@ -20,8 +20,8 @@ nested(struct engine_use *use, uint16_t count, uint16_t offered)
 	return count;
 }
 
-uint16_t
-engine_poll_slowly(void *key, void **packets, uint16_t room, const struct engine_door *door)
+__rte_noinline engine_count_t
+engine_poll_slowly(void *key, void **packets, engine_count_t room, const struct engine_door *door)
 {
 	struct engine_use *use = engine_self->polled->next;
 	struct engine_lcore *lcore;
@@ -46,9 +46,31 @@ engine_poll_slowly(void *key, void **packets, uint16_t room, const struct engine
 	return engine_timed_poll(use, door, key, packets, room);
 }
 
-uint16_t
-engine_send_slowly(void *key, void **packets, uint16_t count, const struct engine_door *door)
+/* This is a usual way. It is not inline since it would take the arguments' registers from the rest.
+ */
+engine_count_t
+engine_poll_looking(void *key, void **packets, engine_count_t room, const struct engine_door *door,
+		    struct engine_hot *hot, struct engine_use *use)
 {
+	uint64_t now, ticks;
+
+	if (unlikely(hot->bursts_left == 0))
+		return engine_poll_slowly(key, packets, room, door);
+	now = rte_get_tsc_cycles();
+	ticks = now - hot->last;
+	if (unlikely(ticks >= hot->limit))
+		return engine_poll_slowly(key, packets, room, door);
+	hot->last = now;
+	hot->bursts_left--;
+	hot->open->ticks += ticks;
+	return engine_count_burst(hot, use, door, key, packets, room);
+}
+
+engine_count_t
+engine_send_slowly(void *key, void **packets, engine_count_t offered,
+		   const struct engine_door *door)
+{
+	uint16_t count = (uint16_t)offered;
 	struct engine_use *use = engine_use_find(door, key);
 	struct engine_lcore *lcore;
 
@@ -74,18 +96,20 @@ engine_send_slowly(void *key, void **packets, uint16_t count, const struct engin
 }
 
 /* No look came before this receive, so its burst is counted from its end. */
-uint16_t
-engine_polled_after_empty(uint16_t count, struct engine_use *use)
+engine_count_t
+engine_polled_after_empty(struct engine_use *use, engine_count_t result)
 {
+	uint16_t count = (uint16_t)result;
 	struct engine_lcore *lcore = use->lcore;
 
 	use->detail->tally.headless_items += count;
 	engine_count_size(use, count);
 	lcore->receiver = use;
+	lcore->empties = 0;
 	if (!lcore->is_timing && engine_look_after_empties(lcore, rte_get_tsc_cycles())) {
 		lcore->hot.empties_left = 0;
 		lcore->hot.open = use;
-		lcore->hot.items = count;
+		use->items = count;
 		lcore->hot.limit = engine.look_ticks;
 		return count;
 	}
@@ -95,14 +119,15 @@ engine_polled_after_empty(uint16_t count, struct engine_use *use)
 	return count;
 }
 
-uint16_t
-engine_polled_unusual(uint16_t count, struct engine_use *use)
+engine_count_t
+engine_polled_unusual(struct engine_use *use, engine_count_t result)
 {
+	uint16_t count = (uint16_t)result;
 	struct engine_lcore *lcore = use->lcore;
 
 	if (count != 0) {
 		engine_count_size(use, count);
-		lcore->hot.items = count;
+		use->items = count;
 		return count;
 	}
 	use->empty_calls++;
@@ -116,10 +141,10 @@ engine_polled_unusual(uint16_t count, struct engine_use *use)
 }
 
 /* The application may now wait for room, so time the rest of the burst. */
-uint16_t
-engine_sent_part(uint16_t taken, struct engine_use *use, uint16_t offered)
+engine_count_t
+engine_sent_part(engine_count_t taken, struct engine_use *use, engine_count_t offered)
 {
-	engine_count_sent(use, taken, offered);
+	engine_count_sent(use, (uint16_t)taken, (uint16_t)offered);
 	if (!use->lcore->is_timing)
 		engine_timing_begin(use->lcore);
 	use->lcore->refuser = use;

@@ -11,12 +11,15 @@
  *
  * A burst lasts from a poll that brings packets to the next poll. An lcore is in one of two modes:
  *
- * - Counting, which is inline here. It counts each call, and looks at the clock once for a burst
- *   and once for many empty polls. That gives each queue's time, and shows every stall.
+ * - Counting, which is inline here. It counts each call, and looks at the clock whenever the
+ *   queue changes, and every few bursts or many empty polls. That gives each queue's time, and
+ * shows every stall.
  * - Timing, which takes ordered readings of every counter round each call, and so knows the spans.
  *   An lcore times while it has time to spare, after anything unusual, and for a random sample of
  *   its other bursts. pace.c chooses, and rows.c estimates the spans of the rest from the sample.
  */
+
+#include <assert.h>
 
 #include <rte_cycles.h>
 
@@ -26,8 +29,14 @@
 
 #define ENGINE_MAX_QUEUES (PMU_REGION_IDS - PMU_FIRST_EXTRA_ID)
 
+/*
+ * A count of packets as it lies in its register, where only the low 16 bits need mean anything.
+ * To hand it on as it came takes no instruction.
+ */
+typedef unsigned int engine_count_t;
+
 /* A driver's function. The key is its own pointer for a queue. */
-typedef uint16_t (*engine_call_t)(void *key, void **packets, uint16_t count);
+typedef engine_count_t (*engine_call_t)(void *key, void **packets, engine_count_t count);
 
 /* Queues are never freed. */
 struct engine_queue {
@@ -43,7 +52,7 @@ extern struct engine_queue engine_other_queue __attribute__((visibility("hidden"
 
 /* One direction of one device. It must last for good. */
 struct engine_door {
-	RTE_ATOMIC(engine_call_t) call;
+	volatile engine_call_t call; /* An atomic load would take an instruction more on Arm. */
 	/* On the lcore. NULL is for a call that is part of another queue's. */
 	struct engine_queue *(*find)(const struct engine_door *door, const void *key);
 	/* On the lcore, or NULL. The packets that wait in a queue, or a negative number. */
@@ -69,6 +78,7 @@ struct engine_use {
 	uint64_t empty_calls;
 	uint64_t ticks; /* Of the bursts that were not timed. */
 	uint64_t calls, packets; /* Of an output. */
+	uint16_t items; /* Of its latest burst that was counted. */
 	struct engine_lcore *lcore;
 	uint64_t bursts[PMU_BIG_BURST + 1]; /* By size. */
 	struct engine_detail *detail;
@@ -76,13 +86,15 @@ struct engine_use {
 
 /* What the inline code needs of an lcore. The rest follows it, in state.h. */
 struct engine_hot {
-	struct engine_use *polled; /* The latest input, or a stand-in. */
+	/* Those that are used together are side by side, so that one instruction can move both. */
 	uint64_t empties_left; /* Before the next look at the clock. 0 in a burst. */
-	uint64_t last; /* The latest look. */
-	uint64_t bursts_left; /* Before the next sample. 0 while timing. */
+	struct engine_use *polled; /* The latest input, or a stand-in. */
 	struct engine_use *open; /* The input of the burst that is being counted, or a stand-in. */
-	uint64_t limit; /* The ticks past which such a burst needs care. 0 if there is none. */
-	uint16_t items; /* Of that burst. */
+	uint64_t bursts_left; /* Before the next sample. 0 while timing. */
+	uint64_t last; /* The latest look. */
+	uint64_t limit; /* The ticks past which the open burst needs care. 0 if there is none. */
+	uint64_t
+		skip_mask; /* One input's bursts share a look while bursts_left has any of these. */
 };
 
 /* A thread that is not measured has a stand-in, which expects no key. */
@@ -113,19 +125,23 @@ uint64_t engine_queue_calls(const struct engine_queue *queue);
 
 /* The inline code's ways out. */
 #pragma GCC visibility push(hidden)
-uint16_t engine_poll_slowly(void *key, void **packets, uint16_t room,
-			    const struct engine_door *door);
-uint16_t engine_send_slowly(void *key, void **packets, uint16_t count,
-			    const struct engine_door *door);
-uint16_t engine_polled_after_empty(uint16_t count, struct engine_use *use);
-uint16_t engine_polled_unusual(uint16_t count, struct engine_use *use);
-uint16_t engine_sent_part(uint16_t taken, struct engine_use *use, uint16_t offered);
+engine_count_t engine_poll_slowly(void *key, void **packets, engine_count_t room,
+				  const struct engine_door *door);
+engine_count_t engine_poll_looking(void *key, void **packets, engine_count_t room,
+				   const struct engine_door *door, struct engine_hot *hot,
+				   struct engine_use *use);
+engine_count_t engine_send_slowly(void *key, void **packets, engine_count_t count,
+				  const struct engine_door *door);
+engine_count_t engine_polled_after_empty(struct engine_use *use, engine_count_t count);
+engine_count_t engine_polled_unusual(struct engine_use *use, engine_count_t count);
+engine_count_t engine_sent_part(engine_count_t taken, struct engine_use *use,
+				engine_count_t offered);
 #pragma GCC visibility pop
 
-static __rte_always_inline uint16_t
-engine_call(const struct engine_door *door, void *key, void **packets, uint16_t count)
+static __rte_always_inline engine_count_t
+engine_call(const struct engine_door *door, void *key, void **packets, engine_count_t count)
 {
-	return rte_atomic_load_explicit(&door->call, rte_memory_order_relaxed)(key, packets, count);
+	return door->call(key, packets, count);
 }
 
 static __rte_always_inline bool
@@ -135,76 +151,81 @@ engine_use_has_key(const struct engine_use *use, const void *key)
 }
 
 /* A poll that follows an empty one. */
-static __rte_always_inline uint16_t
+static __rte_always_inline engine_count_t
 engine_count_quiet(struct engine_hot *hot, struct engine_use *use, const struct engine_door *door,
-		   void *key, void **packets, uint16_t room)
+		   void *key, void **packets, engine_count_t room)
 {
-	uint16_t count;
+	engine_count_t count;
 
-	hot->polled = use;
 	hot->empties_left--;
+	hot->polled = use;
 	count = engine_call(door, key, packets, room);
-	if (unlikely(count != 0))
-		return engine_polled_after_empty(count, use);
+	if (unlikely((uint16_t)count != 0))
+		return engine_polled_after_empty(use, count);
 	use->empty_calls++;
 	return count;
 }
 
-/* A poll that follows a look at the clock. */
-static __rte_always_inline uint16_t
-engine_count_burst(struct engine_hot *hot, struct engine_use *use, const struct engine_door *door,
-		   void *key, void **packets, uint16_t room)
+/* A poll of the input whose burst is open. */
+static __rte_always_inline engine_count_t
+engine_count_again(struct engine_use *use, const struct engine_door *door, void *key,
+		   void **packets, engine_count_t room)
 {
-	uint16_t count;
+	engine_count_t count = engine_call(door, key, packets, room);
 
-	hot->polled = use;
-	hot->open = use;
-	count = engine_call(door, key, packets, room);
-	if (unlikely(count - 1u >= PMU_BIG_BURST - 1))
-		return engine_polled_unusual(count, use);
-	use->bursts[count]++;
-	hot->items = count;
+	static_assert(PMU_BIG_BURST == 257, "The test is for a count from 1 to 256.");
+	if (unlikely(((count - 1) & 0xff00) != 0))
+		return engine_polled_unusual(use, count);
+	use->bursts[(uint16_t)count]++;
+	use->items = (uint16_t)count;
 	return count;
 }
 
-static __rte_always_inline uint16_t
-engine_count_send(struct engine_use *use, const struct engine_door *door, void *key, void **packets,
-		  uint16_t count)
+/* A poll that follows a look at the clock. */
+static __rte_always_inline engine_count_t
+engine_count_burst(struct engine_hot *hot, struct engine_use *use, const struct engine_door *door,
+		   void *key, void **packets, engine_count_t room)
 {
-	uint16_t taken = engine_call(door, key, packets, count);
+	hot->polled = hot->open = use;
+	return engine_count_again(use, door, key, packets, room);
+}
 
-	if (unlikely(taken != count))
+static __rte_always_inline engine_count_t
+engine_count_send(struct engine_use *use, const struct engine_door *door, void *key, void **packets,
+		  engine_count_t count)
+{
+	engine_count_t taken = engine_call(door, key, packets, count);
+	uint64_t calls, sum;
+
+	if (unlikely((uint16_t)taken != (uint16_t)count))
 		return engine_sent_part(taken, use, count);
-	use->calls++;
-	use->packets += count;
+	calls = use->calls + 1;
+	sum = use->packets + (uint16_t)count;
+	use->calls = calls;
+	use->packets = sum;
 	return taken;
 }
 
-static __rte_always_inline uint16_t
-engine_poll(const struct engine_door *door, void *key, void **packets, uint16_t room)
+static __rte_always_inline engine_count_t
+engine_poll(const struct engine_door *door, void *key, void **packets, engine_count_t room)
 {
 	struct engine_hot *hot = engine_self;
+	uint64_t empties_left = hot->empties_left;
 	struct engine_use *use = hot->polled->next;
-	uint64_t now, ticks;
 
 	if (unlikely(!engine_use_has_key(use, key)))
 		return engine_poll_slowly(key, packets, room, door);
-	if (hot->empties_left != 0)
+	if (empties_left != 0)
 		return engine_count_quiet(hot, use, door, key, packets, room);
-	if (unlikely(hot->bursts_left == 0))
-		return engine_poll_slowly(key, packets, room, door);
-	now = rte_get_tsc_cycles();
-	ticks = now - hot->last;
-	if (unlikely(ticks >= hot->limit))
-		return engine_poll_slowly(key, packets, room, door);
-	hot->last = now;
-	hot->bursts_left--;
-	hot->open->ticks += ticks;
-	return engine_count_burst(hot, use, door, key, packets, room);
+	if (use == hot->open && (hot->bursts_left & hot->skip_mask) != 0) {
+		hot->bursts_left--;
+		return engine_count_again(use, door, key, packets, room);
+	}
+	return engine_poll_looking(key, packets, room, door, hot, use);
 }
 
-static __rte_always_inline uint16_t
-engine_send(const struct engine_door *door, void *key, void **packets, uint16_t count)
+static __rte_always_inline engine_count_t
+engine_send(const struct engine_door *door, void *key, void **packets, engine_count_t count)
 {
 	struct engine_use *use = engine_self->open->out;
 

@@ -7,11 +7,19 @@
 #include "state.h"
 
 /* Samples may take one part in so many of a saturated lcore's time. */
-#define SAMPLE_BUDGET 1000
+#define SAMPLE_BUDGET 2000
 #define MAX_PERIOD 4096
 
 /* A short run needs samples too, so the period is at most this part of the bursts so far. */
 #define RAMP 32
+
+/*
+ * Bursts that share a look add to the length of a slow one among them, so keep them to this part
+ * of the least that is reported. That needs a usual length that enough bursts have given.
+ */
+#define SKIP_PARTS 4
+#define MAX_SKIP_MASK 15
+#define MIN_SKIP_PERIOD 32
 
 /* An lcore has time to spare once it has found every input empty so many times running. */
 #define SPARE_ROUNDS 2
@@ -44,6 +52,11 @@ plan_sample(struct engine_lcore *lcore)
 			period = 1 +
 				 (uint64_t)RTE_MAX(cost * SAMPLE_BUDGET / lcore->usual_ticks, 0.);
 	}
+	lcore->hot.skip_mask = 0;
+	while (lcore->period > MIN_SKIP_PERIOD && lcore->hot.skip_mask < MAX_SKIP_MASK &&
+	       (double)(2 * lcore->hot.skip_mask + 1) * lcore->usual_ticks <
+		       (double)engine.look_ticks / SKIP_PARTS)
+		lcore->hot.skip_mask = 2 * lcore->hot.skip_mask + 1;
 	lcore->planned_at = now;
 	lcore->bursts_left = period / 2 + draw(lcore, period);
 	lcore->period = lcore->bursts_left + 2;

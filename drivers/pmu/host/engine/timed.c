@@ -135,6 +135,7 @@ stop_counting(struct engine_lcore *lcore)
 	if (!lcore->is_timing)
 		lcore->bursts_left = lcore->hot.bursts_left;
 	lcore->is_timing = true;
+	lcore->empties -= RTE_MIN(lcore->empties, lcore->hot.empties_left);
 	lcore->hot.bursts_left = lcore->hot.empties_left = 0;
 	lcore->hot.open = &engine_no_use;
 }
@@ -168,7 +169,7 @@ engine_timing_begin(struct engine_lcore *lcore)
 		piece = piece_between(lcore, &from, &now, ENGINE_AFTER_RESTART);
 		if (open != &engine_no_use) {
 			engine_burst_open(lcore, ENGINE_REST, open, time_of(&from));
-			lcore->burst.items = lcore->hot.items;
+			lcore->burst.items = open->items;
 			lcore->receiver = open;
 			engine_burst_charge(lcore, &piece, ENGINE_PROCESS);
 		} else {
