@@ -97,7 +97,7 @@ engine_burst_excess(struct engine_lcore *lcore, const struct engine_piece *piece
 	const struct pmu_feed_reading *from = &lcore->mark, *to = piece->to;
 	uint32_t columns = from->breaks == to->breaks ? from->valid & to->valid : 0;
 	double ticks = (double)(int64_t)(to->values[0] - from->values[0] - piece->off_cpu);
-	double excess = (double)(piece->ticks - piece->off_cpu) - lcore->usual_ticks;
+	double excess = lcore->burst.ticks - (double)piece->off_cpu - lcore->usual_ticks;
 	double *recent = lcore->recent_counts;
 
 	if ((columns & lcore->setup.direct_mask) != lcore->setup.direct_mask)
@@ -324,7 +324,7 @@ engine_burst_close(struct engine_lcore *lcore, uint64_t end)
 	/* Such a burst costs as much to count as to time, and the next may be like it. */
 	if (ticks >= engine.look_ticks)
 		engine_be_wary(lcore, 1);
-	/* A short one that was counted may be several. */
+	/* The length of one that was counted is known only to within a few usual ones. */
 	if (burst->kind == ENGINE_REST && ticks < engine.look_ticks)
 		ticks = 0;
 	if (unlikely(ticks > rte_atomic_load_explicit(&lcore->slow_floor,

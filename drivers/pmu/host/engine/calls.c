@@ -50,8 +50,9 @@ engine_poll_slowly(void *key, void **packets, engine_count_t room, const struct 
  */
 engine_count_t
 engine_poll_looking(void *key, void **packets, engine_count_t room, const struct engine_door *door,
-		    struct engine_hot *hot, struct engine_use *use)
+		    struct engine_hot *hot)
 {
+	struct engine_use *use = hot->polled->next;
 	uint64_t now, ticks;
 
 	if (unlikely(hot->bursts_left == 0))
@@ -61,7 +62,7 @@ engine_poll_looking(void *key, void **packets, engine_count_t room, const struct
 	if (unlikely(ticks >= hot->limit))
 		return engine_poll_slowly(key, packets, room, door);
 	hot->last = now;
-	hot->bursts_left--;
+	hot->left_at_look = --hot->bursts_left;
 	hot->open->ticks += ticks;
 	return engine_count_burst(hot, use, door, key, packets, room);
 }

@@ -92,6 +92,7 @@ struct engine_hot {
 	struct engine_use *open; /* The input of the burst that is being counted, or a stand-in. */
 	uint64_t bursts_left; /* Before the next sample. 0 while timing. */
 	uint64_t last; /* The latest look. */
+	uint64_t left_at_look; /* What bursts_left was then. */
 	uint64_t limit; /* The ticks past which the open burst needs care. 0 if there is none. */
 	uint64_t
 		skip_mask; /* One input's bursts share a look while bursts_left has any of these. */
@@ -128,8 +129,7 @@ uint64_t engine_queue_calls(const struct engine_queue *queue);
 engine_count_t engine_poll_slowly(void *key, void **packets, engine_count_t room,
 				  const struct engine_door *door);
 engine_count_t engine_poll_looking(void *key, void **packets, engine_count_t room,
-				   const struct engine_door *door, struct engine_hot *hot,
-				   struct engine_use *use);
+				   const struct engine_door *door, struct engine_hot *hot);
 engine_count_t engine_send_slowly(void *key, void **packets, engine_count_t count,
 				  const struct engine_door *door);
 engine_count_t engine_polled_after_empty(struct engine_use *use, engine_count_t count);
@@ -195,14 +195,11 @@ engine_count_send(struct engine_use *use, const struct engine_door *door, void *
 		  engine_count_t count)
 {
 	engine_count_t taken = engine_call(door, key, packets, count);
-	uint64_t calls, sum;
 
 	if (unlikely((uint16_t)taken != (uint16_t)count))
 		return engine_sent_part(taken, use, count);
-	calls = use->calls + 1;
-	sum = use->packets + (uint16_t)count;
-	use->calls = calls;
-	use->packets = sum;
+	use->calls++;
+	use->packets += (uint16_t)taken;
 	return taken;
 }
 
@@ -210,18 +207,19 @@ static __rte_always_inline engine_count_t
 engine_poll(const struct engine_door *door, void *key, void **packets, engine_count_t room)
 {
 	struct engine_hot *hot = engine_self;
-	uint64_t empties_left = hot->empties_left;
+	uint64_t empties_left = hot->empties_left, bursts_left;
 	struct engine_use *use = hot->polled->next;
 
 	if (unlikely(!engine_use_has_key(use, key)))
 		return engine_poll_slowly(key, packets, room, door);
 	if (empties_left != 0)
 		return engine_count_quiet(hot, use, door, key, packets, room);
-	if (use == hot->open && (hot->bursts_left & hot->skip_mask) != 0) {
-		hot->bursts_left--;
+	bursts_left = hot->bursts_left;
+	if (likely((use == hot->open) & ((bursts_left & hot->skip_mask) != 0))) {
+		hot->bursts_left = bursts_left - 1;
 		return engine_count_again(use, door, key, packets, room);
 	}
-	return engine_poll_looking(key, packets, room, door, hot, use);
+	return engine_poll_looking(key, packets, room, door, hot);
 }
 
 static __rte_always_inline engine_count_t

@@ -13,12 +13,9 @@
 /* A short run needs samples too, so the period is at most this part of the bursts so far. */
 #define RAMP 32
 
-/*
- * Bursts that share a look add to the length of a slow one among them, so keep them to this part
- * of the least that is reported. That needs a usual length that enough bursts have given.
- */
-#define SKIP_PARTS 4
-#define MAX_SKIP_MASK 15
+/* Bursts that share a look must stay well within its limit, by a usual length that many gave. */
+#define SKIP_SHARE 0.75
+#define MAX_SKIP_MASK 7
 #define MIN_SKIP_PERIOD 32
 
 /* An lcore has time to spare once it has found every input empty so many times running. */
@@ -54,8 +51,8 @@ plan_sample(struct engine_lcore *lcore)
 	}
 	lcore->hot.skip_mask = 0;
 	while (lcore->period > MIN_SKIP_PERIOD && lcore->hot.skip_mask < MAX_SKIP_MASK &&
-	       (double)(2 * lcore->hot.skip_mask + 1) * lcore->usual_ticks <
-		       (double)engine.look_ticks / SKIP_PARTS)
+	       (double)(2 * lcore->hot.skip_mask + 2) * lcore->usual_ticks <
+		       SKIP_SHARE * (double)engine.look_ticks)
 		lcore->hot.skip_mask = 2 * lcore->hot.skip_mask + 1;
 	lcore->planned_at = now;
 	lcore->bursts_left = period / 2 + draw(lcore, period);
@@ -69,7 +66,7 @@ engine_counting_begin(struct engine_lcore *lcore)
 	if (lcore->needs_plan || lcore->period == 0)
 		plan_sample(lcore);
 	lcore->is_timing = false;
-	lcore->hot.bursts_left = lcore->bursts_left;
+	lcore->hot.left_at_look = lcore->hot.bursts_left = lcore->bursts_left;
 	lcore->credit = ENGINE_MAX_HELD;
 	lcore->hot.last = lcore->mark.values[PMU_COLUMN_TIME];
 	lcore->hot.limit = engine.look_ticks;
@@ -165,9 +162,9 @@ engine_keeps_counting(struct engine_lcore *lcore)
 		arm_sample(lcore);
 		return false;
 	}
-	hot->bursts_left--;
 	if (now - hot->last >= hot->limit)
 		return false;
+	hot->left_at_look = --hot->bursts_left;
 	hot->open->ticks += now - hot->last;
 	hot->last = now;
 	return true;

@@ -153,6 +153,7 @@ void
 engine_timing_begin(struct engine_lcore *lcore)
 {
 	struct engine_use *open = lcore->hot.open;
+	uint64_t others = lcore->hot.left_at_look - lcore->hot.bursts_left;
 	struct pmu_feed_reading from = lcore->mark, now;
 	struct engine_piece piece;
 
@@ -170,6 +171,8 @@ engine_timing_begin(struct engine_lcore *lcore)
 		if (open != &engine_no_use) {
 			engine_burst_open(lcore, ENGINE_REST, open, time_of(&from));
 			lcore->burst.items = open->items;
+			/* The others since the look are in its cost, but not in its length. */
+			lcore->burst.ticks = -(double)others * lcore->usual_ticks;
 			lcore->receiver = open;
 			engine_burst_charge(lcore, &piece, ENGINE_PROCESS);
 		} else {
