@@ -104,6 +104,17 @@ load_saturated(void)
 	}
 }
 
+/* One queue, which is empty at every sixth poll. */
+static void
+load_nearly(void)
+{
+	for (unsigned long round = 0; round < rounds; round++) {
+		forward(0);
+		if (round % 5 == 4)
+			poll_empty(0);
+	}
+}
+
 /* An empty poll is about 50 instructions, so this is busy for about 1% of its time. */
 static void
 load_light(void)
@@ -260,8 +271,9 @@ static const struct load {
 	const char *name;
 	void (*run)(void);
 } loads[] = {
-	LOAD(saturated), LOAD(light), LOAD(between),  LOAD(buffered), LOAD(periodic), LOAD(blocked),
-	LOAD(sleepy),	 LOAD(fed),   LOAD(stalling), LOAD(hangs),    LOAD(returns),  LOAD(covered),
+	LOAD(saturated), LOAD(nearly),	LOAD(light),   LOAD(between), LOAD(buffered),
+	LOAD(periodic),	 LOAD(blocked), LOAD(sleepy),  LOAD(fed),     LOAD(stalling),
+	LOAD(hangs),	 LOAD(returns), LOAD(covered),
 };
 
 static void

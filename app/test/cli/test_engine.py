@@ -75,7 +75,7 @@ def test_counts_are_exact_and_only_a_sample_makes_an_estimate(build, record, opt
     assert busy[0]["events"]["tsc"]["estimate"] == (not options)
 
 
-@pytest.mark.parametrize("name", ["saturated", "periodic"])
+@pytest.mark.parametrize("name", ["saturated", "nearly", "periodic"])
 @pytest.mark.parametrize("rivals", [0, 1])
 def test_the_packets_cost_the_threads_cpu_time_whatever_else_has_its_cpu(build, record, name,
                                                                          rivals):

@@ -134,6 +134,19 @@ engine_polled_unusual(struct engine_use *use, engine_count_t result)
 	use->empty_calls++;
 	if (lcore->is_timing)
 		return count;
+	/* The bursts before it were to share the next look. Such an input is not saturated. */
+	if (lcore->hot.left_at_look != lcore->hot.bursts_left) {
+		uint64_t now = rte_get_tsc_cycles();
+
+		lcore->hot.skip_mask = 0;
+		if (now - lcore->hot.last >= lcore->hot.limit) {
+			engine_timing_begin(lcore);
+			return count;
+		}
+		use->ticks += now - lcore->hot.last;
+		lcore->hot.last = now;
+		lcore->hot.left_at_look = lcore->hot.bursts_left;
+	}
 	lcore->hot.open = &engine_no_use;
 	lcore->hot.limit = 0;
 	lcore->empties = 1;
