@@ -26,10 +26,10 @@ plugin_args = [
     '-DPMU_DPDK_SONAMES=' + ','.join(dpdk_sonames),
 ]
 
-# Each of these takes instructions out of the wrappers: a frame record, a vector for two sums, copies
-# of the arguments, and a step to the driver's function.
+# Each of these takes instructions out of the wrappers: a frame record, a vector for two sums, and
+# copies of the arguments.
 wrapper_args = cc.get_supported_arguments('-fomit-frame-pointer', '-fno-tree-slp-vectorize',
-        '-fno-schedule-insns', '-fno-section-anchors')
+        '-fno-schedule-insns')
 
 # A --wrap flag for each wrapper that wrap.c spells out, and for each row of a calls.h.
 ethdev_wrap_flag = '-Wl'

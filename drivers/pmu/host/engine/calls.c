@@ -43,6 +43,8 @@ engine_poll_slowly(void *key, void **packets, engine_count_t room, const struct 
 		else
 			return engine_count_burst(&lcore->hot, use, door, key, packets, room);
 	}
+	if (engine_timing_end(lcore))
+		return engine_count_burst(&lcore->hot, use, door, key, packets, room);
 	return engine_timed_poll(use, door, key, packets, room);
 }
 

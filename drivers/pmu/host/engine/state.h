@@ -379,6 +379,10 @@ bool engine_keeps_counting(struct engine_lcore *lcore);
 
 /* Account for the time since the latest look. */
 void engine_timing_begin(struct engine_lcore *lcore);
+
+/* Before a poll: go back to counting, if that is allowed. */
+bool engine_timing_end(struct engine_lcore *lcore);
+
 uint16_t engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *key,
 			   void **packets, uint16_t room);
 uint16_t engine_timed_send(struct engine_use *use, const struct engine_door *door, void *key,

@@ -286,13 +286,31 @@ received(struct engine_lcore *lcore, struct engine_use *use, const struct engine
 	}
 }
 
+bool
+engine_timing_end(struct engine_lcore *lcore)
+{
+	struct pmu_feed_reading now;
+
+	if (!engine_may_count(lcore))
+		return false;
+	take(lcore, PMU_SYSCALL_LAST, &now);
+	settle_before_poll(lcore, &now);
+	lcore->with_syscall = false;
+	restart(lcore, &now);
+	/* That may have been a stall. */
+	if (!engine_may_count(lcore))
+		return false;
+	engine_counting_begin(lcore);
+	return true;
+}
+
 uint16_t
 engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *key, void **packets,
 		  uint16_t room)
 {
 	struct engine_lcore *lcore = use->lcore;
 	bool with_syscall = lcore->setup.syscall_mask != 0 && lcore->until_syscall <= 0;
-	bool settles_first = with_syscall || lcore->with_syscall || engine_may_count(lcore);
+	bool settles_first = with_syscall || lcore->with_syscall;
 	struct pmu_feed_reading entry, end;
 	struct engine_piece call;
 	uint16_t count;
@@ -300,12 +318,8 @@ engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *
 	take(lcore, PMU_SYSCALL_LAST, &entry);
 	if (unlikely(settles_first)) {
 		settle_before_poll(lcore, &entry);
-		lcore->with_syscall = with_syscall && !engine_may_count(lcore);
+		lcore->with_syscall = with_syscall;
 		restart(lcore, &entry);
-		if (engine_may_count(lcore)) {
-			engine_counting_begin(lcore);
-			return engine_count_burst(&lcore->hot, use, door, key, packets, room);
-		}
 		/* A reading of its own, so that the receive has no more of ours than ever. */
 		take(lcore, PMU_SYSCALL_FIRST, &entry);
 		lcore->own += (double)(int64_t)(time_of(&entry) - lcore->hot.last);
