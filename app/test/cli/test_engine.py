@@ -100,6 +100,12 @@ def test_waiting_is_no_packets_cost(build, record, name, rounds):
     assert 0 < report["lcores"][0]["busy_share"] < 0.15
 
 
+@pytest.mark.parametrize("event, is_rough", [("task-clock", True), ("page-faults", False)])
+def test_an_event_that_counts_its_own_reading_is_said_to_be_rough(build, record, event, is_rough):
+    report, _ = record(load(build, "saturated", 1000), "-e", event)
+    assert any("its own reading" in warning for warning in report["warnings"]) == is_rough
+
+
 def test_a_sleep_after_an_empty_poll_is_no_stall(build, record):
     report, _ = record(load(build, "sleepy", 100))
     assert report["lcores"][0]["time_shares"]["asleep"] > 0.8

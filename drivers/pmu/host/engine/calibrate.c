@@ -91,7 +91,7 @@ mean_span(const struct engine_use *use, unsigned int c, enum engine_span span)
 }
 
 static void
-time_batch(struct engine_scratch *scratch, unsigned int rounds, struct engine_overhead *batch)
+time_batch(struct engine_scratch *scratch, struct engine_overhead *batch)
 {
 	struct engine_use *sink = scratch->uses[SINK], *source = scratch->uses[SOURCE];
 	struct engine_queue *queues = scratch->queues;
@@ -104,7 +104,7 @@ time_batch(struct engine_scratch *scratch, unsigned int rounds, struct engine_ov
 	/* The first call after a break takes other steps. */
 	scratch->uses[EMPTY]->next = source->next = sink;
 	poll_once(&queues[EMPTY], NULL, 0);
-	for (unsigned int i = 0; i < rounds; i++) {
+	for (unsigned int i = 0; i < TIMED_ROUNDS; i++) {
 		poll_once(&queues[SINK], NULL, 1);
 		poll_once(&queues[SOURCE], NULL, 1);
 		send_once(&queues[OUTPUT], NULL, 1);
@@ -218,7 +218,7 @@ calibrate(struct engine_lcore *lcore, bool with_syscall, unsigned int batches)
 	for (unsigned int i = 0; is_ready && i < batches; i++) {
 		struct engine_overhead batch = { .burst = 0 };
 
-		time_batch(scratch, with_syscall ? 1 : TIMED_ROUNDS, &batch);
+		time_batch(scratch, &batch);
 		if (!with_syscall)
 			count_batch(scratch, &batch);
 		/* The first of several only warms the caches. */
@@ -227,6 +227,19 @@ calibrate(struct engine_lcore *lcore, bool with_syscall, unsigned int batches)
 				   &lcore->calibrations[with_syscall], &batch);
 	}
 	engine_self = &lcore->hot;
+}
+
+/* It is too slow to be done again and again. */
+static void
+calibrate_syscall(struct engine_lcore *lcore)
+{
+	calibrate(lcore, true, FIRST_BATCHES);
+	for (unsigned int c = 1; c < lcore->width; c++)
+		if (engine_has(lcore->setup.syscall_mask, c) &&
+		    lcore->overheads[true].timed[ENGINE_IN_POLL][c] >= 1)
+			host_note("An event that is costly to read counts its own reading too, as "
+				  "task-clock does. That is taken out by calibration, which leaves "
+				  "it rough for a burst that takes less than about 50 us.");
 }
 
 void
@@ -254,7 +267,7 @@ engine_refresh(struct engine_lcore *lcore)
 		lcore->calibrations[0] = lcore->calibrations[1] = lcore->refreshes = 0;
 		calibrate(lcore, false, FIRST_BATCHES);
 		if (setup->syscall_mask != 0)
-			calibrate(lcore, true, 2);
+			calibrate_syscall(lcore);
 	} else if (++lcore->refreshes < EARLY_BATCHES || lcore->refreshes % LATE_STEP == 0) {
 		calibrate(lcore, false, 1);
 	}
