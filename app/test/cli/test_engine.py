@@ -73,6 +73,8 @@ def test_counts_are_exact_and_only_a_sample_makes_an_estimate(build, record, opt
     assert [(row["calls"], row["items"]) for row in busy] == [(20000, 640000)] * 2
     assert [span["name"] for span in busy[0]["spans"]] == ["receive", "process", "transmit"]
     assert busy[0]["events"]["tsc"]["estimate"] == (not options)
+    assert not any(row["events"].get("context-switches", {}).get("estimate")
+                   for row in report["regions"])
 
 
 @pytest.mark.parametrize("name", ["saturated", "nearly", "periodic"])
@@ -106,6 +108,13 @@ def test_an_event_that_counts_its_own_reading_is_said_to_be_rough(build, record,
     assert any("its own reading" in warning for warning in report["warnings"]) == is_rough
 
 
+@pytest.mark.parametrize("name, may_share", [("buffered", True), ("saturated", False)])
+def test_the_report_doubts_queues_whose_packets_may_be_handled_together(build, record, name,
+                                                                        may_share):
+    report, _ = record(load(build, name, 5000))
+    assert any("packets together" in warning for warning in report["warnings"]) == may_share
+
+
 def test_a_sleep_after_an_empty_poll_is_no_stall(build, record):
     report, _ = record(load(build, "sleepy", 100))
     assert report["lcores"][0]["time_shares"]["asleep"] > 0.8
@@ -125,7 +134,7 @@ def test_every_stall_is_caught_at_its_queue_with_the_depth_that_it_left(build, r
               if call["duration_ns"] > 2.9e6]
     assert sum((call["region"], call["items"]) == ("port0.rx1", 32) for call in stalls) >= 5
     first = report["queues"][0]
-    assert first["depth"] == 432 and first["max_gap_ns"] > 2.9e6
+    assert first["depth"] == 400 and first["max_gap_ns"] > 2.9e6
     assert report["regions"][1]["events"]["tsc"]["max"] > 0.0029 * report["processes"][0]["tsc_hz"]
 
 

@@ -13,6 +13,9 @@
 
 #define RECENT_TIMES 8
 
+/* After so many, it is the application's way. */
+#define MANY_BURSTS 100
+
 void
 engine_burst_open(struct engine_lcore *lcore, enum engine_burst_kind kind, struct engine_use *use,
 		  uint64_t start)
@@ -318,6 +321,12 @@ engine_burst_close(struct engine_lcore *lcore, uint64_t end)
 		give_up(lcore, ticks);
 	else
 		inner_ticks = add_columns(lcore, ticks);
+	if (unlikely(burst->sends == 0) && burst->kind == ENGINE_WHOLE && lcore->has_several &&
+	    burst->use->detail->queue->is_input && !lcore->is_scratch &&
+	    ++lcore->unsent_bursts == MANY_BURSTS)
+		host_note("An lcore often polls another queue before it has sent a burst on. If it "
+			  "works on several queues' packets together, that work is all charged to "
+			  "the last of them, and only the lcore's sum is right.");
 	tally->preempted_calls += burst->switched;
 	tally->unread_calls += burst->kind == ENGINE_WHOLE &&
 			       ((lcore->fast_mask & ~burst->valid) | lcore->setup.absent_mask) != 0;

@@ -251,7 +251,8 @@ take_figure(struct engine_use *use, unsigned int c, struct counted *counted, str
 			whole(news.timed.spans[span] + guess.spans[span]);
 	sums->inner = RTE_MIN(whole(news.timed.inner + guess.inner), sums->total);
 	sums->inner_unknown = whole(news.timed.inner_unknown + guess.inner_unknown);
-	sums->idle_calls = RTE_MIN(whole(news.idle_calls), row->sums.idle_calls);
+	sums->idle_calls = is_exact ? row->sums.idle_calls :
+				      RTE_MIN(whole(news.idle_calls), row->sums.idle_calls);
 	sums->idle_skipped = row->sums.idle_calls - sums->idle_calls;
 	sums->idle_total = whole(news.idle_total);
 	row->figures[c].max =

@@ -202,7 +202,8 @@ struct engine_lcore {
 	struct engine_use *refuser; /* The output that did not take all of the latest call. */
 	struct engine_use *holders;
 	unsigned int credit; /* Packets that it may hold from while it was counting. */
-	uint64_t shared_sends; /* Those that carried the packets of several inputs. */
+	bool has_several; /* More than one input has had packets. */
+	uint64_t unsent_bursts; /* Timed since then, with no transmit. */
 	double recent_counts[PMU_COLUMNS]; /* Over the latest healthy times of counting. */
 	struct engine_burst burst;
 

@@ -17,9 +17,6 @@
 /* How often the settings and the thread's time are asked for, in stalls' lengths. */
 #define REFRESH_STALLS 100
 
-/* After so many transmits of several inputs' packets, it is the application's way. */
-#define MANY_SHARED_SENDS 1000
-
 static uint64_t
 time_of(const struct pmu_feed_reading *reading)
 {
@@ -259,9 +256,11 @@ note_depth(struct engine_use *use, const struct engine_door *door, void *key, ui
 		return;
 	detail->depth_read_at = now;
 	waiting = door->depth(door, key);
+	/* Not their sum, since the queue may have been filled again in between. */
 	if (waiting >= 0 &&
-	    waiting + count > rte_atomic_load_explicit(&detail->depth, rte_memory_order_relaxed))
-		rte_atomic_store_explicit(&detail->depth, waiting + count,
+	    RTE_MAX(waiting, (int)count) >
+		    rte_atomic_load_explicit(&detail->depth, rte_memory_order_relaxed))
+		rte_atomic_store_explicit(&detail->depth, RTE_MAX(waiting, (int)count),
 					  rte_memory_order_relaxed);
 }
 
@@ -277,6 +276,7 @@ received(struct engine_lcore *lcore, struct engine_use *use, const struct engine
 	lcore->burst.weight = engine_pace_burst(lcore);
 	engine_burst_charge(lcore, call, ENGINE_RECEIVE);
 	lcore->step = ENGINE_IN_BURST;
+	lcore->has_several |= lcore->receiver != NULL && lcore->receiver != use;
 	lcore->receiver = use;
 	detail->held = RTE_MIN(detail->held, ENGINE_MAX_HELD) + count;
 	if (!detail->is_holder) {
@@ -425,12 +425,6 @@ sent_held(struct engine_lcore *lcore, const struct engine_piece *call, unsigned 
 	take_held(&lcore->burst.use->detail->held, &left);
 	if (likely(left == 0))
 		return lcore->burst.kind == ENGINE_WHOLE;
-	if (holds_packets(lcore) && lcore->holders != NULL &&
-	    ++lcore->shared_sends == MANY_SHARED_SENDS)
-		host_note(
-			"An lcore sends the packets of several queues together. Their transmit is "
-			"shared among them, but other work that it does for them together is "
-			"charged to the queue that last had packets.");
 	while (left > 0 && holds_packets(lcore) && lcore->holders != NULL)
 		engine_burst_give(lcore, call,
 				  (double)take_held(&lcore->holders->detail->held, &left) / taken,
