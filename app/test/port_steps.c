@@ -16,6 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <rte_cycles.h>
 #include <rte_dev.h>
 #include <rte_ethdev.h>
 #include <rte_malloc.h>
@@ -171,6 +172,13 @@ static void
 step_plug(void)
 {
 	NEED(rte_eal_hotplug_add("vdev", "net_null9", "") == 0);
+}
+
+static void
+step_replace(void)
+{
+	NEED(rte_eth_dev_stop(0) == 0 && rte_eal_hotplug_remove("vdev", "net_null0") == 0);
+	step_plug();
 }
 
 static void
@@ -359,6 +367,23 @@ keep_half(uint16_t port __rte_unused, uint16_t queue __rte_unused, struct rte_mb
 	return count / 2;
 }
 
+/* A region inside each burst takes most of it. */
+static void
+step_inner(void)
+{
+	int region = rte_pmu_region_register("stage");
+	struct rte_mbuf *packets[BURST];
+
+	for (unsigned int i = 0; i < 200 * BURSTS; i++) {
+		uint16_t count = receive(0, 0, packets, BURST);
+
+		rte_pmu_region_begin(region);
+		rte_delay_us_block(10);
+		rte_pmu_region_end(region, count);
+		transmit(0, 0, packets, count);
+	}
+}
+
 static void
 step_own(void)
 {
@@ -379,12 +404,12 @@ static const struct step {
 	const char *name;
 	void (*run)(void);
 } steps[] = {
-	STEP(churn),  STEP(fail),     STEP(forward), STEP(generate), STEP(handle), STEP(reraise),
-	STEP(plug),   STEP(retry),    STEP(single),  STEP(sink),     STEP(sleep),  STEP(start),
-	STEP(starve), STEP(stranger), STEP(thread),  STEP(unplug),   STEP(wait),   STEP(worker),
-	STEP(halves), STEP(singly),   STEP(nibble),  STEP(beacon),   STEP(sender),
+	STEP(churn),   STEP(replace), STEP(fail),     STEP(forward), STEP(generate), STEP(handle),
+	STEP(reraise), STEP(plug),    STEP(retry),    STEP(single),  STEP(sink),     STEP(sleep),
+	STEP(start),   STEP(starve),  STEP(stranger), STEP(thread),  STEP(unplug),   STEP(wait),
+	STEP(worker),  STEP(halves),  STEP(singly),   STEP(nibble),  STEP(beacon),   STEP(sender),
 #ifdef OWN_REGIONS
-	STEP(own),
+	STEP(own),     STEP(inner),
 #endif
 };
 

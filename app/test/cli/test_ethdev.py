@@ -139,6 +139,13 @@ def test_a_port_that_is_unplugged_while_running_is_followed_into_its_next_life(b
     assert report["regions"][0]["events"]["tsc"]["max"] < report["processes"][0]["tsc_hz"] / 2
 
 
+def test_another_device_under_a_ports_id_has_its_own_regions(build, record):
+    report, _ = record(steps(build / STEPS, "start forward replace start forward forward"))
+    assert items(report) == {"port0.rx0": PACKETS, "port0.rx0@net_null9": 2 * PACKETS}
+    assert {(row["device"], row["packets"]) for row in report["queues"]} == {
+        ("net_null0", PACKETS), ("net_null9", 2 * PACKETS)}
+
+
 def usual_growth(output):
     """A leak is in every round, unlike what an lcore allocates once, whenever it first runs."""
     return statistics.median(map(int, re.findall(r"^growth (\S+)", output, re.MULTILINE)))
@@ -197,6 +204,10 @@ def test_it_lives_beside_the_applications_callbacks_and_regions(build, record, t
     assert said(out, "received") == PACKETS // 2
     assert items(report) == {"port0.rx0": PACKETS, "filter": PACKETS, "loop": PACKETS // 2}
     assert len(report["processes"]) == 1
+    report, _ = record(steps(program, "start inner"))
+    [burst] = [row["events"]["tsc"] for row in report["regions"]
+               if row["name"] == "port0.rx0" and row["items"] == 200 * PACKETS]
+    assert 0 < burst["self_per_item"] < 0.5 * burst["per_item"]
 
 
 def test_static_dpdk_is_measured_with_the_flags_that_record_names(pmu, record, tmp_path):
