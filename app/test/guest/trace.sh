@@ -16,8 +16,9 @@ steps() {
 
 verdict=FAIL
 steps read=1 read=1 cleanup read=1 group results thread read=1 end &&
-	[ "$(grep -c ' -19$' /tmp/results)" = 6 ] && verdict=PASS
-echo "$verdict: calls_after_eal_cleanup_fail_cleanly"
+	[ "$(grep -cE '^read(_group)? 0$' /tmp/results)" = 2 ] &&
+	[ "$(grep -c ' -19$' /tmp/results)" = 4 ] && verdict=PASS
+echo "$verdict: after_eal_cleanup_open_events_are_read_and_other_calls_fail_cleanly"
 
 # Three visits leave a start of 32 bytes and 100 records of 24 each, after a header of 56.
 verdict=FAIL
