@@ -20,7 +20,6 @@ struct ethdev_port {
 	uint16_t id;
 	uint16_t nb_rx, nb_tx;
 	unsigned int device; /* A serial number, from 1. A reused id gets a new one. */
-	bool is_late; /* It was found running, so its first packets may have gone uncounted. */
 	char name[RTE_ETH_NAME_MAX_LEN];
 	char driver[32];
 

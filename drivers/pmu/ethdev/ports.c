@@ -186,7 +186,6 @@ mark_started(struct port *port, bool is_late)
 	pthread_mutex_unlock(&lock);
 	public->nb_rx = info.nb_rx_queues;
 	public->nb_tx = info.nb_tx_queues;
-	public->is_late = is_late;
 	rte_atomic_store_explicit(&public->is_owned, is_owned(public->id),
 				  rte_memory_order_relaxed);
 	rte_atomic_store_explicit(&public->flags, info.dev_flags, rte_memory_order_relaxed);

@@ -128,19 +128,6 @@ engine_burst_excess(struct engine_lcore *lcore, const struct engine_piece *piece
 	}
 }
 
-static double
-total_of(const struct engine_cost *cost)
-{
-	return cost->spans[ENGINE_RECEIVE] + cost->spans[ENGINE_PROCESS] +
-	       cost->spans[ENGINE_TRANSMIT];
-}
-
-static uint64_t
-whole(double value)
-{
-	return value > 0 ? (uint64_t)(int64_t)(value + 0.5) : 0;
-}
-
 static void
 add_sums(struct engine_sums *to, const struct engine_sums *from)
 {
@@ -171,7 +158,7 @@ add_call(struct engine_lcore *lcore, struct engine_column *column, const struct 
 	 struct engine_sums *sums, bool is_sample)
 {
 	struct engine_sample *sample = &column->totals.sample;
-	double ticks = total_of(&lcore->burst.costs[PMU_COLUMN_TIME]);
+	double ticks = engine_total_of(lcore->burst.costs[PMU_COLUMN_TIME].spans);
 
 	sums->calls = 1;
 	sums->items = lcore->burst.items;
@@ -181,7 +168,7 @@ add_call(struct engine_lcore *lcore, struct engine_column *column, const struct 
 	sample->sends += lcore->burst.sends;
 	sample->ticks += ticks;
 	sample->ticks_squared += ticks * ticks;
-	sample->product += ticks * total_of(cost);
+	sample->product += ticks * engine_total_of(cost->spans);
 }
 
 static void
@@ -229,24 +216,28 @@ add_columns(struct engine_lcore *lcore, uint64_t ticks)
 			if (sums.inner_unknown == 0)
 				sums.inner =
 					(double)RTE_MIN(nesting.inner[c] - burst->nesting.inner[c],
-							whole(total_of(cost)));
+							engine_whole(engine_total_of(cost->spans)));
 		}
 		if (c == PMU_COLUMN_TIME)
-			inner_ticks = whole(sums.inner);
+			inner_ticks = engine_whole(sums.inner);
 		if (is_call) {
 			add_call(lcore, column, cost, &sums, is_sample);
-			add_value(column, c == PMU_COLUMN_TIME ? ticks : whole(total_of(cost)),
+			add_value(column,
+				  c == PMU_COLUMN_TIME ? ticks :
+							 engine_whole(engine_total_of(cost->spans)),
 				  is_sample ? burst->weight : 1);
 		} else if (c == PMU_COLUMN_TIME) {
 			/* A sample stands for the shorter ones, but none does for a stall. */
 			if (ticks >= engine.look_ticks)
 				add_value(column, ticks, ticks >= engine.stall_ticks);
 			if (burst->kind == ENGINE_REST) {
-				burst->use->ticks += whole(total_of(cost) - cost->given);
+				burst->use->ticks +=
+					engine_whole(engine_total_of(cost->spans) - cost->given);
 				continue;
 			}
 		} else if (burst->kind == ENGINE_REST) {
-			add_value(column, whole(total_of(cost)), total_of(cost) >= 1);
+			add_value(column, engine_whole(engine_total_of(cost->spans)),
+				  engine_total_of(cost->spans) >= 1);
 		}
 		sums.spans[ENGINE_TRANSMIT] -= cost->given;
 		add_sums(&column->totals.timed, &sums);
@@ -270,8 +261,10 @@ call_of(const struct engine_lcore *lcore, uint64_t end)
 			longest = span;
 	call.span = burst->kind != ENGINE_REST ? 1 + longest : 0;
 	for (unsigned int c = 1; c < lcore->width; c++)
-		call.values[c] = engine_has(call.valid, c) ? whole(total_of(&burst->costs[c])) : 0;
-	call.values[PMU_COLUMN_TIME] = whole(burst->ticks);
+		call.values[c] = engine_has(call.valid, c) ?
+					 engine_whole(engine_total_of(burst->costs[c].spans)) :
+					 0;
+	call.values[PMU_COLUMN_TIME] = engine_whole(burst->ticks);
 	return call;
 }
 
@@ -300,7 +293,8 @@ give_up(struct engine_lcore *lcore, uint64_t ticks)
 	struct engine_burst *burst = &lcore->burst;
 	struct engine_column *column = engine_column(burst->use, PMU_COLUMN_TIME);
 
-	lcore->sums.unexplained += whole(total_of(&burst->costs[0]) - burst->costs[0].given);
+	lcore->sums.unexplained +=
+		engine_whole(engine_total_of(burst->costs[0].spans) - burst->costs[0].given);
 	if (column != NULL)
 		add_value(column, ticks, 1);
 	if (burst->follows_regions)
@@ -311,7 +305,7 @@ void
 engine_burst_close(struct engine_lcore *lcore, uint64_t end)
 {
 	struct engine_burst *burst = &lcore->burst;
-	uint64_t ticks = whole(burst->ticks), inner_ticks = 0;
+	uint64_t ticks = engine_whole(burst->ticks), inner_ticks = 0;
 	struct engine_tally *tally;
 
 	if (burst->kind == ENGINE_NO_BURST)
@@ -362,7 +356,7 @@ engine_count_idle(struct engine_lcore *lcore, const struct engine_piece *piece,
 			continue;
 		column->totals.idle_calls++;
 		column->totals.idle_total += engine_piece_cost(piece, c);
-		call.values[c] = whole(engine_piece_cost(piece, c));
+		call.values[c] = engine_whole(engine_piece_cost(piece, c));
 	}
 	if (lcore->setup.traced && piece->ticks < engine.stall_ticks)
 		trace(lcore, use, &call, 0);

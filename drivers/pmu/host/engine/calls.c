@@ -48,24 +48,15 @@ engine_poll_slowly(void *key, void **packets, engine_count_t room, const struct 
 	return engine_timed_poll(use, door, key, packets, room);
 }
 
-/* This is a usual way. It is not inline since it would take the arguments' registers from the rest.
- */
+/* A usual way, but inline it would take the arguments' registers from the others. */
 engine_count_t
 engine_poll_looking(void *key, void **packets, engine_count_t room, const struct engine_door *door,
 		    struct engine_hot *hot)
 {
 	struct engine_use *use = hot->polled->next;
-	uint64_t now, ticks;
 
-	if (unlikely(hot->bursts_left == 0))
+	if (unlikely(hot->bursts_left == 0 || !engine_look_in_burst(hot, rte_get_tsc_cycles(), 1)))
 		return engine_poll_slowly(key, packets, room, door);
-	now = rte_get_tsc_cycles();
-	ticks = now - hot->last;
-	if (unlikely(ticks >= hot->limit))
-		return engine_poll_slowly(key, packets, room, door);
-	hot->last = now;
-	hot->left_at_look = --hot->bursts_left;
-	hot->open->ticks += ticks;
 	return engine_count_burst(hot, use, door, key, packets, room);
 }
 
@@ -138,16 +129,11 @@ engine_polled_unusual(struct engine_use *use, engine_count_t result)
 		return count;
 	/* The bursts before it were to share the next look. Such an input is not saturated. */
 	if (lcore->hot.left_at_look != lcore->hot.bursts_left) {
-		uint64_t now = rte_get_tsc_cycles();
-
 		lcore->hot.skip_mask = 0;
-		if (now - lcore->hot.last >= lcore->hot.limit) {
+		if (!engine_look_in_burst(&lcore->hot, rte_get_tsc_cycles(), 0)) {
 			engine_timing_begin(lcore);
 			return count;
 		}
-		use->ticks += now - lcore->hot.last;
-		lcore->hot.last = now;
-		lcore->hot.left_at_look = lcore->hot.bursts_left;
 	}
 	lcore->hot.open = &engine_no_use;
 	lcore->hot.limit = 0;

@@ -162,10 +162,5 @@ engine_keeps_counting(struct engine_lcore *lcore)
 		arm_sample(lcore);
 		return false;
 	}
-	if (now - hot->last >= hot->limit)
-		return false;
-	hot->left_at_look = --hot->bursts_left;
-	hot->open->ticks += now - hot->last;
-	hot->last = now;
-	return true;
+	return engine_look_in_burst(hot, now, 1);
 }

@@ -62,23 +62,12 @@ gain(uint64_t *told, int64_t now)
 	return more;
 }
 
-static uint64_t
-whole(double value)
-{
-	return value > 0 ? (uint64_t)(value + 0.5) : 0;
-}
-
-static double
-total_of(const double *spans)
-{
-	return spans[ENGINE_RECEIVE] + spans[ENGINE_PROCESS] + spans[ENGINE_TRANSMIT];
-}
-
 /* Make the spans add up to a total that is better known than they are. */
 static void
 fit(double *spans, double total)
 {
-	double driver = spans[ENGINE_RECEIVE] + spans[ENGINE_TRANSMIT], sampled = total_of(spans);
+	double driver = spans[ENGINE_RECEIVE] + spans[ENGINE_TRANSMIT],
+	       sampled = engine_total_of(spans);
 
 	if (total >= driver) {
 		spans[ENGINE_PROCESS] = total - driver;
@@ -105,7 +94,8 @@ slope_of(const struct engine_sample *model)
 {
 	double calls = model->sums.calls;
 	double variance = calls * model->ticks_squared - model->ticks * model->ticks;
-	double covariance = calls * model->product - model->ticks * total_of(model->sums.spans);
+	double covariance =
+		calls * model->product - model->ticks * engine_total_of(model->sums.spans);
 
 	/* Times that differ by less than a twentieth tell nothing. */
 	return variance > model->ticks * model->ticks / 400 ? fmax(covariance / variance, 0) : 0;
@@ -138,13 +128,13 @@ estimate(struct engine_lcore *lcore, const struct told_column *told, unsigned in
 					  fmin(counted->headless_items / counted->items, 1);
 		fit(sums->spans, counted->ticks);
 	} else if (has_model && counted->calls > 0) {
-		fit(sums->spans, total_of(sums->spans) +
+		fit(sums->spans, engine_total_of(sums->spans) +
 					 slope_of(model) * (counted->ticks - counted->excess_ticks -
 							    model->ticks * scale));
 	}
 	if (basis->inner > 0)
-		sums->inner =
-			total_of(sums->spans) * fmin(basis->inner / total_of(basis->spans), 1);
+		sums->inner = engine_total_of(sums->spans) *
+			      fmin(basis->inner / engine_total_of(basis->spans), 1);
 	sums->inner_unknown = basis->inner_unknown > 0 ? counted->calls : 0;
 	return c == PMU_COLUMN_TIME || basis->items > 0;
 }
@@ -206,7 +196,8 @@ fill_hist(const struct pmu_hist *shape, struct pmu_figure *figure, uint64_t call
 		uint64_t due;
 
 		above += shape->counts[i];
-		due = above < all ? whole((double)above * (double)calls / (double)all) : calls;
+		due = above < all ? engine_whole((double)above * (double)calls / (double)all) :
+				    calls;
 		if (due <= given)
 			continue;
 		figure->max = RTE_MAX(figure->max, pmu_bucket_low(bucket));
@@ -242,19 +233,19 @@ take_figure(struct engine_use *use, unsigned int c, struct counted *counted, str
 	is_exact = engine_has(use->lcore->setup.page_mask, c);
 	is_known = is_exact || estimate(use->lcore, *told, c, counted, &guess);
 	sums = &row->figures[c].sums;
-	sums->calls = whole(news.timed.calls + (is_known ? counted->calls : 0));
-	sums->untimed = is_known && !is_exact ? whole(counted->calls) : 0;
-	sums->skipped = whole(news.skipped + (is_known ? 0 : counted->calls));
-	sums->items = whole(news.timed.items + news.skipped_items + counted->items);
+	sums->calls = engine_whole(news.timed.calls + (is_known ? counted->calls : 0));
+	sums->untimed = is_known && !is_exact ? engine_whole(counted->calls) : 0;
+	sums->skipped = engine_whole(news.skipped + (is_known ? 0 : counted->calls));
+	sums->items = engine_whole(news.timed.items + news.skipped_items + counted->items);
 	for (unsigned int span = 0; span < ENGINE_SPANS; span++)
 		sums->total += sums->spans[1 + span] =
-			whole(news.timed.spans[span] + guess.spans[span]);
-	sums->inner = RTE_MIN(whole(news.timed.inner + guess.inner), sums->total);
-	sums->inner_unknown = whole(news.timed.inner_unknown + guess.inner_unknown);
+			engine_whole(news.timed.spans[span] + guess.spans[span]);
+	sums->inner = RTE_MIN(engine_whole(news.timed.inner + guess.inner), sums->total);
+	sums->inner_unknown = engine_whole(news.timed.inner_unknown + guess.inner_unknown);
 	sums->idle_calls = is_exact ? row->sums.idle_calls :
-				      RTE_MIN(whole(news.idle_calls), row->sums.idle_calls);
+				      RTE_MIN(engine_whole(news.idle_calls), row->sums.idle_calls);
 	sums->idle_skipped = row->sums.idle_calls - sums->idle_calls;
-	sums->idle_total = whole(news.idle_total);
+	sums->idle_total = engine_whole(news.idle_total);
 	row->figures[c].max =
 		rte_atomic_exchange_explicit(&column->max, 0, rte_memory_order_relaxed);
 	left = sums->calls;
@@ -379,7 +370,7 @@ describe(struct pmu_feed *feed, struct pmu_lcore_figures *figures)
 	rte_atomic_thread_fence(rte_memory_order_acquire);
 	peek(&figures->sums, &lcore->sums, sizeof(lcore->sums));
 	figures->sums.elapsed = last - RTE_MIN(last, *(volatile uint64_t *)&lcore->origin);
-	figures->sums.own = whole(lcore->own + lcore->counting_cost);
+	figures->sums.own = engine_whole(lcore->own + lcore->counting_cost);
 	figures->sums.received = lcore->received;
 	engine_describe_silence(lcore, last, figures);
 }

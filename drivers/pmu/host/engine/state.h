@@ -185,7 +185,7 @@ struct engine_lcore {
 	uint64_t planned_at;
 	double own_at_sample;
 	double usual_ticks; /* From one burst to the next. */
-	uint64_t empties, empties_granted, empties_period;
+	uint64_t empties, empties_period;
 	int64_t until_syscall;
 	uint64_t timing_since;
 
@@ -288,6 +288,32 @@ static inline bool
 engine_has(uint32_t columns, unsigned int column)
 {
 	return (columns >> column & 1) != 0;
+}
+
+static inline uint64_t
+engine_whole(double value)
+{
+	return value > 0 ? (uint64_t)(int64_t)(value + 0.5) : 0;
+}
+
+static inline double
+engine_total_of(const double *spans)
+{
+	return spans[ENGINE_RECEIVE] + spans[ENGINE_PROCESS] + spans[ENGINE_TRANSMIT];
+}
+
+/* Charge the open burst with the time up to a look. False, with nothing done, if it needs care. */
+static __rte_always_inline bool
+engine_look_in_burst(struct engine_hot *hot, uint64_t now, unsigned int bursts)
+{
+	uint64_t ticks = now - hot->last;
+
+	if (unlikely(ticks >= hot->limit))
+		return false;
+	hot->last = now;
+	hot->left_at_look = hot->bursts_left -= bursts;
+	hot->open->ticks += ticks;
+	return true;
 }
 
 /* The collector's reset may be lost, which only leaves a maximum in one interval more. */

@@ -104,6 +104,23 @@ restart(struct engine_lcore *lcore, const struct pmu_feed_reading *since)
 	lcore->hot.last = time_of(mark);
 }
 
+/* A call gets a reading of its own, so that it has no more of ours in it than ever. */
+static __rte_always_inline void
+restart_at_entry(struct engine_lcore *lcore, struct pmu_feed_reading *entry)
+{
+	restart(lcore, entry);
+	take(lcore, PMU_SYSCALL_FIRST, entry);
+	lcore->own += (double)(int64_t)(time_of(entry) - lcore->hot.last);
+}
+
+static void
+refresh_if_due(struct engine_lcore *lcore, const struct pmu_feed_reading *now)
+{
+	if (unlikely(time_of(now) - lcore->refreshed_at >= REFRESH_STALLS * engine.stall_ticks) &&
+	    !lcore->is_scratch)
+		engine.refresh(lcore);
+}
+
 /* Answer the watcher. False if the time up to a reading is not to be followed. */
 static bool
 is_followed(struct engine_lcore *lcore, const struct pmu_feed_reading *now)
@@ -319,10 +336,7 @@ engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *
 	if (unlikely(settles_first)) {
 		settle_before_poll(lcore, &entry);
 		lcore->with_syscall = with_syscall;
-		restart(lcore, &entry);
-		/* A reading of its own, so that the receive has no more of ours than ever. */
-		take(lcore, PMU_SYSCALL_FIRST, &entry);
-		lcore->own += (double)(int64_t)(time_of(&entry) - lcore->hot.last);
+		restart_at_entry(lcore, &entry);
 	}
 	count = call_driver(lcore, door, key, packets, room, &end);
 	if (likely(!settles_first))
@@ -346,9 +360,7 @@ engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *
 		engine_lost_idle(lcore, &call, use);
 		engine_count_idle(lcore, &call, use);
 	}
-	if (unlikely(time_of(&end) - lcore->refreshed_at >= REFRESH_STALLS * engine.stall_ticks) &&
-	    !lcore->is_scratch)
-		engine.refresh(lcore);
+	refresh_if_due(lcore, &end);
 	restart(lcore, &end);
 	return count;
 }
@@ -461,9 +473,7 @@ engine_timed_send(struct engine_use *use, const struct engine_door *door, void *
 	take(lcore, PMU_SYSCALL_LAST, &entry);
 	if (unlikely(settles_first)) {
 		settle_before_send(lcore, use, &entry);
-		restart(lcore, &entry);
-		take(lcore, PMU_SYSCALL_FIRST, &entry);
-		lcore->own += (double)(int64_t)(time_of(&entry) - lcore->hot.last);
+		restart_at_entry(lcore, &entry);
 	}
 	taken = call_driver(lcore, door, key, packets, count, &end);
 	if (likely(!settles_first))
@@ -493,9 +503,7 @@ engine_timed_send(struct engine_use *use, const struct engine_door *door, void *
 		lcore->until_syscall =
 			lcore->with_syscall ? lcore->setup.sparse : lcore->until_syscall;
 		lcore->with_syscall = lcore->setup.syscall_mask != 0 && --lcore->until_syscall <= 0;
-		if (time_of(&end) - lcore->refreshed_at >= REFRESH_STALLS * engine.stall_ticks &&
-		    !lcore->is_scratch)
-			engine.refresh(lcore);
+		refresh_if_due(lcore, &end);
 	}
 	restart(lcore, &end);
 	return taken;
