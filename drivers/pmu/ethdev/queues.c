@@ -209,6 +209,6 @@ ethdev_queues_json(void)
 {
 	json_t *list = json_array();
 
-	engine_take_counts(add_counts, list);
+	engine_take_counts(NULL, add_counts, list);
 	return list;
 }

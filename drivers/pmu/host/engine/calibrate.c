@@ -143,7 +143,8 @@ count_rounds(struct engine_scratch *scratch, engine_call_t poll, engine_call_t s
 				    .empties_left = count > 0 ? 0 : COUNTED_ROUNDS,
 				    .bursts_left = COUNTED_ROUNDS,
 				    .limit = UINT64_MAX,
-				    .skip_mask = before.skip_mask };
+				    .skip_mask = before.skip_mask,
+				    .beat = before.beat };
 	engine.ops->read(PMU_SYSCALL_SKIP, &start);
 	for (unsigned int i = 0; i < COUNTED_ROUNDS; i++) {
 		poll(use->detail->queue, NULL, count);

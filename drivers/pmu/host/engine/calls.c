@@ -6,6 +6,25 @@
 
 #include "state.h"
 
+/* A poll that follows an empty one. */
+static __rte_always_inline engine_count_t
+count_quiet(struct engine_hot *hot, struct engine_use *use, const struct engine_door *door,
+	    void *key, void **packets, engine_count_t room)
+{
+	hot->empties_left--;
+	hot->polled = use;
+	return engine_counted_quiet(use, engine_call(door, key, packets, room));
+}
+
+/* A poll that follows a look at the clock. */
+static __rte_always_inline engine_count_t
+count_burst(struct engine_hot *hot, struct engine_use *use, const struct engine_door *door,
+	    void *key, void **packets, engine_count_t room)
+{
+	hot->polled = hot->open = use;
+	return engine_counted_burst(use, engine_call(door, key, packets, room));
+}
+
 /* A driver is calling another port's. Its time is the outer call's, which only timing can tell. */
 static uint16_t
 nested(struct engine_use *use, uint16_t count, uint16_t offered)
@@ -39,12 +58,12 @@ engine_poll_slowly(void *key, void **packets, engine_count_t room, const struct 
 		if (!engine_keeps_counting(lcore))
 			engine_timing_begin(lcore);
 		else if (lcore->hot.empties_left != 0)
-			return engine_count_quiet(&lcore->hot, use, door, key, packets, room);
+			return count_quiet(&lcore->hot, use, door, key, packets, room);
 		else
-			return engine_count_burst(&lcore->hot, use, door, key, packets, room);
+			return count_burst(&lcore->hot, use, door, key, packets, room);
 	}
 	if (engine_timing_end(lcore))
-		return engine_count_burst(&lcore->hot, use, door, key, packets, room);
+		return count_burst(&lcore->hot, use, door, key, packets, room);
 	return engine_timed_poll(use, door, key, packets, room);
 }
 
@@ -57,7 +76,7 @@ engine_poll_looking(void *key, void **packets, engine_count_t room, const struct
 
 	if (unlikely(hot->bursts_left == 0 || !engine_look_in_burst(hot, rte_get_tsc_cycles(), 1)))
 		return engine_poll_slowly(key, packets, room, door);
-	return engine_count_burst(hot, use, door, key, packets, room);
+	return count_burst(hot, use, door, key, packets, room);
 }
 
 engine_count_t
@@ -82,7 +101,8 @@ engine_send_slowly(void *key, void **packets, engine_count_t offered,
 		if (lcore->hot.open != &engine_no_use &&
 		    !rte_atomic_load_explicit(&lcore->is_poked, rte_memory_order_relaxed)) {
 			lcore->hot.open->out = use;
-			return engine_count_send(use, door, key, packets, count);
+			return engine_counted_send(use, engine_call(door, key, packets, count),
+						   count);
 		}
 		engine_timing_begin(lcore);
 	}

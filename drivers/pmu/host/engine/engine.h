@@ -38,8 +38,12 @@ typedef unsigned int engine_count_t;
 /* A driver's function. The key is its own pointer for a queue. */
 typedef engine_count_t (*engine_call_t)(void *key, void **packets, engine_count_t count);
 
-/* Queues are never freed. */
+/*
+ * Queues are never freed. An input and an output may have one name, as the two ends of a ring do,
+ * and are then one region.
+ */
 struct engine_queue {
+	const void *source; /* For its source to fill in, and to know it by. */
 	unsigned int index;
 	int region;
 	bool is_input;
@@ -94,8 +98,9 @@ struct engine_hot {
 	uint64_t last; /* The latest look. */
 	uint64_t left_at_look; /* What bursts_left was then. */
 	uint64_t limit; /* The ticks past which the open burst needs care. 0 if there is none. */
-	uint64_t
-		skip_mask; /* One input's bursts share a look while bursts_left has any of these. */
+	/* One input's bursts share a look while bursts_left has any of these. */
+	uint64_t skip_mask;
+	RTE_ATOMIC(uint64_t) * beat; /* Each look is written there too, for an observer. */
 };
 
 /* A thread that is not measured has a stand-in, which expects no key. */
@@ -116,8 +121,12 @@ void engine_queue_set_running(struct engine_queue *queue, bool is_running);
 /* What the calling thread does next is no packet's cost, and no stall. */
 void engine_break(void);
 
-/* For one reader: each use of a queue that has had calls since it last asked. */
-void engine_take_counts(void (*take)(void *arg, const struct engine_queue *queue,
+/*
+ * Each use of a source's queue that has had calls since this last gave it. A source of NULL stands
+ * for them all. It is for one thread at a time.
+ */
+void engine_take_counts(const void *source,
+			void (*take)(void *arg, const struct engine_queue *queue,
 				     unsigned int lcore, const struct engine_counts *counts),
 			void *arg);
 
@@ -150,29 +159,20 @@ engine_use_has_key(const struct engine_use *use, const void *key)
 	return rte_atomic_load_explicit(&use->key, rte_memory_order_relaxed) == key;
 }
 
-/* A poll that follows an empty one. */
+/* What a poll brought, when it followed an empty one. */
 static __rte_always_inline engine_count_t
-engine_count_quiet(struct engine_hot *hot, struct engine_use *use, const struct engine_door *door,
-		   void *key, void **packets, engine_count_t room)
+engine_counted_quiet(struct engine_use *use, engine_count_t count)
 {
-	engine_count_t count;
-
-	hot->empties_left--;
-	hot->polled = use;
-	count = engine_call(door, key, packets, room);
 	if (unlikely((uint16_t)count != 0))
 		return engine_polled_after_empty(use, count);
 	use->empty_calls++;
 	return count;
 }
 
-/* A poll of the input whose burst is open. */
+/* What a poll brought, when its input's burst was open. */
 static __rte_always_inline engine_count_t
-engine_count_again(struct engine_use *use, const struct engine_door *door, void *key,
-		   void **packets, engine_count_t room)
+engine_counted_burst(struct engine_use *use, engine_count_t count)
 {
-	engine_count_t count = engine_call(door, key, packets, room);
-
 	static_assert(PMU_BIG_BURST == 257, "The test is for a count from 1 to 256.");
 	if (unlikely(((count - 1) & 0xff00) != 0))
 		return engine_polled_unusual(use, count);
@@ -181,55 +181,75 @@ engine_count_again(struct engine_use *use, const struct engine_door *door, void 
 	return count;
 }
 
-/* A poll that follows a look at the clock. */
 static __rte_always_inline engine_count_t
-engine_count_burst(struct engine_hot *hot, struct engine_use *use, const struct engine_door *door,
-		   void *key, void **packets, engine_count_t room)
+engine_counted_send(struct engine_use *use, engine_count_t taken, engine_count_t offered)
 {
-	hot->polled = hot->open = use;
-	return engine_count_again(use, door, key, packets, room);
-}
-
-static __rte_always_inline engine_count_t
-engine_count_send(struct engine_use *use, const struct engine_door *door, void *key, void **packets,
-		  engine_count_t count)
-{
-	engine_count_t taken = engine_call(door, key, packets, count);
-
-	if (unlikely((uint16_t)taken != (uint16_t)count))
-		return engine_sent_part(taken, use, count);
+	if (unlikely((uint16_t)taken != (uint16_t)offered))
+		return engine_sent_part(taken, use, offered);
 	use->calls++;
 	use->packets += (uint16_t)taken;
 	return taken;
 }
 
+/*
+ * These two are for a driver's function of any shape. Each evaluates just one of its expressions,
+ * which all give the call's result:
+ *
+ * - `call` calls the driver.
+ * - `slowly` calls engine_poll_slowly() or engine_send_slowly(), which call the door's function.
+ * - `looking` calls engine_poll_looking() in the same way, and may use `engine_hot_`.
+ *
+ * The engine never looks at what `packets` points to, so that can carry any other arguments.
+ */
+#define ENGINE_POLL(key, call, slowly, looking) \
+	__extension__({ \
+		struct engine_hot *engine_hot_ = engine_self; \
+		uint64_t empties_ = engine_hot_->empties_left; \
+		struct engine_use *use_ = engine_hot_->polled->next; \
+		engine_count_t count_; \
+\
+		if (unlikely(!engine_use_has_key(use_, key))) { \
+			count_ = (slowly); \
+		} else if (empties_ != 0) { \
+			engine_hot_->empties_left = empties_ - 1; \
+			engine_hot_->polled = use_; \
+			count_ = engine_counted_quiet(use_, call); \
+		} else if (likely(engine_shares_look(engine_hot_, use_))) { \
+			engine_hot_->bursts_left--; \
+			count_ = engine_counted_burst(use_, call); \
+		} else { \
+			count_ = (looking); \
+		} \
+		count_; \
+	})
+
+#define ENGINE_SEND(key, offered, call, slowly) \
+	__extension__({ \
+		struct engine_use *use_ = engine_self->open->out; \
+\
+		likely(engine_use_has_key(use_, key)) ? engine_counted_send(use_, call, offered) : \
+							(slowly); \
+	})
+
+static __rte_always_inline bool
+engine_shares_look(const struct engine_hot *hot, const struct engine_use *use)
+{
+	return (use == hot->open) & ((hot->bursts_left & hot->skip_mask) != 0);
+}
+
 static __rte_always_inline engine_count_t
 engine_poll(const struct engine_door *door, void *key, void **packets, engine_count_t room)
 {
-	struct engine_hot *hot = engine_self;
-	uint64_t empties_left = hot->empties_left, bursts_left;
-	struct engine_use *use = hot->polled->next;
-
-	if (unlikely(!engine_use_has_key(use, key)))
-		return engine_poll_slowly(key, packets, room, door);
-	if (empties_left != 0)
-		return engine_count_quiet(hot, use, door, key, packets, room);
-	bursts_left = hot->bursts_left;
-	if (likely((use == hot->open) & ((bursts_left & hot->skip_mask) != 0))) {
-		hot->bursts_left = bursts_left - 1;
-		return engine_count_again(use, door, key, packets, room);
-	}
-	return engine_poll_looking(key, packets, room, door, hot);
+	return ENGINE_POLL(key, engine_call(door, key, packets, room),
+			   engine_poll_slowly(key, packets, room, door),
+			   engine_poll_looking(key, packets, room, door, engine_hot_));
 }
 
 static __rte_always_inline engine_count_t
 engine_send(const struct engine_door *door, void *key, void **packets, engine_count_t count)
 {
-	struct engine_use *use = engine_self->open->out;
-
-	if (unlikely(!engine_use_has_key(use, key)))
-		return engine_send_slowly(key, packets, count, door);
-	return engine_count_send(use, door, key, packets, count);
+	return ENGINE_SEND(key, count, engine_call(door, key, packets, count),
+			   engine_send_slowly(key, packets, count, door));
 }
 
 #endif /* HOST_ENGINE_H */

@@ -43,7 +43,7 @@ engine_queue_init(struct engine_queue *queue, const char *name, bool is_input)
 		return false;
 	}
 	/* Release: pairs with ENGINE_LOAD() in the collector. */
-	rte_atomic_store_explicit(&engine.by_region[queue->region], queue,
+	rte_atomic_store_explicit(&engine.by_region[queue->region][is_input], queue,
 				  rte_memory_order_release);
 	return true;
 }
@@ -128,6 +128,7 @@ engine_lcore_create(unsigned int id, unsigned int nb_uses)
 		return NULL;
 	}
 	lcore->hot = engine_no_lcore;
+	lcore->hot.beat = &lcore->own_beat;
 	lcore->id = id;
 	lcore->random = UINT64_C(0x9e3779b97f4a7c15) * (id + 1);
 	lcore->empties_period = 1;

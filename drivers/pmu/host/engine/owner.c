@@ -81,9 +81,9 @@ engine_use_find(const struct engine_door *door, void *key)
 	struct engine_queue *queue;
 	struct engine_use *use;
 
-	if (lcore != NULL && engine_use_has_key(*engine_recent(lcore, key), key) &&
-	    (*engine_recent(lcore, key))->detail->door == door)
-		return *engine_recent(lcore, key);
+	use = lcore != NULL ? *engine_recent(lcore, door, key) : &engine_no_use;
+	if (engine_use_has_key(use, key) && use->detail->door == door)
+		return use;
 	queue = door->find(door, key);
 	if (queue == NULL || (lcore == NULL && (lcore = adopt()) == NULL))
 		return NULL;
@@ -94,7 +94,7 @@ engine_use_find(const struct engine_door *door, void *key)
 	}
 	use->detail->door = door;
 	rte_atomic_store_explicit(&use->key, key, rte_memory_order_relaxed);
-	return *engine_recent(lcore, key) = use;
+	return *engine_recent(lcore, door, key) = use;
 }
 
 void

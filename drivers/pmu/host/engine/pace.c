@@ -68,7 +68,7 @@ engine_counting_begin(struct engine_lcore *lcore)
 	lcore->is_timing = false;
 	lcore->hot.left_at_look = lcore->hot.bursts_left = lcore->bursts_left;
 	lcore->credit = ENGINE_MAX_HELD;
-	lcore->hot.last = lcore->mark.values[PMU_COLUMN_TIME];
+	engine_looked(&lcore->hot, lcore->mark.values[PMU_COLUMN_TIME]);
 	lcore->hot.limit = engine.look_ticks;
 }
 
@@ -133,7 +133,7 @@ engine_look_after_empties(struct engine_lcore *lcore, uint64_t now)
 	if (lcore->hot.empties_left == 0 && ticks < engine.look_ticks / 2 &&
 	    lcore->empties_period < (uint64_t)SPARE_ROUNDS * lcore->nb_inputs)
 		lcore->empties_period *= 2;
-	lcore->hot.last = now;
+	engine_looked(&lcore->hot, now);
 	return true;
 }
 

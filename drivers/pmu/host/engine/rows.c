@@ -281,8 +281,8 @@ static ENGINE_PEEKS int
 take_row(struct pmu_feed *feed, unsigned int id, struct pmu_row *row)
 {
 	struct engine_lcore *lcore = container_of(feed, struct engine_lcore, feed);
-	const struct engine_queue *queue = ENGINE_LOAD(engine.by_region[id]);
-	struct engine_use *use = queue != NULL ? ENGINE_LOAD(lcore->uses[queue->index]) : NULL;
+	struct engine_use *use = engine_use_at(lcore, id, true) ?: engine_use_at(lcore, id, false);
+	const struct engine_queue *queue = use != NULL ? use->detail->queue : NULL;
 	uint64_t bursts[PMU_BIG_BURST + 1], calls, items;
 	struct engine_tally tally, news;
 	struct engine_told *told;
@@ -405,7 +405,8 @@ engine_queue_calls(const struct engine_queue *queue)
 }
 
 void
-engine_take_counts(void (*take)(void *arg, const struct engine_queue *queue, unsigned int lcore,
+engine_take_counts(const void *source,
+		   void (*take)(void *arg, const struct engine_queue *queue, unsigned int lcore,
 				const struct engine_counts *counts),
 		   void *arg)
 {
@@ -425,15 +426,21 @@ engine_take_counts(void (*take)(void *arg, const struct engine_queue *queue, uns
 				continue;
 			detail = use->detail;
 			told = &detail->counts_told;
+			told->max_gap = RTE_MAX(told->max_gap, longest);
+			if (source != NULL && detail->queue->source != source)
+				continue;
 			now = counts_of(use);
 			now.calls = gain(&told->calls, (int64_t)now.calls);
 			now.packets = gain(&told->packets, (int64_t)now.packets);
 			now.refused = gain(&told->refused, (int64_t)now.refused);
+			now.max_gap = told->max_gap;
+			told->max_gap = 0;
 			if (now.calls + now.packets + now.refused == 0)
 				continue;
-			now.max_gap = rte_atomic_exchange_explicit(&detail->max_gap, 0,
-								   rte_memory_order_relaxed);
-			now.max_gap = RTE_MAX(now.max_gap, longest);
+			now.max_gap =
+				RTE_MAX(now.max_gap,
+					rte_atomic_exchange_explicit(&detail->max_gap, 0,
+								     rte_memory_order_relaxed));
 			now.depth = rte_atomic_exchange_explicit(&detail->depth, -1,
 								 rte_memory_order_relaxed);
 			take(arg, detail->queue, lcore->id, &now);

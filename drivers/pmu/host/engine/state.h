@@ -92,7 +92,7 @@ struct engine_detail {
 	bool is_holder; /* It is in its lcore's stack of them. */
 	struct engine_use *next_holder;
 
-	struct engine_counts counts_told; /* The reader's. */
+	struct engine_counts counts_told; /* The reader's. Its gap is one that is yet to be told. */
 	struct engine_told *told; /* The collector's. */
 };
 
@@ -167,6 +167,7 @@ struct engine_lcore {
 	struct engine_hot hot;
 	unsigned int id;
 	bool is_scratch; /* It is a calibration's. */
+	RTE_ATOMIC(uint64_t) own_beat; /* For when there is no observer. */
 	struct engine_use *recent[64]; /* By a hash of their keys. */
 	RTE_ATOMIC(struct engine_use *) * uses; /* By queue. */
 	RTE_ATOMIC(struct engine_use *) newest;
@@ -262,7 +263,7 @@ extern struct engine_common {
 	uint64_t outlier_ticks; /* A piece that is on the CPU for longer is no packet's cost. */
 	RTE_ATOMIC(unsigned int) nb_queues; /* With those past the limit. */
 	RTE_ATOMIC(struct engine_lcore *) lcores[RTE_MAX_LCORE];
-	RTE_ATOMIC(struct engine_queue *) by_region[PMU_REGION_IDS];
+	RTE_ATOMIC(struct engine_queue *) by_region[PMU_REGION_IDS][2]; /* Output and input. */
 } engine;
 
 /* It stands in where there is no use, and has no key. */
@@ -302,6 +303,13 @@ engine_total_of(const double *spans)
 	return spans[ENGINE_RECEIVE] + spans[ENGINE_PROCESS] + spans[ENGINE_TRANSMIT];
 }
 
+static __rte_always_inline void
+engine_looked(struct engine_hot *hot, uint64_t now)
+{
+	hot->last = now;
+	rte_atomic_store_explicit(hot->beat, now, rte_memory_order_relaxed);
+}
+
 /* Charge the open burst with the time up to a look. False, with nothing done, if it needs care. */
 static __rte_always_inline bool
 engine_look_in_burst(struct engine_hot *hot, uint64_t now, unsigned int bursts)
@@ -310,7 +318,7 @@ engine_look_in_burst(struct engine_hot *hot, uint64_t now, unsigned int bursts)
 
 	if (unlikely(ticks >= hot->limit))
 		return false;
-	hot->last = now;
+	engine_looked(hot, now);
 	hot->left_at_look = hot->bursts_left -= bursts;
 	hot->open->ticks += ticks;
 	return true;
@@ -364,6 +372,15 @@ struct engine_column *engine_column_create(struct engine_use *use, unsigned int 
 
 void engine_use_forget_key(struct engine_use *use);
 
+/* The lcore's use of a region's input or output, or NULL. */
+static inline struct engine_use *
+engine_use_at(const struct engine_lcore *lcore, unsigned int region, bool is_input)
+{
+	const struct engine_queue *queue = ENGINE_LOAD(engine.by_region[region][is_input]);
+
+	return queue != NULL ? ENGINE_LOAD(lcore->uses[queue->index]) : NULL;
+}
+
 /* NULL if the calling thread has not been measured. */
 struct engine_lcore *engine_lcore_self(void);
 
@@ -376,11 +393,13 @@ engine_column(struct engine_use *use, unsigned int c)
 	return likely(column != NULL) ? column : engine_column_create(use, c);
 }
 
+/* A device may have one key for both directions. */
 static inline struct engine_use **
-engine_recent(struct engine_lcore *lcore, const void *key)
+engine_recent(struct engine_lcore *lcore, const struct engine_door *door, const void *key)
 {
 	static_assert(RTE_DIM(lcore->recent) == 1 << 6, "The hash has six bits.");
-	return &lcore->recent[(uintptr_t)key * UINT64_C(0x9e3779b97f4a7c15) >> 58];
+	return &lcore->recent[((uintptr_t)key + (uintptr_t)door) * UINT64_C(0x9e3779b97f4a7c15) >>
+			      58];
 }
 
 /* pace.c */

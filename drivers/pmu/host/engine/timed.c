@@ -101,7 +101,7 @@ restart(struct engine_lcore *lcore, const struct pmu_feed_reading *since)
 	if (lcore->step != ENGINE_EMPTY_POLL || lcore->wary == 0)
 		lcore->own += (double)(int64_t)(time_of(mark) - from);
 	lcore->mark_place = ENGINE_AFTER_RESTART;
-	lcore->hot.last = time_of(mark);
+	engine_looked(&lcore->hot, time_of(mark));
 }
 
 /* A call gets a reading of its own, so that it has no more of ours in it than ever. */
@@ -136,7 +136,8 @@ is_followed(struct engine_lcore *lcore, const struct pmu_feed_reading *now)
 	lcore->origin += time_of(now) - lcore->hot.last;
 	/* Pairs with the fence in rows.c, which so never finds too much time followed. */
 	rte_atomic_thread_fence(rte_memory_order_release);
-	lcore->hot.last = lcore->since = lcore->timing_since = time_of(now);
+	lcore->since = lcore->timing_since = time_of(now);
+	engine_looked(&lcore->hot, time_of(now));
 	lcore->step = ENGINE_ASIDE;
 	if (!lcore->is_scratch)
 		engine_lost_reset(lcore);
@@ -446,13 +447,20 @@ sent_held(struct engine_lcore *lcore, const struct engine_piece *call, unsigned 
 	return false;
 }
 
-/* Their making was not seen, so only their transmit is known. It is a call of the output. */
+/*
+ * Their making was not seen, so only their transmit is known. It is a call of the output, unless
+ * the lcore has the region's input too, whose packets they would be added to.
+ */
 static void
 sent_unseen(struct engine_lcore *lcore, struct engine_use *use, const struct engine_piece *call,
 	    unsigned int taken)
 {
-	engine_count_timed(use, taken);
-	engine_burst_open(lcore, ENGINE_WHOLE, use, time_of(call->from));
+	struct engine_use *input = engine_use_at(lcore, use->detail->queue->region, true);
+
+	if (input == NULL)
+		engine_count_timed(use, taken);
+	engine_burst_open(lcore, input != NULL ? ENGINE_FLUSH : ENGINE_WHOLE,
+			  input != NULL ? input : use, time_of(call->from));
 	lcore->burst.items = taken;
 	engine_burst_charge(lcore, call, ENGINE_TRANSMIT);
 	engine_burst_close(lcore, time_of(call->to));
@@ -493,7 +501,7 @@ engine_timed_send(struct engine_use *use, const struct engine_door *door, void *
 		   time_of(&end) - lcore->hot.last < engine.look_ticks)) {
 		lcore->mark = end;
 		lcore->mark_place = ENGINE_AFTER_SEND;
-		lcore->hot.last = time_of(&end);
+		engine_looked(&lcore->hot, time_of(&end));
 		return taken;
 	}
 	if (!is_usual && taken == count)
