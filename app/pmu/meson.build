@@ -46,6 +46,7 @@ cli_sources = check_sources + files(
         'model/summary.c',
         'model/symbols.c',
         'model/timeline.c',
+        'observe/tap.c',
         'read/ethdev.c',
         'read/file.c',
         'read/gaps.c',

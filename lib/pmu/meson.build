@@ -20,6 +20,8 @@ pmu_common_sources = files(
         'base/tasks.c',
         'base/text.c',
         'compat/eal_state.c',
+        'sample/ring_read.c',
+        'sample/timebase.c',
         'stats/board.c',
         'stats/board_observer.c',
         'stats/call.c',
@@ -106,7 +108,6 @@ pmu_core_sources = files(
         'region/stats.c',
         'sample/profile.c',
         'sample/ring.c',
-        'sample/timebase.c',
 )
 if pmu_arch == 'ppc64' and host_machine.endian() == 'little'
     pmu_core_sources += files('counter/ebb_ppc64.c', 'counter/ebb_ppc64_entry.S')

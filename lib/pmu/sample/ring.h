@@ -13,6 +13,9 @@
 #include "event/event.h"
 #include "sample/timebase.h"
 
+/* A record's size is a uint16_t. */
+#define PMU_RECORD_MAX_BYTES 65536
+
 /* A zeroed ring is a closed one. */
 struct pmu_ring {
 	struct perf_event_mmap_page *page;
@@ -36,6 +39,7 @@ struct pmu_ring_record {
 	uint32_t tid;
 	uint32_t cpu;
 	uint64_t tsc;
+	uint64_t id; /* Of the event, where several share the ring. */
 	/* These are on samples. */
 	uint64_t ip;
 	uint64_t address;

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+#ifndef OBSERVE_OBSERVER_H
+#define OBSERVE_OBSERVER_H
+
+/*
+ * An observer watches the threads of one other process, and says what it finds as lines of a
+ * recording. It works on threads of its own, which take no signals.
+ */
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include <jansson.h>
+
+#define OBSERVER_LOOK_NS 1000000
+#define OBSERVER_MIN_LOOK_NS 20000
+#define OBSERVER_MAX_LOOK_NS 10000000
+
+struct pmu_board;
+
+/* What the observers of one run share. */
+struct observatory;
+
+struct observer_settings {
+	bool causes; /* Of stalls. */
+	uint64_t look_ns; /* Between two looks at the lcores. */
+	const char *sample; /* EVENT/PERIOD for sampled stacks, or NULL. */
+	/* A board has its own word on these two. */
+	uint64_t stall_ns;
+	uint64_t interval_ns;
+};
+
+struct observer_thread {
+	pid_t tid; /* In our PID namespace. */
+	unsigned int lcore; /* Below RTE_MAX_LCORE, and no other thread's. */
+};
+
+/* Take a line, on the observer's thread. It stays the observer's. False if it had to be dropped. */
+typedef bool (*observer_sink)(void *arg, const json_t *line);
+
+struct observer_target {
+	pid_t pid;
+	/* With a board, its lcores are the threads, as they come and go. The observer releases it.
+	 */
+	struct pmu_board *board;
+	const struct observer_thread *threads;
+	unsigned int nb_threads;
+	observer_sink sink; /* NULL sends the lines back over the board. */
+	void *arg;
+};
+
+/*
+ * Open it before the application starts, where that can be: the first use of a tracepoint
+ * interrupts every CPU. The settings' text must outlast it. Stop its observers before closing it.
+ */
+struct observatory *observatory_open(const struct observer_settings *settings);
+void observatory_close(struct observatory *observatory);
+
+/* It does what its privileges allow, and says in a note what they do not. */
+struct observer *observer_start(struct observatory *observatory,
+				const struct observer_target *target);
+
+/* Whether the process has gone. */
+bool observer_has_ended(const struct observer *observer);
+
+/* Give the sink all that is still owed, and free the observer. */
+void observer_stop(struct observer *observer);
+
+#endif /* OBSERVE_OBSERVER_H */
