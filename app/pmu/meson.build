@@ -54,6 +54,7 @@ cli_sources = check_sources + files(
         'read/lines.c',
         'read/metadata.c',
         'read/progress.c',
+        'read/queues.c',
         'read/recording.c',
         'read/records.c',
         'read/sources.c',

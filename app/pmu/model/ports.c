@@ -37,6 +37,10 @@ clear(void *state)
 		text_free(all->ports.at[i]->driver);
 		json_decref(all->ports.at[i]->xstats);
 	}
+	for (size_t i = 0; i < all->queues.count; i++) {
+		text_free(all->queues.at[i]->source);
+		text_free(all->queues.at[i]->device);
+	}
 	TABLE_CLEAR(all->ports);
 	TABLE_CLEAR(all->latest);
 	TABLE_CLEAR(all->queues);
@@ -74,13 +78,28 @@ generation_of(const struct queue *queue)
 	return queue->port != NULL ? queue->port->generation : 0;
 }
 
+static bool
+is_ethdev(const struct queue *queue)
+{
+	return strcmp(queue->source, "ethdev") == 0;
+}
+
+/* Any other source's queue than ethdev's is known by its region. */
+static int
+by_name_of_queue(const struct queue *x, const struct queue *y)
+{
+	if (is_ethdev(x) || is_ethdev(y))
+		return is_ethdev(y) - is_ethdev(x);
+	return strcmp(x->source, y->source) ?: strverscmp(x->region->name, y->region->name);
+}
+
 static int
 by_queue(const void *a, const void *b)
 {
 	const struct queue *x = a, *y = b;
-	const int orders[] = { COMPARE(x->pid, y->pid), COMPARE(x->id, y->id),
-			       COMPARE(generation_of(x), generation_of(y)), x->is_tx - y->is_tx,
-			       COMPARE(x->number, y->number) };
+	const int orders[] = { COMPARE(x->pid, y->pid), by_name_of_queue(x, y),
+			       COMPARE(x->id, y->id),	COMPARE(generation_of(x), generation_of(y)),
+			       x->is_tx - y->is_tx,	COMPARE(x->number, y->number) };
 
 	for (size_t i = 0; i < RTE_DIM(orders); i++)
 		if (orders[i] != 0)
@@ -142,16 +161,22 @@ void
 ports_add_queue(struct run *run, const struct queue *part)
 {
 	struct ports *all = ports_of(run);
-	struct queue wanted = { part->pid,    part->id,	   part->port,
-				part->number, part->lcore, part->is_tx };
-	struct queue *queue = TABLE_GET(all->queues, &wanted, by_queue);
+	size_t known = all->queues.count;
+	struct queue *queue = TABLE_GET(all->queues, part, by_queue);
 
+	if (all->queues.count > known) {
+		queue->source = cli_format("%s", part->source);
+		queue->device = part->device != NULL ? cli_format("%s", part->device) : NULL;
+		return;
+	}
 	queue->port = part->port ?: queue->port;
 	queue->region = part->region ?: queue->region;
 	queue->is_exact = part->is_exact;
 	queue->packets += part->packets;
 	queue->calls += part->calls;
 	queue->refused += part->refused;
+	queue->has_in_flight |= part->has_in_flight;
+	queue->in_flight = RTE_MAX(queue->in_flight, part->in_flight);
 	queue->max_gap_ns = fmax(queue->max_gap_ns, part->max_gap_ns);
 	/* A queue can be set up again with another size, so keep the pair that was the fullest. */
 	if (part->size > 0 ? (double)part->depth * (double)queue->size >=
@@ -193,25 +218,40 @@ static json_t *
 queue_json(struct run *run, const struct queue *queue)
 {
 	const char *direction = queue->is_tx ? "tx" : "rx",
-		   *device = queue->port != NULL ? queue->port->name : NULL;
+		   *device = queue->port != NULL ? queue->port->name : queue->device;
 	char name[48];
 
 	snprintf(name, sizeof(name), "port%u.%s%u", queue->id, direction, queue->number);
-	if (queue->size > 0 && (double)queue->depth >= NEARLY_FULL * (double)queue->size)
+	if (!queue->is_tx && queue->size > 0 &&
+	    (double)queue->depth >= NEARLY_FULL * (double)queue->size)
 		RUN_WARN(run, "rx-queue-nearly-full",
 			 "{names} {was|were} three quarters full or more. A little more load or a "
 			 "longer stall would drop packets.",
 			 .name = queue->region != NULL ? queue->region->name : name);
 	return cli_need(json_pack(
-		"{so* si ss? sI ss si ss? sI so so so so so so}", "pid", summary_pid(queue->pid),
-		"port", queue->id, "device", device, "generation", (json_int_t)generation_of(queue),
-		"direction", direction, "queue", queue->number, "region",
-		queue->region != NULL ? queue->region->name : NULL, "lcore",
-		(json_int_t)queue->lcore, "max_gap_ns", summary_real(queue->max_gap_ns), "packets",
-		summary_count(queue->packets), "calls", summary_count(queue->calls), "refused",
-		count_if(queue->is_tx && queue->is_exact, queue->refused), "depth",
+		"{so* ss so ss? sI ss si ss? sI so so so so so so so}", "pid",
+		summary_pid(queue->pid), "source", queue->source, "port",
+		is_ethdev(queue) ? json_integer(queue->id) : json_null(), "device", device,
+		"generation", (json_int_t)generation_of(queue), "direction", direction, "queue",
+		queue->number, "region", queue->region != NULL ? queue->region->name : NULL,
+		"lcore", (json_int_t)queue->lcore, "max_gap_ns", summary_real(queue->max_gap_ns),
+		"packets", summary_count(queue->packets), "calls", summary_count(queue->calls),
+		"refused", count_if(queue->is_tx && queue->is_exact, queue->refused), "depth",
 		count_if(queue->size > 0 || queue->depth > 0, queue->depth), "size",
-		count_if(queue->size > 0, queue->size)));
+		count_if(queue->size > 0, queue->size), "in_flight",
+		count_if(queue->has_in_flight, queue->in_flight)));
+}
+
+/* Ports' queues stay in the order in which they came, and the rest follow by name. */
+static int
+by_place(const void *a, const void *b, void *queues)
+{
+	size_t i = *(const size_t *)a, j = *(const size_t *)b;
+	struct queue *const *at = queues;
+
+	return is_ethdev(at[i]) && is_ethdev(at[j]) ? COMPARE(i, j) :
+	       is_ethdev(at[j]) - is_ethdev(at[i])  ?:
+						      by_queue(at[i], at[j]);
 }
 
 void
@@ -219,11 +259,16 @@ ports_summarise(struct run *run, json_t *summary)
 {
 	json_t *ports = json_array(), *queues = json_array();
 	const struct ports *all = ports_of(run);
+	size_t *order = cli_need(calloc(all->queues.count + 1, sizeof(*order)));
 
 	for (size_t i = 0; i < all->ports.count; i++)
 		json_array_append_new(ports, port_json(all->ports.at[i]));
 	for (size_t i = 0; i < all->queues.count; i++)
-		json_array_append_new(queues, queue_json(run, all->queues.at[i]));
+		order[i] = i;
+	qsort_r(order, all->queues.count, sizeof(*order), by_place, all->queues.at);
+	for (size_t i = 0; i < all->queues.count; i++)
+		json_array_append_new(queues, queue_json(run, all->queues.at[order[i]]));
+	free(order);
 	json_object_update_new(summary,
 			       cli_need(json_pack("{so so}", "ports", ports, "queues", queues)));
 }

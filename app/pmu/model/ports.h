@@ -5,7 +5,8 @@
 #ifndef PORTS_H
 #define PORTS_H
 
-/* A run's ports and queues, as the ethdev plugin or ethdev's own telemetry tells of them. */
+/* A run's ports, as the plugin or ethdev's own telemetry tells of them, and every source's queues.
+ */
 
 #include "model/model.h"
 
@@ -38,14 +39,17 @@ struct port {
 /* One lcore's use of one queue. */
 struct queue {
 	int64_t pid;
-	unsigned int id; /* Of the port. */
-	struct port *port; /* NULL if it has not been listed. */
+	const char *source, *device; /* The second may be NULL. */
+	unsigned int id; /* Of ethdev's port. */
+	struct port *port; /* NULL if it is not ethdev's, or has not been listed. */
 	unsigned int number, lcore;
 	bool is_tx;
 	bool is_exact; /* Or else it is from version 1.0.0, whose Tx packets are those offered. */
-	const struct region *region; /* Or NULL. */
+	const struct region *region; /* Only ethdev's may have none. */
 	uint64_t packets, calls, refused;
 	uint64_t depth, size; /* Each is 0 if it was not read. */
+	bool has_in_flight;
+	uint64_t in_flight; /* The most that were seen. */
 	double max_gap_ns;
 };
 
@@ -56,7 +60,7 @@ struct port *ports_add(struct run *run, const struct port *wanted);
 struct port *ports_find(struct run *run, const struct process *process, unsigned int id,
 			const char *name);
 
-/* Add one interval's. */
+/* Add one interval's. The strings are copied. */
 void ports_add_queue(struct run *run, const struct queue *part);
 void port_add_xstat(struct port *port, const char *name, uint64_t count);
 

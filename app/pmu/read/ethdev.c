@@ -16,8 +16,6 @@ static_assert(DROP_CALLS == INTERVAL_SLOW, "Drops come with their interval's slo
 struct interval {
 	struct line_reader *reader;
 	TABLE(struct drops) ports;
-	struct traffic traffic;
-	bool is_exact; /* Some queue has said so. */
 };
 
 static int
@@ -91,67 +89,28 @@ take_port(struct interval *interval, const json_t *from)
 	}
 }
 
-/* The balance of packets is the whole process's, whichever lcores are shown. */
-static void
-add_traffic(struct interval *interval, const struct queue *queue)
-{
-	struct line_reader *reader = interval->reader;
-	struct lcore *lcore;
-
-	interval->is_exact = true;
-	if (!queue->is_tx) {
-		interval->traffic.received += queue->packets;
-		return;
-	}
-	interval->traffic.sent += queue->packets;
-	lcore = run_lcore(reader->run, reader->process, queue->lcore);
-	reader->bad |= lcore == NULL;
-	if (lcore != NULL)
-		lcore->sent += queue->packets;
-	if (queue->port == NULL)
-		return;
-	queue->port->looked_at[DROP_UNSENT] = true;
-	drops_of(interval, queue->port)->refused += queue->refused;
-}
-
 static void
 take_queue(struct interval *interval, const json_t *from)
 {
 	struct line_reader *reader = interval->reader;
-	const struct header *header = &reader->process->header;
-	const char *direction = line_text(reader, from, "direction");
-	const char *device = json_string_value(json_object_get(from, "device"));
-	struct queue queue = { .pid = header->pid, .is_tx = strcmp(direction, "tx") == 0 };
-	struct region *region = NULL;
+	unsigned int id = line_below(reader, from, "port", UINT16_MAX);
+	struct queue queue;
 
-	reader->bad |= !queue.is_tx && strcmp(direction, "rx") != 0;
-	queue.id = line_below(reader, from, "port", UINT16_MAX);
-	queue.number = line_below(reader, from, "queue", UINT16_MAX);
-	queue.lcore = line_below(reader, from, "lcore", UINT32_MAX);
-	queue.packets = line_number(reader, from, "packets");
-	queue.calls = line_number(reader, from, "calls");
-	queue.refused = line_number(reader, from, "refused");
-	queue.depth = line_number(reader, from, "depth");
-	queue.size = line_number(reader, from, "size");
-	queue.max_gap_ns = (double)line_number(reader, from, "max_gap") * 1e9 / header->tsc_hz;
-	queue.is_exact = queue.is_tx ? json_object_get(from, "refused") != NULL : device != NULL;
-	if (json_object_get(from, "region") != NULL)
-		queue.region = region = line_region(reader, from, "region")->region;
-	if (reader->bad)
+	if (!queue_read(reader, "ethdev", from, &queue))
 		return;
-	queue.port = ports_find(reader->run, reader->process, queue.id, device);
+	queue.id = id;
+	queue.port = ports_find(reader->run, reader->process, id, queue.device);
 	/* A port that comes and goes within an interval may not be listed. */
-	if (queue.port == NULL && device != NULL)
+	if (queue.port == NULL && queue.device != NULL)
 		queue.port =
-			ports_add(reader->run, &(struct port){ reader->process, queue.id,
+			ports_add(reader->run, &(struct port){ reader->process, id,
 							       UINT64_MAX - reader->nb_unlisted++,
-							       .name = device });
-	if (region != NULL && region->device == NULL && device != NULL)
-		region->device = cli_format("%s", device);
-	if (queue.is_exact)
-		add_traffic(interval, &queue);
-	if (filter_has_lcore(&reader->run->filter, queue.lcore))
-		ports_add_queue(reader->run, &queue);
+							       .name = queue.device });
+	queue_add(reader, &queue, true);
+	if (!queue.is_exact || !queue.is_tx || queue.port == NULL)
+		return;
+	queue.port->looked_at[DROP_UNSENT] = true;
+	drops_of(interval, queue.port)->refused += queue.refused;
 }
 
 static void
@@ -169,7 +128,7 @@ take_mempool(struct line_reader *reader, const json_t *from)
 void
 ethdev_take(struct line_reader *reader, const json_t *data)
 {
-	struct interval interval = { reader, .traffic.process = reader->process };
+	struct interval interval = { reader };
 	const json_t *item;
 	size_t i;
 
@@ -179,7 +138,9 @@ ethdev_take(struct line_reader *reader, const json_t *data)
 		take_queue(&interval, item);
 	json_array_foreach(json_object_get(data, "mempools"), i, item)
 		take_mempool(reader, item);
+	/* This is the interval's last source with queues, so the others' traffic is in. */
 	drops_add(reader->run, interval.ports.at, interval.ports.count,
-		  interval.is_exact && !reader->bad ? &interval.traffic : NULL);
+		  reader->traffic.process != NULL && !reader->bad ? &reader->traffic : NULL);
+	reader->traffic = (struct traffic){ NULL };
 	TABLE_CLEAR(interval.ports);
 }

@@ -7,7 +7,7 @@
 
 /* The state in which a recording's lines are read, and ways to get checked values from one. */
 
-#include "model/model.h"
+#include "model/drops.h"
 
 #define INTERVAL_SLOW 3
 
@@ -35,6 +35,7 @@ struct line_reader {
 	int64_t lines_due;
 	unsigned int nb_slow;
 	struct call slow[INTERVAL_SLOW];
+	struct traffic traffic; /* So far. It has no process until a queue has been added. */
 	bool bad; /* The line has a value of the wrong kind. Each function below may set it. */
 };
 

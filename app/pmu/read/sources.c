@@ -7,37 +7,58 @@
 #include "model/sources.h"
 #include "read/sources.h"
 
-/* The plugins' sources. Each may also have "notes", which are sentences for the user. */
+/*
+ * The plugin's sources that have more than "queues", or whose queues are at an edge. An application
+ * may have a source of the same name, so the plugin marks its lines.
+ */
 static const struct source_reader {
 	const char *name;
-	const char *note_id;
-	void (*take)(struct line_reader *reader,
-		     const json_t *data); /* NULL if it has only notes. */
+	void (*take)(struct line_reader *reader, const json_t *data);
+	bool is_edge;
 } readers[] = {
-	{ "ethdev", "ethdev-note", ethdev_take },
-	{ "host", "host-note" },
+	{ "vhost", .is_edge = true },
 };
 
-void
-source_take(struct line_reader *reader, const char *name, json_t *data)
+static void
+take_notes(struct line_reader *reader, const char *id, const json_t *notes)
 {
 	const json_t *note;
 	size_t i;
 
-	for (const struct source_reader *own = readers; own < readers + RTE_DIM(readers); own++) {
-		if (strcmp(own->name, name) != 0)
-			continue;
-		json_array_foreach(json_object_get(data, "notes"), i, note)
-			if (json_is_string(note))
-				RUN_WARN(reader->run, own->note_id, "{detail}",
-					 json_string_value(note), .lasting = true);
-		/* Without the notes that the plugin's has, it is an application's. */
-		if (own->take == NULL && !json_is_array(json_object_get(data, "notes")))
-			break;
-		if (reader->wanted && own->take != NULL)
-			own->take(reader, data);
-		return;
-	}
-	if (reader->wanted)
+	json_array_foreach(notes, i, note)
+		if (json_is_string(note))
+			RUN_WARN(reader->run, id, "{detail}", json_string_value(note),
+				 .lasting = true);
+}
+
+static void
+take_plugins(struct line_reader *reader, const char *name, const json_t *data)
+{
+	struct source_reader own = { name };
+
+	for (size_t i = 0; i < RTE_DIM(readers); i++)
+		if (strcmp(readers[i].name, name) == 0)
+			own = readers[i];
+	queues_take(reader, name, json_object_get(data, "queues"), own.is_edge);
+	if (own.take != NULL)
+		own.take(reader, data);
+}
+
+void
+source_take(struct line_reader *reader, const char *name, json_t *data)
+{
+	const json_t *notes = json_object_get(data, "notes");
+
+	/* These two were written before there was a mark. */
+	if (strcmp(name, "ethdev") == 0) {
+		take_notes(reader, "ethdev-note", notes);
+		if (reader->wanted)
+			ethdev_take(reader, data);
+	} else if (strcmp(name, "host") == 0 && json_is_array(notes)) {
+		take_notes(reader, "host-note", notes);
+	} else if (reader->wanted && json_is_true(json_object_get(data, "plugin"))) {
+		take_plugins(reader, name, data);
+	} else if (reader->wanted) {
 		sources_add(reader->run, reader->process, name, reader->end, data);
+	}
 }

@@ -139,7 +139,7 @@ names_a_region(const char *folder, const char *name)
 	return found;
 }
 
-/* A recording begins with EAL, which can be long before the first port or region. */
+/* A recording begins with EAL, which can be long before the first queue or region. */
 static bool
 is_measuring(const char *folder)
 {
@@ -218,7 +218,7 @@ wait_for(struct child *child, const sigset_t *signals, int64_t duration)
 		}
 		if (clock_ns(CLOCK_MONOTONIC) >= deadline) {
 			if (starting)
-				cli_note("the application has not started a port or a region. "
+				cli_note("the application has not started a queue or a region. "
 					 "Ending it.");
 			starting = false;
 			if (step > 0)

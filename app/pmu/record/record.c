@@ -60,7 +60,8 @@ explain_no_packets(const json_t *summary)
 				 "ports were started, but no lcore polled them. With dpdk-testpmd, "
 				 "forwarding must be started, and it ends at once if its input is "
 				 "closed (give it --stats-period)." :
-				 "the application started no port.");
+				 "the application started no port and used no other queue that "
+				 "the plugin can see, such as a vhost, crypto or event device's.");
 }
 
 static void
@@ -228,7 +229,7 @@ const struct command record_command = {
 		"  --sparse N             read events that cost a system call or a trap in one "
 		"call of N\n"
 		"  --exact                time every call, not a sample; it costs more\n"
-		"  --duration TIME        end the application this long after its first port "
+		"  --duration TIME        end the application this long after its first queue "
 		"starts\n"
 		"  --interval TIME        how often figures are written (default: 1s)\n"
 		"  --read-stats           read drops from any driver, also in a static program\n"

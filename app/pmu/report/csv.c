@@ -9,6 +9,7 @@
 
 #include "model/lcores.h"
 #include "report/formats.h"
+#include "report/words.h"
 #include "text.h"
 
 void
@@ -53,6 +54,7 @@ static const char *const columns[] = {
 	"per_second", "value",	       "min",	  "mean",	"intervals",   "sampling_error",
 	"device",     "cpu",	       "thread",  "state",	"off_cpu_ns",  "overhead_share",
 	"port",	      "generation",    "queue",	  "refused",	"depth",       "size",
+	"in_flight",
 };
 
 /* Takes the row's own cells over. The rest come from the entries, the first that has each. */
@@ -139,7 +141,7 @@ put_ports(const json_t *summary)
 	const json_t *entry;
 	size_t i;
 
-	if (json_array_size(doc_at(summary, "forwarding")) == 0)
+	if (words_queues_are_old(summary))
 		return;
 	json_array_foreach(doc_at(summary, "queues"), i, entry)
 		put_row(json_pack("{ss sO sO sO}", "kind", "queue", "name", doc_at(entry, "region"),

@@ -4,6 +4,7 @@
 
 /* The text report's queues and drops. */
 
+#include <ctype.h>
 #include <string.h>
 
 #include "report/terminal.h"
@@ -13,12 +14,12 @@
 #define MAX_QUEUES 64
 #define MAX_TROUBLED_QUEUES 16 /* Where there are more than that. */
 #define MAX_DROPS 10
+#define MAX_WIDTH 32 /* Of a column of names, unless one name needs more. */
 
-static bool
-is_tx(const json_t *queue)
-{
-	return strcmp(doc_text(queue, "direction"), "tx") == 0;
-}
+struct layout {
+	int name, device; /* The widths. */
+	bool exact_gaps;
+};
 
 /* Only a stall is certain to be timed, unless the recording is from version 1.0.0. */
 static struct short_text
@@ -30,18 +31,51 @@ gap_of(const json_t *queue, bool exact)
 						   (struct short_text){ "no stall" };
 }
 
+/* A sum has a star in place of its name's last number, if it ends with one. */
 static void
-put_queue(const json_t *queue, const char *number, const char *place, bool exact_gaps)
+put_queue(const json_t *queue, bool is_sum, const struct layout *layout)
 {
-	char name[48];
+	char *name = words_queue_name(queue);
+	size_t end = strlen(name);
 
-	snprintf(name, sizeof(name), "port%.0f.%s%s", doc_number(queue, "port"),
-		 is_tx(queue) ? "tx" : "rx", number);
-	printf("  %-12s ", name);
-	text_put_padded(stdout, doc_text(queue, "device"), 16);
-	printf(" %9s %15.0f %7s %8s %13s %11s\n", place, doc_number(queue, "packets"),
-	       COUNT(queue, "calls"), COUNT(queue, "refused"), units_depth(queue).text,
-	       gap_of(queue, exact_gaps).text);
+	while (is_sum && end > 0 && isdigit((unsigned char)name[end - 1]))
+		end--;
+	if (name[end] != '\0')
+		memcpy(name + end, "*", 2);
+	printf("  ");
+	text_put_padded(stdout, name, layout->name);
+	putchar(' ');
+	text_put_padded(stdout, doc_text(queue, "device"), layout->device);
+	printf(" %9s %15.0f %7s %8s %13s %11s", is_sum ? "all" : PLACE(queue),
+	       doc_number(queue, "packets"), COUNT(queue, "calls"), COUNT(queue, "refused"),
+	       units_depth(queue).text, gap_of(queue, layout->exact_gaps).text);
+	if (!is_sum && !isnan(doc_number(queue, "in_flight")))
+		printf("  %s in flight", COUNT(queue, "in_flight"));
+	putchar('\n');
+	free(name);
+}
+
+static int
+widen(int width, const char *text)
+{
+	return RTE_MAX(width, (int)RTE_MIN(strlen(text), (size_t)MAX_WIDTH));
+}
+
+static struct layout
+lay_out(const json_t *summary)
+{
+	struct layout layout = { 12, 16, words_queues_are_old(summary) };
+	const json_t *queue;
+	size_t i;
+
+	json_array_foreach(doc_at(summary, "queues"), i, queue) {
+		char *name = words_queue_name(queue);
+
+		layout.name = widen(layout.name, name);
+		layout.device = widen(layout.device, doc_text(queue, "device"));
+		free(name);
+	}
+	return layout;
 }
 
 static void
@@ -61,27 +95,28 @@ add_to_sum(json_t *sum, const json_t *queue)
 	}
 }
 
-/* A row for each direction of each port. */
+/* A row for each direction of each device. */
 static void
-put_sums(const json_t *queues, bool exact_gaps)
+put_sums(const json_t *queues, const struct layout *layout)
 {
 	json_t *sums = cli_need(json_object()), *queue;
 	const char *name;
 	size_t i;
 
 	json_array_foreach(queues, i, queue) {
-		char key[96];
+		char *key = cli_format("%lld %s %.0f %lld %s %s", doc_integer(queue, "pid"),
+				       doc_text(queue, "source"), doc_number(queue, "port"),
+				       doc_integer(queue, "generation"),
+				       doc_text(queue, "direction"), doc_text(queue, "device"));
 
-		snprintf(key, sizeof(key), "%lld %lld %lld %d", doc_integer(queue, "pid"),
-			 doc_integer(queue, "port"), doc_integer(queue, "generation"),
-			 is_tx(queue));
 		if (json_object_get(sums, key) != NULL)
 			add_to_sum(json_object_get(sums, key), queue);
 		else
 			json_object_set_new(sums, key, json_copy(queue));
+		free(key);
 	}
 	json_object_foreach(sums, name, queue)
-		put_queue(queue, "*", "all", exact_gaps);
+		put_queue(queue, true, layout);
 	json_decref(sums);
 }
 
@@ -100,16 +135,16 @@ void
 terminal_queues(const json_t *summary)
 {
 	const json_t *queues = doc_at(summary, "queues"), *queue;
-	bool exact_gaps = json_array_size(doc_at(summary, "forwarding")) == 0;
+	struct layout layout = lay_out(summary);
 	bool many = json_array_size(queues) > MAX_QUEUES, *chosen;
 	size_t i;
 
 	if (json_array_size(queues) == 0)
 		return;
-	printf("\n%-14s %-16s %9s %15s %7s %8s %13s %11s\n", "QUEUES", "device", "lcore", "packets",
-	       "calls", "refused", "fullest", "longest gap");
+	printf("\n%-*s %-*s %9s %15s %7s %8s %13s %11s\n", layout.name + 2, "QUEUES", layout.device,
+	       "device", "lcore", "packets", "calls", "refused", "fullest", "longest gap");
 	if (many) {
-		put_sums(queues, exact_gaps);
+		put_sums(queues, &layout);
 		terminal_line(2,
 			      "Of the %zu, these were the fullest, refused the most or waited the "
 			      "longest. --lcore shows others.",
@@ -118,7 +153,7 @@ terminal_queues(const json_t *summary)
 	chosen = choose_heaviest(queues, many ? MAX_TROUBLED_QUEUES : MAX_QUEUES, trouble);
 	json_array_foreach(queues, i, queue)
 		if (chosen[i])
-			put_queue(queue, COUNT(queue, "queue"), PLACE(queue), exact_gaps);
+			put_queue(queue, false, &layout);
 	free(chosen);
 }
 

@@ -2,6 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
+#include <ctype.h>
 #include <string.h>
 
 #include "report/words.h"
@@ -239,4 +240,31 @@ bool *
 choose_regions(const json_t *summary)
 {
 	return choose_heaviest(doc_at(summary, "region_totals"), MAX_QUEUE_REGIONS, region_weight);
+}
+
+char *
+words_queue_name(const json_t *queue)
+{
+	const char *region = doc_text(queue, "region"), *direction = doc_text(queue, "direction");
+	const char *last = strrchr(region, '.');
+
+	if (!isnan(doc_number(queue, "port")))
+		return cli_format("port%.0f.%s%.0f", doc_number(queue, "port"), direction,
+				  doc_number(queue, "queue"));
+	/* The two ends of a ring are one region, whose name so tells no direction. */
+	if (last != NULL && strncmp(last + 1, direction, 2) == 0 && isdigit((unsigned char)last[3]))
+		return cli_format("%s", region);
+	return cli_format("%s %s", region, direction);
+}
+
+bool
+words_queues_are_old(const json_t *summary)
+{
+	const json_t *queue;
+	size_t i;
+
+	json_array_foreach(doc_at(summary, "queues"), i, queue)
+		if (isnan(doc_number(queue, "port")))
+			return false;
+	return json_array_size(doc_at(summary, "forwarding")) == 0;
 }

@@ -36,4 +36,10 @@ bool *choose_heaviest(const json_t *list, size_t most, double (*weight)(const js
 /* The same for "region_totals": all but the less busy queues, if those are many. */
 bool *choose_regions(const json_t *summary);
 
+/* A queue's name, as in port0.rx1. The caller frees it. */
+char *words_queue_name(const json_t *queue);
+
+/* Whether the queues are from version 1.0.0, which recorded less, and timed every gap. */
+bool words_queues_are_old(const json_t *summary);
+
 #endif /* WORDS_H */

@@ -62,6 +62,8 @@ open_series(const struct family *family, const char *suffix, const json_t *entry
 	if (strcmp(family->list, "queues") == 0) {
 		put_label(",direction", doc_text(entry, "direction"));
 		printf(",queue=\"%.0f\"", doc_number(entry, "queue"));
+		if (isnan(doc_number(entry, "port")))
+			put_label(",region", doc_text(entry, "region"));
 	}
 	/* Only where an id has been reused, so that the first device's series keep their names. */
 	if (get_number(entry, "generation") > 0)

@@ -67,6 +67,12 @@ def tx(packets, refused=0, **more):
     return rx(packets, direction="tx", refused=refused, **more)
 
 
+def plugin(name, *queues, **more):
+    """The line of any source but ethdev. Its queues are made as ethdev's are."""
+    return {"type": "source", "name": name, "data": {"plugin": True, **more, "queues": [
+        {key: value for key, value in queue.items() if key != "port"} for queue in queues]}}
+
+
 def ethdev(*queues, ports=None, **more):
     return {"type": "source", "name": "ethdev",
             "data": {"ports": ports or [port()], "queues": queues, **more}}

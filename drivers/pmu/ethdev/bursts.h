@@ -61,7 +61,4 @@ bool ethdev_bursts_check(const struct ethdev_port *port);
  */
 void ethdev_bursts_stopping(const struct ethdev_port *port);
 
-/* Each queue's figures on each lcore since the last call. */
-json_t *ethdev_queues_json(void);
-
 #endif /* ETHDEV_BURSTS_H */

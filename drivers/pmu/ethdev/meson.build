@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
-plugin_sources += files('drops.c', 'gate.c', 'mempools.c', 'ports.c')
-plugin_sources += files('queues.c', 'slots.c')
+plugin_sources += files('bursts.c', 'drops.c', 'mempools.c', 'ports.c')
 plugin_calls += meson.current_source_dir() / 'calls.h'
 plugin_dpdk_libs += 'ethdev'
 
@@ -42,7 +41,7 @@ calls_includes = []
 foreach file : plugin_calls
     calls_includes += '#include "@0@"'.format(file)
     foreach line : import('fs').read(file).split('\n')
-        if line.startswith('HOST_CALL(')
+        if line.startswith('HOST_CALL')
             ethdev_wrap_flag += ',--wrap=' + line.split(',')[1].strip()
         endif
     endforeach

@@ -16,9 +16,9 @@
 #include "calls.h"
 #include "compat/eal.h"
 #include "drops.h"
-#include "engine/engine.h"
 #include "gate.h"
 #include "mempools.h"
+#include "queue.h"
 
 /* How often to look at the ports. Eagerly for a while after a change, if their calls are unseen. */
 #define EAGER_MS 1
@@ -32,8 +32,8 @@
 
 static struct port {
 	struct ethdev_port public;
-	struct ethdev_gate life; /* For the calls that change it. */
-	struct ethdev_gate statistics; /* For those that read it. Held only with the other. */
+	struct host_gate life; /* For the calls that change it. */
+	struct host_gate statistics; /* For those that read it. Held only with the other. */
 
 	RTE_ATOMIC(unsigned int) releases; /* How often DPDK has taken its device away. */
 	RTE_ATOMIC(bool)
@@ -76,7 +76,7 @@ static void
 let_go(struct port *port)
 {
 	held = NULL;
-	ethdev_gate_release(&port->life);
+	host_gate_release(&port->life);
 }
 
 /*
@@ -86,7 +86,7 @@ let_go(struct port *port)
 static bool
 hold(struct port *port, bool in_call, uint64_t timeout_ns)
 {
-	if (!ethdev_gate_hold(&port->life, timeout_ns, in_call, 0))
+	if (!host_gate_hold(&port->life, timeout_ns, in_call, 0))
 		return false;
 	held = port;
 	if (pmu_eal_is_running())
@@ -131,12 +131,12 @@ read_drops(struct port *port)
 	bool has_any;
 
 	if (!is_running(port) || !may_read(port) || !looks_running(port) ||
-	    !ethdev_gate_hold(&port->statistics, SHORT_WAIT_NS, 0, SHORT_WAIT_NS))
+	    !host_gate_hold(&port->statistics, SHORT_WAIT_NS, 0, SHORT_WAIT_NS))
 		return;
 	being_read = port;
 	has_any = ethdev_reading_take(port->public.id, port->public.driver, &reading);
 	being_read = NULL;
-	ethdev_gate_release(&port->statistics);
+	host_gate_release(&port->statistics);
 	if (!has_any)
 		host_note("Port %u gives no statistics, so its drops are not known.",
 			  port->public.id);
@@ -248,7 +248,7 @@ follow(struct port *port, bool in_call)
 static void
 enter(struct port *port, bool stops)
 {
-	ethdev_gate_enter(&port->life);
+	host_gate_enter(&port->life);
 	if (!hold(port, true, LONG_WAIT_NS))
 		return;
 	read_drops(port);
@@ -266,7 +266,7 @@ leave(struct port *port)
 		read_drops(port);
 		let_go(port);
 	}
-	ethdev_gate_leave(&port->life);
+	host_gate_leave(&port->life);
 }
 
 /* What before_read() has done, in the low bits of the port that was being read until then. */
@@ -287,9 +287,9 @@ before_read(struct host_call *call)
 		return;
 	being_read = port;
 	if (held == NULL) {
-		ethdev_gate_enter(&port->statistics);
+		host_gate_enter(&port->statistics);
 		call->kept |= READ_ENTERED;
-	} else if (ethdev_gate_hold(&port->statistics, LONG_WAIT_NS, 0, LONG_WAIT_NS)) {
+	} else if (host_gate_hold(&port->statistics, LONG_WAIT_NS, 0, LONG_WAIT_NS)) {
 		call->kept |= READ_HELD;
 	}
 }
@@ -298,9 +298,9 @@ static void
 after_read(const struct host_call *call)
 {
 	if (call->kept & READ_ENTERED)
-		ethdev_gate_leave(&ports[call->subject].statistics);
+		host_gate_leave(&ports[call->subject].statistics);
 	if (call->kept & READ_HELD)
-		ethdev_gate_release(&ports[call->subject].statistics);
+		host_gate_release(&ports[call->subject].statistics);
 	being_read = (struct port *)(call->kept & ~(uintptr_t)READ_FLAGS);
 }
 
@@ -383,7 +383,7 @@ on_port_event(uint16_t id, enum rte_eth_event_type type, void *arg __rte_unused,
 	rte_atomic_store_explicit(&port->is_released, goes, rte_memory_order_seq_cst);
 	rte_atomic_store_explicit(&eager_polls, EAGER_POLLS, rte_memory_order_relaxed);
 	if (goes && held != port)
-		ethdev_gate_await(&port->life);
+		host_gate_await(&port->life);
 	return 0;
 }
 
@@ -391,7 +391,8 @@ static bool
 start(bool sees_calls)
 {
 	sees_starts = sees_calls;
-	reads_any_driver = host_sees_all_calls() || host_setting_is_on("RTE_PMU_READ_STATS");
+	reads_any_driver =
+		host_sees_all_calls("ethdev") || host_setting_is_on("RTE_PMU_READ_STATS");
 	FOREACH_PORT(port)
 	port->public.id = (uint16_t)(port - ports);
 	if (rte_eth_dev_callback_register(RTE_ETH_ALL, RTE_ETH_EVENT_NEW, on_port_event, NULL) ||
@@ -498,8 +499,9 @@ interval(void)
 		}
 	}
 	look_at_mempools();
-	return json_pack("{so* so* so*}", "ports", ports_json(), "queues", ethdev_queues_json(),
-			 "mempools", ethdev_mempools_json());
+	return json_pack("{so* so* so*}", "ports", ports_json(), "queues",
+			 host_queues_json("ethdev", NULL) ?: json_array(), "mempools",
+			 ethdev_mempools_json());
 }
 
 HOST_SOURCE(ethdev, .start = start, .poll = poll_ports, .interval = interval, .finish = finish,

@@ -14,7 +14,8 @@
 /*
  * One of the application's calls into DPDK that the plugin stands round. Each source lists them in
  * its calls.h, as rows of HOST_CALL(source, function, (parameters), (arguments), kind, subject).
- * The function returns an int. The kind and the subject mean what the source likes.
+ * The function returns an int, or nothing if the row is a HOST_CALL_VOID(). The kind and the
+ * subject mean what the source likes.
  */
 struct host_call {
 	const char *source;
@@ -23,18 +24,11 @@ struct host_call {
 	uintptr_t kept; /* The source's, from before the call to after it. */
 };
 
-/* Which of the application's calls into DPDK the plugin stands round. */
-enum host_sight {
-	HOST_SEES_NONE,
-	HOST_SEES_SOME, /* The program was linked with the flags of an earlier release. */
-	HOST_SEES_ALL,
-};
-
 struct host_hooks {
 	/* Find the library. Best before rte_eal_init(), which reads its trace points. */
 	void (*load)(void);
 	/* After rte_eal_init(), or else from within it, when no call will be seen. */
-	void (*start)(enum host_sight sight);
+	void (*start)(bool sees_calls);
 	/* Before rte_eal_cleanup(). */
 	void (*finish)(void);
 
@@ -53,6 +47,9 @@ struct host_hooks {
 /* A program that has the plugin linked in is known by this name, whichever release it is of. */
 extern const struct host_hooks dpdk_pmu_ethdev_hooks;
 
+/* Say that a program was linked without a call of a source's. Before the host starts. */
+void host_misses_call(const char *source);
+
 /* The body of a function that stands round a HOST_CALL(). The hooks may be NULL. */
 #define HOST_CALL_AROUND(hooks, source_, kind_, subject_, real_call) \
 	const struct host_hooks *hooks_ = (hooks); \
@@ -60,10 +57,9 @@ extern const struct host_hooks dpdk_pmu_ethdev_hooks;
 				   .kind = (kind_), \
 				   .subject = (uintptr_t)(subject_) }; \
 	bool followed_ = hooks_ != NULL && hooks_->before(&call_); \
-	int ret_ = (real_call); \
 \
+	real_call; \
 	if (followed_) \
-		hooks_->after(&call_); \
-	return ret_
+	hooks_->after(&call_)
 
 #endif /* HOST_HOOKS_H */

@@ -26,7 +26,7 @@
 
 static struct host_source *sources;
 static const char *problem; /* Why there is no library. */
-static enum host_sight sight;
+static bool sees_calls;
 static sem_t wake;
 
 /* Each side sets its own flag and then reads the other's, both in sequential order. */
@@ -37,17 +37,37 @@ static RTE_ATOMIC(bool) polling;
 	for (struct host_source *source = sources; source != NULL; source = source->next) \
 		if (source->started && source->callback != NULL)
 
+/* They stay in the order of the link, and so do their lines in an interval. */
 void
 host_source_register(struct host_source *source)
 {
-	source->next = sources;
-	sources = source;
+	struct host_source **end = &sources;
+
+	while (*end != NULL)
+		end = &(*end)->next;
+	*end = source;
+}
+
+struct host_source *
+host_source_named(const char *name)
+{
+	struct host_source *source = sources;
+
+	while (strcmp(source->name, name) != 0)
+		source = source->next;
+	return source;
+}
+
+void
+host_misses_call(const char *source)
+{
+	host_source_named(source)->misses_calls = true;
 }
 
 bool
-host_sees_all_calls(void)
+host_sees_all_calls(const char *source)
 {
-	return sight == HOST_SEES_ALL;
+	return sees_calls && !host_source_named(source)->misses_calls;
 }
 
 bool
@@ -83,8 +103,11 @@ static char *
 source_text(void *arg)
 {
 	const struct host_source *source = arg;
+	json_t *data = source->interval();
 
-	return line_of(source->name, source->interval());
+	/* An application's source may have the same name. */
+	json_object_set_new(data, "plugin", json_true());
+	return line_of(source->name, data);
 }
 
 static char *
@@ -242,14 +265,14 @@ check_recording(void)
 }
 
 static void
-start(enum host_sight seen)
+start(bool sees)
 {
 	static bool tried;
 
 	if (tried)
 		return;
 	tried = true;
-	sight = seen;
+	sees_calls = sees;
 	load();
 	if (problem == NULL && host_pmu.init() < 0)
 		problem = host_pmu.last_error();
@@ -260,7 +283,7 @@ start(enum host_sight seen)
 	check_recording();
 	host_other_copy_start();
 	for (struct host_source *source = sources; source != NULL; source = source->next)
-		source->started = source->start == NULL || source->start(sight != HOST_SEES_NONE);
+		source->started = source->start == NULL || source->start(sees_calls);
 	FOREACH_SOURCE(source, interval)
 	if (host_pmu.feed_add_lines(source_text, source) < 0)
 		host_tell("%s", host_pmu.last_error());

@@ -57,7 +57,8 @@ struct host_source {
 
 	/*
 	 * Once EAL has its memory and its clock. Unless it sees calls, EAL may not have started its
-	 * lcores or probed its devices yet. False, after a note, leaves the source out.
+	 * lcores or probed its devices yet. False leaves the source out: after a note,
+	 * unless the program lacks its library.
 	 */
 	bool (*start)(bool sees_calls);
 	/* On the host's thread. Returns the milliseconds until it should next be called. */
@@ -74,23 +75,26 @@ struct host_source {
 	void (*after)(struct host_call *call);
 
 	/* The host's. */
-	bool started;
+	bool started, misses_calls;
 	struct host_source *next;
 };
 
 void host_source_register(struct host_source *source);
 
-/* Define and register a source, from the initializers of its fields. */
+/* It must have been registered. */
+struct host_source *host_source_named(const char *name);
+
+/* Define and register a source, from the initializers of its fields. Before wrap.c's checks. */
 #define HOST_SOURCE(id, ...) \
-	RTE_INIT(id##_source_register) \
+	RTE_INIT_PRIO(id##_source_register, CLASS) \
 	{ \
 		static struct host_source source = { .name = #id, __VA_ARGS__ }; \
 \
 		host_source_register(&source); \
 	}
 
-/* Whether every call in the sources' calls.h is seen, and not only those of an earlier release. */
-bool host_sees_all_calls(void);
+/* Whether every call in a source's calls.h is seen, and not only those of an earlier release. */
+bool host_sees_all_calls(const char *source);
 
 /* Whether a setting of the environment says yes. One that says neither yes nor no gets a note. */
 bool host_setting_is_on(const char *name);

@@ -2,7 +2,8 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 
 host_inc = include_directories('.')
-host_sources = files('host.c', 'notes.c', 'signals.c', 'tell.c', 'threads.c')
+host_sources = files('gate.c', 'host.c', 'library.c', 'notes.c', 'queue.c', 'signals.c', 'slot.c')
+host_sources += files('tell.c', 'threads.c')
 subdir('engine')
 host_preload_sources = files('loader.c', 'preload.c', 'tell.c')
 host_core_sources = files('bind.c')
@@ -10,7 +11,8 @@ host_static_sources = files('linked.c', 'wrap.c')
 host_calls_template = files('source_calls.h.in')
 host_folder = meson.current_source_dir()
 
-# Each source adds its files, its calls.h, and the DPDK libraries that it uses.
+# Each source adds its files and its calls.h. The libraries are those that the plugin loads if the
+# program has not. A source uses any other through library.h.
 plugin_sources = []
 plugin_calls = []
 plugin_dpdk_libs = ['eal']

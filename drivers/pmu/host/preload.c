@@ -72,7 +72,7 @@ rte_eal_init(int argc, char **argv)
 	meet_eal();
 	ret = CALL_REAL(rte_eal_init, (argc, argv));
 	if (ret >= 0 && hooks() != NULL)
-		hooks()->start(HOST_SEES_ALL);
+		hooks()->start(true);
 	return ret;
 }
 
@@ -88,7 +88,18 @@ rte_eal_cleanup(void)
 	static RTE_ATOMIC(void *) real_##name; \
 	int name parameters \
 	{ \
-		HOST_CALL_AROUND(hooks(), source, kind, subject, CALL_REAL(name, arguments)); \
+		int ret; \
+		HOST_CALL_AROUND(hooks(), source, kind, subject, \
+				 ret = CALL_REAL(name, arguments)); \
+		return ret; \
+	}
+
+#define HOST_CALL_VOID(source, name, parameters, arguments, kind, subject) \
+	static RTE_ATOMIC(void *) real_##name; \
+	void name parameters \
+	{ \
+		HOST_CALL_AROUND(hooks(), source, kind, subject, \
+				 if (REAL(name) != NULL) REAL(name) arguments); \
 	}
 
 #include "source_calls.h"
@@ -112,7 +123,7 @@ pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t *cpus)
 	if (get == NULL && gettid() == getpid())
 		get = loader_find_from(__builtin_return_address(0), "rte_get_tsc_hz");
 	if (get != NULL && get() != 0 && meet_eal())
-		hooks()->start(HOST_SEES_NONE);
+		hooks()->start(false);
 	errno = saved;
 	return ret;
 }
@@ -165,7 +176,7 @@ wait_for_eal(void *arg)
 {
 	while (get_hz() == 0)
 		usleep(1000);
-	hooks()->start(HOST_SEES_NONE);
+	hooks()->start(false);
 	return arg;
 }
 

@@ -14,7 +14,8 @@
 
 /*
  * A link line from an earlier release lacks the flags of later calls. Nothing then calls their
- * wrappers, and the real functions that those refer to are not defined. So both are weak.
+ * wrappers, and the real functions that those refer to are not defined. Nor are they in a program
+ * that lacks their library. So both are weak.
  */
 #define DECLARE(type, name, parameters) \
 	__attribute__((weak)) type __real_##name parameters; \
@@ -30,15 +31,13 @@ DECLARE(int, raise, (int number))
 DECLARE(int, sigaction, (int number, const struct sigaction *new, struct sigaction *old))
 DECLARE(sighandler_t, signal, (int number, sighandler_t handler))
 
-static enum host_sight sight = HOST_SEES_ALL;
-
 int
 __wrap_rte_eal_init(int argc, char **argv)
 {
 	int ret = __real_rte_eal_init(argc, argv);
 
 	if (ret >= 0)
-		HOOKS.start(sight);
+		HOOKS.start(true);
 	return ret;
 }
 
@@ -83,14 +82,26 @@ __wrap_signal(int number, sighandler_t handler)
 	return HOOKS.disguise(__real_signal(number, handler));
 }
 
-#define HOST_CALL(source, name, parameters, arguments, kind, subject) \
-	DECLARE(int, name, parameters) \
+#define DECLARE_CALL(source, type, name, parameters) \
+	DECLARE(type, name, parameters) \
 	RTE_INIT(check_##name) \
 	{ \
 		if (__real_##name == NULL) \
-			sight = HOST_SEES_SOME; \
-	} \
+			host_misses_call(#source); \
+	}
+
+#define HOST_CALL(source, name, parameters, arguments, kind, subject) \
+	DECLARE_CALL(source, int, name, parameters) \
 	int __wrap_##name parameters \
+	{ \
+		int ret; \
+		HOST_CALL_AROUND(&HOOKS, source, kind, subject, ret = __real_##name arguments); \
+		return ret; \
+	}
+
+#define HOST_CALL_VOID(source, name, parameters, arguments, kind, subject) \
+	DECLARE_CALL(source, void, name, parameters) \
+	void __wrap_##name parameters \
 	{ \
 		HOST_CALL_AROUND(&HOOKS, source, kind, subject, __real_##name arguments); \
 	}

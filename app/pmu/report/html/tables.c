@@ -45,9 +45,12 @@ put_list(const json_t *list, const char *headings, void (*put_row)(const json_t 
 static void
 put_queue(const json_t *queue)
 {
-	printf("\n<tr><th>port%.0f.", doc_number(queue, "port"));
-	html_text(doc_text(queue, "direction"));
-	printf("%.0f<td>%s", doc_number(queue, "queue"), units_place(queue).text);
+	char *name = words_queue_name(queue);
+
+	printf("\n<tr><th>");
+	html_text(name);
+	free(name);
+	printf("<td>%s", units_place(queue).text);
 	html_exact(queue, "packets");
 	html_count(queue, "calls");
 	html_time(queue, "max_gap_ns");
@@ -65,8 +68,7 @@ put_device_queue(const json_t *queue)
 void
 html_queues(const json_t *summary)
 {
-	/* Version 1.0.0 recorded less, and timed every gap. */
-	if (json_array_size(doc_at(summary, "forwarding")) == 0) {
+	if (words_queues_are_old(summary)) {
 		put_list(doc_at(summary, "queues"),
 			 "<Queue|Lcore|Packets|Calls|Longest gap between calls", put_queue);
 		return;

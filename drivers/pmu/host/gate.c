@@ -12,7 +12,7 @@
 #define LOOK_US 20
 
 static bool
-is_held(struct ethdev_gate *gate)
+is_held(struct host_gate *gate)
 {
 	return rte_atomic_load_explicit(&gate->is_held, rte_memory_order_seq_cst);
 }
@@ -32,7 +32,7 @@ wait_more(uint64_t *deadline, uint64_t timeout_ns)
 }
 
 void
-ethdev_gate_await(struct ethdev_gate *gate)
+host_gate_await(struct host_gate *gate)
 {
 	uint64_t deadline = 0;
 
@@ -41,7 +41,7 @@ ethdev_gate_await(struct ethdev_gate *gate)
 }
 
 void
-ethdev_gate_enter(struct ethdev_gate *gate)
+host_gate_enter(struct host_gate *gate)
 {
 	uint64_t deadline = 0;
 
@@ -50,7 +50,7 @@ ethdev_gate_enter(struct ethdev_gate *gate)
 	while (is_held(gate)) {
 		bool has_time;
 
-		ethdev_gate_leave(gate);
+		host_gate_leave(gate);
 		has_time = wait_more(&deadline, PLUGIN_TIMEOUT_NS);
 		rte_atomic_fetch_add_explicit(&gate->calls, 1, rte_memory_order_seq_cst);
 		if (!has_time)
@@ -59,14 +59,14 @@ ethdev_gate_enter(struct ethdev_gate *gate)
 }
 
 void
-ethdev_gate_leave(struct ethdev_gate *gate)
+host_gate_leave(struct host_gate *gate)
 {
 	rte_atomic_fetch_sub_explicit(&gate->calls, 1, rte_memory_order_seq_cst);
 }
 
 bool
-ethdev_gate_hold(struct ethdev_gate *gate, uint64_t holder_ns, unsigned int own_calls,
-		 uint64_t calls_ns)
+host_gate_hold(struct host_gate *gate, uint64_t holder_ns, unsigned int own_calls,
+	       uint64_t calls_ns)
 {
 	uint64_t deadline = 0;
 
@@ -76,7 +76,7 @@ ethdev_gate_hold(struct ethdev_gate *gate, uint64_t holder_ns, unsigned int own_
 	deadline = 0;
 	while (rte_atomic_load_explicit(&gate->calls, rte_memory_order_seq_cst) != own_calls) {
 		if (!wait_more(&deadline, calls_ns)) {
-			ethdev_gate_release(gate);
+			host_gate_release(gate);
 			return false;
 		}
 	}
@@ -84,7 +84,7 @@ ethdev_gate_hold(struct ethdev_gate *gate, uint64_t holder_ns, unsigned int own_
 }
 
 void
-ethdev_gate_release(struct ethdev_gate *gate)
+host_gate_release(struct host_gate *gate)
 {
 	rte_atomic_store_explicit(&gate->is_held, false, rte_memory_order_seq_cst);
 }
