@@ -33,6 +33,7 @@ LAYERS = [
     ["drivers/pmu/host"],
     [f"drivers/pmu/{name}" for name in ("ethdev", "vhost", "crypto", "event", "graph", "ring")],
     ["app/pmu"],
+    ["app/pmu/observe/tap.c"],
     ["app/pmu/symbols"],
     ["app/pmu/observe", "app/pmu/verify"],
     ["app/pmu/model"],

@@ -21,6 +21,8 @@ check_sources = files(
         'events/trial.c',
         'text.c',
 )
+symbols_deps = [dependency('libelf'), dependency('zlib'), threads_dep,
+    cc.find_library('iberty', has_headers: 'libiberty/demangle.h')]
 cli_sources = check_sources + files(
         'diff/compare.c',
         'diff/diff.c',
@@ -75,6 +77,16 @@ cli_sources = check_sources + files(
         'report/terminal_ports.c',
         'report/units.c',
         'report/words.c',
+        'symbols/file.c',
+        'symbols/kernel.c',
+        'symbols/labels.c',
+        'symbols/mapping.c',
+        'symbols/names.c',
+        'symbols/package.c',
+        'symbols/ranges.c',
+        'symbols/space.c',
+        'symbols/symbols.c',
+        'symbols/unwind.c',
         'table.c',
         'top/client.c',
         'top/follow.c',
@@ -89,6 +101,8 @@ cli_sources = check_sources + files(
         'warnings.c',
 )
 cli_deps = [pmu_dep, verify_dep, pmu_common_dep, dependency('libdw'), dependency('ncursesw')]
+
+cli_deps += symbols_deps
 
 # record finds the plugin from its own place, so that a build tree or a prefix can be moved.
 lib_from_bin = get_option('libdir')

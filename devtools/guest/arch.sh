@@ -14,7 +14,7 @@ guests=(arm64 riscv64 ppc64le)
 select_guest() {
 	guest=$1
 	packages=busybox-static,libdpdk-dev,dpdk-dev,libnuma-dev,libpfm4-dev,libjansson-dev
-	packages+=,libdw-dev,libelf-dev,libncurses-dev
+	packages+=,libdw-dev,libelf-dev,libncurses-dev,libtraceevent-dev,libtracefs-dev
 	case $guest in
 	arm64)
 		debian_arch=arm64 suite=trixie triplet=aarch64-linux-gnu family=aarch64
@@ -43,6 +43,7 @@ select_guest() {
 		exit 2
 		;;
 	esac
+	packages+=,libiberty-dev
 	host_packages+=(qemu-system-data mmdebstrap debian-archive-keyring cpio)
 	# A change to the package list makes a new root.
 	sysroot=$cache/$guest-$(cksum <<<"$suite $packages" | cut -d' ' -f1)

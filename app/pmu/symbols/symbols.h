@@ -16,6 +16,7 @@
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/types.h>
 
 #include <jansson.h>
@@ -36,6 +37,19 @@ struct build {
 	const char *id; /* Its build id in hex, the kernel's boot id, or "". */
 	const char *code_hash; /* Of one with no build id, or "". */
 };
+
+static inline bool
+build_is_kernel(const struct build *build)
+{
+	return strcmp(build->path, SYMBOLS_KERNEL) == 0;
+}
+
+/* The library, or a part of the plugin. */
+static inline bool
+build_is_own(const struct build *build)
+{
+	return strncmp(basename(build->path), "libdpdk_pmu", strlen("libdpdk_pmu")) == 0;
+}
 
 /* One function at a place. */
 struct frame {
