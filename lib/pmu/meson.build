@@ -96,6 +96,7 @@ pmu_core_sources = files(
         'record/sampler.c',
         'region/acc.c',
         'region/bank.c',
+        'region/board.c',
         'region/collect.c',
         'region/fast.c',
         'region/feed.c',
@@ -104,8 +105,10 @@ pmu_core_sources = files(
         'region/nest.c',
         'region/reading.c',
         'region/region.c',
+        'region/stall.c',
         'region/state.c',
         'region/stats.c',
+        'region/witness.c',
         'sample/profile.c',
         'sample/ring.c',
 )

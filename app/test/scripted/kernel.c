@@ -417,7 +417,7 @@ pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 	kernel.opens++;
 	if (kernel.descriptors >= kernel.max_descriptors)
 		return -EMFILE;
-	if (attr->perf.sample_period != 0 && !kernel.interrupts)
+	if (attr->perf.sample_period != 0 && !kernel.interrupts && !attr->perf.context_switch)
 		return -EOPNOTSUPP;
 	/* As on Skylake, only some events can be precise. */
 	if (attr->perf.precise_ip != 0 && !is_constrained(&wanted))
@@ -452,9 +452,9 @@ pmu_perf_close(int fd)
 	if (event == NULL)
 		return;
 	kernel.descriptors--;
-	/* A mapping keeps an event. The library relies on that only for its dummy. */
+	/* A mapping keeps an event. The library relies on that only to see its switches. */
 	if (event->page != NULL && event->attr.type == PERF_TYPE_SOFTWARE &&
-	    event->attr.config == PERF_COUNT_SW_DUMMY) {
+	    event->attr.context_switch) {
 		event->is_closed = true;
 		return;
 	}
@@ -534,6 +534,14 @@ pmu_perf_map(int fd, unsigned int data_pages)
 	page_update(event);
 	kernel.mappings++;
 	return event->page;
+}
+
+/* It keeps no times of switches or faults, so the library goes without them. */
+struct perf_event_mmap_page *
+pmu_perf_map_latest(int fd __rte_unused, unsigned int data_pages __rte_unused)
+{
+	errno = EPERM;
+	return NULL;
 }
 
 void

@@ -160,11 +160,9 @@ map_size(unsigned int data_pages)
 	return (size_t)(1 + data_pages) * getpagesize();
 }
 
-struct perf_event_mmap_page *
-pmu_perf_map(int fd, unsigned int data_pages)
+static struct perf_event_mmap_page *
+map(int fd, unsigned int data_pages, int prot)
 {
-	/* Writing tells the kernel to honour data_tail, and not to overwrite the ring. */
-	int prot = data_pages > 0 ? PROT_READ | PROT_WRITE : PROT_READ;
 	struct perf_event_mmap_page *page;
 
 	page = mmap(NULL, map_size(data_pages), prot, MAP_SHARED, fd, 0);
@@ -172,6 +170,23 @@ pmu_perf_map(int fd, unsigned int data_pages)
 		return NULL;
 	/* Take the page fault now, and not in the middle of a measurement. */
 	(void)*(volatile uint32_t *)&page->lock;
+	return page;
+}
+
+struct perf_event_mmap_page *
+pmu_perf_map(int fd, unsigned int data_pages)
+{
+	/* Writing tells the kernel to honour data_tail, and not to overwrite the ring. */
+	return map(fd, data_pages, data_pages > 0 ? PROT_READ | PROT_WRITE : PROT_READ);
+}
+
+struct perf_event_mmap_page *
+pmu_perf_map_latest(int fd, unsigned int data_pages)
+{
+	struct perf_event_mmap_page *page = map(fd, data_pages, PROT_READ);
+
+	for (unsigned int i = 1; page != NULL && i <= data_pages; i++)
+		(void)*(volatile char *)RTE_PTR_ADD(page, map_size(i - 1));
 	return page;
 }
 

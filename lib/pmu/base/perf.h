@@ -35,6 +35,9 @@ int pmu_perf_ioctl(int fd, unsigned long request, uintptr_t arg);
 
 /* Map the user page, and a ring of data_pages after it. NULL, with errno, on failure. */
 struct perf_event_mmap_page *pmu_perf_map(int fd, unsigned int data_pages);
+
+/* The same for a ring that is only read. The kernel writes over its oldest records. */
+struct perf_event_mmap_page *pmu_perf_map_latest(int fd, unsigned int data_pages);
 void pmu_perf_unmap(struct perf_event_mmap_page *page, unsigned int data_pages);
 
 /* The value of kernel.NAME, or the fallback if it cannot be read. */

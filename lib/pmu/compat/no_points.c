@@ -7,3 +7,4 @@
 #include "compat/point_handles.h"
 
 rte_trace_point_t __pmu_point_region;
+rte_trace_point_t __pmu_point_stall;

@@ -12,8 +12,9 @@
 
 #include <rte_trace_point.h>
 
-/* That of lib.pmu.region. A copy of the library with no trace points has one that stays off. */
+/* A copy of the library with no trace points has these two, which stay off. */
 extern rte_trace_point_t __pmu_point_region __attribute__((visibility("hidden")));
+extern rte_trace_point_t __pmu_point_stall __attribute__((visibility("hidden")));
 
 static __rte_always_inline uint64_t
 pmu_point_load(const void *handle)
@@ -25,6 +26,12 @@ static __rte_always_inline bool
 pmu_region_is_traced(void)
 {
 	return pmu_point_load(&__pmu_point_region) >> 63;
+}
+
+static inline bool
+pmu_stall_is_traced(void)
+{
+	return pmu_point_load(&__pmu_point_stall) >> 63;
 }
 
 #endif /* PMU_POINT_HANDLES_H */

@@ -126,6 +126,33 @@ RTE_TRACE_POINT(pmu_point_cost,
 	rte_trace_point_emit_u64(index);
 	rte_trace_point_emit_u64(val);
 )
+
+RTE_TRACE_POINT(pmu_point_stall,
+	RTE_TRACE_POINT_ARGS(uint16_t region, uint16_t flags, uint16_t cause, uint16_t ruled_out,
+		uint32_t faults, uint32_t limit_ns, uint64_t start, uint64_t tsc, uint64_t off_cpu),
+	rte_trace_point_emit_u16(region);
+	rte_trace_point_emit_u16(flags);
+	rte_trace_point_emit_u16(cause);
+	rte_trace_point_emit_u16(ruled_out);
+	rte_trace_point_emit_u32(faults);
+	rte_trace_point_emit_u32(limit_ns);
+	rte_trace_point_emit_u64(start);
+	rte_trace_point_emit_u64(tsc);
+	rte_trace_point_emit_u64(off_cpu);
+)
+
+struct pmu_stall_record {
+	uint64_t header;
+	uint16_t region;
+	uint16_t flags;
+	uint16_t cause;
+	uint16_t ruled_out;
+	uint32_t faults;
+	uint32_t limit_ns;
+	uint64_t start;
+	uint64_t tsc;
+	uint64_t off_cpu;
+};
 /* clang-format on */
 
 /* A structure with padding, or with a field that its point lacks, would not have these sizes. */
@@ -136,5 +163,6 @@ static_assert(sizeof(struct pmu_full_record) == 8 + 8, "lib.pmu.full");
 static_assert(sizeof(struct pmu_name_record) == 8 + 4 * 2 + 8 + 2 * __RTE_TRACE_EMIT_STRING_LEN_MAX,
 	      "lib.pmu.event and lib.pmu.name.*");
 static_assert(sizeof(struct pmu_region_record) == 8 + 2 * 2 + 4 + 2 * 8, "lib.pmu.region");
+static_assert(sizeof(struct pmu_stall_record) == 8 + 4 * 2 + 2 * 4 + 3 * 8, "lib.pmu.stall");
 
 #endif /* PMU_POINTS_H */

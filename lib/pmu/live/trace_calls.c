@@ -2,7 +2,10 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* Each call of a region in DPDK's trace: one record, and one more for each event that was read. */
+/*
+ * Regions in DPDK's trace. A call is one record, and one more for each event that was read. A stall
+ * is one record.
+ */
 
 #include "compat/eal.h"
 #include "region/names.h"
@@ -31,6 +34,18 @@ describe(void)
 	pmu_unlock();
 }
 
+/* False if it is too late for that. */
+static bool
+is_described(unsigned int id)
+{
+	if (rte_atomic_load_explicit(&described[id], rte_memory_order_relaxed))
+		return true;
+	if (!pmu_eal_is_running())
+		return false;
+	describe();
+	return true;
+}
+
 static void
 trace_call(struct pmu_lcore *lcore, const struct pmu_traced_call *traced)
 {
@@ -40,11 +55,8 @@ trace_call(struct pmu_lcore *lcore, const struct pmu_traced_call *traced)
 	struct pmu_region_record *record;
 	struct pmu_read_record *next;
 
-	if (!rte_atomic_load_explicit(&described[traced->id], rte_memory_order_relaxed)) {
-		if (!pmu_eal_is_running())
-			return;
-		describe();
-	}
+	if (!is_described(traced->id))
+		return;
 	record = pmu_trace_reserve(
 		lcore, point, sizeof(*record) + __builtin_popcount(columns) * sizeof(*next), &tsc);
 	if (record == NULL)
@@ -63,8 +75,34 @@ trace_call(struct pmu_lcore *lcore, const struct pmu_traced_call *traced)
 						    PMU_EVENT_OF(c), call->values[c] };
 }
 
+static void
+trace_stall(struct pmu_lcore *lcore, const struct pmu_stall *stall)
+{
+	uint64_t point = pmu_point_load(&__pmu_point_stall), tsc;
+	struct pmu_stall_record *record =
+		is_described(stall->region) ?
+			pmu_trace_reserve(lcore, point, sizeof(*record), &tsc) :
+			NULL;
+
+	if (record == NULL)
+		return;
+	*record = (struct pmu_stall_record){
+		.header = pmu_trace_header(point, tsc),
+		.region = stall->region,
+		.flags = stall->flags,
+		.cause = stall->verdict.cause,
+		.ruled_out = stall->verdict.ruled_out,
+		.faults = stall->verdict.faults,
+		.limit_ns = pmu_stall_ns(),
+		.start = stall->start,
+		.tsc = stall->end - stall->start,
+		.off_cpu = stall->off_cpu,
+	};
+}
+
 RTE_INIT(tracer_register)
 {
+	pmu_stall_tracer_register(trace_stall);
 	pmu_tracer_register(trace_call);
 }
 

@@ -58,15 +58,16 @@ pmu_lines_header(json_t *lines, unsigned int interval_ms)
 	rte_pmu_metric_get_model(model, sizeof(model));
 	return json_array_append_new(
 		lines,
-		json_pack("{ss si so si sb so so so so ss ss sI si sI so}", "format", "dpdk-pmu",
+		json_pack("{ss si so si sb so so so so ss ss sI si sI sI so}", "format", "dpdk-pmu",
 			  "version", PMU_RECORDING_VERSION, "program",
 			  pmu_json_text(program_invocation_short_name), "pid", getpid(),
 			  "secondary", rte_eal_process_type() == RTE_PROC_SECONDARY, "host",
 			  pmu_json_text(system.nodename), "arch", pmu_json_text(system.machine),
 			  "kernel", pmu_json_text(system.release), "cpu", cpu_name(), "model",
 			  model, "dpdk", rte_version(), "tsc_hz", (json_int_t)rte_get_tsc_hz(),
-			  "interval_ms", interval_ms, "time_ns",
-			  (json_int_t)pmu_now_ns(CLOCK_REALTIME), "lcores", lcores_json()));
+			  "interval_ms", interval_ms, "stall_ns", (json_int_t)pmu_stall_ns(),
+			  "time_ns", (json_int_t)pmu_now_ns(CLOCK_REALTIME), "lcores",
+			  lcores_json()));
 }
 
 static json_t *
@@ -116,6 +117,20 @@ pmu_lines_names(json_t *lines, struct pmu_named *named)
 	return failed;
 }
 
+static int
+put_stall(json_t *out, const struct pmu_call *call)
+{
+	uint64_t ticks = call->stall.end - call->stall.start;
+	int failed = pmu_verdict_to_json(&call->verdict, out);
+
+	failed |= pmu_json_put(out, "tsc", call->end - call->values[0]);
+	if (ticks != call->values[0])
+		failed |= json_object_set_new(
+			out, "part",
+			json_pack("[II]", (json_int_t)call->stall.start, (json_int_t)ticks));
+	return failed;
+}
+
 static json_t *
 slow_json(const struct pmu_region_sum *sum, bool gaps)
 {
@@ -143,6 +158,7 @@ slow_json(const struct pmu_region_sum *sum, bool gaps)
 		failed |= pmu_json_put(out, "preempted", call->preempted);
 		failed |= pmu_json_put(out, "off_cpu", call->off_cpu);
 		failed |= pmu_json_put(out, "slept", call->slept);
+		failed |= call->is_judged ? put_stall(out, call) : 0;
 		failed |= gaps ? json_object_set_new(out, "after", json_integer(call->after)) : 0;
 		failed |= json_object_set_new(out, "values", values);
 		failed |= json_array_append_new(calls, out);

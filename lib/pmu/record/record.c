@@ -127,6 +127,7 @@ write_interval(bool last)
 	partial |= pmu_lines_samples(body, samples) | !has_all_samples;
 	pmu_samples_free(samples);
 	partial |= add_sources(body);
+	partial |= pmu_board_take_lines(body);
 	/* After the figures, so that every name that they use is there to be had. */
 	ret = pmu_lines_names(lines, &named);
 	ret |= pmu_sampler_has_begun() ? pmu_lines_modules(lines, &loads) : 0;
@@ -195,6 +196,7 @@ listen_to_lcores(bool listens)
 	pmu_stats_restart(PMU_RECORDING, listens);
 	pmu_stats_unlock();
 	pmu_sampler_restart(listens);
+	pmu_board_set_interval(listens ? recording.interval_ns / NS_PER_MS : 0);
 }
 
 int
@@ -207,6 +209,7 @@ rte_pmu_record_stop(void)
 		pthread_mutex_unlock(&lock);
 		return pmu_fail(-ENOENT, "there is no recording to stop.");
 	}
+	pmu_board_flush();
 	write_interval(true);
 	listen_to_lcores(false);
 	ret = recording.file.error < 0 ? recording.file.error : recording.lost_error;

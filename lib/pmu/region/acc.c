@@ -7,10 +7,9 @@
 #include <sched.h>
 #include <string.h>
 
-#include <rte_cycles.h>
-
 #include "base/memory.h"
 #include "region/acc.h"
+#include "region/stall.h"
 
 struct pmu_acc *
 pmu_acc_create(const struct pmu_layout *layout, bool gaps)
@@ -44,12 +43,6 @@ pmu_acc_free(struct pmu_acc *acc)
 	}
 }
 
-uint64_t
-pmu_stall_ticks(void)
-{
-	return RTE_MIN(rte_get_tsc_hz() * PMU_STALL_US / US_PER_S, PMU_LOW_MAX);
-}
-
 static void
 add_slow(const struct pmu_acc *acc, struct pmu_bank *bank, struct pmu_call *call)
 {
@@ -58,8 +51,10 @@ add_slow(const struct pmu_acc *acc, struct pmu_bank *bank, struct pmu_call *call
 	uint64_t stall = pmu_stall_ticks();
 
 	call->cpu = sched_getcpu();
-	bank->stalls += call->values[0] >= stall;
-	pmu_slow_keep(list, &bank->nb_slow, call, size, stall);
+	bank->stalls += call->is_judged && !call->slept;
+	/* Sleeps are many, and must not crowd out the stalls. */
+	if (!call->slept || bank->nb_sleeps++ < PMU_SLOW_ALWAYS)
+		pmu_slow_keep(list, &bank->nb_slow, call, size, stall);
 	if (bank->nb_slow >= PMU_SLOW_ALWAYS)
 		bank->slow_limit =
 			RTE_MIN(stall - 1, pmu_slow_ticks(list, PMU_SLOW_ALWAYS - 1, size));
@@ -138,11 +133,14 @@ pmu_acc_add(struct pmu_acc *acc, struct pmu_call *call, const struct pmu_call_de
 	if (call->values[0] > bank->slow_limit)
 		add_slow(acc, bank, call);
 	if (acc->nb_lanes > 0) {
+		uint64_t longest;
+
 		if (call->idle)
 			add_idle(bank, call, detail);
 		else
 			add_busy(acc, bank, call, detail);
-		bank->busy[0].limit = RTE_MIN(bank->lanes[0].max, bank->slow_limit);
+		longest = RTE_MIN(bank->lanes[0].max, PMU_LOW_MAX);
+		bank->busy[0].limit = RTE_MIN(longest, bank->slow_limit);
 	}
 	pmu_bank_leave(bank, step);
 }

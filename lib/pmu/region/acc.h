@@ -92,6 +92,7 @@ struct pmu_bank {
 	uint64_t stalls;
 	unsigned int lap;
 	unsigned int nb_slow;
+	unsigned int nb_sleeps;
 	struct pmu_lane lanes[]; /* The slow calls follow, slowest first. */
 };
 
@@ -178,9 +179,6 @@ void pmu_acc_free(struct pmu_acc *acc);
 
 /* Add any call, whose values are by lane. A gap is only ever kept as a slow call. */
 void pmu_acc_add(struct pmu_acc *acc, struct pmu_call *call, const struct pmu_call_detail *detail);
-
-/* The ticks that make a call a stall. */
-uint64_t pmu_stall_ticks(void);
 
 /* bank.c: for collectors, from a bank that nothing is writing to. */
 

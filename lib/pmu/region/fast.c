@@ -21,6 +21,7 @@
 struct kind {
 	unsigned int nb_direct; /* Or one of the two below, which also allow system calls. */
 	bool ordered;
+	bool beats; /* There is a board. */
 };
 
 #define NONE_DIRECT (UINT32_MAX - 1)
@@ -206,6 +207,8 @@ try_begin(struct pmu_region_lcore *self, struct pmu_frame **top, struct kind kin
 	if (sparse)
 		acc->picker.countdown--;
 	keep(&frame->start, n, values);
+	if (kind.beats)
+		pmu_beat_in(self->heart, values[0], id);
 	*top = frame;
 	return true;
 }
@@ -226,15 +229,19 @@ add_to_outer(const struct pmu_region_lcore *self, struct pmu_frame *outer, unsig
 }
 
 static __rte_always_inline bool
-add_call(const struct pmu_frame *frame, unsigned int n, const uint64_t *cost, uint64_t id,
-	 unsigned int items)
+add_call(struct pmu_region_lcore *self, const struct pmu_frame *frame, unsigned int n,
+	 const uint64_t *cost, uint64_t id, unsigned int items, uint64_t now)
 {
 	bool plain = frame->tag == id;
 
 	if (unlikely((!plain && frame->tag != (id | PMU_TAG_NESTED)) || pmu_region_is_traced()))
 		return false;
-	if (unlikely(items - 1 >= PMU_BIG_BURST - 1))
-		return items == 0 && add_idle(pmu_acc_bank(frame->acc), n, cost);
+	if (unlikely(items - 1 >= PMU_BIG_BURST - 1)) {
+		if (items != 0)
+			return false;
+		self->idle_end = now;
+		return add_idle(pmu_acc_bank(frame->acc), n, cost);
+	}
 	if (likely(plain))
 		return add_busy(pmu_acc_bank(frame->acc), n, cost, items, NULL);
 	return add_busy(pmu_acc_bank(frame->acc), n, cost, items, frame->inner);
@@ -251,7 +258,7 @@ try_end(struct pmu_region_lcore *self, struct pmu_frame **top, struct kind kind,
 	if (!read_light(self, kind, values))
 		return false;
 	subtract(cost, n, values, &frame->start);
-	if (unlikely(!add_call(frame, n, cost, id, items))) {
+	if (unlikely(!add_call(self, frame, n, cost, id, items, values[0]))) {
 		/* Pass this reading on. A later one would add the way there to the call's cost. */
 		keep(&self->early, n, values);
 		self->early_for = frame;
@@ -264,6 +271,8 @@ try_end(struct pmu_region_lcore *self, struct pmu_frame **top, struct kind kind,
 	} else {
 		add_to_outer(self, frame, n, cost);
 	}
+	if (kind.beats)
+		pmu_beat_in(self->heart, values[0], frame->tag);
 	return true;
 }
 
@@ -287,6 +296,8 @@ try_split_at(struct pmu_region_lcore *self, struct pmu_cursor *cursor, uint64_t 
 		return false;
 	keep(&mark->at, n, values);
 	pmu_cursor_move(cursor, position + 1);
+	if (kind.beats)
+		pmu_beat(self->heart, values[0]);
 	*now = values[0];
 	return true;
 }
@@ -399,6 +410,8 @@ try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, struct kind ki
 	if (sparse)
 		cursor->picker.countdown--;
 	keep(&cursor->marks[0].at, n, values);
+	if (kind.beats)
+		pmu_beat(self->heart, values[0]);
 	*now = values[0];
 	return true;
 }
@@ -442,27 +455,37 @@ try_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, struct kind ki
 	static const struct pmu_paths paths_##name = { begin_##name, end_##name, lap_##name, \
 						       split_##name };
 
-#define DEFINE_BOTH(name, nb_direct) \
-	DEFINE_PATHS(name, ((struct kind){ nb_direct, true })) \
-	DEFINE_PATHS(name##_unordered, ((struct kind){ nb_direct, false }))
-#define BOTH(name) { [true] = &paths_##name, [false] = &paths_##name##_unordered }
+#define DEFINE_ALL(name, nb_direct) \
+	DEFINE_PATHS(name, ((struct kind){ nb_direct, true, false })) \
+	DEFINE_PATHS(name##_unordered, ((struct kind){ nb_direct, false, false })) \
+	DEFINE_PATHS(name##_beating, ((struct kind){ nb_direct, true, true })) \
+	DEFINE_PATHS(name##_unordered_beating, ((struct kind){ nb_direct, false, true }))
 
-DEFINE_BOTH(0, 0)
-DEFINE_BOTH(1, 1)
-DEFINE_BOTH(2, 2)
-DEFINE_BOTH(3, 3)
-DEFINE_BOTH(4, 4)
-DEFINE_BOTH(none, NONE_DIRECT)
-DEFINE_BOTH(any, ANY)
+/* By whether they are ordered, and then by whether they beat. */
+#define ALL(name) \
+	{ \
+		{ &paths_##name##_unordered, &paths_##name##_unordered_beating }, \
+		{ \
+			&paths_##name, &paths_##name##_beating \
+		} \
+	}
+
+DEFINE_ALL(0, 0)
+DEFINE_ALL(1, 1)
+DEFINE_ALL(2, 2)
+DEFINE_ALL(3, 3)
+DEFINE_ALL(4, 4)
+DEFINE_ALL(none, NONE_DIRECT)
+DEFINE_ALL(any, ANY)
 
 const struct pmu_paths *
-pmu_fast_paths(const struct pmu_layout *layout)
+pmu_fast_paths(const struct pmu_layout *layout, bool beats)
 {
-	static const struct pmu_paths *const unrolled[][2] = { BOTH(0), BOTH(1), BOTH(2), BOTH(3),
-							       BOTH(4) };
-	static const struct pmu_paths *const none[] = BOTH(none), *const any[] = BOTH(any);
+	static const struct pmu_paths *const unrolled[][2][2] = { ALL(0), ALL(1), ALL(2), ALL(3),
+								  ALL(4) };
+	static const struct pmu_paths *const none[][2] = ALL(none), *const any[][2] = ALL(any);
 
 	if (layout->syscall_mask == 0 && layout->nb_direct < RTE_DIM(unrolled))
-		return unrolled[layout->nb_direct][layout->ordered];
-	return (layout->nb_direct == 0 ? none : any)[layout->ordered];
+		return unrolled[layout->nb_direct][layout->ordered][beats];
+	return (layout->nb_direct == 0 ? none : any)[layout->ordered][beats];
 }

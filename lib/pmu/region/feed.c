@@ -49,9 +49,10 @@ setup(struct pmu_feed_setup *setup)
 		.syscall_mask = columns_of(layout, layout->syscall_mask),
 		.absent_mask = columns_of(layout, layout->absent_mask),
 		.sparse = pmu_region_sparse(RTE_PMU_REGION_ALL),
-		.watched = self->switch_page != NULL,
+		.watched = pmu_state_is_watched(self),
 		.ordered = layout->ordered,
 		.traced = pmu_region_is_traced(),
+		.beat = self->heart != NULL ? &self->heart->beat : NULL,
 		.has_regions = pmu_has_own_regions(),
 	};
 	pmu_region_leave(self);
@@ -142,11 +143,25 @@ trace(const struct pmu_traced_call *call)
 	pmu_region_leave(self);
 }
 
+static void
+stall(unsigned int id, struct pmu_call *call)
+{
+	struct pmu_region_lcore *self = pmu_region_enter();
+
+	if (self == NULL)
+		return;
+	pmu_stall_note(self, id, call, 0, false);
+	pmu_region_leave(self);
+}
+
 const struct rte_pmu_feed_ops *
 rte_pmu_feed_ops_get(unsigned int version)
 {
 	static const struct rte_pmu_feed_ops ops = {
 		.region_register = pmu_region_register_fed,
+		.stall_ticks = pmu_stall_ticks,
+		.observe = pmu_regions_observe,
+		.set_polling = pmu_board_set_polling,
 		.attach = attach,
 		.setup = setup,
 		.read = read_columns,
@@ -154,6 +169,7 @@ rte_pmu_feed_ops_get(unsigned int version)
 		.nesting_end = nesting_end,
 		.nesting_read = nesting_read,
 		.trace = trace,
+		.stall = stall,
 	};
 
 	return version == PMU_FEED_VERSION ? &ops : NULL;

@@ -11,13 +11,14 @@
  * reads the counters for it. This is between a plugin and a library of one release, and no more.
  */
 
+#include "base/atomic.h"
 #include "rte_pmu_plugin.h"
 #include "stats/call.h"
 #include "stats/lcore.h"
 #include "stats/row.h"
 
 /* It goes up with any change to this file, or to a structure that is used here. */
-#define PMU_FEED_VERSION 1
+#define PMU_FEED_VERSION 2
 
 /*
  * One lcore's feed. Collectors call these one at a time, under a lock, from any thread and while
@@ -43,6 +44,7 @@ struct pmu_feed_setup {
 	bool ordered;
 	bool traced;
 	bool has_regions; /* The application measures regions of its own. */
+	RTE_ATOMIC(uint64_t) * beat; /* On the board, or NULL. It stays writable for good. */
 };
 
 /* By column. */
@@ -72,10 +74,19 @@ enum pmu_syscall {
 	PMU_SYSCALL_LAST
 };
 
-/* All but the first are for the lcore's own thread. */
 struct rte_pmu_feed_ops {
 	/* As rte_pmu_region_register(), with its kinds of span, and past RTE_PMU_REGION_MAX. */
 	int (*region_register)(const char *name, const char *const *spans, unsigned int nb_spans);
+
+	uint64_t (*stall_ticks)(void);
+
+	/* Hand a new board to the observer at a socket. The lcores' next setups have their beats.
+	 */
+	int (*observe)(const char *socket_name);
+	/* Tell the observer whether an lcore's silence is a stall. It is for one thread. */
+	void (*set_polling)(unsigned int lcore, bool is_polling);
+
+	/* The rest are for the lcore's own thread. */
 
 	/* The feed must last for good. False if the lcore cannot measure. */
 	bool (*attach)(struct pmu_feed *feed);
@@ -89,6 +100,9 @@ struct rte_pmu_feed_ops {
 
 	/* Put a call into DPDK's trace. */
 	void (*trace)(const struct pmu_traced_call *call);
+
+	/* Give a call that is as long as a stall its verdict, and tell the board and the trace. */
+	void (*stall)(unsigned int id, struct pmu_call *call);
 };
 
 #endif /* PMU_FEED_H */

@@ -217,8 +217,8 @@ rte_pmu_lap_register(const char *name)
 	return ret;
 }
 
-static void
-announce_setting(void)
+void
+pmu_setting_announce(void)
 {
 	/* Its release pairs with the acquire in pmu_state_refresh(), which reads the setting. */
 	rte_atomic_fetch_add_explicit(&pmu_setting_changes, 1, rte_memory_order_seq_cst);
@@ -228,7 +228,7 @@ void
 pmu_regions_set_ordered(bool ordered)
 {
 	rte_atomic_store_explicit(&unordered, !ordered, rte_memory_order_relaxed);
-	announce_setting();
+	pmu_setting_announce();
 }
 
 bool
@@ -246,7 +246,7 @@ pmu_region_set_sparse(int id, unsigned int n)
 		return -EINVAL;
 	rte_atomic_store_explicit(id < 0 ? &default_sparse : &regions[id]->sparse, n,
 				  rte_memory_order_relaxed);
-	announce_setting();
+	pmu_setting_announce();
 	return 0;
 }
 

@@ -37,7 +37,7 @@ trace(struct pmu_region_lcore *self, unsigned int id, const struct pmu_call *cal
 			 (call->preempted ? PMU_CALL_PREEMPTED : 0) |
 			 (unread ? PMU_CALL_UNREAD : 0) |
 			 (detail->skipped != 0 ? PMU_CALL_SPARSE : 0) |
-			 (self->switch_page == NULL ? PMU_CALL_UNWATCHED : 0),
+			 (pmu_state_is_watched(self) ? 0 : PMU_CALL_UNWATCHED),
 		.self_ticks = call->values[0] - RTE_MIN(inner, call->values[0]),
 		.call = pmu_call_by_column(&self->layout, call),
 	};
@@ -53,6 +53,10 @@ pmu_call_finish(struct pmu_region_lcore *self, int id, struct pmu_call *call,
 
 	if (acc == NULL)
 		return;
+	/* An idle lap is the whole turn of a loop, with any sleep in it. An idle call is the poll.
+	 */
+	if (call->values[0] >= pmu_stall_ticks() && id != PMU_CALIBRATION)
+		pmu_stall_note(self, id, call, 0, call->idle && detail->spans != NULL);
 	pmu_acc_add(acc, call, detail);
 	if (pmu_region_is_traced() && id != PMU_CALIBRATION)
 		trace(self, id, call, detail);
@@ -105,6 +109,9 @@ end_gap(struct pmu_region_lcore *self, const struct pmu_reading *now)
 	if (gap->start.valid == 0 || call.after == PMU_CALIBRATION)
 		return;
 	pmu_call_between(self, &gap->start, now, &call);
+	if (call.values[0] >= pmu_stall_ticks())
+		pmu_stall_note(self, call.after, &call, PMU_STALL_GAP,
+			       gap->start.values[0] == self->idle_end);
 	if (call.preempted || call.values[0] > pmu_acc_bank(self->gaps)->slow_limit)
 		pmu_acc_add(self->gaps, &call, &(struct pmu_call_detail){ 0 });
 }
@@ -191,6 +198,7 @@ pmu_slow_end(struct pmu_region_lcore *self, int id, unsigned int items)
 	self->early_for = NULL;
 	pmu_frame_complete(self, frame);
 	pmu_call_between(self, &frame->start, &now, &call);
+	self->idle_end = call.idle ? call.end : 0;
 	pmu_call_finish(self, id, &call,
 			&(struct pmu_call_detail){ .skipped = frame->start.skipped,
 						   .inner = frame->inner,

@@ -9,6 +9,7 @@
 
 #include <rte_cycles.h>
 
+#include "base/error.h"
 #include "base/library.h"
 #include "base/thread.h"
 #include "region/names.h"
@@ -183,13 +184,21 @@ enter_calibrated(void)
 }
 
 static void
+beat_and_leave(struct pmu_region_lcore *self)
+{
+	if (self->heart != NULL)
+		pmu_beat_in(self->heart, rte_get_tsc_cycles(), self->top->tag);
+	pmu_region_leave(self);
+}
+
+static void
 slow_begin(int id, struct pmu_region_lcore *self)
 {
 	self = enter_calibrated();
 	if (self == NULL)
 		return;
 	pmu_slow_begin(self, id);
-	pmu_region_leave(self);
+	beat_and_leave(self);
 }
 
 static void
@@ -199,7 +208,7 @@ slow_end(int id, unsigned int items, struct pmu_region_lcore *self)
 	if (self == NULL)
 		return;
 	pmu_slow_end(self, id, items);
-	pmu_region_leave(self);
+	beat_and_leave(self);
 }
 
 static __rte_noinline uint64_t
@@ -211,7 +220,7 @@ lap_by_handle(int id, unsigned int span, unsigned int items, unsigned int handle
 					rte_get_tsc_cycles();
 
 	if (self != NULL)
-		pmu_region_leave(self);
+		beat_and_leave(self);
 	return now;
 }
 
@@ -307,10 +316,32 @@ rte_pmu_region_set_ordered(int ordered)
 	return 0;
 }
 
+int
+pmu_regions_observe(const char *socket_name)
+{
+	int ret = pmu_library_lock();
+
+	if (ret < 0)
+		return ret;
+	ret = pmu_board_offer(socket_name);
+	if (ret == 0) {
+		pmu_setting_announce();
+		force_all_slow();
+	}
+	pmu_unlock();
+	return ret;
+}
+
 static bool
 configure(void)
 {
+	const char *observer = pmu_setting(PMU_BOARD_SETTING);
+
 	pmu_regions_configure();
+	pmu_stalls_configure();
+	if (observer != NULL && !pmu_board_is_offered() && pmu_board_offer(observer) < 0)
+		PMU_LOG(WARNING, "%s: %s Stalls get only the causes that the library can tell.",
+			PMU_BOARD_SETTING, rte_pmu_last_error());
 	return false;
 }
 
@@ -353,6 +384,7 @@ static void
 forked(void)
 {
 	own = NO_STATE;
+	pmu_board_forked();
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
 		if (state_at(id) != NULL)
 			pmu_state_close(state_at(id), true);

@@ -49,6 +49,13 @@ bool pmu_state_open(struct pmu_lcore *lcore, struct pmu_region_lcore **owner,
 /* Take it from its thread, which has left or is not in this child of a fork. */
 void pmu_state_close(struct pmu_region_lcore *self, bool forked);
 
+/* Whether the lcore can tell when it has lost its CPU. */
+static inline bool
+pmu_state_is_watched(const struct pmu_region_lcore *self)
+{
+	return self->stalls.witness.page != NULL;
+}
+
 /* Follow the group and the settings. False, with a mistake counted, if there is no memory. */
 bool pmu_state_update(struct pmu_region_lcore *self);
 
@@ -92,6 +99,9 @@ uint64_t pmu_slow_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, 
 		      unsigned int span, unsigned int items, bool splits);
 
 /* region.c */
+
+/* Hand a new board to the observer at a socket. Any thread may do so, at any time, and again. */
+int pmu_regions_observe(const char *socket_name);
 
 /* The calling lcore's state, up to date and in a measuring call. NULL if it can have none. */
 struct pmu_region_lcore *pmu_region_enter(void);

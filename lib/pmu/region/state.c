@@ -32,7 +32,8 @@ void
 pmu_state_allow_fast(struct pmu_region_lcore *self)
 {
 	const struct pmu_paths *wanted =
-		self->has_context ? pmu_fast_paths(&self->layout) : self->slow_paths;
+		self->has_context ? pmu_fast_paths(&self->layout, self->heart != NULL) :
+				    self->slow_paths;
 
 	if (rte_atomic_load_explicit(&self->paths.lap, rte_memory_order_relaxed) == wanted->lap)
 		return;
@@ -50,23 +51,15 @@ pmu_state_allow_fast(struct pmu_region_lcore *self)
 		pmu_state_force_slow(self);
 }
 
-/* A software event that counts nothing needs no privilege, and its page moves at each switch. */
 static void
-switch_page_open(struct pmu_region_lcore *self)
+stalls_open(struct pmu_region_lcore *self)
 {
-	union pmu_attr attr = { .perf = { .type = PERF_TYPE_SOFTWARE,
-					  .config = PERF_COUNT_SW_DUMMY,
-					  .pinned = 1,
-					  .exclude_kernel = 1,
-					  .exclude_hv = 1 } };
-	int fd = pmu_perf_open(&attr, 0, -1, -1);
+	struct pmu_witness *witness = &self->stalls.witness;
 
-	/* The mapping keeps the event, so it need not cost the application a descriptor. */
-	self->switch_page = fd >= 0 ? pmu_perf_map(fd, 0) : NULL;
-	pmu_perf_close(fd);
-	self->context.switch_seq.lock =
-		self->switch_page != NULL ? &self->switch_page->lock : &pmu_no_lock;
-	rte_atomic_store_explicit(&pmu_stats_of(self)->unwatched, self->switch_page == NULL,
+	pmu_witness_open(witness);
+	self->stalls.nb_recent = 0;
+	self->context.switch_seq.lock = witness->page != NULL ? &witness->page->lock : &pmu_no_lock;
+	rte_atomic_store_explicit(&pmu_stats_of(self)->unwatched, !pmu_state_is_watched(self),
 				  rte_memory_order_relaxed);
 }
 
@@ -126,7 +119,7 @@ pmu_state_open(struct pmu_lcore *lcore, struct pmu_region_lcore **owner,
 	self->outdated = true;
 	self->calibrated = false;
 	self->random = rte_get_tsc_cycles();
-	switch_page_open(self);
+	stalls_open(self);
 	pmu_stats_locate(stats, true);
 	/*
 	 * A thread that sees this may force the slow path, in the order of pmu_state_allow_fast().
@@ -139,7 +132,8 @@ pmu_state_open(struct pmu_lcore *lcore, struct pmu_region_lcore **owner,
 void
 pmu_state_close(struct pmu_region_lcore *self, bool forked)
 {
-	pmu_perf_unmap(forked ? NULL : self->switch_page, 0);
+	pmu_witness_close(&self->stalls.witness, forked);
+	pmu_board_leave(&self->stalls);
 	rte_atomic_store_explicit(&self->lcore, NULL, rte_memory_order_relaxed);
 }
 
@@ -227,7 +221,7 @@ pmu_state_refresh(struct pmu_region_lcore *self)
 	uint64_t extra = RTE_MAX(self->pair_cost[1], self->pair_cost[0]) - self->pair_cost[0];
 
 	/*
-	 * Acquire: pairs with the increment in announce_setting(), which follows the setting.
+	 * Acquire: pairs with the increment in pmu_setting_announce(), which follows the setting.
 	 */
 	self->setting_changes =
 		rte_atomic_load_explicit(&pmu_setting_changes, rte_memory_order_acquire);
@@ -235,6 +229,8 @@ pmu_state_refresh(struct pmu_region_lcore *self)
 				  self->pair_cost[0] +
 					  extra / pmu_region_sparse(RTE_PMU_REGION_ALL),
 				  rte_memory_order_relaxed);
+	pmu_board_join(&self->stalls, self->lcore->id);
+	self->heart = self->stalls.slot != NULL ? &self->stalls.slot->heart : NULL;
 	memset(self->accs, 0, sizeof(self->accs));
 	for (unsigned int handle = 0; handle < RTE_PMU_LAP_MAX; handle++)
 		if (self->cursors[handle] != NULL)

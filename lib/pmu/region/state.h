@@ -19,6 +19,7 @@
 
 #include "group/lcore.h"
 #include "region/acc.h"
+#include "region/stall.h"
 
 /* Time and the events at one moment, by lane. A light one has only its first values. */
 struct pmu_reading {
@@ -53,6 +54,8 @@ struct pmu_context {
 #define PMU_TAG_NESTED RTE_BIT64(32) /* inner[] is in use. */
 #define PMU_TAG_COMPLETE RTE_BIT64(33) /* Its reading is not light, and all its fields are set. */
 #define PMU_TAG_GAP RTE_BIT64(34) /* It is the first frame, as the gap. No end matches it. */
+
+static_assert(PMU_TAG_GAP == PMU_PLACE_GAP, "A heartbeat's place is the innermost frame's tag.");
 
 /* An open call, or the gap since the last outermost one. */
 struct pmu_frame {
@@ -110,6 +113,8 @@ struct pmu_region_lcore {
 	 */
 	struct pmu_frame *volatile entry;
 	struct pmu_acc *gaps;
+	struct pmu_heartbeat *heart; /* NULL while there is no board. */
+	uint64_t idle_end; /* The tsc at which its latest idle call ended. */
 	struct pmu_context context;
 	struct pmu_layout layout;
 	const struct pmu_paths *slow_paths;
@@ -122,7 +127,7 @@ struct pmu_region_lcore {
 	struct pmu_frame *top; /* What `entry` was, and will be, during its call. */
 	RTE_ATOMIC(struct pmu_lcore *) lcore; /* NULL while no thread has this state. */
 	struct pmu_region_lcore **owner; /* Its thread's pointer to it. */
-	struct perf_event_mmap_page *switch_page;
+	struct pmu_stalls stalls;
 	bool has_context; /* The latest reading was good, so the fast path may follow it. */
 	bool outdated; /* The lcore's group has changed. */
 	bool calibrated;
@@ -176,9 +181,22 @@ pmu_call_leave(struct pmu_region_lcore *self, struct pmu_frame *top)
 	self->entry = top;
 }
 
+static __rte_always_inline void
+pmu_beat(struct pmu_heartbeat *heart, uint64_t now)
+{
+	rte_atomic_store_explicit(&heart->beat, now, rte_memory_order_relaxed);
+}
+
+static __rte_always_inline void
+pmu_beat_in(struct pmu_heartbeat *heart, uint64_t now, uint64_t tag)
+{
+	pmu_beat(heart, now);
+	rte_atomic_store_explicit(&heart->place, tag, rte_memory_order_relaxed);
+}
+
 /* fast.c */
 
-const struct pmu_paths *pmu_fast_paths(const struct pmu_layout *layout);
+const struct pmu_paths *pmu_fast_paths(const struct pmu_layout *layout, bool beats);
 
 /* A light reading. False if the context does not hold. */
 bool pmu_fast_read(const struct pmu_region_lcore *self, uint64_t *values);

@@ -2,8 +2,18 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
+#include "base/text.h"
 #include "stats/call.h"
 #include "stats/rank.h"
+
+#define STALL_MIN_NS 10000
+#define STALL_MAX_NS 100000000
+
+bool
+pmu_parse_stall(const char *text, int64_t *ns)
+{
+	return pmu_parse_duration(text, 0, ns) && *ns >= STALL_MIN_NS && *ns <= STALL_MAX_NS;
+}
 
 uint64_t
 pmu_slow_ticks(const void *list, unsigned int rank, size_t size)

@@ -10,12 +10,18 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "stats/cause.h"
 #include "stats/format.h"
 
 /* The worst few calls of an interval are always kept, and more of them if they are stalls. */
 #define PMU_SLOW_ALWAYS 4
 #define PMU_SLOW_MAX 64
 #define PMU_STALL_US 100
+
+/* How long a stall is, unless RTE_PMU_STALL or `record --stall` says otherwise. */
+#define PMU_STALL_DEFAULT_NS 100000
+#define PMU_STALL_RANGE "a time from 10us to 100ms, with its unit"
+bool pmu_parse_stall(const char *text, int64_t *ns);
 
 /* A finished call, or a gap. */
 struct pmu_call {
@@ -28,8 +34,17 @@ struct pmu_call {
 	bool idle;
 	bool preempted;
 	bool slept; /* It is a sleep after an empty poll, and so is no stall. */
+	bool is_judged; /* It is a stall or a sleep, and has a verdict. */
+	struct pmu_verdict verdict;
+	/*
+	 * The stall that the verdict is of. It is the whole call, unless that had stalls inside it.
+	 * Then it is the longest stall between those, or is empty.
+	 */
+	struct pmu_stretch {
+		uint64_t start, end;
+	} stall;
+	uint64_t off_cpu; /* The part of its time off the CPU, where that is known. */
 	uint64_t values[PMU_COLUMNS]; /* A bank keeps only as many as it has lanes, and no more. */
-	uint64_t off_cpu; /* The part of its time off the CPU, where a plugin knows that. */
 };
 
 /* A call as the trace has it. */

@@ -2,7 +2,6 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -77,6 +76,18 @@ pmu_causes_from_json(const json_t *names)
 		causes |=
 			PMU_CAUSE_BIT(pmu_cause_named(json_string_value(json_array_get(names, i))));
 	return causes & ~PMU_CAUSE_BIT(PMU_CAUSE_UNKNOWN);
+}
+
+int
+pmu_verdict_to_json(const struct pmu_verdict *verdict, json_t *object)
+{
+	int failed =
+		json_object_set_new(object, "cause", json_string(pmu_cause_names[verdict->cause]));
+
+	if (verdict->cause == PMU_CAUSE_UNKNOWN && verdict->ruled_out != 0)
+		failed |= json_object_set_new(object, "ruled_out",
+					      pmu_causes_to_json(verdict->ruled_out));
+	return failed | pmu_json_put(object, "rough_count", verdict->faults);
 }
 
 static __rte_format_printf(2, 3) void add(char *words, const char *format, ...)
@@ -186,6 +197,9 @@ pmu_cause_words(const json_t *stall, char words[PMU_CAUSE_WORDS_SIZE])
 	bool names_culprit = culprit != NULL && phrase->before_culprit != NULL;
 
 	words[0] = '\0';
+	if (count == 0 && phrase->counted != NULL &&
+	    (count = json_integer_value(json_object_get(stall, "rough_count"))) > 0)
+		add(words, "about ");
 	if (phrase->counted != NULL && count > 0) {
 		add_count(words, count);
 		add(words, " %s%s%s", phrase->counted, count == 1 ? "" : "s",

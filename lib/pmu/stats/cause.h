@@ -44,10 +44,13 @@ uint32_t pmu_causes_from_json(const json_t *names);
 
 /* What the library alone can tell of a stall. All 0 says nothing. */
 struct pmu_verdict {
-	uint32_t faults; /* In the stall, for certain. */
+	uint32_t faults; /* About how many, if they are the cause. */
 	uint16_t ruled_out; /* A set of causes. */
 	uint8_t cause;
 };
+
+/* Add it to an object, in the keys of a recording's `stall` line. 0, or -1 if memory ran out. */
+int pmu_verdict_to_json(const struct pmu_verdict *verdict, json_t *object);
 
 #define PMU_CAUSE_WORDS_SIZE 256
 

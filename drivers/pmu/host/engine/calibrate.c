@@ -253,6 +253,7 @@ engine_refresh(struct engine_lcore *lcore)
 	engine_lost_reset(lcore);
 	lcore->refreshed_at = rte_get_tsc_cycles();
 	engine.ops->setup(setup);
+	lcore->hot.beat = setup->beat != NULL ? setup->beat : &lcore->own_beat;
 	lcore->fast_mask = 1 | setup->direct_mask | setup->page_mask;
 	columns = lcore->fast_mask | setup->syscall_mask;
 	lcore->width = RTE_MAX(lcore->width, 32u - __builtin_clz(columns));

@@ -12,9 +12,12 @@
 
 /*
  * With no switch, only a hypervisor can have taken the CPU. The little that it takes all the time
- * adds up between two questions to the kernel, so believe that only of a piece so many stalls long.
+ * adds up between two questions to the kernel, so believe that only of a piece so many pauses long.
  */
-#define STOLEN_STALLS 10
+#define STOLEN_PAUSES 10
+
+/* Less time off the CPU than this part of a pause is only the two clocks disagreeing. */
+#define SWITCHES_IN_PAUSE 32
 
 static uint64_t
 count_sleeps(void)
@@ -45,7 +48,7 @@ ask_kernel(struct engine_lcore *lcore)
 void
 engine_lost_reset(struct engine_lcore *lcore)
 {
-	if (ask_kernel(lcore) >= engine.look_ticks / 8)
+	if (ask_kernel(lcore) >= engine.pause_ticks / SWITCHES_IN_PAUSE)
 		lcore->sleeps = count_sleeps();
 	lcore->off_cpu_owed = 0;
 }
@@ -56,11 +59,11 @@ engine_lost_find(struct engine_lcore *lcore, struct engine_piece *piece)
 	uint64_t found;
 
 	if (lcore->is_scratch || (lcore->setup.watched && !piece->switched &&
-				  piece->ticks < STOLEN_STALLS * engine.stall_ticks))
+				  piece->ticks < STOLEN_PAUSES * engine.pause_ticks))
 		return;
 	/* What is found may be of the next piece too, which has ended already. */
 	found = ask_kernel(lcore);
-	if (found >= engine.look_ticks / 8) {
+	if (found >= engine.pause_ticks / SWITCHES_IN_PAUSE) {
 		uint64_t sleeps = count_sleeps();
 
 		lcore->has_slept = sleeps != lcore->sleeps;
@@ -82,6 +85,7 @@ engine_slow_call(struct engine_lcore *lcore, struct engine_use *use, struct pmu_
 	if (lcore->is_scratch)
 		return;
 	if (ticks >= engine.stall_ticks) {
+		engine.ops->stall(use->detail->queue->region, call);
 		use->detail->tally.stalls += !call->slept;
 		lcore->stalled_at = call->end;
 		engine_raise(&lcore->longest, ticks);

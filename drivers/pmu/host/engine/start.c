@@ -51,11 +51,12 @@ engine_start(bool sees_calls)
 	engine.refresh = engine_refresh;
 	engine.lap = lap;
 	engine.ticks_per_ns = (double)rte_get_tsc_hz() / PMU_NS_PER_S;
-	engine.stall_ticks = (uint64_t)(engine.ticks_per_ns * 1e3 * PMU_STALL_US);
-	engine.switch_ticks = (uint64_t)(engine.ticks_per_ns * SWITCH_NS);
-	engine.look_ticks = engine.stall_ticks / 4;
-	engine.outlier_ticks = (uint64_t)(engine.ticks_per_ns * OUTLIER_NS);
 	engine.ops = host_pmu.feed_ops_get(PMU_FEED_VERSION);
+	engine.stall_ticks = engine.ops->stall_ticks();
+	engine.pause_ticks = (uint64_t)(engine.ticks_per_ns * PMU_STALL_DEFAULT_NS);
+	engine.switch_ticks = (uint64_t)(engine.ticks_per_ns * SWITCH_NS);
+	engine.look_ticks = RTE_MIN(engine.stall_ticks, engine.pause_ticks) / 4;
+	engine.outlier_ticks = (uint64_t)(engine.ticks_per_ns * OUTLIER_NS);
 	rte_lcore_callback_register("pmu.engine", NULL, engine_lcore_leaves, NULL);
 	if (sees_calls)
 		prepare_workers();

@@ -258,7 +258,8 @@ extern struct engine_common {
 	bool is_exact;
 	double ticks_per_ns;
 	uint64_t switch_ticks; /* To lose the CPU and get it back takes longer. */
-	uint64_t look_ticks; /* A quarter of a stall. */
+	uint64_t look_ticks; /* A quarter of a stall, or of a pause if that is less. */
+	uint64_t pause_ticks; /* The default stall, for what must not go with the setting. */
 	uint64_t stall_ticks;
 	uint64_t outlier_ticks; /* A piece that is on the CPU for longer is no packet's cost. */
 	RTE_ATOMIC(unsigned int) nb_queues; /* With those past the limit. */

@@ -14,8 +14,8 @@
 
 #include "state.h"
 
-/* How often the settings and the thread's time are asked for, in stalls' lengths. */
-#define REFRESH_STALLS 100
+/* How often the settings and the thread's time are asked for, in pauses. */
+#define REFRESH_PAUSES 100
 
 static uint64_t
 time_of(const struct pmu_feed_reading *reading)
@@ -116,7 +116,7 @@ restart_at_entry(struct engine_lcore *lcore, struct pmu_feed_reading *entry)
 static void
 refresh_if_due(struct engine_lcore *lcore, const struct pmu_feed_reading *now)
 {
-	if (unlikely(time_of(now) - lcore->refreshed_at >= REFRESH_STALLS * engine.stall_ticks) &&
+	if (unlikely(time_of(now) - lcore->refreshed_at >= REFRESH_PAUSES * engine.pause_ticks) &&
 	    !lcore->is_scratch)
 		engine.refresh(lcore);
 }
@@ -270,7 +270,7 @@ note_depth(struct engine_use *use, const struct engine_door *door, void *key, ui
 	int waiting;
 
 	if (door->depth == NULL || (detail->depth_read_at > use->lcore->stalled_at &&
-				    now - detail->depth_read_at < 10 * engine.stall_ticks))
+				    now - detail->depth_read_at < 10 * engine.pause_ticks))
 		return;
 	detail->depth_read_at = now;
 	waiting = door->depth(door, key);

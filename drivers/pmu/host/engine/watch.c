@@ -196,6 +196,10 @@ watch_lcore(struct engine_lcore *lcore)
 		silence.state = PMU_STATE_HUNG;
 		silence.hang = (struct pmu_hang){ .since = start, .ticks = now - start };
 	}
+	engine.ops->set_polling(lcore->id, silence.state == PMU_STATE_HUNG ||
+						   (silence.state == PMU_STATE_RUNNING &&
+						    step_of(lcore) != ENGINE_BROKEN &&
+						    step_of(lcore) != ENGINE_ASIDE));
 	if (silence.state == PMU_STATE_HUNG)
 		silence.hang.region = latest_region(lcore);
 	pthread_mutex_lock(&lock);
