@@ -37,7 +37,7 @@ LAYERS = [
     ["app/pmu/symbols"],
     ["app/pmu/observe", "app/pmu/verify"],
     ["app/pmu/model"],
-    ["app/pmu/read"],
+    ["app/pmu/read", "app/pmu/telemetry"],
     ["app/pmu/findings"],
     ["app/pmu/report"],
     [f"app/pmu/{name}" for name in ("diff", "events", "export", "record", "top")],

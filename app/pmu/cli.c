@@ -130,6 +130,17 @@ cli_integer(const char *option, const char *value, uint64_t max)
 	return number;
 }
 
+int
+cli_pid(const char *value)
+{
+	char *end;
+	long pid = strtol(value, &end, 10);
+
+	if (pid <= 0 || pid > INT32_MAX || end[strspn(end, " \t\r\n")] != '\0')
+		cli_usage("-p takes the id of one process, not \"%s\".", value);
+	return (int)pid;
+}
+
 void
 cli_append(char **list, const char *value)
 {

@@ -47,6 +47,9 @@ int cli_is_json(const char *value);
 
 uint64_t cli_integer(const char *option, const char *value, uint64_t max);
 
+/* The value of -p. */
+int cli_pid(const char *value);
+
 /* Add the value of a repeated option to a list with commas, which starts as NULL. */
 void cli_append(char **list, const char *value);
 

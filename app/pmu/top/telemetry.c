@@ -13,8 +13,8 @@
 struct telemetry {
 	struct input input;
 	struct client client;
-	const struct filter *filter;
-	bool detail;
+	struct telemetry_wish wish;
+	char prefix[NAME_MAX + 1]; /* Of the application that was found, for finding the next. */
 	struct totals *totals; /* Of the last look, unless that failed. */
 	json_t *summary;
 };
@@ -120,22 +120,16 @@ add_lcore(const struct look *look, const struct total_lcore *now)
 }
 
 static void
-add_port(const struct look *look, const struct total_port *now)
+add_port(const struct look *look, const struct stock_port *now)
 {
 	struct port wanted = { look->process, now->id,
 			       .name = now->name[0] != '\0' ? now->name : NULL };
 	struct drops drops = { ports_add(look->run, &wanted) };
-	const struct total_port *before = &(const struct total_port){ 0 };
+	struct stock_port gained =
+		stock_port_since(now, look->before != NULL ? &look->before->stock : NULL);
 
-	for (size_t i = 0; look->before != NULL && i < look->before->ports.count; i++)
-		if (look->before->ports.at[i]->id == now->id &&
-		    strcmp(look->before->ports.at[i]->name, now->name) == 0)
-			before = look->before->ports.at[i];
-	/* Counts that went back have been cleared. */
 	for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++) {
-		drops.counts[kind] =
-			now->counts[kind] -
-			(now->counts[kind] >= before->counts[kind] ? before->counts[kind] : 0);
+		drops.counts[kind] = gained.counts[kind];
 		drops.port->looked_at[kind] = true;
 	}
 	drops_add(look->run, &(struct drops *){ &drops }, 1, NULL);
@@ -180,10 +174,10 @@ warn_of_mistakes(const struct look *look)
 static json_t *
 summarise(const struct telemetry *telemetry, const struct totals *now)
 {
-	struct look look = { run_create(telemetry->filter), .now = now,
+	struct look look = { run_create(telemetry->wish.filter), .now = now,
 			     .before = telemetry->totals };
 	struct header header = {
-		.program = telemetry->client.prefix,
+		.program = telemetry->client.application.prefix,
 		.model = now->model,
 		.pid = now->pid,
 		.tsc_hz = now->tsc_hz,
@@ -191,7 +185,7 @@ summarise(const struct telemetry *telemetry, const struct totals *now)
 	};
 	json_t *summary;
 
-	look.process = run_process(look.run, telemetry->client.prefix, &header);
+	look.process = run_process(look.run, telemetry->client.application.prefix, &header);
 	look.process->end = look.run->end = now->time;
 	for (const struct event *event = now->events; event < now->events + PMU_COLUMNS; event++)
 		if (event->name != NULL)
@@ -203,23 +197,54 @@ summarise(const struct telemetry *telemetry, const struct totals *now)
 		for (size_t i = 0; i < now->regions.at[r]->rows.count; i++)
 			add_row(&look, now->regions.at[r], now->regions.at[r]->rows.at[i]);
 	add_times(&look);
-	for (size_t i = 0; i < now->ports.count; i++)
-		add_port(&look, now->ports.at[i]);
+	for (size_t i = 0; i < now->stock.all.count; i++)
+		add_port(&look, now->stock.all.at[i]);
 	warn_of_mistakes(&look);
-	summary = summary_create(look.run, telemetry->detail);
+	summary = summary_create(look.run, telemetry->wish.detail);
 	run_free(look.run);
 	return summary;
+}
+
+/* One that has gone may have a successor with its prefix. */
+static struct totals *
+ask(struct telemetry *telemetry)
+{
+	const struct telemetry_wish *wish = &telemetry->wish;
+	struct client *client = &telemetry->client;
+	bool is_first = telemetry->summary == NULL;
+	struct totals *totals = NULL;
+	char *problem = NULL;
+
+	if (client->fd < 0)
+		problem = application_choose(wish->pid, is_first ? wish->prefix : telemetry->prefix,
+					     &client->application);
+	client->timed_out = false;
+	if (problem == NULL && (totals = totals_ask(client)) == NULL)
+		problem = cli_format("%s", client->error);
+	if (totals != NULL && !totals->has_library) {
+		totals_free(totals);
+		totals = NULL;
+		client_close(client);
+		problem = cli_format("the application does not use dpdk-pmu's library. Start it "
+				     "with \"dpdk-pmu record\", or load the ethdev plugin.");
+	}
+	if (is_first && client->timed_out && wish->pid == 0 && wish->prefix == NULL)
+		application_hint(&problem);
+	if (is_first && problem != NULL)
+		cli_fail("%s", problem);
+	if (is_first)
+		memcpy(telemetry->prefix, client->application.prefix, sizeof(telemetry->prefix));
+	free(problem);
+	return totals;
 }
 
 static json_t *
 look(struct input *input)
 {
 	struct telemetry *telemetry = container_of(input, struct telemetry, input);
-	struct totals *totals = totals_ask(&telemetry->client);
+	struct totals *totals = ask(telemetry);
 	json_t *view = view_create();
 
-	if (totals == NULL && telemetry->summary == NULL)
-		cli_fail("%s", telemetry->client.error);
 	if (totals != NULL) {
 		json_decref(telemetry->summary);
 		telemetry->summary = summarise(telemetry, totals);
@@ -248,13 +273,12 @@ close_input(struct input *input)
 }
 
 struct input *
-telemetry_input(const char *prefix, const struct filter *filter, bool detail)
+telemetry_input(const struct telemetry_wish *wish)
 {
 	struct telemetry *telemetry = cli_need(malloc(sizeof(*telemetry)));
 
 	*telemetry = (struct telemetry){ .input = { .look = look, .close = close_input },
-					 .client = { .prefix = prefix, .fd = -1 },
-					 .filter = filter,
-					 .detail = detail };
+					 .client = CLIENT_INIT,
+					 .wish = *wish };
 	return &telemetry->input;
 }

@@ -23,6 +23,7 @@ enum format {
 
 struct request {
 	const char *prefix, *run;
+	pid_t pid;
 	enum format format;
 	int64_t interval_ns; /* 0 if it was not given. */
 	bool once;
@@ -86,7 +87,8 @@ static void
 parse(int argc, char **argv, struct request *request)
 {
 	static const struct option options[] = {
-		{ "file-prefix", required_argument, NULL, 'p' },
+		{ "file-prefix", required_argument, NULL, 'P' },
+		{ "pid", required_argument, NULL, 'p' },
 		{ "interval", required_argument, NULL, 'i' },
 		{ "format", required_argument, NULL, 'f' },
 		{ "once", no_argument, NULL, '1' },
@@ -97,9 +99,11 @@ parse(int argc, char **argv, struct request *request)
 	static const char *const formats[] = { "text", "json", "prometheus", NULL };
 	int option;
 
-	while ((option = cli_option(argc, argv, "", options)) != -1) {
-		if (option == 'p')
+	while ((option = cli_option(argc, argv, "p:", options)) != -1) {
+		if (option == 'P')
 			request->prefix = optarg;
+		else if (option == 'p')
+			request->pid = cli_pid(optarg);
 		else if (option == 'f')
 			request->format = cli_choice("--format", optarg, formats);
 		else if (option == '1')
@@ -110,8 +114,8 @@ parse(int argc, char **argv, struct request *request)
 			  request->interval_ns > INTERVAL_MOST_NS))
 			cli_usage("--interval takes a time from 10ms to 1h, not \"%s\".", optarg);
 	}
-	if (argc - optind > (request->prefix == NULL))
-		cli_usage("top takes one RUN, or --file-prefix.");
+	if (argc - optind + (request->prefix != NULL) + (request->pid != 0) > 1)
+		cli_usage("top takes one RUN, or --file-prefix, or -p.");
 	request->run = argv[optind];
 }
 
@@ -126,8 +130,8 @@ top(int argc, char **argv)
 	detail = request.format == FORMAT_PROMETHEUS;
 	input = request.run != NULL ?
 			follow_input(request.run, &request.filter, detail) :
-			telemetry_input(request.prefix != NULL ? request.prefix : "rte",
-					&request.filter, detail);
+			telemetry_input(&(struct telemetry_wish){ request.pid, request.prefix,
+								  &request.filter, detail });
 	if (request.format == FORMAT_TEXT && !request.once && isatty(STDIN_FILENO) &&
 	    isatty(STDOUT_FILENO))
 		top_screen(input, request.interval_ns > 0 ? request.interval_ns : NS_PER_SECOND);
@@ -140,11 +144,13 @@ top(int argc, char **argv)
 const struct command top_command = {
 	.name = "top",
 	.summary = "watch a running application's lcores and regions",
-	.help = "Usage: dpdk-pmu top [OPTIONS] [--file-prefix PREFIX | RUN]\n\n"
+	.help = "Usage: dpdk-pmu top [OPTIONS] [-p PID | --file-prefix PREFIX | RUN]\n\n"
 		"Show packet rate, drops, busy share, cost per packet, p99 and metrics, live.\n"
 		"They come from the application's telemetry, or from the recordings being\n"
 		"written in the folder RUN, which is the way to see a secondary process.\n\n"
-		"  --file-prefix P   the application's, as given to EAL (default rte)\n"
+		"  -p, --pid PID     the application, of any prefix, user or container\n"
+		"  --file-prefix P   the application's, as given to EAL (default: rte, or else\n"
+		"                    the machine's one DPDK process)\n"
 		"  --interval TIME   between updates (default 1s), at least a recording's own\n"
 		"  --format FORMAT   text (the default), json, or prometheus for totals, once\n"
 		"  --once            print one interval and exit\n" FILTER_PLACE_HELP,

@@ -28,8 +28,15 @@ struct input {
 	bool paced; /* The application sets the intervals, so an early look costs nothing. */
 };
 
+struct telemetry_wish {
+	pid_t pid; /* These two are as for application_choose(). */
+	const char *prefix;
+	const struct filter *filter;
+	bool detail;
+};
+
 /* telemetry.c and follow.c. With detail, figures have their histograms. */
-struct input *telemetry_input(const char *prefix, const struct filter *filter, bool detail);
+struct input *telemetry_input(const struct telemetry_wish *wish);
 struct input *follow_input(const char *path, const struct filter *filter, bool detail);
 
 /* view.c */

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "stats/row_json.h"
-#include "text.h"
 #include "top/totals.h"
 
 /* An object that came as text in pieces, or NULL. */
@@ -162,32 +161,6 @@ ask_events(struct client *client, struct totals *totals)
 }
 
 static void
-ask_ports(struct client *client, struct totals *totals)
-{
-	json_t *list = client_ask(client, "/ethdev/list"), *id;
-	size_t i;
-
-	json_array_foreach(list, i, id) {
-		json_t *stats = client_ask(client, "/ethdev/stats,%lld", json_integer_value(id));
-		struct total_port *port;
-		json_t *info;
-
-		if (stats == NULL)
-			continue;
-		port = LIST_NEW(totals->ports);
-		port->id = json_integer_value(id);
-		for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++)
-			port->counts[kind] = answer_count(stats, drop_kinds[kind]);
-		json_decref(stats);
-		info = client_ask(client, "/ethdev/info,%u", port->id);
-		snprintf(port->name, sizeof(port->name), "%s", get_text(info, "name"));
-		text_mend(port->name);
-		json_decref(info);
-	}
-	json_decref(list);
-}
-
-static void
 ask_info(struct client *client, struct totals *totals)
 {
 	json_t *info = client_ask(client, "/pmu/info"), *id;
@@ -195,13 +168,10 @@ ask_info(struct client *client, struct totals *totals)
 	size_t i;
 
 	totals->tsc_hz = get_number(info, "tsc_hz");
-	if (client->fd >= 0 && !(totals->tsc_hz > 0))
-		client_fail(client,
-			    "the application does not use dpdk-pmu's library. Start it with "
-			    "\"dpdk-pmu record\", or load the ethdev plugin.");
-	else if (get_number(info, "version") > PMU_TELEMETRY_VERSION)
+	totals->has_library = totals->tsc_hz > 0;
+	if (get_number(info, "version") > PMU_TELEMETRY_VERSION)
 		client_fail(client, "the application's library needs a newer dpdk-pmu.");
-	totals->pid = (int64_t)answer_count(info, "pid");
+	totals->pid = client->pid;
 	totals->model = cli_format("%s", get_text(info, "model"));
 	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
 		totals->mistakes[kind] = answer_count(mistakes, pmu_mistake_kinds[kind].key);
@@ -227,8 +197,8 @@ totals_ask(struct client *client)
 	for (size_t i = 0; i < totals->lcores.count; i++)
 		ask_lcore(client, totals->lcores.at[i]);
 	totals->ended = clock_ns(CLOCK_MONOTONIC);
-	ask_ports(client, totals);
-	if (client->fd >= 0)
+	stock_ports_ask(client, &totals->stock, NULL, NULL);
+	if (!client->failed)
 		return totals;
 	totals_free(totals);
 	return NULL;
@@ -254,7 +224,7 @@ totals_free(struct totals *totals)
 	}
 	TABLE_CLEAR(totals->regions);
 	LIST_CLEAR(totals->lcores);
-	LIST_CLEAR(totals->ports);
+	LIST_CLEAR(totals->stock.all);
 	free(totals->model);
 	free(totals);
 }

@@ -8,19 +8,13 @@
 /* Everything that an application's library and ports have counted so far, from its telemetry. */
 
 #include "model/ports.h"
-#include "top/client.h"
+#include "telemetry/stock.h"
 
 struct total_row {
 	unsigned int lcore;
 	uint64_t elapsed;
 	bool stale;
 	struct pmu_row stats;
-};
-
-struct total_port {
-	unsigned int id;
-	char name[64]; /* Of its device, or empty. */
-	uint64_t counts[DROP_BASIC_KINDS];
 };
 
 struct total_lcore {
@@ -39,13 +33,14 @@ struct totals {
 	int64_t began, ended; /* The asking, by the monotonic clock. */
 	int64_t time; /* By the wall clock. */
 	int64_t pid;
+	bool has_library; /* Or else it has only ports. */
 	double tsc_hz;
 	char *model;
 	uint64_t mistakes[PMU_MISTAKES], foreign_calls;
 	LIST(struct total_lcore) lcores;
 	struct event events[PMU_COLUMNS]; /* By column. Time's, and unused ones, have no name. */
 	TABLE(struct total_region) regions;
-	LIST(struct total_port) ports;
+	struct stock_ports stock;
 };
 
 /* totals.c: connects first if need be. NULL on failure, with the cause in client->error. */
@@ -58,12 +53,5 @@ const struct total_region *totals_region(const struct totals *totals, unsigned i
 /* old_row.c: fill a row for its lcore from a library that has no /pmu/row, as 1.0's has not. */
 void old_row_ask(struct client *client, const struct totals *totals, unsigned int region,
 		 struct total_row *row);
-
-/* A count in an answer. */
-static inline uint64_t
-answer_count(const json_t *answer, const char *key)
-{
-	return RTE_MAX(get_integer(answer, key), 0);
-}
 
 #endif /* TOTALS_H */
