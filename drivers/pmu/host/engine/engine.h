@@ -47,6 +47,7 @@ struct engine_queue {
 	unsigned int index;
 	int region;
 	bool is_input;
+	bool is_shared; /* Any number of lcores may use it at once, as they may a ring. */
 	RTE_ATOMIC(bool) is_running;
 	RTE_ATOMIC(const struct engine_lcore *) poller; /* The latest to time a poll of it. */
 };
@@ -117,6 +118,20 @@ bool engine_queue_init(struct engine_queue *queue, const char *name, bool is_inp
 
 /* Either way its key is forgotten, and its door is asked again at the next call. */
 void engine_queue_set_running(struct engine_queue *queue, bool is_running);
+
+/* The calling lcore's calls of a queue no longer go to the engine, until one does again. */
+void engine_queue_leave(const struct engine_queue *queue);
+
+/* What the engine has seen of an lcore, for a source whose calls are not all a queue's. */
+struct engine_sight {
+	unsigned int lcore; /* RTE_MAX_LCORE for a thread that is not measured. */
+	unsigned int nb_inputs;
+	bool has_device[2]; /* It has used a queue that is not shared: an output, and an input. */
+	bool is_inside; /* A timed call to a driver. */
+};
+
+/* The calling thread's. It lasts until its next call. */
+const struct engine_sight *engine_sight(void);
 
 /* What the calling thread does next is no packet's cost, and no stall. */
 void engine_break(void);

@@ -106,6 +106,7 @@ engine_use_create(struct engine_lcore *lcore, struct engine_queue *queue)
 	use->detail->older = rte_atomic_load_explicit(&lcore->newest, rte_memory_order_relaxed);
 	use->detail->depth = -1;
 	lcore->nb_inputs += queue->is_input;
+	lcore->sight.has_device[queue->is_input] |= !queue->is_shared;
 	/* Release: both pair with ENGINE_LOAD(). */
 	rte_atomic_store_explicit(&lcore->newest, use, rte_memory_order_release);
 	rte_atomic_store_explicit(&lcore->uses[queue->index], use, rte_memory_order_release);

@@ -93,6 +93,7 @@ engine_use_find(const struct engine_door *door, void *key)
 		return NULL;
 	}
 	use->detail->door = door;
+	use->detail->is_left = false;
 	rte_atomic_store_explicit(&use->key, key, rte_memory_order_relaxed);
 	return *engine_recent(lcore, door, key) = use;
 }
@@ -102,6 +103,35 @@ engine_prepare(void)
 {
 	if (engine_lcore_self() == NULL && rte_lcore_id() < RTE_MAX_LCORE)
 		adopt();
+}
+
+const struct engine_sight *
+engine_sight(void)
+{
+	static const struct engine_sight none = { .lcore = RTE_MAX_LCORE };
+	struct engine_lcore *lcore;
+
+	if (unlikely(engine_self == &engine_no_lcore))
+		engine_prepare();
+	if (unlikely(engine_self == &engine_no_lcore))
+		return &none;
+	lcore = container_of(engine_self, struct engine_lcore, hot);
+	lcore->sight.lcore = lcore->id;
+	lcore->sight.nb_inputs = lcore->nb_inputs;
+	lcore->sight.is_inside = lcore->is_inside;
+	return &lcore->sight;
+}
+
+void
+engine_queue_leave(const struct engine_queue *queue)
+{
+	struct engine_use *use = rte_atomic_load_explicit(&engine_lcore_self()->uses[queue->index],
+							  rte_memory_order_relaxed);
+
+	if (use == NULL)
+		return;
+	use->detail->is_left = true;
+	engine_use_forget_key(use);
 }
 
 void

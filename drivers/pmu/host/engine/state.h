@@ -89,6 +89,7 @@ struct engine_detail {
 
 	unsigned int held; /* Received while timing, and not yet sent. */
 	bool is_full; /* It is an output that did not take all of its latest call. */
+	bool is_left; /* See engine_queue_leave(). */
 	bool is_holder; /* It is in its lcore's stack of them. */
 	struct engine_use *next_holder;
 
@@ -172,6 +173,7 @@ struct engine_lcore {
 	RTE_ATOMIC(struct engine_use *) * uses; /* By queue. */
 	RTE_ATOMIC(struct engine_use *) newest;
 	unsigned int nb_inputs;
+	struct engine_sight sight;
 
 	/* pace.c */
 	bool is_timing;

@@ -345,8 +345,9 @@ engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *
 	call = piece_between(lcore, &entry, &end, ENGINE_IN_POLL);
 	lcore->hot.polled = use;
 	note_call(lcore, use, time_of(&entry));
-	if (rte_atomic_load_explicit(&use->detail->queue->poller, rte_memory_order_relaxed) !=
-	    lcore)
+	if (!use->detail->queue->is_shared &&
+	    rte_atomic_load_explicit(&use->detail->queue->poller, rte_memory_order_relaxed) !=
+		    lcore)
 		rte_atomic_store_explicit(&use->detail->queue->poller, lcore,
 					  rte_memory_order_relaxed);
 	if (count > 0) {

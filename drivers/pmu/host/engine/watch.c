@@ -35,15 +35,16 @@ ms_ticks(unsigned int ms)
 	return (uint64_t)(engine.ticks_per_ns * 1e6 * ms);
 }
 
-static bool
+static ENGINE_PEEKS bool
 has_input(struct engine_lcore *lcore)
 {
 	ENGINE_FOREACH_USE(use, lcore) {
 		const struct engine_queue *queue = use->detail->queue;
 
-		if (queue->is_input &&
+		if (queue->is_input && !use->detail->is_left &&
 		    rte_atomic_load_explicit(&queue->is_running, rte_memory_order_relaxed) &&
-		    rte_atomic_load_explicit(&queue->poller, rte_memory_order_relaxed) == lcore)
+		    (queue->is_shared ||
+		     rte_atomic_load_explicit(&queue->poller, rte_memory_order_relaxed) == lcore))
 			return true;
 	}
 	return false;
