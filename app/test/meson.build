@@ -64,6 +64,12 @@ executable('dpdk-test-host-mock', 'host_steps.c',
             dependencies: [dpdk_dep, threads_dep]),
         dependencies: [dpdk_dep, threads_dep])
 
+# Driven by cli/test_rings.py and guest/pipeline.sh: with the header that shows ring calls, and without.
+foreach name, folders : {'dpdk-test-stages': [ring_header_inc], 'dpdk-test-stages-plain': []}
+    executable(name, 'ring_stages.c', include_directories: [folders, pmu_inc],
+            dependencies: dpdk_dep)
+endforeach
+
 subdir('unit')
 subdir('fuzz')
 subdir('scripted')

@@ -159,6 +159,19 @@ tell_of_hang(struct run *run, const struct lcore *lcore)
 		run_list_slow(run, hang);
 }
 
+static const char *
+how_to_see(const struct lcore *lcore)
+{
+	if (lcore->process->sees_ring_calls)
+		return "If the work comes from a ring that was taken for a mailbox, name the "
+		       "pipeline's rings in RTE_PMU_RINGS. For any other, put "
+		       "rte_pmu_region_begin() "
+		       "and rte_pmu_region_end() round it.";
+	return "If the work comes from an rte_ring, compile the program with $(pkg-config --cflags "
+	       "libdpdk-pmu-ring) before DPDK's own flags. For any other, put "
+	       "rte_pmu_region_begin() and rte_pmu_region_end() round it.";
+}
+
 static json_t *
 timeline_json(const struct lcore *lcore, unsigned int nb_windows, bool has_busy)
 {
@@ -221,12 +234,16 @@ lcore_summarise(struct run *run, struct lcore *lcore, unsigned int nb_windows, b
 			timeline_json(lcore, measured || lcore->longest != NULL ? nb_windows : 0,
 				      !unseen));
 	if (unseen)
-		RUN_WARN(
-			run, "input-unseen",
-			"The busy share of {lcores} is not known: {its|their} packets come from no "
-			"port that {it polls|they poll}, so waiting for them cannot be told from "
-			"working on them. Only the time in transmit is counted.",
-			.lcore = &lcore->id);
+		RUN_WARN(run, "input-unseen",
+			 "The busy share of {lcores} is not known: where {its|their} packets come "
+			 "from is not seen, so waiting for them cannot be told from working on "
+			 "them. Only the time in transmit is counted. {detail}",
+			 how_to_see(lcore), .lcore = &lcore->id);
+	if (lcore->launched && !followed && !measured && run->filter.regions == NULL)
+		RUN_WARN(run, "lcore-unseen",
+			 "{Lcores} ran, but {is|are} not measured: {it uses|they use} no port or "
+			 "other queue that is seen. {detail}",
+			 how_to_see(lcore), .lcore = &lcore->id);
 	if (lcore->unwatched)
 		RUN_WARN(run, "preemptions-unseen",
 			 "Preemptions could not be seen, because the kernel allows this user no "

@@ -125,6 +125,7 @@ struct lcore {
 	enum pmu_lcore_state state;
 	struct pmu_lcore_sums sums;
 	struct call *hang; /* Or NULL. */
+	bool launched; /* It was given a function that went on running. */
 	bool polled; /* It has made an empty poll. */
 	uint64_t sent; /* Packets that its Tx queues took. Telemetry does not tell. */
 	TABLE(struct row) rows;
@@ -159,6 +160,7 @@ struct process {
 		char *path;
 		int64_t start;
 	} recordings[PROCESS_MAX_RECORDINGS];
+	bool sees_ring_calls; /* It was built with the header that passes them to the plugin. */
 	bool ended; /* A recording has its last line. */
 	int64_t start, end;
 	TABLE(struct module) modules;

@@ -222,7 +222,8 @@ queue_json(struct run *run, const struct queue *queue)
 	char name[48];
 
 	snprintf(name, sizeof(name), "port%u.%s%u", queue->id, direction, queue->number);
-	if (!queue->is_tx && queue->size > 0 &&
+	/* A full ring holds its producer back, which the pipeline tells of. */
+	if (!queue->is_tx && queue->size > 0 && strcmp(queue->source, "ring") != 0 &&
 	    (double)queue->depth >= NEARLY_FULL * (double)queue->size)
 		RUN_WARN(run, "rx-queue-nearly-full",
 			 "{names} {was|were} three quarters full or more. A little more load or a "

@@ -11,6 +11,8 @@
 #include "model/doubts.h"
 #include "model/lcores.h"
 #include "model/mempools.h"
+#include "model/pipeline.h"
+#include "model/rings.h"
 #include "model/sources.h"
 #include "model/summary.h"
 #include "model/symbols.h"
@@ -253,6 +255,8 @@ summary_create(struct run *run, bool detail)
 	ports_summarise(run, summary.out);
 	drops_summarise(run, summary.out);
 	mempools_summarise(run, summary.out);
+	rings_summarise(run, summary.out);
+	pipeline_summarise(run, summary.out);
 	sources_summarise(run, summary.out);
 	doubt_events(run);
 	warn_if_empty(&summary);

@@ -2,13 +2,12 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* The ethdev plugin's source: each port's drops, each lcore's use of each queue, and mempools. */
+/* The ethdev plugin's source: each port's drops, and each lcore's use of each queue. */
 
 #include <assert.h>
 #include <string.h>
 
 #include "model/drops.h"
-#include "model/mempools.h"
 #include "read/sources.h"
 
 static_assert(DROP_CALLS == INTERVAL_SLOW, "Drops come with their interval's slowest calls.");
@@ -113,18 +112,6 @@ take_queue(struct interval *interval, const json_t *from)
 	drops_of(interval, queue.port)->refused += queue.refused;
 }
 
-static void
-take_mempool(struct line_reader *reader, const json_t *from)
-{
-	struct mempool pool = { .process = reader->process,
-				.name = line_text(reader, from, "name"),
-				.size = line_number(reader, from, "size"),
-				.least_free = line_number(reader, from, "least_free") };
-
-	if (!reader->bad)
-		mempools_add(reader->run, &pool);
-}
-
 void
 ethdev_take(struct line_reader *reader, const json_t *data)
 {
@@ -136,8 +123,8 @@ ethdev_take(struct line_reader *reader, const json_t *data)
 		take_port(&interval, item);
 	json_array_foreach(json_object_get(data, "queues"), i, item)
 		take_queue(&interval, item);
-	json_array_foreach(json_object_get(data, "mempools"), i, item)
-		take_mempool(reader, item);
+	/* Earlier releases kept them here. */
+	mempools_take(reader, data);
 	/* This is the interval's last source with queues, so the others' traffic is in. */
 	drops_add(reader->run, interval.ports.at, interval.ports.count,
 		  reader->traffic.process != NULL && !reader->bad ? &reader->traffic : NULL);

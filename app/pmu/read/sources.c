@@ -16,6 +16,7 @@ static const struct source_reader {
 	void (*take)(struct line_reader *reader, const json_t *data);
 	bool is_edge;
 } readers[] = {
+	{ "ring", ring_take },
 	{ "vhost", .is_edge = true },
 };
 

@@ -15,6 +15,8 @@ void source_take(struct line_reader *reader, const char *name, json_t *data);
 
 /* These are called only for intervals that the filter lets through. */
 void ethdev_take(struct line_reader *reader, const json_t *data);
+void ring_take(struct line_reader *reader, const json_t *data);
+void mempools_take(struct line_reader *reader, const json_t *data);
 
 /* A source's "queues". Those at an edge are where packets enter or leave the process. */
 void queues_take(struct line_reader *reader, const char *source, const json_t *list, bool is_edge);

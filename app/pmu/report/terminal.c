@@ -336,6 +336,7 @@ report_text(const json_t *summary)
 	put_heading(summary);
 	put_regions(summary);
 	put_lcores(summary);
+	terminal_pipeline(summary);
 	terminal_queues(summary);
 	put_counters(summary);
 	put_sources(summary);

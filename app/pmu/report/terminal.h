@@ -28,6 +28,9 @@ void terminal_call(unsigned int indent, const json_t *call);
 /* A new string: an event's name, its unit, and whether it is an estimate. */
 char *terminal_label(const char *name, const json_t *figure);
 
+/* terminal_pipeline.c */
+void terminal_pipeline(const json_t *summary);
+
 /* terminal_ports.c */
 void terminal_queues(const json_t *summary);
 void terminal_drops(const json_t *summary);

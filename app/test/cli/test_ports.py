@@ -54,11 +54,11 @@ def test_a_reused_port_id_is_a_new_device_with_its_own_drops(pmu, build, tmp_pat
 
 def test_a_mempool_has_the_least_that_was_free_in_each_interval(pmu, build, tmp_path):
     run = record(pmu, tmp_path, build / HOST, "eal start hoard nap nap cleanup", "--interval=100ms")
-    pools = run.source("ethdev", "mempools")
+    pools = run.source("ring", "mempools")
     assert {(pool["name"], pool["size"]) for pool in pools} == {("pool", 1023)}
     assert (min(pool["least_free"] for pool in pools), pools[-1]["least_free"]) == (23, 1023)
 
 
 def test_a_shortage_between_two_intervals_is_seen(pmu, build, tmp_path):
     run = record(pmu, tmp_path, build / HOST, "eal start hoard cleanup", "--interval=600")
-    assert run.source("ethdev", "mempools") == [{"name": "pool", "size": 1023, "least_free": 23}]
+    assert run.source("ring", "mempools") == [{"name": "pool", "size": 1023, "least_free": 23}]

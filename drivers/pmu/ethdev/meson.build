@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
-plugin_sources += files('bursts.c', 'drops.c', 'mempools.c', 'ports.c')
+plugin_sources += files('bursts.c', 'drops.c', 'ports.c')
 plugin_calls += meson.current_source_dir() / 'calls.h'
 plugin_dpdk_libs += 'ethdev'
 

@@ -17,14 +17,12 @@
 #include "compat/eal.h"
 #include "drops.h"
 #include "gate.h"
-#include "mempools.h"
 #include "queue.h"
 
 /* How often to look at the ports. Eagerly for a while after a change, if their calls are unseen. */
 #define EAGER_MS 1
 #define EAGER_POLLS 3000
 #define PATIENT_MS 50
-#define MEMPOOLS_NS (PMU_NS_PER_S / 25)
 
 /* How long the plugin waits at a gate for what it could do later, and for what it must do now. */
 #define SHORT_WAIT_NS (PMU_NS_PER_S / 100)
@@ -414,29 +412,9 @@ start(bool sees_calls)
 	return true;
 }
 
-/* Holding a port that is running keeps EAL's memory in place. */
-static void
-look_at_mempools(void)
-{
-	bool done = rte_eal_process_type() != RTE_PROC_PRIMARY;
-
-	FOREACH_PORT(port)
-	{
-		if (done || !is_running(port) || !hold(port, false, 0))
-			continue;
-		done = looks_running(port);
-		if (done)
-			ethdev_mempools_look();
-		let_go(port);
-	}
-}
-
 static unsigned int
 poll_ports(void)
 {
-	static uint64_t mempools_due;
-	uint64_t now = pmu_now_ns(CLOCK_MONOTONIC);
-
 	FOREACH_PORT(port)
 	{
 		bool is_released =
@@ -447,10 +425,6 @@ poll_ports(void)
 			follow(port, false);
 			let_go(port);
 		}
-	}
-	if (now >= mempools_due) {
-		mempools_due = now + MEMPOOLS_NS;
-		look_at_mempools();
 	}
 	if (sees_starts || rte_atomic_load_explicit(&eager_polls, rte_memory_order_relaxed) == 0)
 		return PATIENT_MS;
@@ -463,7 +437,6 @@ static void
 finish(void)
 {
 	engine_break();
-	look_at_mempools();
 	FOREACH_PORT(port)
 	enter(port, true);
 }
@@ -498,10 +471,8 @@ interval(void)
 			let_go(port);
 		}
 	}
-	look_at_mempools();
-	return json_pack("{so* so* so*}", "ports", ports_json(), "queues",
-			 host_queues_json("ethdev", NULL) ?: json_array(), "mempools",
-			 ethdev_mempools_json());
+	return json_pack("{so* so*}", "ports", ports_json(), "queues",
+			 host_queues_json("ethdev", NULL) ?: json_array());
 }
 
 HOST_SOURCE(ethdev, .start = start, .poll = poll_ports, .interval = interval, .finish = finish,
