@@ -144,7 +144,7 @@ static bool
 is_fair_sample(const struct engine_lcore *lcore)
 {
 	const struct engine_burst *burst = &lcore->burst;
-	double in_driver = burst->span_ticks[ENGINE_RECEIVE] + burst->span_ticks[ENGINE_TRANSMIT];
+	double in_driver = engine_total_of(burst->span_ticks) - burst->span_ticks[ENGINE_PROCESS];
 
 	return burst->weight > 0 && !burst->switched && burst->off_cpu == 0 &&
 	       burst->ticks < (double)engine.stall_ticks &&
@@ -181,6 +181,19 @@ add_value(struct engine_column *column, uint64_t value, uint32_t weight)
 	engine_raise(&column->max, value);
 }
 
+void
+engine_nested_add(struct engine_column *column, enum engine_span span, double cost,
+		  unsigned int items, uint32_t weight)
+{
+	struct engine_sums sums = { .calls = 1, .items = items };
+
+	sums.spans[span] = cost;
+	add_sums(&column->totals.timed, &sums);
+	if (weight > 0)
+		add_sums(&column->totals.sample.sums, &sums);
+	add_value(column, engine_whole(cost), RTE_MAX(weight, 1u));
+}
+
 /* Returns the ticks that the application's regions took. */
 static uint64_t
 add_columns(struct engine_lcore *lcore, uint64_t ticks)
@@ -198,7 +211,7 @@ add_columns(struct engine_lcore *lcore, uint64_t ticks)
 	for (unsigned int c = 0; c < lcore->width; c++) {
 		const struct engine_cost *cost = &burst->costs[c];
 		struct engine_sums sums = { .spans = { cost->spans[0], cost->spans[1],
-						       cost->spans[2] } };
+						       cost->spans[2], cost->spans[3] } };
 		struct engine_column *column =
 			engine_has(burst->valid | skipped, c) ? engine_column(burst->use, c) : NULL;
 

@@ -120,6 +120,9 @@ engine_polled_after_empty(struct engine_use *use, engine_count_t result)
 	engine_count_size(use, count);
 	lcore->receiver = use;
 	lcore->empties = 0;
+	/* A stage may do all its work in such a call, and no sample could stand for that. */
+	if (use->detail->queue->is_stage)
+		engine_be_wary(lcore, ENGINE_WARY_BURSTS);
 	if (!lcore->is_timing && engine_look_after_empties(lcore, rte_get_tsc_cycles())) {
 		lcore->hot.empties_left = 0;
 		lcore->hot.open = use;

@@ -48,6 +48,8 @@ struct engine_queue {
 	int region;
 	bool is_input;
 	bool is_shared; /* Any number of lcores may use it at once, as they may a ring. */
+	bool is_stage; /* See stage.h. Its source sets this before the queue first runs. */
+	bool is_node; /* See node.h. */
 	RTE_ATOMIC(bool) is_running;
 	RTE_ATOMIC(const struct engine_lcore *) poller; /* The latest to time a poll of it. */
 };
@@ -85,7 +87,8 @@ struct engine_use {
 	uint64_t calls, packets; /* Of an output. */
 	uint16_t items; /* Of its latest burst that was counted. */
 	struct engine_lcore *lcore;
-	uint64_t bursts[PMU_BIG_BURST + 1]; /* By size. */
+	uint64_t bursts[PMU_BIG_BURST + 1]; /* By size. A nested use's empty calls are at 0. */
+	struct engine_use *stage[2]; /* The output and the input that its packets went through. */
 	struct engine_detail *detail;
 };
 

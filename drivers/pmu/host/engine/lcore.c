@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "node.h"
 #include "state.h"
 
 struct engine_common engine;
@@ -15,21 +16,26 @@ struct engine_queue engine_other_queue;
 /* No driver has its address for a queue, though one may have NULL. */
 #define NO_KEY ((void *)&engine_no_use)
 
-struct engine_use engine_no_use = { .key = NO_KEY, .next = &engine_no_use, .out = &engine_no_use };
+struct engine_use engine_no_use = { .key = NO_KEY,
+				    .next = &engine_no_use,
+				    .out = &engine_no_use,
+				    .stage = { &engine_no_use, &engine_no_use } };
 struct engine_hot engine_no_lcore = { .polled = &engine_no_use, .open = &engine_no_use };
 HOST_THREAD struct engine_hot *engine_self = &engine_no_lcore;
 
-bool
-engine_queue_init(struct engine_queue *queue, const char *name, bool is_input)
+static bool
+queue_init(struct engine_queue *queue, const char *name, bool is_input, bool is_node)
 {
 	static const char *const spans[ENGINE_SPANS] = { [ENGINE_RECEIVE] = "receive",
 							 [ENGINE_PROCESS] = "process",
-							 [ENGINE_TRANSMIT] = "transmit" };
+							 [ENGINE_TRANSMIT] = "transmit",
+							 [ENGINE_STAGE] = "crypto" };
 
 	*queue = (struct engine_queue){
 		.index = rte_atomic_fetch_add_explicit(&engine.nb_queues, 1,
 						       rte_memory_order_relaxed),
 		.is_input = is_input,
+		.is_node = is_node,
 	};
 	if (queue->index >= ENGINE_MAX_QUEUES) {
 		host_note("Some queues are not measured: the limit is %u. The time of their bursts "
@@ -37,7 +43,7 @@ engine_queue_init(struct engine_queue *queue, const char *name, bool is_input)
 			  ENGINE_MAX_QUEUES);
 		return false;
 	}
-	queue->region = engine.ops->region_register(name, spans, ENGINE_SPANS);
+	queue->region = engine.ops->region_register(name, spans, is_node ? 0 : ENGINE_SPANS);
 	if (queue->region < 0) {
 		host_note("%s is not measured: %s", name, host_pmu.last_error());
 		return false;
@@ -46,6 +52,18 @@ engine_queue_init(struct engine_queue *queue, const char *name, bool is_input)
 	rte_atomic_store_explicit(&engine.by_region[queue->region][is_input], queue,
 				  rte_memory_order_release);
 	return true;
+}
+
+bool
+engine_queue_init(struct engine_queue *queue, const char *name, bool is_input)
+{
+	return queue_init(queue, name, is_input, false);
+}
+
+bool
+engine_node_init(struct engine_queue *queue, const char *name)
+{
+	return queue_init(queue, name, false, true);
 }
 
 void
@@ -99,14 +117,17 @@ engine_use_create(struct engine_lcore *lcore, struct engine_queue *queue)
 		return NULL;
 	use = &both->use;
 	use->key = NO_KEY;
-	use->next = use->out = &engine_no_use;
+	use->next = use->out = use->stage[0] = use->stage[1] = &engine_no_use;
 	use->lcore = lcore;
 	use->detail = &both->detail;
 	use->detail->queue = queue;
 	use->detail->older = rte_atomic_load_explicit(&lcore->newest, rte_memory_order_relaxed);
 	use->detail->depth = -1;
+	use->detail->is_nested = queue->is_node;
 	lcore->nb_inputs += queue->is_input;
-	lcore->sight.has_device[queue->is_input] |= !queue->is_shared;
+	lcore->sight.has_device[queue->is_input] |= !queue->is_shared && !queue->is_node && !queue->is_stage;
+	lcore->nb_stage_inputs += queue->is_input && queue->is_stage;
+	lcore->nb_nodes += queue->is_node;
 	/* Release: both pair with ENGINE_LOAD(). */
 	rte_atomic_store_explicit(&lcore->newest, use, rte_memory_order_release);
 	rte_atomic_store_explicit(&lcore->uses[queue->index], use, rte_memory_order_release);

@@ -98,6 +98,14 @@ engine_use_find(const struct engine_door *door, void *key)
 	return *engine_recent(lcore, door, key) = use;
 }
 
+struct engine_use *
+engine_use_of(struct engine_queue *queue)
+{
+	struct engine_lcore *lcore = engine_lcore_self() ?: adopt();
+
+	return lcore != NULL ? use_of(lcore, queue) : NULL;
+}
+
 void
 engine_prepare(void)
 {

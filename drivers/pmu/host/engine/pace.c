@@ -21,14 +21,6 @@
 /* An lcore has time to spare once it has found every input empty so many times running. */
 #define SPARE_ROUNDS 2
 
-/* From 0 up to a limit. At random, so that work with a period cannot hide between samples. */
-static uint64_t
-draw(struct engine_lcore *lcore, uint64_t limit)
-{
-	lcore->random = lcore->random * UINT64_C(6364136223846793005) + 1;
-	return (lcore->random >> 32) * limit >> 32;
-}
-
 bool
 engine_may_count(const struct engine_lcore *lcore)
 {
@@ -55,7 +47,7 @@ plan_sample(struct engine_lcore *lcore)
 		       SKIP_SHARE * (double)engine.look_ticks)
 		lcore->hot.skip_mask = 2 * lcore->hot.skip_mask + 1;
 	lcore->planned_at = now;
-	lcore->bursts_left = period / 2 + draw(lcore, period);
+	lcore->bursts_left = period / 2 + engine_draw(lcore, period);
 	lcore->period = lcore->bursts_left + 2;
 	lcore->needs_plan = false;
 }

@@ -41,6 +41,7 @@ struct engine_told {
 struct counted {
 	double calls, items, headless_items, excess_ticks;
 	double ticks; /* With measuring's own, until the column of time has been made. */
+	bool is_nested; /* Their time is then not known either. */
 };
 
 static ENGINE_PEEKS void
@@ -66,8 +67,7 @@ gain(uint64_t *told, int64_t now)
 static void
 fit(double *spans, double total)
 {
-	double driver = spans[ENGINE_RECEIVE] + spans[ENGINE_TRANSMIT],
-	       sampled = engine_total_of(spans);
+	double sampled = engine_total_of(spans), driver = sampled - spans[ENGINE_PROCESS];
 
 	if (total >= driver) {
 		spans[ENGINE_PROCESS] = total - driver;
@@ -115,6 +115,8 @@ estimate(struct engine_lcore *lcore, const struct told_column *told, unsigned in
 	*sums = (struct engine_sums){ .calls = counted->calls, .items = counted->items };
 	for (unsigned int span = 0; span < ENGINE_SPANS; span++)
 		sums->spans[span] = fmax(basis->spans[span], 0) * scale;
+	if (counted->is_nested)
+		return basis->items > 0;
 	if (c == PMU_COLUMN_TIME) {
 		double sends = has_model ? model->sends / model->sums.calls : 1;
 		double cost;
@@ -207,6 +209,37 @@ fill_hist(const struct pmu_hist *shape, struct pmu_figure *figure, uint64_t call
 	return ret;
 }
 
+/* The share of the lcore's bursts so far that has been in nodes. */
+static ENGINE_PEEKS double
+share_of_nodes(const struct engine_lcore *lcore)
+{
+	double ticks = 0;
+
+	ENGINE_FOREACH_USE(use, lcore) {
+		const struct engine_column *time =
+			ENGINE_LOAD(use->detail->columns[PMU_COLUMN_TIME]);
+
+		if (time != NULL && !use->detail->is_nested)
+			ticks += (double)use->ticks + engine_total_of(time->totals.timed.spans);
+	}
+	return ticks > 0 ? fmin(lcore->node_ticks / ticks, 1) : 0;
+}
+
+/* What has rows of its own is not the burst's "self". */
+static ENGINE_PEEKS void
+add_nested(const struct engine_use *use, unsigned int c, struct pmu_figure_sums *sums)
+{
+	uint64_t nested = 0;
+
+	if (use->lcore->nb_nodes > 0 && c != PMU_COLUMN_TIME)
+		sums->inner_unknown = sums->calls;
+	else if (use->lcore->nb_nodes > 0)
+		nested = engine_whole(share_of_nodes(use->lcore) * (double)sums->total);
+	else if (use->lcore->has_nested_stage)
+		nested = sums->spans[1 + ENGINE_STAGE];
+	sums->inner = RTE_MIN(sums->inner + nested, sums->total);
+}
+
 static ENGINE_PEEKS int
 take_figure(struct engine_use *use, unsigned int c, struct counted *counted, struct pmu_row *row)
 {
@@ -242,6 +275,10 @@ take_figure(struct engine_use *use, unsigned int c, struct counted *counted, str
 			engine_whole(news.timed.spans[span] + guess.spans[span]);
 	sums->inner = RTE_MIN(engine_whole(news.timed.inner + guess.inner), sums->total);
 	sums->inner_unknown = engine_whole(news.timed.inner_unknown + guess.inner_unknown);
+	if (!counted->is_nested)
+		add_nested(use, c, sums);
+	else if (use->detail->queue->is_node)
+		memset(sums->spans, 0, sizeof(sums->spans));
 	sums->idle_calls = is_exact ? row->sums.idle_calls :
 				      RTE_MIN(engine_whole(news.idle_calls), row->sums.idle_calls);
 	sums->idle_skipped = row->sums.idle_calls - sums->idle_calls;
@@ -287,13 +324,14 @@ take_row(struct pmu_feed *feed, unsigned int id, struct pmu_row *row)
 	struct engine_tally tally, news;
 	struct engine_told *told;
 	struct counted counted;
-	bool has_news;
+	bool has_news, is_nested;
 	int ret;
 
 	if (use == NULL)
 		return -ENOENT;
 	items = peek_bursts(use, bursts, &calls, &tally);
-	if (!queue->is_input && calls == 0)
+	is_nested = use->detail->is_nested;
+	if (!queue->is_input && !is_nested && calls == 0)
 		return -ENOENT;
 	if (use->detail->told == NULL)
 		use->detail->told = calloc(1, sizeof(*told));
@@ -303,10 +341,10 @@ take_row(struct pmu_feed *feed, unsigned int id, struct pmu_row *row)
 	news = tally;
 	PMU_SUMS_SUBTRACT(news, told->tally);
 	told->tally = tally;
-	row->lap = engine.lap;
+	row->lap = is_nested ? 0 : engine.lap;
 	row->sums = (struct pmu_row_sums){
 		.calls = gain(&told->calls, (int64_t)calls),
-		.idle_calls = gain(&told->empty_calls, (int64_t)use->empty_calls),
+		.idle_calls = gain(&told->empty_calls, (int64_t)(use->empty_calls + bursts[0])),
 		.items = gain(&told->items, (int64_t)items),
 		.unread_calls = news.unread_calls,
 		.preempted_calls = news.preempted_calls,
@@ -318,11 +356,12 @@ take_row(struct pmu_feed *feed, unsigned int id, struct pmu_row *row)
 		.excess_ticks = (double)news.excess_ticks,
 		.headless_items = (double)news.headless_items,
 		.ticks = (double)gain(&told->ticks, (int64_t)use->ticks),
+		.is_nested = is_nested,
 	};
-	lcore->received += queue->is_input ? row->sums.items : 0;
+	lcore->received += queue->is_input && !is_nested ? row->sums.items : 0;
 	lcore->counting_cost += fmax(lcore->overheads[0].empty, 0) *
 				(double)gain(&told->counted_empties,
-					     (int64_t)(told->empty_calls - tally.timed_empties));
+					     (int64_t)(use->empty_calls - tally.timed_empties));
 	ret = 0;
 	for (unsigned int size = 1; size <= PMU_BIG_BURST && ret == 0; size++)
 		if (bursts[size] != told->bursts[size])
@@ -331,6 +370,8 @@ take_row(struct pmu_feed *feed, unsigned int id, struct pmu_row *row)
 	has_news = row->sums.calls + row->sums.idle_calls + row->sums.stalls > 0;
 	for (unsigned int c = 0; c < PMU_COLUMNS && ret == 0; c++)
 		ret = take_figure(use, c, &counted, row);
+	if (queue->is_node && lcore->nb_inputs == 0)
+		lcore->explained += row->figures[0].sums.total;
 	has_news |=
 		row->figures[0].sums.calls + row->figures[0].sums.total + row->figures[0].max > 0;
 	return ret < 0 || has_news ? ret : -ENOENT;
@@ -370,6 +411,13 @@ describe(struct pmu_feed *feed, struct pmu_lcore_figures *figures)
 	rte_atomic_thread_fence(rte_memory_order_acquire);
 	peek(&figures->sums, &lcore->sums, sizeof(lcore->sums));
 	figures->sums.elapsed = last - RTE_MIN(last, *(volatile uint64_t *)&lcore->origin);
+	/* One that only runs nodes is not followed, and its shares are of the time that they span.
+	 */
+	if (lcore->since == 0)
+		figures->sums.elapsed =
+			lcore->nodes_until - RTE_MIN(lcore->nodes_until, lcore->nodes_since);
+	gain(&lcore->unexplained, (int64_t)(figures->sums.unexplained - lcore->explained));
+	figures->sums.unexplained = lcore->unexplained;
 	figures->sums.own = engine_whole(lcore->own + lcore->counting_cost);
 	figures->sums.received = lcore->received;
 	engine_describe_silence(lcore, last, figures);
@@ -386,7 +434,7 @@ counts_of(const struct engine_use *use)
 
 	if (use->detail->queue->is_input) {
 		counts.packets = peek_bursts(use, bursts, &counts.calls, &tally);
-		counts.calls += use->empty_calls;
+		counts.calls += use->empty_calls + bursts[0];
 	}
 	return counts;
 }
@@ -422,7 +470,7 @@ engine_take_counts(const void *source,
 			struct engine_counts now, *told;
 			struct engine_detail *detail;
 
-			if (use == NULL)
+			if (use == NULL || use->detail->queue->is_node)
 				continue;
 			detail = use->detail;
 			told = &detail->counts_told;

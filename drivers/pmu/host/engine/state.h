@@ -27,6 +27,7 @@ enum engine_span {
 	ENGINE_RECEIVE,
 	ENGINE_PROCESS,
 	ENGINE_TRANSMIT,
+	ENGINE_STAGE,
 	ENGINE_SPANS
 };
 
@@ -56,6 +57,7 @@ struct engine_totals {
 
 struct engine_column {
 	struct engine_totals totals;
+	double pending; /* What a stage has cost since it last gave packets back. */
 	RTE_ATOMIC(uint64_t) max; /* The collector takes it. */
 	uint32_t groups; /* A bit for each ENGINE_GROUP weights, once one has been added to. */
 	/* A sample counts for all the bursts that it stands for. These may wrap. */
@@ -90,6 +92,8 @@ struct engine_detail {
 	unsigned int held; /* Received while timing, and not yet sent. */
 	bool is_full; /* It is an output that did not take all of its latest call. */
 	bool is_left; /* See engine_queue_leave(). */
+	bool is_nested; /* Its calls are inside other queues' bursts, and end none. */
+	uint64_t empty_at; /* The count of bursts at a stage's latest empty call. */
 	bool is_holder; /* It is in its lcore's stack of them. */
 	struct engine_use *next_holder;
 
@@ -172,8 +176,9 @@ struct engine_lcore {
 	struct engine_use *recent[64]; /* By a hash of their keys. */
 	RTE_ATOMIC(struct engine_use *) * uses; /* By queue. */
 	RTE_ATOMIC(struct engine_use *) newest;
-	unsigned int nb_inputs;
 	struct engine_sight sight;
+	bool has_nested_stage;
+	unsigned int nb_inputs, nb_stage_inputs; /* Those that are nested are in neither. */
 
 	/* pace.c */
 	bool is_timing;
@@ -209,6 +214,13 @@ struct engine_lcore {
 	uint64_t unsent_bursts; /* Timed since then, with no transmit. */
 	double recent_counts[PMU_COLUMNS]; /* Over the latest healthy times of counting. */
 	struct engine_burst burst;
+
+	/* node.c */
+	unsigned int nb_nodes;
+	double own_counts[PMU_COLUMNS]; /* All that timing has added, once there are nodes. */
+	double reading_counts[PMU_COLUMNS]; /* What one reading adds. */
+	double node_ticks; /* An estimate for all busy calls. */
+	uint64_t nodes_since, nodes_until; /* The first call, and the latest that was timed. */
 
 	/* calibrate.c */
 	struct engine_overhead overheads[2]; /* Without a system call, and with. */
@@ -250,6 +262,8 @@ struct engine_lcore {
 	struct engine_slow_calls *slow_taken;
 	double counting_cost;
 	uint64_t received;
+	uint64_t explained; /* The ticks of nodes that were in no burst. */
+	uint64_t unexplained; /* Less those. */
 };
 
 extern struct engine_common {
@@ -303,7 +317,8 @@ engine_whole(double value)
 static inline double
 engine_total_of(const double *spans)
 {
-	return spans[ENGINE_RECEIVE] + spans[ENGINE_PROCESS] + spans[ENGINE_TRANSMIT];
+	return spans[ENGINE_RECEIVE] + spans[ENGINE_PROCESS] + spans[ENGINE_TRANSMIT] +
+	       spans[ENGINE_STAGE];
 }
 
 static __rte_always_inline void
@@ -365,6 +380,30 @@ engine_count_timed(struct engine_use *use, unsigned int items)
 	/* Pairs with the fence in rows.c, which so never takes a timed burst for a counted one. */
 	rte_atomic_thread_fence(rte_memory_order_release);
 	engine_count_size(use, items);
+}
+
+/* The settings and the thread's time are asked for each time that a piece would be an outlier. */
+static inline bool
+engine_refresh_is_due(const struct engine_lcore *lcore, uint64_t now)
+{
+	return (int64_t)(now - lcore->refreshed_at) >= (int64_t)engine.outlier_ticks;
+}
+
+/* The span of a queue's own calls. */
+static inline enum engine_span
+engine_span_of(const struct engine_use *use)
+{
+	const struct engine_queue *queue = use->detail->queue;
+
+	return queue->is_stage ? ENGINE_STAGE : queue->is_input ? ENGINE_RECEIVE : ENGINE_TRANSMIT;
+}
+
+/* From 0 up to a limit. At random, so that work with a period cannot hide between samples. */
+static inline uint64_t
+engine_draw(struct engine_lcore *lcore, uint64_t limit)
+{
+	lcore->random = lcore->random * UINT64_C(6364136223846793005) + 1;
+	return (lcore->random >> 32) * limit >> 32;
 }
 
 /* lcore.c. Those that make something give NULL if memory has run out. */
@@ -437,6 +476,10 @@ uint16_t engine_timed_poll(struct engine_use *use, const struct engine_door *doo
 uint16_t engine_timed_send(struct engine_use *use, const struct engine_door *door, void *key,
 			   void **packets, uint16_t count);
 
+/* A call to a stage, in either direction, that is part of another queue's burst. */
+uint16_t engine_timed_pass(struct engine_use *use, const struct engine_door *door, void *key,
+			   void **packets, uint16_t count);
+
 /* A counted poll has brought packets, and the rest of their burst is to be timed. */
 void engine_timed_join(struct engine_lcore *lcore, struct engine_use *use, unsigned int items);
 
@@ -463,6 +506,13 @@ void engine_burst_excess(struct engine_lcore *lcore, const struct engine_piece *
 /* The burst is held up for a piece that is not its cost. */
 void engine_burst_wait(struct engine_lcore *lcore, const struct engine_piece *piece);
 void engine_burst_close(struct engine_lcore *lcore, uint64_t end);
+
+/*
+ * Add a timed call of a nested use to one of its columns. The weight is the number of calls that
+ * it stands for, or 0 if it is no fair sample.
+ */
+void engine_nested_add(struct engine_column *column, enum engine_span span, double cost,
+		       unsigned int items, uint32_t weight);
 
 /* Add a timed empty poll to its input's sums. */
 void engine_count_idle(struct engine_lcore *lcore, const struct engine_piece *piece,
@@ -497,6 +547,9 @@ void engine_slow_call(struct engine_lcore *lcore, struct engine_use *use, struct
 
 /* The calling lcore's use of a queue, or NULL if the call is not to be measured. */
 struct engine_use *engine_use_find(const struct engine_door *door, void *key);
+
+/* The same for a queue that has no door. */
+struct engine_use *engine_use_of(struct engine_queue *queue);
 
 void engine_lcore_leaves(unsigned int id, void *arg);
 void engine_forked(void);

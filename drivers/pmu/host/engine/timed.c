@@ -14,9 +14,6 @@
 
 #include "state.h"
 
-/* How often the settings and the thread's time are asked for, in pauses. */
-#define REFRESH_PAUSES 100
-
 static uint64_t
 time_of(const struct pmu_feed_reading *reading)
 {
@@ -81,6 +78,14 @@ no_cost(struct engine_lcore *lcore, const struct engine_piece *piece)
 		engine_lost_aside(lcore, piece);
 }
 
+/* A node round the driver's call must leave out what timing adds to it. */
+static __rte_always_inline void
+add_own_counts(struct engine_lcore *lcore, enum engine_place place)
+{
+	for (unsigned int c = 0; unlikely(lcore->nb_nodes > 0) && c < lcore->width; c++)
+		lcore->own_counts[c] += lcore->overheads[lcore->with_syscall].timed[place][c];
+}
+
 /* Start the next piece. The time since a reading was the engine's own, unless it was held up. */
 static void
 restart(struct engine_lcore *lcore, const struct pmu_feed_reading *since)
@@ -100,6 +105,9 @@ restart(struct engine_lcore *lcore, const struct pmu_feed_reading *since)
 	/* In time that it has to spare, an lcore loses nothing by it. */
 	if (lcore->step != ENGINE_EMPTY_POLL || lcore->wary == 0)
 		lcore->own += (double)(int64_t)(time_of(mark) - from);
+	for (unsigned int c = 0; unlikely(lcore->nb_nodes > 0) && c < lcore->width; c++)
+		lcore->own_counts[c] += (double)(int64_t)(mark->values[c] - since->values[c]);
+	add_own_counts(lcore, ENGINE_AFTER_RESTART);
 	lcore->mark_place = ENGINE_AFTER_RESTART;
 	engine_looked(&lcore->hot, time_of(mark));
 }
@@ -116,8 +124,7 @@ restart_at_entry(struct engine_lcore *lcore, struct pmu_feed_reading *entry)
 static void
 refresh_if_due(struct engine_lcore *lcore, const struct pmu_feed_reading *now)
 {
-	if (unlikely(time_of(now) - lcore->refreshed_at >= REFRESH_PAUSES * engine.pause_ticks) &&
-	    !lcore->is_scratch)
+	if (unlikely(engine_refresh_is_due(lcore, time_of(now))) && !lcore->is_scratch)
 		engine.refresh(lcore);
 }
 
@@ -292,7 +299,7 @@ received(struct engine_lcore *lcore, struct engine_use *use, const struct engine
 	engine_burst_open(lcore, ENGINE_WHOLE, use, time_of(call->from));
 	lcore->burst.items = count;
 	lcore->burst.weight = engine_pace_burst(lcore);
-	engine_burst_charge(lcore, call, ENGINE_RECEIVE);
+	engine_burst_charge(lcore, call, engine_span_of(use));
 	lcore->step = ENGINE_IN_BURST;
 	lcore->has_several |= lcore->receiver != NULL && lcore->receiver != use;
 	lcore->receiver = use;
@@ -343,6 +350,7 @@ engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *
 	if (likely(!settles_first))
 		settle_before_poll(lcore, &entry);
 	call = piece_between(lcore, &entry, &end, ENGINE_IN_POLL);
+	add_own_counts(lcore, ENGINE_IN_POLL);
 	lcore->hot.polled = use;
 	note_call(lcore, use, time_of(&entry));
 	if (!use->detail->queue->is_shared &&
@@ -391,7 +399,7 @@ open_flush(struct engine_lcore *lcore, uint64_t start)
 /* The piece before a transmit is work only if it was for packets that the lcore has received. */
 static void
 settle_before_send(struct engine_lcore *lcore, struct engine_use *use,
-		   const struct pmu_feed_reading *entry)
+		   const struct pmu_feed_reading *entry, bool may_flush)
 {
 	bool is_open, holds;
 	struct engine_piece gap;
@@ -401,11 +409,11 @@ settle_before_send(struct engine_lcore *lcore, struct engine_use *use,
 	gap = piece_between(lcore, &lcore->mark, entry, lcore->mark_place);
 	is_open = lcore->burst.kind != ENGINE_NO_BURST;
 	holds = holds_packets(lcore);
-	if (is_open && !holds) {
+	if (is_open && !holds && !use->detail->queue->is_stage) {
 		engine_burst_close(lcore, time_of(&lcore->mark));
 		lcore->step = ENGINE_ASIDE;
 		is_open = false;
-	} else if (!is_open && holds && !use->detail->is_full && lcore->step == ENGINE_EMPTY_POLL &&
+	} else if (!is_open && holds && may_flush && lcore->step == ENGINE_EMPTY_POLL &&
 		   gap.ticks < engine.stall_ticks) {
 		open_flush(lcore, time_of(&lcore->mark));
 		is_open = true;
@@ -463,10 +471,23 @@ sent_unseen(struct engine_lcore *lcore, struct engine_use *use, const struct eng
 	engine_burst_open(lcore, input != NULL ? ENGINE_FLUSH : ENGINE_WHOLE,
 			  input != NULL ? input : use, time_of(call->from));
 	lcore->burst.items = taken;
-	engine_burst_charge(lcore, call, ENGINE_TRANSMIT);
+	engine_burst_charge(lcore, call, engine_span_of(use));
 	engine_burst_close(lcore, time_of(call->to));
 	lcore->sums.unseen += taken;
 	lcore->step = ENGINE_ASIDE;
+}
+
+static void
+restart_after_send(struct engine_lcore *lcore, const struct pmu_feed_reading *end)
+{
+	/* An lcore that never polls has no other turn. */
+	if (lcore->step == ENGINE_ASIDE) {
+		lcore->until_syscall =
+			lcore->with_syscall ? lcore->setup.sparse : lcore->until_syscall;
+		lcore->with_syscall = lcore->setup.syscall_mask != 0 && --lcore->until_syscall <= 0;
+		refresh_if_due(lcore, end);
+	}
+	restart(lcore, end);
 }
 
 uint16_t
@@ -481,13 +502,14 @@ engine_timed_send(struct engine_use *use, const struct engine_door *door, void *
 
 	take(lcore, PMU_SYSCALL_LAST, &entry);
 	if (unlikely(settles_first)) {
-		settle_before_send(lcore, use, &entry);
+		settle_before_send(lcore, use, &entry, !use->detail->is_full);
 		restart_at_entry(lcore, &entry);
 	}
 	taken = call_driver(lcore, door, key, packets, count, &end);
 	if (likely(!settles_first))
-		settle_before_send(lcore, use, &entry);
+		settle_before_send(lcore, use, &entry, !use->detail->is_full);
 	call = piece_between(lcore, &entry, &end, ENGINE_IN_SEND);
+	add_own_counts(lcore, ENGINE_IN_SEND);
 	engine_count_sent(use, taken, count);
 	note_call(lcore, use, time_of(&entry));
 	if (taken == 0 && (use->detail->is_full || lcore->burst.kind == ENGINE_NO_BURST))
@@ -502,18 +524,85 @@ engine_timed_send(struct engine_use *use, const struct engine_door *door, void *
 		   time_of(&end) - lcore->hot.last < engine.look_ticks)) {
 		lcore->mark = end;
 		lcore->mark_place = ENGINE_AFTER_SEND;
+		add_own_counts(lcore, ENGINE_AFTER_SEND);
 		engine_looked(&lcore->hot, time_of(&end));
 		return taken;
 	}
 	if (!is_usual && taken == count)
 		engine_be_wary(lcore, ENGINE_WARY_BURSTS);
-	/* An lcore that never polls has no other turn. */
-	if (lcore->step == ENGINE_ASIDE) {
-		lcore->until_syscall =
-			lcore->with_syscall ? lcore->setup.sparse : lcore->until_syscall;
-		lcore->with_syscall = lcore->setup.syscall_mask != 0 && --lcore->until_syscall <= 0;
-		refresh_if_due(lcore, &end);
-	}
-	restart(lcore, &end);
+	restart_after_send(lcore, &end);
 	return taken;
+}
+
+/* The stage's own row has its calls in both directions, as one for each that gives packets back. */
+static void
+add_to_stage(struct engine_lcore *lcore, struct engine_use *input, const struct engine_piece *call,
+	     unsigned int given)
+{
+	bool is_fair = !call->switched && call->ticks < engine.stall_ticks;
+
+	for (unsigned int c = 0; c < lcore->width; c++) {
+		struct engine_column *column =
+			engine_has(call->valid & (1 | lcore->setup.direct_mask), c) ?
+				engine_column(input, c) :
+				NULL;
+
+		if (column == NULL)
+			continue;
+		column->pending += engine_piece_cost(call, c);
+		if (given == 0)
+			continue;
+		engine_nested_add(column, ENGINE_STAGE, column->pending, given,
+				  is_fair ? lcore->burst.weight : 0);
+		column->pending = 0;
+	}
+}
+
+uint16_t
+engine_timed_pass(struct engine_use *use, const struct engine_door *door, void *key, void **packets,
+		  uint16_t count)
+{
+	struct engine_lcore *lcore = use->lcore;
+	struct engine_use *input = engine_use_at(lcore, use->detail->queue->region, true);
+	bool settles_first = lcore->with_syscall, is_input = use == input, is_wait;
+	struct pmu_feed_reading entry, end;
+	struct engine_piece call;
+	uint16_t moved;
+
+	take(lcore, PMU_SYSCALL_LAST, &entry);
+	if (unlikely(settles_first)) {
+		settle_before_send(lcore, use, &entry, !is_input);
+		restart_at_entry(lcore, &entry);
+	}
+	moved = call_driver(lcore, door, key, packets, count, &end);
+	if (likely(!settles_first))
+		settle_before_send(lcore, use, &entry, !is_input || moved > 0);
+	call = piece_between(lcore, &entry, &end, ENGINE_IN_SEND);
+	add_own_counts(lcore, ENGINE_IN_SEND);
+	note_call(lcore, use, time_of(&entry));
+	if (!is_input)
+		engine_count_sent(use, moved, count);
+	else if (moved > 0)
+		engine_count_timed(use, moved);
+	else
+		use->bursts[0]++;
+	is_wait = moved == 0 && (lcore->refuser == use || lcore->burst.kind == ENGINE_NO_BURST);
+	if (is_wait) {
+		no_cost(lcore, &call);
+	} else if (lcore->burst.kind != ENGINE_NO_BURST || lcore->receiver != NULL) {
+		/* The packets come back, so the lcore holds them still. */
+		if (lcore->burst.kind == ENGINE_NO_BURST)
+			open_flush(lcore, time_of(&entry));
+		engine_burst_charge(lcore, &call, ENGINE_STAGE);
+		lcore->burst.sends++;
+		if (input != NULL && input->detail->is_nested)
+			add_to_stage(lcore, input, &call, is_input ? moved : 0);
+	} else if (!is_input) {
+		sent_unseen(lcore, use, &call, moved);
+	}
+	lcore->refuser = (is_input ? moved == 0 : moved < count) ? use : NULL;
+	if (is_wait || lcore->burst.kind == ENGINE_FLUSH)
+		engine_be_wary(lcore, ENGINE_WARY_BURSTS);
+	restart_after_send(lcore, &end);
+	return moved;
 }

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Timing a sample of a node's calls. */
+
+#include "node.h"
+#include "state.h"
+
+/* Samples may take one part in so many of an lcore's time, over all its nodes. */
+#define SAMPLE_BUDGET 500
+#define MAX_PERIOD 4096
+
+/* A short run needs samples too, so the period is at most this part of the calls so far. */
+#define RAMP 32
+
+/* The cost of a reading is the mean of about so many. */
+#define READINGS 16
+
+/* What the engine has added to the lcore's counts, as of some moment. */
+struct own {
+	double counts[PMU_COLUMNS];
+};
+
+engine_count_t
+engine_node_counted_big(struct engine_use *use, engine_count_t items)
+{
+	engine_count_size(use, (uint16_t)items);
+	return items;
+}
+
+static double
+between(const struct pmu_feed_reading *from, const struct pmu_feed_reading *to, unsigned int c)
+{
+	return (double)(int64_t)(to->values[c] - from->values[c]);
+}
+
+static uint32_t
+valid_between(const struct engine_lcore *lcore, const struct pmu_feed_reading *from,
+	      const struct pmu_feed_reading *to)
+{
+	return from->breaks == to->breaks ?
+		       from->valid & to->valid & (1 | lcore->setup.direct_mask) :
+		       1;
+}
+
+/* From two readings with nothing between them. One that was interrupted tells nothing. */
+static void
+learn_reading(struct engine_lcore *lcore, const struct pmu_feed_reading *from,
+	      const struct pmu_feed_reading *to)
+{
+	double *mean = lcore->reading_counts;
+	bool is_new = 2 * between(from, to, 0) < mean[0] || mean[0] == 0;
+
+	if (!is_new && between(from, to, 0) > 2 * mean[0]) {
+		mean[0] *= 1 + 1. / READINGS / READINGS;
+		return;
+	}
+	for (unsigned int c = 0; c < lcore->width; c++)
+		if (engine_has(valid_between(lcore, from, to), c))
+			mean[c] += (between(from, to, c) - mean[c]) /
+				   (is_new || mean[c] == 0 ? 1 : READINGS);
+}
+
+/* Keep what lay between two readings, and so many readings more, out of the burst's open piece. */
+static void
+leave_out(struct engine_lcore *lcore, const struct pmu_feed_reading *from,
+	  const struct pmu_feed_reading *to, unsigned int readings)
+{
+	uint32_t valid = valid_between(lcore, from, to);
+
+	if (!lcore->is_timing || lcore->step == ENGINE_BROKEN || from->switches != to->switches ||
+	    between(from, to, 0) >= (double)engine.look_ticks)
+		return;
+	for (unsigned int c = 0; c < lcore->width; c++)
+		if (engine_has(valid, c))
+			lcore->mark.values[c] += engine_whole(between(from, to, c) +
+							      readings * lcore->reading_counts[c]);
+	if (lcore->step != ENGINE_EMPTY_POLL)
+		lcore->own += between(from, to, 0) + readings * lcore->reading_counts[0];
+}
+
+/* A call that lost its CPU is left to be estimated, as one that was only counted is. */
+static void
+add_call(struct engine_node *node, const struct pmu_feed_reading *from,
+	 const struct pmu_feed_reading *to, const struct own *own, unsigned int items)
+{
+	struct engine_use *use = node->use;
+	struct engine_lcore *lcore = use->lcore;
+	double ticks = between(from, to, 0);
+	uint32_t weight = ticks < (double)engine.stall_ticks ? node->period : 0;
+
+	if (from->switches != to->switches || ticks >= (double)engine.outlier_ticks) {
+		use->detail->tally.preempted_calls += items > 0 && from->switches != to->switches;
+		engine_count_size(use, items);
+		return;
+	}
+	if (items > 0)
+		engine_count_timed(use, items);
+	else
+		engine_count_size(use, 0);
+	for (unsigned int c = 0; c < lcore->width; c++) {
+		struct engine_column *column = engine_has(valid_between(lcore, from, to), c) ?
+						       engine_column(use, c) :
+						       NULL;
+		double cost = between(from, to, c) - lcore->reading_counts[c] -
+			      (lcore->own_counts[c] - own->counts[c]);
+
+		if (column != NULL && items > 0) {
+			engine_nested_add(column, ENGINE_PROCESS, cost, items, weight);
+			lcore->node_ticks += c == PMU_COLUMN_TIME ? cost * (double)node->period : 0;
+		} else if (column != NULL) {
+			column->totals.idle_calls++;
+			column->totals.idle_total += cost;
+		}
+	}
+}
+
+/* Choose how many calls to count before the next sample. A sample costs about eight readings. */
+static void
+plan(struct engine_node *node, uint64_t now)
+{
+	struct engine_lcore *lcore = node->use->lcore;
+	double apart = (double)(now - node->planned_at) / (double)node->period;
+	double needed = 8 * lcore->reading_counts[0] * SAMPLE_BUDGET * lcore->nb_nodes / apart;
+	uint64_t period;
+
+	node->calls += node->period;
+	period = engine_whole(
+		RTE_MIN(needed, (double)RTE_MIN(node->calls / RAMP, (uint64_t)MAX_PERIOD)));
+	node->left = lcore->always_times ? 0 : period / 2 + engine_draw(lcore, period);
+	node->period = node->left + 1;
+	node->planned_at = lcore->nodes_until = now;
+}
+
+engine_count_t
+engine_node_time(struct engine_node *node, engine_count_t (*call)(void *arg), void *arg)
+{
+	struct engine_use *use = engine_use_of(node->queue);
+	struct pmu_feed_reading before, start, end, after;
+	struct engine_lcore *lcore;
+	engine_count_t items;
+	struct own own;
+
+	if (use == NULL) {
+		*node = (struct engine_node){ MAX_PERIOD, &engine_no_use, .queue = node->queue };
+		return call(arg);
+	}
+	lcore = use->lcore;
+	node->use = use;
+	node->period = RTE_MAX(node->period, UINT64_C(1));
+	/* An lcore that neither polls nor sends has no other turn. */
+	if (lcore->since == 0 && engine_refresh_is_due(lcore, lcore->nodes_until))
+		engine.refresh(lcore);
+	for (unsigned int c = 0; c < lcore->width; c++)
+		own.counts[c] = lcore->own_counts[c];
+	leave_out(lcore, &lcore->mark, &lcore->mark, 2);
+	engine.ops->read(PMU_SYSCALL_SKIP, &before);
+	engine.ops->read(PMU_SYSCALL_SKIP, &start);
+	items = call(arg);
+	engine.ops->read(PMU_SYSCALL_SKIP, &end);
+	learn_reading(lcore, &before, &start);
+	add_call(node, &start, &end, &own, (uint16_t)items);
+	plan(node, end.values[PMU_COLUMN_TIME]);
+	lcore->nodes_since = lcore->nodes_since ?: before.values[PMU_COLUMN_TIME];
+	engine.ops->read(PMU_SYSCALL_SKIP, &after);
+	leave_out(lcore, &end, &after, 1);
+	return items;
+}
