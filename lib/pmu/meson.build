@@ -20,7 +20,9 @@ pmu_common_sources = files(
         'base/tasks.c',
         'base/text.c',
         'compat/eal_state.c',
+        'sample/profile.c',
         'sample/ring_read.c',
+        'sample/samples.c',
         'sample/timebase.c',
         'stats/board.c',
         'stats/board_observer.c',
@@ -94,6 +96,7 @@ pmu_core_sources = files(
         'record/record.c',
         'record/sample_event.c',
         'record/sampler.c',
+        'record/unloads.c',
         'region/acc.c',
         'region/bank.c',
         'region/board.c',
@@ -109,7 +112,6 @@ pmu_core_sources = files(
         'region/state.c',
         'region/stats.c',
         'region/witness.c',
-        'sample/profile.c',
         'sample/ring.c',
 )
 if pmu_arch == 'ppc64' and host_machine.endian() == 'little'

@@ -12,7 +12,13 @@
  * rte_pmu_fini() or at exit, and after a crash is whole up to the last interval.
  */
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
+
+#include <rte_compat.h>
+
+#include "rte_pmu_event.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -63,6 +69,38 @@ int rte_pmu_sample_start(const char *event, uint64_t period);
  *   rte_pmu_sample_start().
  */
 int rte_pmu_sample_try(const char *text);
+
+struct perf_event_attr;
+
+/** What a recording says of one thread's samples. */
+struct rte_pmu_sample_plan {
+	char event[RTE_PMU_EVENT_MAX_LEN + 1]; /**< The event's usual spelling. */
+	bool is_tickless; /**< The thread may run on a nohz_full CPU. */
+};
+
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * Find out how a thread of any process would be sampled, for a caller that opens the event itself.
+ * This needs neither rte_eal_init() nor rte_pmu_init().
+ *
+ * @param text
+ *   EVENT/PERIOD, such as "cycles/1000003".
+ * @param tid
+ *   The thread. The event is that of its kind of core, and is precise if it can be.
+ * @param attr
+ *   Receives the attribute for perf_event_open(2), which is disabled.
+ * @param attr_size
+ *   sizeof(*attr).
+ * @param plan
+ *   Receives the rest.
+ * @return
+ *   0, or an error of rte_pmu_sample_start().
+ */
+__rte_experimental int rte_pmu_sample_plan(const char *text, pid_t tid,
+					   struct perf_event_attr *attr, size_t attr_size,
+					   struct rte_pmu_sample_plan *plan);
 
 /** Stop sampling. The samples so far still reach the recording. */
 void rte_pmu_sample_stop(void);

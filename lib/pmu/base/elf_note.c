@@ -32,3 +32,21 @@ pmu_elf_note(const struct dl_phdr_info *object, const char *name, unsigned int t
 	}
 	return NULL;
 }
+
+void
+pmu_elf_code(const struct dl_phdr_info *object, uint64_t *start, uint64_t *end)
+{
+	*start = UINT64_MAX;
+	*end = 0;
+	for (unsigned int i = 0; i < object->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+		uint64_t address = object->dlpi_addr + segment->p_vaddr;
+
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+			continue;
+		if (address < *start)
+			*start = address;
+		if (address + segment->p_memsz > *end)
+			*end = address + segment->p_memsz;
+	}
+}

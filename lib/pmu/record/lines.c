@@ -236,50 +236,12 @@ pmu_lines_figures(json_t *lines, bool last)
 	return failed;
 }
 
-struct addresses {
-	json_t *counts;
-	int failed;
-};
-
-static void
-add_address(uint64_t address, uint64_t count, void *arg)
-{
-	struct addresses *addresses = arg;
-	char key[20];
-
-	snprintf(key, sizeof(key), "%" PRIx64, address);
-	addresses->failed |= pmu_json_put(addresses->counts, key, count);
-}
-
 int
 pmu_lines_samples(json_t *lines, const struct pmu_samples *samples)
 {
 	int failed = 0;
 
-	for (; samples != NULL; samples = samples->next) {
-		struct addresses addresses = { json_object() };
-		json_t *line =
-			json_pack("{ss si so sI sI sI}", "type", "samples", "lcore", samples->lcore,
-				  "event", pmu_json_text(samples->event), "period",
-				  (json_int_t)samples->period, "lost", (json_int_t)samples->lost,
-				  "throttled", (json_int_t)samples->throttled);
-
-		pmu_profile_each(&samples->profile, add_address, &addresses);
-		if (samples->throttled > 0 || samples->throttled_ns > 0)
-			failed |= json_object_set_new(
-				line, "throttled_ns",
-				json_integer((json_int_t)samples->throttled_ns));
-		if (samples->waited_ns > 0)
-			failed |= json_object_set_new(line, "waited_ns",
-						      json_integer((json_int_t)samples->waited_ns));
-		if (samples->tickless)
-			failed |= json_object_set_new(line, "nohz_full", json_true());
-		if (samples->error != NULL)
-			failed |= json_object_set_new(line, "error", pmu_json_text(samples->error));
-		if (samples->profile.tree != NULL)
-			failed |= json_object_set(line, "addresses", addresses.counts);
-		json_decref(addresses.counts);
-		failed |= addresses.failed | json_array_append_new(lines, line);
-	}
+	for (; samples != NULL; samples = samples->next)
+		failed |= json_array_append_new(lines, pmu_samples_line(samples));
 	return failed;
 }

@@ -14,6 +14,7 @@
 
 #include "base/elf_note.h"
 #include "record/record.h"
+#include "stats/code_hash.h"
 
 #define BUILD_ID_MAX 64
 
@@ -34,26 +35,34 @@ find_build_id(const struct dl_phdr_info *info, char *hex)
 		snprintf(hex + 2 * i, 3, "%02x", id[i]);
 }
 
+static const char *
+hash_code(const struct dl_phdr_info *info, char hex[PMU_CODE_HASH_SIZE])
+{
+	uint64_t hash = PMU_CODE_HASH_START;
+
+	for (const ElfW(Phdr) *segment = info->dlpi_phdr;
+	     segment < info->dlpi_phdr + info->dlpi_phnum; segment++)
+		if (pmu_code_hash_covers(segment->p_type, segment->p_flags))
+			hash = pmu_code_hash_add(hash,
+						 (const void *)(info->dlpi_addr + segment->p_vaddr),
+						 segment->p_offset, segment->p_filesz);
+	snprintf(hex, PMU_CODE_HASH_SIZE, PMU_CODE_HASH_FORMAT, hash);
+	return hex;
+}
+
 static int
 list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
 {
 	const char *name = info->dlpi_name[0] != '\0' ? info->dlpi_name : "/proc/self/exe";
 	char path[PATH_MAX], build_id[2 * BUILD_ID_MAX + 1] = "";
-	uint64_t start = UINT64_MAX, end = 0;
+	char code_hash[PMU_CODE_HASH_SIZE];
+	uint64_t start, end;
 	struct listing *listing = arg;
 
 	listing->loads = info->dlpi_adds;
 	if (listing->loads == listing->known_loads)
 		return 1;
-	for (unsigned int i = 0; i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-		uint64_t address = info->dlpi_addr + segment->p_vaddr;
-
-		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X)) {
-			start = RTE_MIN(start, address);
-			end = RTE_MAX(end, address + segment->p_memsz);
-		}
-	}
+	pmu_elf_code(info, &start, &end);
 	if (end == 0)
 		return 0;
 	find_build_id(info, build_id);
@@ -63,10 +72,11 @@ list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
 	else if (errno == ENOMEM)
 		listing->failed = -1;
 	listing->failed |= json_array_append_new(
-		listing->lines,
-		json_pack("{ss so ss sI sI sI}", "type", "module", "path", pmu_json_text(name),
-			  "build_id", build_id, "start", (json_int_t)start, "end", (json_int_t)end,
-			  "bias", (json_int_t)info->dlpi_addr));
+		listing->lines, json_pack("{ss so ss ss* sI sI sI}", "type", "module", "path",
+					  pmu_json_text(name), "build_id", build_id, "code_hash",
+					  build_id[0] == '\0' ? hash_code(info, code_hash) : NULL,
+					  "start", (json_int_t)start, "end", (json_int_t)end,
+					  "bias", (json_int_t)info->dlpi_addr));
 	return 0;
 }
 

@@ -5,7 +5,10 @@
 #include <errno.h>
 #include <string.h>
 
+#include <rte_string_fns.h>
+
 #include "base/error.h"
+#include "event/isolation.h"
 #include "record/sample_event.h"
 #include "rte_pmu_record.h"
 
@@ -155,6 +158,36 @@ rte_pmu_sample_try(const char *text)
 	ret = pmu_sample_event_choose(setting.event, setting.period, &variants);
 	if (ret == 0 && pmu_variants_pick(variants, &event) == 0)
 		ret = attr_choose(event, setting.period, 0, true, &attr);
+	pmu_variants_free(variants);
+	return ret;
+}
+
+int
+rte_pmu_sample_plan(const char *text, pid_t tid, struct perf_event_attr *attr, size_t attr_size,
+		    struct rte_pmu_sample_plan *plan)
+{
+	char item[RTE_PMU_EVENT_MAX_LEN + 1];
+	struct pmu_variants *variants = NULL;
+	struct pmu_sample_setting setting;
+	const struct pmu_event *event;
+	union pmu_attr chosen;
+	int ret = pmu_sample_setting_parse(text, &setting);
+
+	if (ret == 0)
+		ret = pmu_event_single(setting.event, item);
+	if (ret == 0)
+		ret = pmu_variants_create(item, &variants);
+	if (ret == 0) {
+		rte_strscpy(plan->event, variants->event->name, sizeof(plan->event));
+		plan->is_tickless = pmu_thread_is_tickless(tid);
+		ret = pmu_variants_pick_for(variants, tid, &event);
+	}
+	if (ret == 0)
+		ret = pmu_event_check_period(event, setting.period);
+	if (ret == 0)
+		ret = attr_choose(event, setting.period, tid, false, &chosen);
+	if (ret == 0)
+		memcpy(memset(attr, 0, attr_size), &chosen, RTE_MIN(attr_size, sizeof(chosen)));
 	pmu_variants_free(variants);
 	return ret;
 }

@@ -19,6 +19,8 @@
 #include "group/lcore.h"
 #include "record/sample_event.h"
 #include "record/sampler.h"
+#include "record/unloads.h"
+#include "region/stall.h"
 #include "rte_pmu_record.h"
 
 #define SEARCH_NS (PMU_NS_PER_S / 50)
@@ -42,25 +44,13 @@ static struct sampler samplers[RTE_MAX_LCORE];
 static struct {
 	bool on;
 	unsigned int searches; /* How often to look again for workers that were not found. */
+	bool is_observed; /* The observer takes the samples. */
 	bool listening;
 	bool lacks_some;
 	uint64_t period;
 	struct pmu_variants *variants; /* The latest event. */
 	struct pmu_samples *finished; /* Ready to be taken. */
 } sampling;
-
-void
-pmu_samples_free(struct pmu_samples *list)
-{
-	while (list != NULL) {
-		struct pmu_samples *next = list->next;
-
-		pmu_profile_clear(&list->profile);
-		free(list->error);
-		free(list);
-		list = next;
-	}
-}
 
 /*
  * Made on first use, so that an lcore with nothing to say has no line. NULL if there is no memory.
@@ -91,40 +81,30 @@ keep_error(struct sampler *sampler, const char *text)
 		samples->error = strdup(text);
 }
 
-/* Add the time up to now if it is throttled, and say whether it is from then on. */
 static void
 throttle_step(struct sampler *sampler, uint64_t now, bool throttled)
 {
-	struct pmu_samples *samples = sampler->throttled_at != 0 ? samples_of(sampler) : NULL;
-	struct timespec tick;
+	uint64_t ns = pmu_throttle_step(&sampler->throttled_at, now, throttled);
+	struct pmu_samples *samples = ns > 0 ? samples_of(sampler) : NULL;
 
-	/*
-	 * The next tick ends it for a thread that runs. Any more was sleep, which has no samples.
-	 */
-	if (samples != NULL && now > sampler->throttled_at &&
-	    clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0)
-		samples->throttled_ns +=
-			RTE_MIN(now - sampler->throttled_at, (uint64_t)tick.tv_nsec);
-	sampler->throttled_at = throttled ? now : 0;
+	if (samples != NULL)
+		samples->throttled_ns += ns;
 }
 
-/* It gives way to every pinned event, and takes turns with the rest. */
 static void
 add_wait(struct sampler *sampler)
 {
-	struct pmu_ring_times times, before = sampler->times_before;
+	struct pmu_ring_times times;
 	struct pmu_samples *samples;
-	uint64_t enabled, waited;
+	uint64_t waited;
 
 	if (!pmu_ring_query(&sampler->ring, &times))
 		return;
+	waited = pmu_counter_wait(&sampler->times_before, &times);
 	sampler->times_before = times;
-	enabled = times.enabled_ns - before.enabled_ns;
-	waited = enabled - RTE_MIN(enabled, times.running_ns - before.running_ns);
-	if (waited > 0 && waited == enabled)
-		keep_error(sampler, "No counter was ever free for the sample event. "
-				    "Count fewer events, or sample cpu-clock.");
-	else if (waited > enabled / 100 && (samples = samples_of(sampler)) != NULL)
+	if (waited == UINT64_MAX)
+		keep_error(sampler, PMU_NO_COUNTER_TEXT);
+	else if (waited > 0 && (samples = samples_of(sampler)) != NULL)
 		samples->waited_ns += waited;
 }
 
@@ -183,6 +163,8 @@ RTE_INIT(drain_job_register)
 static void
 sampler_close(struct sampler *sampler)
 {
+	if (sampling.is_observed)
+		pmu_board_ask_samples(sampler - samplers, 0);
 	if (sampler->ring.page == NULL)
 		return;
 	pmu_ring_disable(&sampler->ring);
@@ -195,7 +177,9 @@ sampler_open(struct sampler *sampler)
 {
 	bool settled = sampler->tid == gettid() || sampler->nb_events >= pmu_nb_events();
 
-	if (sampler->tid == 0 || sampler->ring.page != NULL)
+	if (sampling.is_observed)
+		pmu_board_ask_samples(sampler - samplers, sampler->tid);
+	if (sampling.is_observed || sampler->tid == 0 || sampler->ring.page != NULL)
 		return;
 	sampler->lost_before = sampler->throttled_at = 0;
 	sampler->times_before = (struct pmu_ring_times){ 0 };
@@ -231,6 +215,8 @@ pmu_sampler_take(bool last, bool *whole)
 		drain(&samplers[id], last);
 	finish_samples();
 	list = sampling.finished;
+	if (sampling.variants != NULL)
+		pmu_unloads_sift(list);
 	sampling.finished = NULL;
 	*whole &= !sampling.lacks_some;
 	sampling.lacks_some = false;
@@ -314,7 +300,7 @@ RTE_INIT(search_job_register)
 }
 
 static int
-begin(const char *name, uint64_t period)
+begin(const char *name, uint64_t period, bool is_observed)
 {
 	pid_t tids[RTE_MAX_LCORE] = { 0 };
 	struct pmu_variants *variants;
@@ -329,8 +315,11 @@ begin(const char *name, uint64_t period)
 	if (sampling.variants != NULL &&
 	    (period != sampling.period || !pmu_variants_same(variants, sampling.variants)))
 		finish_samples();
+	if (sampling.variants == NULL)
+		pmu_unloads_begin();
 	pmu_variants_free(sampling.variants);
 	sampling.variants = variants;
+	sampling.is_observed = is_observed;
 	sampling.period = period;
 	sampling.on = true;
 	sampling.searches = 0;
@@ -342,8 +331,8 @@ begin(const char *name, uint64_t period)
 	return 0;
 }
 
-int
-rte_pmu_sample_start(const char *event, uint64_t period)
+static int
+start(const char *event, uint64_t period, bool is_observed)
 {
 	struct pmu_lcore *lcore;
 	int ret = pmu_library_lock();
@@ -357,10 +346,16 @@ rte_pmu_sample_start(const char *event, uint64_t period)
 				     sampling.variants->event->name) :
 			    pmu_ctrl_start();
 	if (ret == 0)
-		ret = begin(event, period);
+		ret = begin(event, period, is_observed);
 	pthread_mutex_unlock(&lock);
 	pmu_unlock();
 	return ret;
+}
+
+int
+rte_pmu_sample_start(const char *event, uint64_t period)
+{
+	return start(event, period, false);
 }
 
 void
@@ -377,12 +372,14 @@ bool
 pmu_sampler_configure(void)
 {
 	const char *text = pmu_setting("RTE_PMU_SAMPLE");
+	const char *observed = pmu_setting(PMU_SAMPLE_OBSERVED_SETTING);
 	struct pmu_sample_setting setting;
 
 	if (text == NULL || pmu_library_is_second())
 		return false;
 	if (pmu_sample_setting_parse(text, &setting) < 0 ||
-	    rte_pmu_sample_start(setting.event, setting.period) < 0)
+	    start(setting.event, setting.period,
+		  observed != NULL && strcmp(observed, text) == 0 && pmu_board_is_offered()) < 0)
 		PMU_LOG(ERR, "RTE_PMU_SAMPLE: %s", rte_pmu_last_error());
 	else if (pmu_setting("RTE_PMU_RECORD") == NULL)
 		PMU_LOG(NOTICE, "samples are kept only in a recording. Set RTE_PMU_RECORD too.");

@@ -217,6 +217,15 @@ pmu_board_set_polling(unsigned int lcore, bool is_polling)
 					  rte_memory_order_relaxed);
 }
 
+void
+pmu_board_ask_samples(unsigned int lcore, pid_t tid)
+{
+	struct pmu_board *board = board_now();
+
+	if (board != NULL)
+		rte_atomic_store_explicit(&board->to_sample[lcore], tid, rte_memory_order_relaxed);
+}
+
 bool
 pmu_board_take_sums(unsigned int lcore, struct pmu_cause_sums *sums)
 {

@@ -79,6 +79,9 @@ void pmu_board_post(struct pmu_stalls *stalls, const struct pmu_stall *stall);
 /* For the one thread that watches over a plugin's lcores. */
 void pmu_board_set_polling(unsigned int lcore, bool is_polling);
 
+/* For the sampler: have the observer sample a thread as the lcore, or with 0 none. */
+void pmu_board_ask_samples(unsigned int lcore, pid_t tid);
+
 /* False if the lcore has had no observer. */
 bool pmu_board_take_sums(unsigned int lcore, struct pmu_cause_sums *sums);
 

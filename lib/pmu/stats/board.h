@@ -101,6 +101,8 @@ struct pmu_board {
 	RTE_ATOMIC(uint32_t) changes; /* It moves after any lcore's tid has. */
 	RTE_ATOMIC(uint32_t) interval_ms; /* The recording's. While it is 0, lines are dropped. */
 	RTE_ATOMIC(uint32_t) flushes_asked;
+	/* For each lcore, the thread whose stacks are to be sampled, as `tid` has it, or 0. */
+	RTE_ATOMIC(int32_t) to_sample[RTE_MAX_LCORE];
 	RTE_ATOMIC(uint64_t) back_taken; /* Bytes, from the start. */
 
 	/* The observer's. */
