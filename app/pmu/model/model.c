@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "model/model.h"
+#include "symbols/symbols.h"
 #include "stats/rank.h"
 
 #define FIRST_WINDOW_SHIFT 10
@@ -80,11 +81,7 @@ process_clear(struct process *process)
 		free(HEADER_TEXT(&process->header, i));
 	for (unsigned int i = 0; i < process->nb_recordings; i++)
 		free(process->recordings[i].path);
-	for (size_t i = 0; i < process->modules.count; i++) {
-		free(process->modules.at[i]->path);
-		free(process->modules.at[i]->build_id);
-	}
-	TABLE_CLEAR(process->modules);
+	LIST_CLEAR(process->modules);
 	LIST_CLEAR(process->lcores);
 	free(process->path);
 	free(process->sample_event);
@@ -113,6 +110,7 @@ run_free(struct run *run)
 	TABLE_CLEAR(run->regions);
 	LIST_CLEAR(run->events);
 	warnings_clear(&run->warnings, false);
+	symbols_free(run->names);
 	free(run->folder);
 	free(run->trace);
 	free(run);

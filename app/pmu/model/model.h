@@ -109,8 +109,12 @@ struct account {
 	double work[STOPWATCHES]; /* The sums of those, with the regions that are filtered out. */
 };
 
+/* A branch of an lcore's tree of sampled calls. The root with no place is for incomplete stacks. */
 struct sampled {
-	uint64_t address, samples;
+	const struct sampled *caller;
+	const struct place *place;
+	uint64_t samples; /* Those that end here. */
+	double ns; /* The time that they stand for, or NaN. */
 };
 
 struct lcore {
@@ -134,12 +138,14 @@ struct lcore {
 	double *longest; /* A timeline of the longest call or gap, in nanoseconds. */
 	TABLE(struct sampled) sampled; /* In order of arrival, which settles ties in a report. */
 	const struct account *sampled_by; /* Another recording's samples would count twice. */
+	bool has_stacks;
 };
 
 /* A loaded object. */
 struct module {
 	uint64_t start, end, bias;
-	char *path, *build_id;
+	const struct build *build;
+	int64_t doubted_until; /* It took another's place in the interval that starts then. */
 };
 
 /* What a recording's first line, a trace or telemetry says of a process. */
@@ -163,7 +169,7 @@ struct process {
 	bool sees_ring_calls; /* It was built with the header that passes them to the plugin. */
 	bool ended; /* A recording has its last line. */
 	int64_t start, end;
-	TABLE(struct module) modules;
+	LIST(struct module) modules;
 	char *sample_event;
 	LIST(struct lcore) lcores;
 };
@@ -219,6 +225,7 @@ struct run {
 	struct filter filter;
 	const struct observer *observer;
 	const char *symbols; /* One more folder to look in for programs and libraries. */
+	struct symbols *names; /* See run_symbols(). */
 	char *folder;
 	char *trace; /* The trace that was read. */
 	char error[1024];

@@ -15,7 +15,7 @@
 #include "model/rings.h"
 #include "model/sources.h"
 #include "model/summary.h"
-#include "model/symbols.h"
+#include "model/samples.h"
 
 struct summary {
 	struct run *run;
@@ -251,7 +251,7 @@ summary_create(struct run *run, bool detail)
 	drops_settle(run);
 	for (unsigned int i = 0; i < run->nb_slow; i++)
 		append(&summary, "slow_calls", summary_call(run, &run->slow[i]));
-	symbols_summarise(run, summary.out);
+	samples_summarise(run, summary.out);
 	ports_summarise(run, summary.out);
 	drops_summarise(run, summary.out);
 	mempools_summarise(run, summary.out);

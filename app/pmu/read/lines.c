@@ -7,6 +7,7 @@
 
 #include "model/lcores.h"
 #include "read/lines.h"
+#include "read/samples.h"
 #include "read/sources.h"
 #include "stats/row_json.h"
 
@@ -218,121 +219,6 @@ take_gaps(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 }
 
 static int
-by_address(const void *a, const void *b)
-{
-	return COMPARE(((const struct sampled *)a)->address, ((const struct sampled *)b)->address);
-}
-
-static void
-take_addresses(struct line_reader *reader, json_t *addresses, struct lcore *lcore)
-{
-	const struct observer *observer = reader->run->observer;
-	const char *hex;
-	json_t *count;
-
-	json_object_foreach(addresses, hex, count) {
-		char *end;
-		struct sampled wanted = { strtoull(hex, &end, 16) }, *sampled;
-		uint64_t samples = line_whole(reader, count);
-
-		reader->bad |= end == hex || *end != '\0';
-		if (reader->bad)
-			break;
-		sampled = TABLE_GET(lcore->sampled, &wanted, by_address);
-		sampled->samples += samples;
-		if (observer != NULL && observer->sample != NULL)
-			observer->sample(lcore, reader->start, wanted.address, samples);
-	}
-}
-
-static void
-warn_of_sampling(struct line_reader *reader, const json_t *line, const struct lcore *lcore)
-{
-	uint64_t lost = line_number(reader, line, "lost");
-	uint64_t throttled = line_number(reader, line, "throttled");
-	uint64_t throttled_us = (line_number(reader, line, "throttled_ns") + 999) / 1000;
-	uint64_t waited_us = (line_number(reader, line, "waited_ns") + 999) / 1000;
-
-	if (reader->bad)
-		return;
-	if (lost > 0)
-		RUN_WARN(reader->run, "samples-lost",
-			 "{Lcores} lost {count} samples. Use a longer period.", .lcore = &lcore->id,
-			 .count = lost);
-	if (waited_us > 0)
-		RUN_WARN(reader->run, "sampling-waited",
-			 "Sampling on {lcores} had no counter for {count} us, which biases it. "
-			 "Stop any other program that holds counters, or sample cpu-clock.",
-			 .lcore = &lcore->id, .count = waited_us);
-	/* The first release recorded only how often. */
-	if (json_object_get(line, "throttled_ns") != NULL)
-		RUN_WARN(reader->run, "sampling-throttled",
-			 "Sampling on {lcores} was throttled for {count} us, which biases it. "
-			 "{detail}",
-			 json_is_true(json_object_get(line, "nohz_full")) ?
-				 "On a nohz_full CPU the kernel does that at any period, and "
-				 "interrupts the lcore with a tick each time." :
-				 "Use a longer period.",
-			 .lcore = &lcore->id, .count = throttled_us);
-	else if (throttled > 0)
-		RUN_WARN(reader->run, "sampling-throttled",
-			 "Sampling on {lcores} was throttled {count} times, which biases it. "
-			 "Use a longer period.",
-			 .lcore = &lcore->id, .count = throttled);
-}
-
-static int
-take_samples(struct line_reader *reader, const json_t *line, struct lcore *lcore)
-{
-	const char *error = json_string_value(json_object_get(line, "error"));
-	const struct account *account = &lcore->accounts[reader->place];
-	const char *event = line_text(reader, line, "event");
-	struct process *process = reader->process;
-
-	if (lcore->sampled.count > 0 && lcore->sampled_by != account)
-		return 0;
-	if (error != NULL)
-		RUN_WARN(reader->run, "not-sampled", "{Lcores} {was|were} not sampled. {detail}",
-			 error, .lcore = &lcore->id);
-	if (!reader->wanted || reader->bad)
-		return 0;
-	if (process->sample_event == NULL)
-		process->sample_event = cli_need(strdup(event));
-	else if (strcmp(process->sample_event, event) != 0)
-		RUN_WARN(reader->run, "samples-mixed",
-			 "Samples of {detail} and of {names} are added together.",
-			 process->sample_event, .name = event);
-	lcore->sampled_by = account;
-	warn_of_sampling(reader, line, lcore);
-	take_addresses(reader, json_object_get(line, "addresses"), lcore);
-	return 0;
-}
-
-static int
-by_start(const void *a, const void *b)
-{
-	return COMPARE(((const struct module *)a)->start, ((const struct module *)b)->start);
-}
-
-static int
-take_module(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
-{
-	const char *path = line_text(reader, line, "path"),
-		   *id = line_text(reader, line, "build_id");
-	struct module wanted = { .start = line_number(reader, line, "start") }, *module;
-	uint64_t end = line_number(reader, line, "end"), bias = line_number(reader, line, "bias");
-
-	if (reader->bad)
-		return LINE_DAMAGED;
-	module = TABLE_GET(reader->process->modules, &wanted, by_start);
-	free(module->path);
-	free(module->build_id);
-	*module = (struct module){ wanted.start, end, bias, cli_format("%s", path),
-				   cli_format("%s", id) };
-	return 0;
-}
-
-static int
 take_source(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
 	const char *name = line_text(reader, line, "name");
@@ -355,11 +241,11 @@ static const struct line_type {
 	int (*take)(struct line_reader *reader, const json_t *line, struct lcore *lcore);
 	bool of_lcore;
 } types[] = {
-	{ "figures", take_row, true }, { "lcore", take_lcore, true },
-	{ "gaps", take_gaps, true },   { "samples", take_samples, true },
-	{ "interval", take_interval }, { "source", take_source },
-	{ "event", take_event },       { "region", take_region },
-	{ "module", take_module },     { "end", take_end },
+	{ "figures", take_row, true },	   { "lcore", take_lcore, true },
+	{ "gaps", take_gaps, true },	   { "samples", samples_take, true },
+	{ "interval", take_interval },	   { "source", take_source },
+	{ "event", take_event },	   { "region", take_region },
+	{ "module", samples_take_module }, { "end", take_end },
 };
 
 int

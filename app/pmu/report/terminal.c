@@ -262,13 +262,23 @@ put_slow_calls(const json_t *summary)
 static void
 put_function(const json_t *function)
 {
-	char *label = cli_format("%s%s%s", doc_text(function, "function"),
-				 doc_text(function, "module")[0] != '\0' ? " in " : "",
-				 doc_text(function, "module"));
+	char *label = cli_format("%s", doc_text(function, "function"));
+	bool has_line = doc_text(function, "file")[0] != '\0';
 
+	if (has_line)
+		cli_extend(&label, " (%s:%.0f)", basename(doc_text(function, "file")),
+			   doc_number(function, "line"));
+	if (doc_text(function, "module")[0] != '\0')
+		cli_extend(&label, " in %s", doc_text(function, "module"));
+	if (strcmp(doc_text(function, "function"), "[unknown]") == 0 &&
+	    doc_text(function, "offset")[0] != '\0')
+		cli_extend(&label, ", most at +%s", doc_text(function, "offset"));
+	if (doc_flag(function, "own"))
+		cli_extend(&label, " [dpdk-pmu]");
 	text_put_wrapped(stdout, label,
-			 printf("  lcore %-10s %7s %8s  ", PLACE(function),
-				SHARE(function, "share"), COUNT(function, "samples")));
+			 printf("  lcore %-10s %7s %8s %9s  ", PLACE(function),
+				SHARE(function, "share"), COUNT(function, "samples"),
+				units_time(doc_number(function, "ns_per_item")).text));
 	free(label);
 }
 
@@ -282,7 +292,7 @@ put_functions(const json_t *summary)
 
 	if (json_array_size(totals) == 0)
 		return;
-	printf("\n%-18s %7s %8s\n", "HOTTEST FUNCTIONS", "share", "samples");
+	printf("\n%-18s %7s %8s %9s\n", "HOTTEST FUNCTIONS", "share", "samples", "per item");
 	one_lcore = units_same_place(json_array_get(each, 0),
 				     json_array_get(each, json_array_size(each) - 1));
 	for (i = 0; !one_lcore && i < RTE_MIN(json_array_size(totals), (size_t)MAX_FUNCTIONS); i++)

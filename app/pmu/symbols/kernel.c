@@ -9,35 +9,27 @@
 
 #include "symbols/object.h"
 
-/* A new string: a file up to the first `end`. */
+/* A new string, which is empty if the file cannot be read. */
 static char *
-read_up_to(const char *path, char end)
+read_text(const char *path)
 {
 	FILE *file = fopen(path, "re");
 	char *text = NULL;
 	size_t room = 0;
-	ssize_t size = file != NULL ? getdelim(&text, &room, end, file) : -1;
+	ssize_t size = file != NULL ? getdelim(&text, &room, '\0', file) : -1;
 
 	if (file != NULL)
 		fclose(file);
-	if (size > 0) {
-		text[size - (text[size - 1] == end)] = '\0';
+	if (size > 0)
 		return text;
-	}
 	free(text);
 	return cli_need(strdup(""));
 }
 
 char *
-kernel_boot_id(void)
-{
-	return read_up_to("/proc/sys/kernel/random/boot_id", '\n');
-}
-
-char *
 kernel_read_symbols(struct ranges *functions, bool with_modules)
 {
-	char *text = read_up_to("/proc/kallsyms", '\0'), *rest = text, *line;
+	char *text = read_text("/proc/kallsyms"), *rest = text, *line;
 
 	/* Such as "ffffffffc0a01000 t name\t[module]". Addresses are 0 for those not allowed them.
 	 */

@@ -11,6 +11,7 @@
 
 #include <elfutils/libdwelf.h>
 
+#include "sample/samples.h"
 #include "symbols/object.h"
 
 /* libiberty has its own GCC_VERSION, as DPDK does, and would declare a basename() of its own. */
@@ -170,13 +171,13 @@ names_load(struct object *object, const struct folders *folders)
 
 	*names = (struct names){ object, folders, .shared_fd = -1 };
 	if (build_is_kernel(&object->build)) {
-		char *boot = kernel_boot_id();
+		char boot[PMU_BOOT_ID_SIZE];
 
+		pmu_boot_id(boot);
 		/* The kernel moves at each boot, and its modules may have since a recording. */
 		if (boot[0] != '\0' && strcmp(boot, object->build.id) == 0)
 			names->kernel_text =
 				kernel_read_symbols(&names->symbols, object->root != NULL);
-		free(boot);
 	} else if (object->fd >= 0 && !file_has_changed(object)) {
 		object->state = BUILD_FOUND;
 		fd = fcntl(object->fd, F_DUPFD_CLOEXEC, 0);

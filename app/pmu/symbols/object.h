@@ -109,9 +109,6 @@ void ranges_clear(struct ranges *ranges);
 
 /* kernel.c */
 
-/* A new string, which is empty if it cannot be read. */
-char *kernel_boot_id(void);
-
 /* Add the running kernel's functions, if it shows them. Returns the text that their names are in.
  */
 char *kernel_read_symbols(struct ranges *functions, bool with_modules);

@@ -11,6 +11,7 @@
 
 #include "base/atomic.h"
 #include "base/clock.h"
+#include "sample/samples.h"
 #include "symbols/object.h"
 
 /* Beyond these, code has no name. A process that keeps making libraries would reach them. */
@@ -117,12 +118,12 @@ const struct place *
 symbols_kernel_place(struct symbols *symbols, uint64_t address)
 {
 	if (symbols->kernel == NULL) {
-		char *boot = kernel_boot_id(), root[] = "";
+		char boot[PMU_BOOT_ID_SIZE], root[] = "";
 
+		pmu_boot_id(boot);
 		symbols->kernel = symbols_object(
 			symbols,
 			&(struct object){ { SYMBOLS_KERNEL, boot, "" }, .root = root, .fd = -1 });
-		free(boot);
 	}
 	return object_place(symbols, symbols->kernel, address);
 }
