@@ -12,10 +12,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <linux/openat2.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <rte_string_fns.h>
@@ -25,6 +23,7 @@
 #include "text.h"
 
 #define SOCKET_NAME "dpdk_telemetry.v2"
+#define MAX_LINKS 40
 #define UNIX_LISTENS 0x10000 /* Among the flags of /proc/net/unix. */
 
 const char *
@@ -170,31 +169,63 @@ find_listener(struct application *application, DIR *descriptors)
 	return has_found;
 }
 
+static int
+open_path(const char *path)
+{
+	int fd = open(path, O_PATH | O_CLOEXEC);
+
+	return fd >= 0 ? fd : -errno;
+}
+
+/* Where a thread's own paths of this kind start. */
+static int
+open_start(pid_t tid, const char *path)
+{
+	char start[64];
+
+	snprintf(start, sizeof(start), "/proc/%d/%s", tid, path[0] == '/' ? "root" : "cwd");
+	return open_path(start);
+}
+
+/*
+ * In a container /var/run is a link to /run, which must not lead to the machine's own. openat2()
+ * could see to that, but systemd denies it to a hardened service.
+ */
+static int
+open_as_thread(pid_t tid, const char *whole)
+{
+	char *path = cli_format("%s", whole), *rest = path;
+	int fd = open_start(tid, path), links = 0;
+
+	while (fd >= 0 && *(rest += strspn(rest, "/")) != '\0') {
+		char *name = strsep(&rest, "/"), *old = path, link[PATH_MAX] = "";
+		int next;
+
+		rest = rest ?: strchr(name, '\0');
+		if (readlinkat(fd, name, link, sizeof(link) - 1) <= 0) {
+			next = openat(fd, name, O_PATH | O_CLOEXEC | O_NOFOLLOW);
+			next = next >= 0 ? next : -errno;
+		} else if (++links > MAX_LINKS) {
+			next = -ELOOP;
+		} else {
+			next = link[0] == '/' ? open_start(tid, link) : fd;
+			rest = path = cli_format("%s/%s", link, rest);
+			free(old);
+		}
+		if (next != fd)
+			close(fd);
+		fd = next;
+	}
+	free(path);
+	return fd;
+}
+
 int
 application_open(const struct application *application)
 {
-	/* In a container /var/run is a link to /run, which must not lead to the machine's own. */
-	const struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
-	const char *path = application->path;
-	char start[64];
-	int folder, fd;
-
-	if (application->pid == 0 || application->is_local) {
-		fd = open(path, O_PATH | O_CLOEXEC);
-		return fd >= 0 ? fd : -errno;
-	}
-	snprintf(start, sizeof(start), "/proc/%d/%s", application->tid,
-		 path[0] == '/' ? "root" : "cwd");
-	folder = open(start, O_PATH | O_CLOEXEC);
-	if (folder < 0)
-		return -errno;
-	fd = (int)syscall(SYS_openat2, folder, path, &how, sizeof(how));
-	/* Linux before 5.6 lacks that. A client checks whom it has reached. */
-	if (fd < 0 && errno == ENOSYS)
-		fd = openat(folder, path + strspn(path, "/"), O_PATH | O_CLOEXEC);
-	fd = fd >= 0 ? fd : -errno;
-	close(folder);
-	return fd;
+	if (application->pid == 0 || application->is_local)
+		return open_path(application->path);
+	return open_as_thread(application->tid, application->path);
 }
 
 static enum reach
