@@ -104,6 +104,7 @@ cli_sources = check_sources + files(
         'top/panel.c',
         'top/prometheus.c',
         'top/screen.c',
+        'top/sources.c',
         'top/telemetry.c',
         'top/top.c',
         'top/totals.c',

@@ -88,6 +88,7 @@ pmu_core_sources = files(
         'live/dump.c',
         'live/reply.c',
         'live/snapshot.c',
+        'live/sources.c',
         'live/telemetry.c',
         'note.c',
         'record/file.c',

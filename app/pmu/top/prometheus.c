@@ -23,7 +23,7 @@ struct family {
 	const char *help;
 };
 
-static const json_t *processes;
+static const json_t *processes, *queues;
 
 /* The format has no escape for most control characters, so they are spelt out as on a terminal. */
 static void
@@ -236,8 +236,44 @@ put_drops(const struct family *family, const json_t *port)
 			   doc_number(port, drop_kinds[kind]));
 }
 
+/* Where the plugin counts a port's queues, its own statistics may not have been read. */
+static void
+put_packets(const struct family *family, const json_t *port)
+{
+	static const char *const directions[][2] = { { "rx", "ipackets" }, { "tx", "opackets" } };
+
+	for (size_t d = 0; d < RTE_DIM(directions); d++) {
+		const json_t *queue;
+		double sum = NAN;
+		size_t i;
+
+		json_array_foreach(queues, i, queue)
+			if (doc_number(queue, "port") == doc_number(port, "port") &&
+			    doc_integer(queue, "pid") == doc_integer(port, "pid") &&
+			    get_integer(queue, "generation") == get_integer(port, "generation") &&
+			    strcmp(doc_text(queue, "direction"), directions[d][0]) == 0)
+				sum = fmax(sum, 0) + doc_number(queue, "packets");
+		put_series(family, "", port, "direction", directions[d][0],
+			   isnan(sum) ? get_number(port, directions[d][1]) : sum);
+	}
+}
+
+/* Only serve's processes have these. */
+static void
+put_process_names(const struct family *family, const json_t *process)
+{
+	if (json_object_get(process, "figures") == NULL)
+		return;
+	open_series(family, "", process);
+	put_label(",program", get_text(process, "command"));
+	put_label(",figures", get_text(process, "figures"));
+	puts("} 1");
+}
+
 static const struct family families[] = {
 	{ "running", "gauge", "processes", put_running, NULL, "Whether the process is running." },
+	{ "process_info", "gauge", "processes", put_process_names, NULL,
+	  "The process's program, and where its figures come from." },
 	{ "figures_timestamp_seconds", "gauge", "processes", put_seconds, "end_ns",
 	  "When the figures were taken." },
 	{ "lcore_measured_seconds_total", "counter", "lcores", put_seconds, "elapsed_ns",
@@ -264,6 +300,8 @@ static const struct family families[] = {
 	  "The count, scaled up, of each event that is read in only some calls." },
 	{ "region_call_seconds", "histogram", "regions", put_histogram, NULL,
 	  "Length of the calls that had packets." },
+	{ "port_packets_total", "counter", "ports", put_packets, NULL,
+	  "Packets that the port gave or accepted." },
 	{ "port_drops_total", "counter", "ports", put_drops, NULL,
 	  "Packets that the port dropped." },
 	{ "port_unsent_packets", "gauge", "ports", put_count, "tx_unsent",
@@ -288,6 +326,7 @@ top_prometheus(const json_t *view)
 	size_t i;
 
 	processes = doc_at(view, "processes");
+	queues = doc_at(view, "queues");
 	for (const struct family *family = families; family < families + RTE_DIM(families);
 	     family++) {
 		printf("# HELP dpdk_pmu_%s %s\n# TYPE dpdk_pmu_%s %s\n", family->name, family->help,

@@ -124,7 +124,8 @@ add_port(const struct look *look, const struct stock_port *now)
 {
 	struct port wanted = { look->process, now->id,
 			       .name = now->name[0] != '\0' ? now->name : NULL };
-	struct drops drops = { ports_add(look->run, &wanted) };
+	struct drops drops = { ports_find(look->run, look->process, now->id, wanted.name) ?:
+				       ports_add(look->run, &wanted) };
 	struct stock_port gained =
 		stock_port_since(now, look->before != NULL ? &look->before->stock : NULL);
 
@@ -171,21 +172,46 @@ warn_of_mistakes(const struct look *look)
 		run_warn_of_foreign_threads(look->run);
 }
 
-static json_t *
-summarise(const struct telemetry *telemetry, const struct totals *now)
+/* What telemetry tells and the model has no place for, and the other way round. */
+static void
+amend(json_t *summary, const struct look *look)
 {
-	struct look look = { run_create(telemetry->wish.filter), .now = now,
-			     .before = telemetry->totals };
+	const struct stock_ports *stock = &look->now->stock;
+	json_t *entry;
+	size_t i;
+
+	json_array_foreach(doc_at(summary, "queues"), i, entry)
+		json_object_set_new(entry, "max_gap_ns", json_null());
+	json_array_foreach(doc_at(summary, "ports"), i, entry) {
+		for (size_t p = 0; p < stock->all.count; p++) {
+			struct stock_port gained;
+
+			if (stock->all.at[p]->id != doc_integer(entry, "port"))
+				continue;
+			gained = stock_port_since(stock->all.at[p], look->before != NULL ?
+									    &look->before->stock :
+									    NULL);
+			json_object_set_new(entry, "ipackets", summary_count(gained.received));
+			json_object_set_new(entry, "opackets", summary_count(gained.sent));
+		}
+	}
+}
+
+json_t *
+totals_summarise(const struct totals *now, const struct totals *before, const char *name,
+		 const struct filter *filter, bool detail)
+{
+	struct look look = { run_create(filter), .now = now, .before = before };
 	struct header header = {
-		.program = telemetry->client.application.prefix,
+		.program = name,
 		.model = now->model,
 		.pid = now->pid,
-		.tsc_hz = now->tsc_hz,
+		.tsc_hz = now->has_library ? now->tsc_hz : 1e9,
 		.start = now->time - (look.before != NULL ? now->began - look.before->began : 0)
 	};
 	json_t *summary;
 
-	look.process = run_process(look.run, telemetry->client.application.prefix, &header);
+	look.process = run_process(look.run, name, &header);
 	look.process->end = look.run->end = now->time;
 	for (const struct event *event = now->events; event < now->events + PMU_COLUMNS; event++)
 		if (event->name != NULL)
@@ -197,10 +223,12 @@ summarise(const struct telemetry *telemetry, const struct totals *now)
 		for (size_t i = 0; i < now->regions.at[r]->rows.count; i++)
 			add_row(&look, now->regions.at[r], now->regions.at[r]->rows.at[i]);
 	add_times(&look);
+	sources_add_gain(look.run, look.process, now, before);
 	for (size_t i = 0; i < now->stock.all.count; i++)
 		add_port(&look, now->stock.all.at[i]);
 	warn_of_mistakes(&look);
-	summary = summary_create(look.run, telemetry->wish.detail);
+	summary = summary_create(look.run, detail);
+	amend(summary, &look);
 	run_free(look.run);
 	return summary;
 }
@@ -219,7 +247,9 @@ ask(struct telemetry *telemetry)
 		problem = application_choose(wish->pid, is_first ? wish->prefix : telemetry->prefix,
 					     &client->application);
 	client->timed_out = false;
-	if (problem == NULL && (totals = totals_ask(client)) == NULL)
+	if (problem == NULL)
+		client_connect(client);
+	if (problem == NULL && (totals = totals_ask(client, true)) == NULL)
 		problem = cli_format("%s", client->error);
 	if (totals != NULL && !totals->has_library) {
 		totals_free(totals);
@@ -247,7 +277,9 @@ look(struct input *input)
 
 	if (totals != NULL) {
 		json_decref(telemetry->summary);
-		telemetry->summary = summarise(telemetry, totals);
+		telemetry->summary =
+			totals_summarise(totals, telemetry->totals, telemetry->prefix,
+					 telemetry->wish.filter, telemetry->wish.detail);
 		input->has_interval = telemetry->totals != NULL;
 	}
 	/* What answers after a failure may be another process, so it starts afresh. */

@@ -7,20 +7,51 @@
 #include "stats/row_json.h"
 #include "top/totals.h"
 
-/* An object that came as text in pieces, or NULL. */
+#define SOURCES_MAX_BYTES (64 << 20)
+
+/* Text that comes in pieces. */
+struct pieces {
+	FILE *f;
+	char *text;
+	size_t len;
+};
+
+static void
+pieces_begin(struct pieces *pieces)
+{
+	pieces->f = cli_need(open_memstream(&pieces->text, &pieces->len));
+}
+
+static void
+pieces_add(struct pieces *pieces, const json_t *strings)
+{
+	const json_t *piece;
+	size_t i;
+
+	json_array_foreach(strings, i, piece)
+		fputs(json_string_value(piece) ?: "", pieces->f);
+}
+
+/* The object that they make, or NULL. */
+static json_t *
+pieces_end(struct pieces *pieces)
+{
+	json_t *object;
+
+	cli_need_ok(fclose(pieces->f));
+	object = json_loadb(pieces->text, pieces->len, 0, NULL);
+	free(pieces->text);
+	return object;
+}
+
 static json_t *
 joined(const json_t *answer, const char *key)
 {
-	const json_t *piece;
-	char *text = NULL;
-	json_t *object;
-	size_t i;
+	struct pieces pieces;
 
-	json_array_foreach(json_object_get(answer, key), i, piece)
-		cli_extend(&text, "%s", json_string_value(piece) ?: "");
-	object = json_loads(text ?: "", 0, NULL);
-	free(text);
-	return object;
+	pieces_begin(&pieces);
+	pieces_add(&pieces, json_object_get(answer, key));
+	return pieces_end(&pieces);
 }
 
 /* A page has a row with the figures of the columns from the first asked for. */
@@ -160,6 +191,36 @@ ask_events(struct client *client, struct totals *totals)
 	json_decref(answer);
 }
 
+static json_t *
+ask_sources(struct client *client)
+{
+	uint64_t first, next = 0;
+	struct pieces pieces;
+
+	pieces_begin(&pieces);
+	do {
+		json_t *page = client_ask(client, "/pmu/sources,%u", (unsigned int)(first = next));
+
+		pieces_add(&pieces, json_object_get(page, "sources"));
+		next = answer_count(page, "next");
+		json_decref(page);
+	} while (next > first && next == (uint64_t)ftello(pieces.f) && next < SOURCES_MAX_BYTES);
+	return pieces_end(&pieces);
+}
+
+/* The plugin takes turns with the application to read a port, and DPDK's telemetry may not. */
+static bool
+is_read_by_plugin(const void *sources, unsigned int id)
+{
+	const json_t *port;
+	size_t i;
+
+	json_array_foreach(json_object_get(json_object_get(sources, "ethdev"), "ports"), i, port)
+		if (get_integer(port, "port") == id && json_object_get(port, "looked_at") != NULL)
+			return true;
+	return false;
+}
+
 static void
 ask_info(struct client *client, struct totals *totals)
 {
@@ -182,22 +243,24 @@ ask_info(struct client *client, struct totals *totals)
 }
 
 struct totals *
-totals_ask(struct client *client)
+totals_ask(struct client *client, bool asks_stock)
 {
 	struct totals *totals = cli_need(calloc(1, sizeof(*totals)));
 
 	totals->began = clock_ns(CLOCK_MONOTONIC);
 	totals->time = clock_ns(CLOCK_REALTIME);
-	client_connect(client);
 	ask_info(client, totals);
 	/* An event that is added after this has no name yet, and is left out until the next look.
 	 */
 	ask_events(client, totals);
+	/* Before the regions, so that each queue's has a name. */
+	totals->sources = ask_sources(client);
 	ask_regions(client, totals);
 	for (size_t i = 0; i < totals->lcores.count; i++)
 		ask_lcore(client, totals->lcores.at[i]);
 	totals->ended = clock_ns(CLOCK_MONOTONIC);
-	stock_ports_ask(client, &totals->stock, NULL, NULL);
+	if (asks_stock)
+		stock_ports_ask(client, &totals->stock, is_read_by_plugin, totals->sources);
 	if (!client->failed)
 		return totals;
 	totals_free(totals);
@@ -225,6 +288,7 @@ totals_free(struct totals *totals)
 	TABLE_CLEAR(totals->regions);
 	LIST_CLEAR(totals->lcores);
 	LIST_CLEAR(totals->stock.all);
+	json_decref(totals->sources);
 	free(totals->model);
 	free(totals);
 }

@@ -40,15 +40,24 @@ struct totals {
 	LIST(struct total_lcore) lcores;
 	struct event events[PMU_COLUMNS]; /* By column. Time's, and unused ones, have no name. */
 	TABLE(struct total_region) regions;
-	struct stock_ports stock;
+	json_t *sources; /* The plugin's data by name, or NULL. */
+	struct stock_ports stock; /* Those whose drops the plugin does not read. */
 };
 
-/* totals.c: connects first if need be. NULL on failure, with the cause in client->error. */
-struct totals *totals_ask(struct client *client);
+/* totals.c: after client_connect(). NULL on failure, with the cause in client->error. */
+struct totals *totals_ask(struct client *client, bool asks_stock);
 void totals_free(struct totals *totals);
 
 /* NULL if there is no such region, or there are no totals. */
 const struct total_region *totals_region(const struct totals *totals, unsigned int id);
+
+/* telemetry.c: the summary of what has come since earlier totals, or else since the start. */
+json_t *totals_summarise(const struct totals *now, const struct totals *before, const char *name,
+			 const struct filter *filter, bool detail);
+
+/* sources.c: add what the plugin's sources have gained. There may be no earlier totals. */
+void sources_add_gain(struct run *run, struct process *process, const struct totals *now,
+		      const struct totals *before);
 
 /* old_row.c: fill a row for its lcore from a library that has no /pmu/row, as 1.0's has not. */
 void old_row_ask(struct client *client, const struct totals *totals, unsigned int region,

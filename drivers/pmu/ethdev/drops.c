@@ -148,13 +148,15 @@ ethdev_drops_add(struct ethdev_drops *drops, const struct ethdev_reading *readin
 	for (const struct ethdev_count *now = reading->counts;
 	     now < reading->counts + reading->nb_counts; now++) {
 		unsigned int i = put(&drops->latest, now->name, now->is_xstat, now->value);
-		uint64_t before;
+		uint64_t before, gain;
 
 		if (i == ETHDEV_MAX_COUNTS)
 			continue;
 		before = drops->latest.counts[i].value;
 		/* A count that has gone back has been reset. */
-		drops->added[i] += now->value >= before ? now->value - before : now->value;
+		gain = now->value >= before ? now->value - before : now->value;
+		drops->added[i] += gain;
+		drops->all[i] += gain;
 		drops->latest.counts[i].value = now->value;
 		drops->looked_at[i] = true;
 	}
@@ -191,4 +193,14 @@ ethdev_drops_take(struct ethdev_drops *drops, json_t *entry)
 		json_object_set(entry, "looked_at", looked_at);
 	json_decref(xstats);
 	json_decref(looked_at);
+}
+
+void
+ethdev_drops_total(const struct ethdev_drops *drops, json_t *entry)
+{
+	struct ethdev_drops copy = { .latest = drops->latest };
+
+	memcpy(copy.added, drops->all, sizeof(copy.added));
+	memset(copy.looked_at, true, sizeof(copy.looked_at));
+	ethdev_drops_take(&copy, entry);
 }

@@ -32,6 +32,7 @@ struct ethdev_drops {
 	/* These two go by the same index, and cover the time since the last interval. */
 	uint64_t added[ETHDEV_MAX_COUNTS];
 	bool looked_at[ETHDEV_MAX_COUNTS];
+	uint64_t all[ETHDEV_MAX_COUNTS]; /* By that index too, since the start. */
 };
 
 /* Whether reading a driver's statistics changes nothing, so that two threads may do it at once. */
@@ -45,5 +46,8 @@ bool ethdev_drops_any(const struct ethdev_drops *drops);
 
 /* Move what has been added into a port's entry in the recording. */
 void ethdev_drops_take(struct ethdev_drops *drops, json_t *entry);
+
+/* Put the counts since the start into such an entry. */
+void ethdev_drops_total(const struct ethdev_drops *drops, json_t *entry);
 
 #endif /* ETHDEV_DROPS_H */

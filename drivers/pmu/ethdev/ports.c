@@ -146,14 +146,21 @@ read_drops(struct port *port)
 	pthread_mutex_unlock(&lock);
 }
 
+/* It has no counts yet. Needs the lock. */
+static json_t *
+entry_of(const struct port *port)
+{
+	const struct ethdev_port *public = &port->public;
+
+	return json_pack("{si so si so}", "port", public->id, "name", pmu_json_text(public->name),
+			 "device", public->device, "driver", pmu_json_text(public->driver));
+}
+
 /* Finish a port's entry for the next interval. Needs the lock. */
 static void
 add_entry(struct port *port)
 {
-	const struct ethdev_port *public = &port->public;
-	json_t *entry =
-		json_pack("{si so si so}", "port", public->id, "name", pmu_json_text(public->name),
-			  "device", public->device, "driver", pmu_json_text(public->driver));
+	json_t *entry = entry_of(port);
 
 	if (entries == NULL)
 		entries = json_array();
@@ -460,8 +467,8 @@ ports_json(void)
 	return list;
 }
 
-static json_t *
-interval(void)
+static void
+read_all_drops(void)
 {
 	FOREACH_PORT(port)
 	{
@@ -471,9 +478,33 @@ interval(void)
 			let_go(port);
 		}
 	}
+}
+
+static json_t *
+totals(void)
+{
+	json_t *list = json_array();
+
+	read_all_drops();
+	pthread_mutex_lock(&lock);
+	FOREACH_PORT(port)
+	{
+		json_t *entry = port->is_known ? entry_of(port) : NULL;
+
+		if (json_array_append_new(list, entry) == 0)
+			ethdev_drops_total(&port->drops, entry);
+	}
+	pthread_mutex_unlock(&lock);
+	return json_pack("{so}", "ports", list);
+}
+
+static json_t *
+interval(void)
+{
+	read_all_drops();
 	return json_pack("{so* so*}", "ports", ports_json(), "queues",
 			 host_queues_json("ethdev", NULL) ?: json_array());
 }
 
-HOST_SOURCE(ethdev, .start = start, .poll = poll_ports, .interval = interval, .finish = finish,
-	    .before = before, .after = after)
+HOST_SOURCE(ethdev, .start = start, .poll = poll_ports, .interval = interval, .totals = totals,
+	    .finish = finish, .before = before, .after = after)

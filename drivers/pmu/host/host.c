@@ -18,6 +18,8 @@
 #include "base/thread.h"
 #include "compat/eal.h"
 #include "parts.h"
+#include "queue.h"
+#include "region/feed.h"
 #include "tell.h"
 
 #define NS_PER_MS UINT64_C(1000000)
@@ -108,6 +110,26 @@ source_text(void *arg)
 	/* An application's source may have the same name. */
 	json_object_set_new(data, "plugin", json_true());
 	return line_of(source->name, data);
+}
+
+static char *
+totals_text(void)
+{
+	json_t *all = json_object();
+	int failed = 0;
+	char *text;
+
+	FOREACH_SOURCE(source, interval)
+	{
+		json_t *data = source->totals != NULL ? source->totals() : json_object();
+
+		failed |= json_object_set_new(data, "queues", host_queues_totals(source));
+		failed |= json_object_set_new(data, "plugin", json_true());
+		failed |= json_object_set_new(all, source->name, data);
+	}
+	text = failed == 0 ? json_dumps(all, JSON_COMPACT | JSON_ENSURE_ASCII) : NULL;
+	json_decref(all);
+	return text;
 }
 
 static char *
@@ -290,6 +312,7 @@ start(bool sees)
 	/* Last, so that an interval has the notes that the sources made while writing it. */
 	if (host_pmu.feed_add_lines(notes_text, NULL) < 0)
 		host_tell("%s", host_pmu.last_error());
+	host_pmu.feed_ops_get(PMU_FEED_VERSION)->set_totals(totals_text);
 	pthread_atfork(NULL, has_forked, forked);
 	rte_atomic_store_explicit(&running, true, rte_memory_order_seq_cst);
 	start_thread();

@@ -65,6 +65,11 @@ struct host_source {
 	unsigned int (*poll)(void);
 	/* Its part of an interval, or NULL. It is called after finish too. No library calls. */
 	json_t *(*interval)(void);
+	/*
+	 * The same since the start, for telemetry, without the "queues" that the host adds. It
+	 * takes nothing from the next interval. Several threads may call it at once.
+	 */
+	json_t *(*totals)(void);
 	/* Before rte_eal_cleanup(), if calls are seen. No poll, before or after comes later. */
 	void (*finish)(void);
 	/* In the child of a fork, which is not measured. No other callback comes later. */

@@ -97,6 +97,15 @@ host_queues_json(const char *source, void (*amend)(const struct host_queue *queu
 }
 
 json_t *
+host_queues_totals(const struct host_source *source)
+{
+	struct listing listing = { json_array() };
+
+	engine_total_counts(source, add_counts, &listing);
+	return listing.list;
+}
+
+json_t *
 host_queues_interval(const char *source,
 		     void (*amend)(const struct host_queue *queue, json_t *entry))
 {

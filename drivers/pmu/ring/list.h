@@ -41,6 +41,9 @@ struct ring_list {
 
 extern struct ring_list ring_rings, ring_mempools;
 
+/* The mempools' entries as of this moment. The next interval's are left as they are. */
+json_t *ring_mempools_now(void);
+
 /* While EAL is sure to be running. */
 void ring_list_start(struct ring_list *list);
 

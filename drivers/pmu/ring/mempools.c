@@ -73,37 +73,37 @@ is_whole(const struct rte_mempool *copy)
 	       memchr(copy->name, '\0', sizeof(copy->name)) != NULL;
 }
 
-static void
-look_at(struct ring_list *list, struct pool *pool)
+/* False if something else is at its address by now. */
+static bool
+look_at(struct pool *pool)
 {
 	struct rte_mempool copy, after;
 	int64_t count;
 
 	ring_copy(&copy, pool->listed.address, sizeof(copy));
 	if (pool->size > 0 &&
-	    (copy.size != pool->size || strncmp(copy.name, pool->name, sizeof(copy.name)) != 0)) {
-		ring_list_drop(list, &pool->listed);
-		return;
-	}
+	    (copy.size != pool->size || strncmp(copy.name, pool->name, sizeof(copy.name)) != 0))
+		return false;
 	count = is_whole(&copy) ? count_shared(&copy) : -1;
 	if (count < 0 || (pool->is_counted && count >= pool->least_free))
-		return;
+		return true;
 	count = RTE_MIN(count + count_cached(pool, &copy), (int64_t)copy.size);
 	ring_copy(&after, pool->listed.address, sizeof(after));
 	if (!is_whole(&after) || (pool->is_counted && count >= pool->least_free))
-		return;
+		return true;
 	memcpy(pool->name, copy.name, sizeof(pool->name));
 	pool->size = copy.size;
 	pool->least_free = (uint32_t)count;
 	pool->is_counted = true;
+	return true;
 }
 
 static void
 look(struct ring_list *list, uint64_t ns __rte_unused)
 {
 	for (struct ring_listed *item = list->first; item != NULL; item = item->next)
-		if (!item->is_gone)
-			look_at(list, container_of(item, struct pool, listed));
+		if (!item->is_gone && !look_at(container_of(item, struct pool, listed)))
+			ring_list_drop(list, item);
 }
 
 static json_t *
@@ -116,6 +116,21 @@ take(struct ring_listed *item)
 	pool->is_counted = false;
 	return json_pack("{so sI sI}", "name", pmu_json_text(pool->name), "size",
 			 (json_int_t)pool->size, "least_free", (json_int_t)pool->least_free);
+}
+
+json_t *
+ring_mempools_now(void)
+{
+	json_t *entries = json_array();
+
+	for (struct ring_listed *item = ring_mempools.first; item != NULL; item = item->next) {
+		struct pool scratch = *container_of(item, struct pool, listed);
+
+		scratch.is_counted = false;
+		if (!item->is_gone && look_at(&scratch))
+			json_array_append_new(entries, take(&scratch.listed));
+	}
+	return entries;
 }
 
 struct ring_list ring_mempools = { "RTE_MEMPOOL", "mempools", sizeof(struct pool), look, take };

@@ -109,5 +109,16 @@ interval(void)
 	return data;
 }
 
-HOST_SOURCE(ring, .start = start, .poll = poll_lists, .interval = interval, .finish = finish,
-	    .forked = ring_hooks_disarm)
+static json_t *
+totals(void)
+{
+	json_t *data;
+
+	pthread_mutex_lock(&lock);
+	data = json_pack("{so*}", ring_mempools.key, is_finished ? NULL : ring_mempools_now());
+	pthread_mutex_unlock(&lock);
+	return data;
+}
+
+HOST_SOURCE(ring, .start = start, .poll = poll_lists, .interval = interval, .totals = totals,
+	    .finish = finish, .forked = ring_hooks_disarm)

@@ -18,6 +18,7 @@
 #include "group/lcore.h"
 #include "live/reply.h"
 #include "live/snapshot.h"
+#include "live/sources.h"
 #include "region/names.h"
 #include "stats/row_json.h"
 
@@ -407,6 +408,23 @@ handle_lcore(struct pmu_reply *reply, const char *params)
 	return 0;
 }
 
+static int
+handle_sources(struct pmu_reply *reply, const char *params)
+{
+	uint64_t first = 0;
+	size_t next;
+	char *page;
+	int ret = parse_numbers(params, &first, 0, 1) ? pmu_sources_page(first, &page, &next) :
+							-EINVAL;
+
+	if (ret < 0)
+		return ret;
+	if (next > 0)
+		rte_tel_data_add_dict_uint(reply->top, "next", next);
+	add_pieces(reply, "sources", page);
+	return 0;
+}
+
 static const struct command {
 	const char *name;
 	int (*handle)(struct pmu_reply *reply, const char *params);
@@ -421,6 +439,8 @@ static const struct command {
 	{ "/pmu/row", handle_row,
 	  "Returns a row as a recording has it. Parameters: id,lcore[,first column]" },
 	{ "/pmu/lcore", handle_lcore, "Returns an lcore as a recording has it. Parameters: lcore" },
+	{ "/pmu/sources", handle_sources,
+	  "Returns a page of the plugin's totals. Parameters: [first byte]" },
 	{ "/pmu/histogram", handle_histogram,
 	  "Returns a page of bins. Parameters: id,lcore[,figure[,first bin]]" },
 };

@@ -154,12 +154,30 @@ stall(unsigned int id, struct pmu_call *call)
 	pmu_region_leave(self);
 }
 
+static RTE_ATOMIC(pmu_feed_totals_t) plugins_totals;
+
+static void
+set_totals(pmu_feed_totals_t totals)
+{
+	/* Release: pairs with the acquire in pmu_feed_totals(), whose caller sees started sources.
+	 */
+	rte_atomic_store_explicit(&plugins_totals, totals, rte_memory_order_release);
+}
+
+pmu_feed_totals_t
+pmu_feed_totals(void)
+{
+	/* Acquire: pairs with the release in set_totals(). */
+	return rte_atomic_load_explicit(&plugins_totals, rte_memory_order_acquire);
+}
+
 const struct rte_pmu_feed_ops *
 rte_pmu_feed_ops_get(unsigned int version)
 {
 	static const struct rte_pmu_feed_ops ops = {
 		.region_register = pmu_region_register_fed,
 		.stall_ticks = pmu_stall_ticks,
+		.set_totals = set_totals,
 		.observe = pmu_regions_observe,
 		.set_polling = pmu_board_set_polling,
 		.attach = attach,

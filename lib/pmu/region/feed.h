@@ -18,7 +18,7 @@
 #include "stats/row.h"
 
 /* It goes up with any change to this file, or to a structure that is used here. */
-#define PMU_FEED_VERSION 2
+#define PMU_FEED_VERSION 3
 
 /*
  * One lcore's feed. Collectors call these one at a time, under a lock, from any thread and while
@@ -74,11 +74,20 @@ enum pmu_syscall {
 	PMU_SYSCALL_LAST
 };
 
+/* All that a plugin's sources have counted, as ASCII JSON from malloc(), or NULL. Any thread. */
+typedef char *(*pmu_feed_totals_t)(void);
+
+/* The one that the plugin has given, or NULL. */
+pmu_feed_totals_t pmu_feed_totals(void);
+
 struct rte_pmu_feed_ops {
 	/* As rte_pmu_region_register(), with its kinds of span, and past RTE_PMU_REGION_MAX. */
 	int (*region_register)(const char *name, const char *const *spans, unsigned int nb_spans);
 
 	uint64_t (*stall_ticks)(void);
+
+	/* For telemetry. */
+	void (*set_totals)(pmu_feed_totals_t totals);
 
 	/* Hand a new board to the observer at a socket. The lcores' next setups have their beats.
 	 */

@@ -148,6 +148,12 @@ void engine_take_counts(const void *source,
 				     unsigned int lcore, const struct engine_counts *counts),
 			void *arg);
 
+/* The same since the start, with no gap or depth. It changes nothing, so any thread may call it. */
+void engine_total_counts(const void *source,
+			 void (*take)(void *arg, const struct engine_queue *queue,
+				      unsigned int lcore, const struct engine_counts *counts),
+			 void *arg);
+
 /* How many calls a queue has had in all, on every lcore. */
 uint64_t engine_queue_calls(const struct engine_queue *queue);
 

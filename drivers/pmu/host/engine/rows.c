@@ -453,6 +453,29 @@ engine_queue_calls(const struct engine_queue *queue)
 }
 
 void
+engine_total_counts(const void *source,
+		    void (*take)(void *arg, const struct engine_queue *queue, unsigned int lcore,
+				 const struct engine_counts *counts),
+		    void *arg)
+{
+	unsigned int count =
+		RTE_MIN(ENGINE_LOAD(engine.nb_queues), (unsigned int)ENGINE_MAX_QUEUES);
+
+	ENGINE_FOREACH_LCORE(lcore) {
+		for (unsigned int i = 0; i < count; i++) {
+			const struct engine_use *use = ENGINE_LOAD(lcore->uses[i]);
+			struct engine_counts all;
+
+			if (use == NULL || use->detail->queue->source != source)
+				continue;
+			all = counts_of(use);
+			all.depth = -1;
+			take(arg, use->detail->queue, lcore->id, &all);
+		}
+	}
+}
+
+void
 engine_take_counts(const void *source,
 		   void (*take)(void *arg, const struct engine_queue *queue, unsigned int lcore,
 				const struct engine_counts *counts),
