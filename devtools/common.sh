@@ -7,7 +7,8 @@
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${DPDK_PMU_BUILD:-$top/build}
 
-library_packages=(libdpdk-dev libnuma-dev libpfm4-dev libjansson-dev libdw-dev libelf-dev
+library_packages=(libmicrohttpd-dev
+	libdpdk-dev libnuma-dev libpfm4-dev libjansson-dev libdw-dev libelf-dev
 	libiberty-dev zlib1g-dev
 	libncurses-dev)
 build_packages=(build-essential meson ninja-build pkgconf "${library_packages[@]}" python3-pyelftools)

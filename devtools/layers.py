@@ -41,6 +41,7 @@ LAYERS = [
     ["app/pmu/findings"],
     ["app/pmu/report"],
     [f"app/pmu/{name}" for name in ("diff", "events", "export", "record", "top")],
+    ["app/pmu/serve"],
     ["app/pmu/main.c"],
 ]
 ROOTS = ["lib/pmu", "drivers/pmu", "app/pmu"]

@@ -11,8 +11,8 @@
 #include "commands.h"
 
 static const struct command *const commands[] = {
-	&list_command, &encode_command, &check_command, &record_command,
-	&top_command,  &report_command, &diff_command,	&export_command,
+	&list_command,	&encode_command, &check_command, &record_command, &top_command,
+	&serve_command, &report_command, &diff_command,	 &export_command,
 };
 
 static void

@@ -132,8 +132,10 @@ record_lib = static_library('record', 'record/launch.c', 'record/plugin.c', 'rec
         ],
         dependencies: [cli_deps, threads_dep, dependency('libelf')])
 
-dpdk_pmu = executable('dpdk-pmu', 'main.c', cli_sources, link_with: record_lib,
-        dependencies: cli_deps,
+subdir('serve')
+
+dpdk_pmu = executable('dpdk-pmu', 'main.c', cli_sources, serve_sources, link_with: record_lib,
+        dependencies: [cli_deps, http_dep],
         install_rpath: own_prefix ? '$ORIGIN' / lib_from_bin : '',
         install: true)
 install_data('dpdk-pmu.bash', rename: 'dpdk-pmu',

@@ -17,6 +17,7 @@ import traceback
 
 import ports
 import pytest
+from hosted import PLUGIN
 
 NEW_MOUNTS, NEW_USERS, NEW_PIDS, NEW_NETWORK = 0x20000, 0x10000000, 0x20000000, 0x40000000
 SET_INTERFACE_FLAGS, UP = 0x8914, 1
@@ -84,7 +85,7 @@ def forwarder(build, prefix, steps="start forward wait", before=(), plugin=True,
     command = ports.steps(build / ports.STEPS, steps, *([f"--file-prefix={prefix}"] * bool(prefix)))
     command.remove("--no-telemetry")
     if plugin:
-        env["LD_PRELOAD"] = build / "drivers/pmu/ethdev/libdpdk_pmu_ethdev.so"
+        env["LD_PRELOAD"] = build / PLUGIN
     process = subprocess.Popen(
         [*before, "env", *(f"{key}={value}" for key, value in env.items()), *command], text=True,
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)

@@ -15,7 +15,7 @@ import pytest
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "doc").glob("*.md"))]
-COMMANDS = ["list", "encode", "check", "record", "top", "report", "diff", "export"]
+COMMANDS = ["list", "encode", "check", "record", "top", "serve", "report", "diff", "export"]
 
 # What a fragment may take for granted. Everything of the library's comes from its headers.
 CONTEXT = """
@@ -79,10 +79,10 @@ def test_every_page_with_commands_is_run():
 
 
 def quoted_commands(page):
-    """Those that stand alone, indented. One that waits for a running application is test_top's."""
+    """Those that stand alone, indented. Those that need a running application are left out."""
     text = page.read_text().replace("\\\n", " ")
     return [line for line in re.findall(r"^    (dpdk-pmu .*)", text, re.M)
-            if " top " not in line or " run1 " in line]
+            if not re.match("dpdk-pmu (top|serve)", line) or " run1 " in line]
 
 
 @pytest.fixture(scope="module")
