@@ -157,6 +157,10 @@ void engine_total_counts(const void *source,
 /* How many calls a queue has had in all, on every lcore. */
 uint64_t engine_queue_calls(const struct engine_queue *queue);
 
+/* In place of engine_poll(), for a call that may wait for packets. It is always timed. */
+engine_count_t engine_poll_waiting(void *key, void **packets, engine_count_t room,
+				   const struct engine_door *door);
+
 /* The inline code's ways out. */
 #pragma GCC visibility push(hidden)
 engine_count_t engine_poll_slowly(void *key, void **packets, engine_count_t room,

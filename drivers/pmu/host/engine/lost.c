@@ -127,7 +127,7 @@ engine_lost_idle(struct engine_lcore *lcore, const struct engine_piece *piece,
 		lcore->own += piece->overhead[PMU_COLUMN_TIME];
 	lcore->sums.off_cpu += piece->off_cpu;
 	lcore->sums.asleep += piece->slept ? piece->off_cpu : 0;
-	if (likely(piece->ticks < engine.stall_ticks))
+	if (likely(piece->ticks < engine.stall_ticks) || lcore->is_waiting)
 		return;
 	if (piece->ticks - piece->off_cpu >= engine.outlier_ticks)
 		lcore->sums.unexplained += piece->ticks - piece->off_cpu;

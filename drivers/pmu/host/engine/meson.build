@@ -3,4 +3,4 @@
 
 # Each uses only those before it.
 host_sources += files('lcore.c', 'lost.c', 'burst.c', 'pace.c', 'timed.c', 'owner.c', 'calls.c',
-        'stage.c', 'node.c', 'calibrate.c', 'watch.c', 'rows.c', 'start.c')
+        'stage.c', 'node.c', 'wait.c', 'calibrate.c', 'watch.c', 'rows.c', 'start.c')

@@ -183,6 +183,7 @@ struct engine_lcore {
 	/* pace.c */
 	bool is_timing;
 	bool is_inside; /* A timed call to a driver. */
+	bool is_waiting; /* One that may wait for packets. */
 	bool always_times;
 	unsigned int wary; /* Bursts that are yet to be timed. */
 	uint32_t weight; /* Not 0 while the next burst is to be a sample. */

@@ -132,7 +132,8 @@ judge(struct engine_lcore *lcore, uint64_t last, uint64_t now)
 			(double)(cpu_ns - silence.cpu_ns) / (double)(wall_ns - silence.wall_ns + 1);
 	if (has_stopped(lcore, last))
 		return (struct engine_silence){ .last = last, .state = PMU_STATE_STOPPED };
-	if (now - last < ms_ticks(HUNG_MS) || silence.wall_ns == wall_ns)
+	if (now - last < ms_ticks(HUNG_MS) || silence.wall_ns == wall_ns ||
+	    (lcore->is_waiting && on_cpu >= ASLEEP_SHARE))
 		return silence;
 	if (step != ENGINE_ASIDE && was_draining(lcore, last, on_cpu < ASLEEP_SHARE))
 		return (struct engine_silence){ .last = last, .state = PMU_STATE_STOPPED };
@@ -197,10 +198,11 @@ watch_lcore(struct engine_lcore *lcore)
 		silence.state = PMU_STATE_HUNG;
 		silence.hang = (struct pmu_hang){ .since = start, .ticks = now - start };
 	}
-	engine.ops->set_polling(lcore->id, silence.state == PMU_STATE_HUNG ||
-						   (silence.state == PMU_STATE_RUNNING &&
-						    step_of(lcore) != ENGINE_BROKEN &&
-						    step_of(lcore) != ENGINE_ASIDE));
+	engine.ops->set_polling(lcore->id,
+				silence.state == PMU_STATE_HUNG ||
+					(silence.state == PMU_STATE_RUNNING && !lcore->is_waiting &&
+					 step_of(lcore) != ENGINE_BROKEN &&
+					 step_of(lcore) != ENGINE_ASIDE));
 	if (silence.state == PMU_STATE_HUNG)
 		silence.hang.region = latest_region(lcore);
 	pthread_mutex_lock(&lock);
