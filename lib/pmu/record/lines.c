@@ -43,8 +43,9 @@ lcores_json(void)
 	unsigned int id;
 	int failed = 0;
 
-	RTE_LCORE_FOREACH(id)
-		failed |= pmu_json_push(ids, id);
+	for (id = 0; id < RTE_MAX_LCORE; id++)
+		if (rte_lcore_is_enabled(id) || rte_lcore_has_role(id, ROLE_SERVICE))
+			failed |= pmu_json_push(ids, id);
 	return pmu_json_unless(failed, ids);
 }
 
