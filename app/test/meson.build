@@ -70,6 +70,14 @@ foreach name, folders : {'dpdk-test-stages': [ring_header_inc], 'dpdk-test-stage
             dependencies: dpdk_dep)
 endforeach
 
+# Driven by cli/test_vhost.py and cli/test_event.py.
+foreach name, header : {'vhost': 'rte_vhost.h', 'event': 'rte_eventdev.h'}
+    if cc.has_header(header, dependencies: dpdk_dep)
+        executable('dpdk-test-' + name + '-steps', name + '_steps.c', include_directories: pmu_inc,
+                dependencies: dpdk_dep)
+    endif
+endforeach
+
 subdir('unit')
 subdir('fuzz')
 subdir('scripted')

@@ -4,6 +4,8 @@
 subdir('host')
 subdir('graph')
 subdir('ring')
+subdir('event')
+subdir('vhost')
 # The last source, since the plugin is named for it and is linked in its folder. So its line also
 # comes last in an interval, and closes the balance of packets in and out.
 subdir('ethdev')

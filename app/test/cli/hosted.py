@@ -21,10 +21,10 @@ def flags(*words):
     return shlex.split(subprocess.check_output(["pkg-config", *words, "libdpdk"], text=True))
 
 
-def static_dpdk():
+def static_dpdk(more=""):
     """As much of it as the tests need, since not every driver's libraries are installed."""
     parts = ("net_null bus_vdev mempool_ring ethdev net meter mbuf mempool ring eal telemetry "
-             "kvargs log argparse pmu").split()
+             "kvargs log argparse pmu " + more).split()
     known = flags("--static", "--libs")
     archives = [flag for part in parts if (flag := f"-l:librte_{part}.a") in known]
     return [*flags("--libs-only-L"), "-Wl,--whole-archive", *archives, "-Wl,--no-whole-archive",
@@ -36,6 +36,13 @@ def cc(output, *words):
     subprocess.run(["cc", "-D_GNU_SOURCE", "-o", output, *flags("--cflags"), *words], check=True,
                    timeout=200)
     return output
+
+
+def plugin_flags(build):
+    """Those that link a build tree's plugin in."""
+    line = next(line for line in (build / "meson-private/libdpdk-pmu-ethdev.pc").read_text()
+                .splitlines() if line.startswith("Libs:"))
+    return [f"-L{build}/lib/pmu", f"-L{build}/drivers/pmu/ethdev", *line.split()[2:]]
 
 
 def link(output, *words):

@@ -11,7 +11,7 @@ import sys
 import tempfile
 
 import pytest
-from hosted import ARGUMENTS, TESTS, cc, flags, link, record, static_dpdk
+from hosted import ARGUMENTS, TESTS, cc, flags, link, plugin_flags, record, static_dpdk
 from ports import PACKETS, items, said
 
 HOST = "app/test/dpdk-test-host"
@@ -47,10 +47,7 @@ def test_a_static_program_outlives_its_ports_and_eal(pmu, tmp_path, static):
 
 
 def test_a_program_with_the_plugin_linked_in_gets_no_second_one(pmu, build, tmp_path):
-    line = next(line for line in (build / "meson-private/libdpdk-pmu-ethdev.pc").read_text()
-                .splitlines() if line.startswith("Libs:"))
-    program = link(tmp_path / "wrapped", "-rdynamic", f"-L{build}/lib/pmu",
-                   f"-L{build}/drivers/pmu/ethdev", *line.split()[2:], *static_dpdk())
+    program = link(tmp_path / "wrapped", "-rdynamic", *plugin_flags(build), *static_dpdk())
     run = record(pmu, tmp_path, program, "eal start forward nap forward", before=["env"])
     assert run.received == 2 * PACKETS and LATE not in run.notes
     assert len(list(run.folder.iterdir())) == 1

@@ -31,7 +31,7 @@ static struct port {
 	struct device *newest;
 	RTE_ATOMIC(struct device *) present;
 	const struct pmu_eth_functions *driver;
-	bool is_inner;
+	bool is_inner, is_vhost;
 	struct host_slot slots[DIRECTIONS];
 } ports[RTE_MAX_ETHPORTS];
 
@@ -82,11 +82,30 @@ find(const struct engine_door *door, const void *key)
 				direction == RX ? ops->rxq.data : ops->txq.data, key);
 }
 
+/* net_vhost does not give a queue's size, which is its guest's to choose. False if it has none. */
+static bool
+learn_size(const struct engine_door *door, void *key)
+{
+	struct engine_queue *found = find(door, key);
+	struct host_queue *queue;
+	int size;
+
+	if (found == NULL || found == &engine_other_queue)
+		return true;
+	queue = container_of(found, struct host_queue, engine);
+	size = host_port_ring_size(port_of(door), queue->id.number);
+	if (size > 0)
+		rte_atomic_store_explicit(&queue->size, size, rte_memory_order_relaxed);
+	return size >= 0;
+}
+
 static int
 depth(const struct engine_door *door, void *key)
 {
 	eth_rx_queue_count_t count = pmu_eth_rx_queue_count(port_of(door));
 
+	if (ports[port_of(door)].is_vhost && !learn_size(door, key))
+		return -1;
 	return count != NULL ? (int)count(key) : -1;
 }
 
@@ -176,6 +195,8 @@ ethdev_bursts_started(const struct ethdev_port *port)
 	/* The lcore that starts a port may be the one to poll it. */
 	engine_prepare();
 	ports[port->id].driver = pmu_eth_functions(port->name);
+	ports[port->id].is_vhost =
+		host_port_ring_size != NULL && strcmp(port->driver, "net_vhost") == 0;
 	device = device_of(port);
 	if (device != NULL) {
 		make_queues(device, RX, port->nb_rx);

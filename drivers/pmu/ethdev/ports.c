@@ -315,6 +315,7 @@ before_change(struct host_call *call)
 	engine_break();
 	if (call->kind != ETHDEV_REMOVES) {
 		enter(&ports[call->subject], call->kind == ETHDEV_STOPS);
+		host_port_in_call = (int)call->subject;
 		return;
 	}
 	FOREACH_PORT(port)
@@ -333,6 +334,7 @@ before_change(struct host_call *call)
 static void
 after_change(const struct host_call *call)
 {
+	host_port_in_call = HOST_NO_PORT;
 	if (call->kind != ETHDEV_REMOVES)
 		leave(&ports[call->subject]);
 	FOREACH_PORT(port)

@@ -24,11 +24,23 @@ struct host_call {
 	uintptr_t kept; /* The source's, from before the call to after it. */
 };
 
+/*
+ * A call that a source may take the place of, since it is on the fast path or has its arguments
+ * changed. Its row is HOST_CALL_JUMP(source, function, (parameters), (arguments)), and the function
+ * returns an integer of up to 32 bits. What stands in for it only jumps through a pointer.
+ */
+struct host_jump {
+	const char *name;
+	void *volatile to; /* An atomic load would take an instruction more on Arm. */
+	void *(*real)(void); /* NULL from it means that the program lacks the library. */
+	struct host_jump *next;
+};
+
 struct host_hooks {
 	/* Find the library. Best before rte_eal_init(), which reads its trace points. */
 	void (*load)(void);
 	/* After rte_eal_init(), or else from within it, when no call will be seen. */
-	void (*start)(bool sees_calls);
+	void (*start)(bool sees_calls, struct host_jump *jumps);
 	/* Before rte_eal_cleanup(). */
 	void (*finish)(void);
 
@@ -61,5 +73,29 @@ void host_misses_call(const char *source);
 	real_call; \
 	if (followed_) \
 	hooks_->after(&call_)
+
+/* Define what stands in for a HOST_CALL_JUMP(), and add it to a list. */
+#define HOST_JUMP_DEFINE(list, stand_in, name, parameters, arguments, real_function) \
+	unsigned int stand_in parameters; \
+	static void *find_##name(void) \
+	{ \
+		return real_function; \
+	} \
+	static unsigned int unclaimed_##name parameters \
+	{ \
+		__typeof__(stand_in) *real_ = find_##name(); \
+\
+		return real_ != NULL ? real_ arguments : 0; \
+	} \
+	static struct host_jump jump_##name = { #name, unclaimed_##name, find_##name }; \
+	RTE_INIT(list_##name) \
+	{ \
+		jump_##name.next = (list); \
+		(list) = &jump_##name; \
+	} \
+	unsigned int stand_in parameters \
+	{ \
+		return ((__typeof__(stand_in) *)jump_##name.to)arguments; \
+	}
 
 #endif /* HOST_HOOKS_H */

@@ -29,6 +29,7 @@
 static struct host_source *sources;
 static const char *problem; /* Why there is no library. */
 static bool sees_calls;
+static struct host_jump *jumps;
 static sem_t wake;
 
 /* Each side sets its own flag and then reads the other's, both in sequential order. */
@@ -70,6 +71,20 @@ bool
 host_sees_all_calls(const char *source)
 {
 	return sees_calls && !host_source_named(source)->misses_calls;
+}
+
+void *
+host_jump_to(const char *name, void *function)
+{
+	struct host_jump *jump = jumps;
+	void *real;
+
+	while (jump != NULL && strcmp(jump->name, name) != 0)
+		jump = jump->next;
+	real = jump != NULL ? jump->real() : NULL;
+	if (real != NULL)
+		jump->to = function != NULL ? function : real;
+	return real;
 }
 
 bool
@@ -287,7 +302,7 @@ check_recording(void)
 }
 
 static void
-start(bool sees)
+start(bool sees, struct host_jump *all_jumps)
 {
 	static bool tried;
 
@@ -295,6 +310,7 @@ start(bool sees)
 		return;
 	tried = true;
 	sees_calls = sees;
+	jumps = all_jumps;
 	load();
 	if (problem == NULL && host_pmu.init() < 0)
 		problem = host_pmu.last_error();

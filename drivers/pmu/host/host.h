@@ -101,6 +101,12 @@ struct host_source *host_source_named(const char *name);
 /* Whether every call in a source's calls.h is seen, and not only those of an earlier release. */
 bool host_sees_all_calls(const char *source);
 
+/*
+ * Send a HOST_CALL_JUMP() to a function, or straight to the real one if that is NULL. Returns the
+ * real one. If there is none, or the call is not seen, it returns NULL and changes nothing.
+ */
+void *host_jump_to(const char *name, void *function);
+
 /* Whether a setting of the environment says yes. One that says neither yes nor no gets a note. */
 bool host_setting_is_on(const char *name);
 

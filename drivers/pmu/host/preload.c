@@ -24,6 +24,7 @@ typedef uint64_t (*get_hz_t)(void);
 
 static RTE_ATOMIC(const struct host_hooks *) loaded_hooks;
 static RTE_ATOMIC(bool) has_met_eal;
+static struct host_jump *jumps;
 static get_hz_t get_hz; /* rte_get_tsc_hz(), if the program had it from its start. */
 
 static const struct host_hooks *
@@ -72,7 +73,7 @@ rte_eal_init(int argc, char **argv)
 	meet_eal();
 	ret = CALL_REAL(rte_eal_init, (argc, argv));
 	if (ret >= 0 && hooks() != NULL)
-		hooks()->start(true);
+		hooks()->start(true, jumps);
 	return ret;
 }
 
@@ -102,6 +103,10 @@ rte_eal_cleanup(void)
 				 if (REAL(name) != NULL) REAL(name) arguments); \
 	}
 
+#define HOST_CALL_JUMP(source, name, parameters, arguments) \
+	static RTE_ATOMIC(void *) real_##name; \
+	HOST_JUMP_DEFINE(jumps, name, name, parameters, arguments, real(&real_##name, #name))
+
 #include "source_calls.h"
 
 /*
@@ -123,7 +128,7 @@ pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t *cpus)
 	if (get == NULL && gettid() == getpid())
 		get = loader_find_from(__builtin_return_address(0), "rte_get_tsc_hz");
 	if (get != NULL && get() != 0 && meet_eal())
-		hooks()->start(false);
+		hooks()->start(false, NULL);
 	errno = saved;
 	return ret;
 }
@@ -176,7 +181,7 @@ wait_for_eal(void *arg)
 {
 	while (get_hz() == 0)
 		usleep(1000);
-	hooks()->start(false);
+	hooks()->start(false, NULL);
 	return arg;
 }
 

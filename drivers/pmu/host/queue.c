@@ -9,6 +9,9 @@
 #include "base/json.h"
 #include "queue.h"
 
+__thread int host_port_in_call = HOST_NO_PORT;
+int (*host_port_ring_size)(uint16_t port, uint16_t queue);
+
 static __rte_format_printf(3, 0) void init(struct host_queue *queue, const struct host_queue_id *id,
 					   const char *fmt, va_list args)
 {

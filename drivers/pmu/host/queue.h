@@ -57,6 +57,14 @@ json_t *host_queues_totals(const struct host_source *source);
 json_t *host_queues_interval(const char *source,
 			     void (*amend)(const struct host_queue *queue, json_t *entry));
 
+/*
+ * Where a port's driver is built on another source's library, as net_vhost is. The first is the
+ * port that the calling thread is changing, or HOST_NO_PORT. The second, unless it is NULL, gives
+ * an Rx queue's size, or 0 if that is not known, or -1 if its depth may not be read now.
+ */
+extern __thread int host_port_in_call;
+extern int (*host_port_ring_size)(uint16_t port, uint16_t queue);
+
 /* One direction of one device, where its driver has an array of a key for each queue. */
 struct host_queues {
 	RTE_ATOMIC(uint16_t) count;

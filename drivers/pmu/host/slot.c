@@ -21,7 +21,7 @@ wrap(const struct host_slot *slot, engine_call_t own)
 {
 	RTE_ATOMIC(engine_call_t) *place = slot->place;
 
-	slot->door->call = own;
+	*(slot->real ?: &slot->door->call) = own;
 	/*
 	 * A caller reads the slot with no barrier, and may read the function above before it. No
 	 * CPU runs ahead through a system call's time. And the driver may have parked the device

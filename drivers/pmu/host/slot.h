@@ -29,6 +29,7 @@ struct host_slot {
 	void *place; /* The function pointer in the table. */
 	engine_call_t wrapper;
 	struct engine_door *door; /* The wrapper's. Its call becomes the driver's function. */
+	volatile engine_call_t *real; /* Or else this does, where the door has one of its own. */
 	const struct host_queues *queues; /* They run while calls reach the wrapper. */
 	const char *table; /* Its name. */
 	char what[48]; /* For a note, as in "Port 0's Rx". */

@@ -31,13 +31,15 @@ DECLARE(int, raise, (int number))
 DECLARE(int, sigaction, (int number, const struct sigaction *new, struct sigaction *old))
 DECLARE(sighandler_t, signal, (int number, sighandler_t handler))
 
+static struct host_jump *jumps;
+
 int
 __wrap_rte_eal_init(int argc, char **argv)
 {
 	int ret = __real_rte_eal_init(argc, argv);
 
 	if (ret >= 0)
-		HOOKS.start(true);
+		HOOKS.start(true, jumps);
 	return ret;
 }
 
@@ -105,6 +107,10 @@ __wrap_signal(int number, sighandler_t handler)
 	{ \
 		HOST_CALL_AROUND(&HOOKS, source, kind, subject, __real_##name arguments); \
 	}
+
+#define HOST_CALL_JUMP(source, name, parameters, arguments) \
+	DECLARE_CALL(source, unsigned int, name, parameters) \
+	HOST_JUMP_DEFINE(jumps, __wrap_##name, name, parameters, arguments, __real_##name)
 
 #include "source_calls.h"
 
