@@ -84,6 +84,15 @@ warnings_add(struct warnings *warnings, const struct warning *warning)
 	}
 }
 
+bool
+warnings_have(const struct warnings *warnings, const char *id)
+{
+	for (size_t i = 0; i < warnings->all.count; i++)
+		if (strcmp(warnings->all.at[i]->id, id) == 0)
+			return true;
+	return false;
+}
+
 void
 warnings_clear(struct warnings *warnings, bool keep_lasting)
 {

@@ -42,6 +42,7 @@ struct warnings {
 #define WARN(warnings, ...) warnings_add(warnings, &(const struct warning){ __VA_ARGS__ })
 
 void warnings_add(struct warnings *warnings, const struct warning *warning);
+bool warnings_have(const struct warnings *warnings, const char *id);
 void warnings_clear(struct warnings *warnings, bool keep_lasting);
 
 /* Append to a document's "warnings", and in step to its "warning_ids". No sentence comes twice. */

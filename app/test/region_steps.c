@@ -4,6 +4,8 @@
 
 /* dpdk-test-regions EAL-OPTIONS -- STEP[=ARGUMENT]...: measures regions as it is told. */
 
+#include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -55,6 +57,41 @@ plant_stall(unsigned int number)
 		rte_pmu_region_end(region, place == 0 ? 7 : 0);
 	empty_calls(region, 1, 0);
 	printf("stall %s %u %" PRIu64 " %" PRIu64 "\n", places[place], sleeps, start, end);
+}
+
+static void *
+spin_ms(void *ms)
+{
+	rte_delay_us_block(*(unsigned long *)ms * 1000);
+	return NULL;
+}
+
+/* Leave the CPU to another thread, and stay runnable. */
+static void
+give_way(unsigned long ms)
+{
+	cpu_set_t here;
+	pthread_t rival;
+
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	sched_setaffinity(0, sizeof(here), &here);
+	pthread_create(&rival, NULL, spin_ms, &ms);
+	while (pthread_tryjoin_np(rival, NULL) != 0)
+		sched_yield();
+}
+
+/* Calls with faults and sleeps, each of which is too short to be a stall of 1 ms. */
+static void
+noisy_calls(unsigned long calls)
+{
+	while (calls-- > 0) {
+		rte_pmu_region_begin(region);
+		pmu_test_touch(1);
+		if (calls % 50 == 0)
+			usleep(50);
+		rte_pmu_region_end(region, 1);
+	}
 }
 
 /* As many calls as the lcore's id and one more, of two items each. */
@@ -165,6 +202,12 @@ step_run(const char *step)
 		pmu_test_touch(number);
 	else if (is_step(step, "sleep"))
 		usleep(number * 1000);
+	else if (is_step(step, "spin"))
+		rte_delay_us_block(number);
+	else if (is_step(step, "rival"))
+		give_way(number);
+	else if (is_step(step, "noisy"))
+		noisy_calls(number);
 	else if (is_step(step, "stalls"))
 		while (number-- > 0)
 			plant_stall(number);

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "export/export.h"
+#include "model/causes.h"
 
 #define LANES 4
 #define RECENT 256
@@ -134,6 +135,19 @@ take_lane(struct track *track, int64_t start, int64_t end)
 }
 
 static void
+add_why(json_t *args, const struct why *why)
+{
+	json_t *described = causes_describe(why), *value;
+	const char *key;
+
+	json_object_foreach(described, key, value)
+		if (json_is_string(value) || json_is_number(value) ||
+		    (json_array_size(value) > 0 && strcmp(key, "frames") != 0))
+			json_object_set(args, key, value);
+	json_decref(described);
+}
+
+static void
 on_call(const struct call *call, uint64_t stamp __rte_unused, bool from_trace)
 {
 	int64_t length = (int64_t)fmin(ticks_to_ns(call->lcore, (double)call->ticks), 0x1p60);
@@ -155,6 +169,8 @@ on_call(const struct call *call, uint64_t stamp __rte_unused, bool from_trace)
 				    summary_real(ticks_to_ns(call->lcore, (double)call->off_cpu)));
 	if (call->ongoing || call->slept)
 		json_object_set_new(args, call->ongoing ? "ongoing" : "slept", json_true());
+	if (call->why.is_known)
+		add_why(args, &call->why);
 	if (call->span > 0)
 		json_object_set_new(args, "span", json_string(call->region->spans[call->span]));
 	for (unsigned int i = 0; i < call->nb_values; i++)

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "export/export.h"
+#include "model/causes.h"
 #include "report/formats.h"
 
 /* A cell is empty where its pointer is NULL. */
@@ -24,6 +25,7 @@ struct cells {
 	const uint64_t *items, *duration, *port;
 	const char *flags, *device;
 	const uint64_t *off_cpu;
+	const char *cause, *culprit, *text;
 };
 
 #define NUMBER(value) (&(const uint64_t){ (uint64_t)(value) })
@@ -68,6 +70,9 @@ put_row(const struct cells *row)
 	put_text(row->lcore != NULL ? row->lcore->thread : NULL);
 	put_text(row->device);
 	put_number(row->off_cpu);
+	put_text(row->cause);
+	put_text(row->culprit);
+	put_text(row->text);
 	putchar('\n');
 }
 
@@ -75,7 +80,7 @@ static void
 begin(void)
 {
 	puts("kind,pid,lcore,time_ns,stamp,name,value,error,region,items,duration_ns,port,flags,"
-	     "cpu,thread,device,off_cpu_ns");
+	     "cpu,thread,device,off_cpu_ns,cause,culprit,text");
 }
 
 static uint64_t
@@ -101,6 +106,7 @@ on_value(const struct lcore *lcore, const struct event *event, int64_t time, uin
 static void
 on_call(const struct call *call, uint64_t stamp, bool from_trace)
 {
+	json_t *why = call->why.is_known ? causes_describe(&call->why) : NULL;
 	char flags[64];
 	struct cells row = {
 		.kind = from_trace ? "call" : "slow",
@@ -114,12 +120,22 @@ on_call(const struct call *call, uint64_t stamp, bool from_trace)
 		.items = NUMBER(call->items),
 		.duration = NUMBER(to_whole(ticks_to_ns(call->lcore, (double)call->ticks))),
 		.flags = flags,
+		.cause = doc_text(why, "cause"),
+		.culprit = doc_text(why, "culprit"),
+		.text = doc_text(why, "text"),
 		.off_cpu =
 			call->off_cpu > 0 ?
 				NUMBER(to_whole(ticks_to_ns(call->lcore, (double)call->off_cpu))) :
 				NULL
 	};
 
+	/* Where a trace has the calls, those have the causes, and each row is one of its records.
+	 */
+	if (!from_trace && call->lcore->process->nb_recordings == 0 &&
+	    lcore_elapsed(call->lcore) > 0) {
+		json_decref(why);
+		return;
+	}
 	snprintf(flags, sizeof(flags), "%s%s%s%s%s%s",
 		 call->gap  ? "gap" :
 		 call->idle ? "idle" :
@@ -128,6 +144,8 @@ on_call(const struct call *call, uint64_t stamp, bool from_trace)
 		 call->sparse ? "|sparse" : "", call->slept ? "|slept" : "",
 		 call->ongoing ? "|ongoing" : "");
 	put_row(&row);
+	json_decref(why);
+	row.cause = row.culprit = row.text = NULL;
 	row.kind = from_trace ? "cost" : "slow_cost";
 	for (unsigned int i = 0; i < call->nb_values; i++) {
 		row.name = export_run->events.at[call->values[i].event]->name;

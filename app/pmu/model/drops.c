@@ -8,6 +8,7 @@
  * for another try, so the verdict is held back, and withdrawn if more go out later than come in.
  */
 
+#include <math.h>
 #include <string.h>
 
 #include "model/drops.h"
@@ -18,6 +19,9 @@
 #define MAX_HELD 256
 /* What an application that retries may have in hand for each port when the figures end. */
 #define IN_HAND 64
+
+/* A stall so many times shorter than its interval's longest is taken to have fitted the queue. */
+#define HARMLESS_RATIO 10
 
 struct balance {
 	struct traffic all;
@@ -186,6 +190,45 @@ drops_add(struct run *run, struct drops *const *ports, size_t count, const struc
 	}
 }
 
+static int64_t
+overlap(const struct drops *drops, const struct call *call)
+{
+	return RTE_MIN(drops->end, call_end(call)) - RTE_MAX(drops->start, call->time);
+}
+
+static void
+add_stall(struct drops *drops, const struct call *stall)
+{
+	bool belongs = overlap(drops, stall) > 0;
+
+	for (unsigned int i = 0; i < drops->nb_calls; i++) {
+		struct call *known = &drops->calls[i];
+
+		belongs |=
+			known->lcore == stall->lcore && known->tsc == stall->tsc && stall->tsc != 0;
+		/* It was a hang when the interval ended. */
+		if (known->lcore == stall->lcore && known->ongoing && overlap(drops, stall) > 0 &&
+		    call_length(stall) >= call_length(known) / 2) {
+			*known = *stall;
+			return;
+		}
+	}
+	if (belongs && drops->port->process == stall->lcore->process)
+		calls_put(drops->calls, &drops->nb_calls, DROP_CALLS, stall);
+}
+
+void
+drops_add_stall(struct run *run, const struct call *stall)
+{
+	struct ledger *ledger = ledger_of(run);
+
+	for (unsigned int i = 0; i < ledger->nb_worst; i++)
+		add_stall(&ledger->worst[i], stall);
+	for (size_t b = 0; b < ledger->balances.count; b++)
+		for (unsigned int i = 0; i < ledger->balances.at[b]->nb_held; i++)
+			add_stall(ledger->balances.at[b]->held[i], stall);
+}
+
 /* Whether a port's held drops are so few, and its refusals so many more, that it is retrying. */
 static bool
 is_in_hand(const struct balance *balance, const struct port *port)
@@ -214,14 +257,83 @@ drops_settle(struct run *run)
 	}
 }
 
+/*
+ * Share an interval's missed packets among its stalls, by their length, and return how many have a
+ * share. None has if they cannot have caused so many, as when the lcore is simply overloaded.
+ */
+static unsigned int
+share_missed(struct run *run, const struct drops *drops, double *shares)
+{
+	double missed = (double)drops->counts[DROP_IMISSED], longest = 0, all = 0, most = 0;
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < drops->nb_calls; i++) {
+		const struct call *call = &drops->calls[i];
+		/* An lcore that is seen only from outside has no rows, and may poll any port. */
+		bool counts = (call->why.is_known || call->ongoing) &&
+			      (call->lcore->rows.count == 0 ||
+			       ports_is_polled_by(run, drops->port, call->lcore));
+
+		shares[i] = counts ? fmax((double)overlap(drops, call), 1) : 0;
+		longest = fmax(longest, shares[i]);
+	}
+	for (unsigned int i = 0; i < drops->nb_calls; i++) {
+		shares[i] = shares[i] * HARMLESS_RATIO >= longest ? shares[i] : 0;
+		most += shares[i] > 0 ? drops->calls[i].most_missed : 0;
+		all += shares[i];
+	}
+	for (unsigned int i = 0; i < drops->nb_calls; i++) {
+		shares[i] = all > 0 && missed <= most ? round(missed * shares[i] / all) : 0;
+		count += shares[i] > 0;
+	}
+	return count;
+}
+
+static void
+put_missed(json_t *entry, double missed, bool is_shared)
+{
+	json_object_set_new(entry, "missed",
+			    missed > 0 ? summary_count((uint64_t)fmin(missed, 0x1p63)) :
+					 json_null());
+	json_object_set_new(entry, "missed_is_shared", json_boolean(missed > 0 && is_shared));
+}
+
+void
+drops_put_missed(struct run *run, const struct call *call, json_t *entry)
+{
+	const struct ledger *ledger = ledger_of(run);
+	double missed = 0, shares[DROP_CALLS];
+	bool is_shared = false;
+
+	for (const struct drops *drops = ledger->worst; drops < ledger->worst + ledger->nb_worst;
+	     drops++) {
+		for (unsigned int i = 0; i < drops->nb_calls; i++) {
+			const struct call *known = &drops->calls[i];
+
+			/* A hang's start is worked out afresh in each interval. */
+			if (known->lcore != call->lcore ||
+			    (known->ongoing ? !call->ongoing || overlap(drops, call) <= 0 :
+					      known->time != call->time))
+				continue;
+			is_shared |= share_missed(run, drops, shares) > 1 && shares[i] > 0;
+			missed += shares[i];
+		}
+	}
+	put_missed(entry, missed, is_shared);
+}
+
 static json_t *
 drops_json(struct run *run, const struct drops *drops)
 {
 	const struct port *port = drops->port;
 	json_t *calls = json_array();
+	double shares[DROP_CALLS];
+	unsigned int nb_shares = share_missed(run, drops, shares);
 
-	for (unsigned int i = 0; i < drops->nb_calls; i++)
+	for (unsigned int i = 0; i < drops->nb_calls; i++) {
 		json_array_append_new(calls, summary_call(run, &drops->calls[i]));
+		put_missed(json_array_get(calls, i), shares[i], nb_shares > 1);
+	}
 	return port_put_counts(
 		port, drops->counts,
 		json_pack("{so* sI sI si ss? so}", "pid", summary_pid(port->process->header.pid),

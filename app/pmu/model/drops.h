@@ -31,10 +31,16 @@ struct traffic {
 void drops_add(struct run *run, struct drops *const *ports, size_t count,
 	       const struct traffic *traffic);
 
+/* A stall has its cause, or has been told of late. Put it among its intervals' slowest calls. */
+void drops_add_stall(struct run *run, const struct call *stall);
+
 /* There are no more intervals, so what has not been sent by now never will be. */
 void drops_settle(struct run *run);
 
-/* After that, add "drops", "drop_intervals" and "forwarding". */
+/* After that, give a call's entry the packets that were "missed" because of it. */
+void drops_put_missed(struct run *run, const struct call *call, json_t *entry);
+
+/* And add "drops", "drop_intervals" and "forwarding". */
 void drops_summarise(struct run *run, json_t *summary);
 
 #endif /* DROPS_H */

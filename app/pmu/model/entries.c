@@ -10,6 +10,8 @@
 
 #include <rte_pmu_metric.h>
 
+#include "model/causes.h"
+#include "model/drops.h"
 #include "model/entries.h"
 #include "stats/call.h"
 
@@ -137,7 +139,8 @@ figure_json(const struct event *event, const struct row *row, unsigned int colum
 	const struct pmu_figure *figure = pmu_row_figure(&row->stats, column);
 	/* Measuring always takes time. A trace does not say how much. */
 	bool calibrated = pmu_row_figure(&row->stats, PMU_COLUMN_TIME)->overhead > 0;
-	double stall = column == PMU_COLUMN_TIME ? PMU_STALL_US * 1e3 / ticks_to_ns(row->lcore, 1) :
+	double stall = column == PMU_COLUMN_TIME ? (double)process_stall_ns(row->lcore->process) /
+							   ticks_to_ns(row->lcore, 1) :
 						   INFINITY;
 	struct pmu_estimate estimate = pmu_figure_estimate(figure);
 	double cost = per_item(figure, figure->sums.total);
@@ -307,13 +310,13 @@ usual_value(const struct row *row, const struct call *call, unsigned int event)
 		       NAN;
 }
 
-/* Only a plugin times that, and only in its own calls. Any other has none unless it was preempted.
- */
+/* An old release times that only in a plugin's calls. One that kept its CPU had none. */
 static bool
 has_off_cpu(const struct call *call)
 {
-	return call->off_cpu > 0 ||
-	       (lcore_is_followed(call->lcore) && !call->preempted && !call->lcore->unwatched);
+	return call->off_cpu > 0 || call->why.has_off_cpu ||
+	       ((lcore_is_followed(call->lcore) || call->why.is_known) && !call->preempted &&
+		!call->unwatched && !call->lcore->unwatched);
 }
 
 json_t *
@@ -363,5 +366,8 @@ summary_call(struct run *run, const struct call *call)
 									    (double)call->off_cpu) :
 								NAN),
 			       "ongoing", call->ongoing, "slept", call->slept));
+	json_object_update_new(out, causes_describe(&call->why));
+	json_object_set_new(out, "all_lcores", causes_hit_all(run, call));
+	drops_put_missed(run, call, out);
 	return out;
 }

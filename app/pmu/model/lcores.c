@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "model/causes.h"
 #include "model/entries.h"
 #include "model/lcores.h"
 
@@ -46,6 +47,7 @@ lcore_add_figures(struct run *run, struct lcore *lcore, const struct pmu_lcore_f
 		.idle = hang->idle,
 		.preempted = hang->off_cpu > 0,
 		.ongoing = true,
+		.most_missed = INFINITY,
 	};
 }
 
@@ -227,7 +229,9 @@ lcore_summarise(struct run *run, struct lcore *lcore, unsigned int nb_windows, b
 			"off_cpu_ns", ns_json(lcore, followed, lcore->sums.off_cpu),
 			"overhead_share", summary_real(shares[PART_OWN]), "time_shares", parts,
 			"hang_ns",
-			ns_json(lcore, followed, lcore->hang != NULL ? lcore->hang->ticks : 0))));
+			ns_json(lcore, followed || lcore->hang != NULL,
+				lcore->hang != NULL ? lcore->hang->ticks : 0))));
+	causes_add_to_lcore(run, lcore, out);
 	if (detail)
 		json_object_set_new(
 			out, "timeline",

@@ -390,6 +390,18 @@ calls_insert(struct call *calls, unsigned int *count, unsigned int room, const s
 }
 
 void
+calls_put(struct call *calls, unsigned int *count, unsigned int room, const struct call *call)
+{
+	for (unsigned int i = 0; call->tsc != 0 && i < *count; i++) {
+		if (calls[i].lcore == call->lcore && calls[i].tsc == call->tsc) {
+			calls[i] = *call;
+			return;
+		}
+	}
+	calls_insert(calls, count, room, call);
+}
+
+void
 run_add_slow(struct run *run, const struct call *call)
 {
 	double *longest = timeline_at(run, &call->lcore->longest, call->time);

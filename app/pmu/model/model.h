@@ -14,6 +14,7 @@
 #include <stdbool.h>
 
 #include "base/clock.h"
+#include "stats/call.h"
 #include "stats/lcore.h"
 #include "stats/row.h"
 #include "warnings.h"
@@ -156,6 +157,7 @@ struct header {
 	double tsc_hz;
 	int64_t start;
 	int64_t interval; /* Of a recording. */
+	int64_t stall; /* How long one is, or 0 if the input does not say and has no causes. */
 };
 
 struct process {
@@ -174,13 +176,31 @@ struct process {
 	LIST(struct lcore) lcores;
 };
 
+/* The name of the region of a stall that was seen only from outside. */
+#define NO_REGION "-"
+
+/* Why a call stalled. */
+struct why {
+	bool is_known; /* The call is a stall or a sleep, of a release that gives causes. */
+	bool is_rough; /* The count is. */
+	bool has_off_cpu; /* An observer has timed that. */
+	enum pmu_cause cause;
+	uint32_t ruled_out;
+	uint64_t count;
+	int64_t culprit_pid;
+	const struct blame *blame; /* Its culprit and stack, or NULL. */
+};
+
 /* A call or gap. */
 struct call {
 	struct lcore *lcore;
 	struct region *region; /* For a gap, the one that it followed. */
 	int64_t time; /* Of its start. */
 	uint64_t ticks, self;
-	uint64_t off_cpu; /* Known only on an lcore that a plugin follows. */
+	uint64_t off_cpu; /* 0 also where it is not known. */
+	uint64_t tsc; /* Of a stall's start, by which the library and an observer name it. Or 0. */
+	struct why why;
+	double most_missed; /* The most packets that a port can have missed because of it. */
 	uint32_t items;
 	int cpu; /* -1 if it is not known. */
 	unsigned int span;
@@ -317,9 +337,32 @@ ticks_to_ns(const struct lcore *lcore, double ticks)
 	return ticks * 1e9 / lcore->process->header.tsc_hz;
 }
 
+static inline int64_t
+process_stall_ns(const struct process *process)
+{
+	return process->header.stall ?: PMU_STALL_DEFAULT_NS;
+}
+
+static inline int64_t
+call_length(const struct call *call)
+{
+	return (int64_t)RTE_MIN(ticks_to_ns(call->lcore, (double)call->ticks),
+				(double)TIME_MAX / 2);
+}
+
+static inline int64_t
+call_end(const struct call *call)
+{
+	return call->time + call_length(call);
+}
+
 /* Put a call in its place in an array that is kept slowest first. */
 void calls_insert(struct call *calls, unsigned int *count, unsigned int room,
 		  const struct call *call);
+
+/* The same, but in place of an earlier account of the same stall. */
+void calls_put(struct call *calls, unsigned int *count, unsigned int room, const struct call *call);
+
 void run_add_slow(struct run *run, const struct call *call);
 
 /* The same for a call that is not from a trace, of which the observer is told too. */

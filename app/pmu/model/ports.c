@@ -157,6 +157,20 @@ port_add_xstat(struct port *port, const char *name, uint64_t count)
 				    summary_count(count + json_integer_value(known)));
 }
 
+bool
+ports_is_polled_by(struct run *run, const struct port *port, const struct lcore *lcore)
+{
+	const struct ports *all = ports_of(run);
+
+	for (size_t i = 0; i < all->queues.count; i++) {
+		const struct queue *queue = all->queues.at[i];
+
+		if (queue->port == port && queue->lcore == lcore->id && !queue->is_tx)
+			return true;
+	}
+	return false;
+}
+
 void
 ports_add_queue(struct run *run, const struct queue *part)
 {

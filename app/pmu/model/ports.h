@@ -60,6 +60,8 @@ struct port *ports_add(struct run *run, const struct port *wanted);
 struct port *ports_find(struct run *run, const struct process *process, unsigned int id,
 			const char *name);
 
+bool ports_is_polled_by(struct run *run, const struct port *port, const struct lcore *lcore);
+
 /* Add one interval's. The strings are copied. */
 void ports_add_queue(struct run *run, const struct queue *part);
 void port_add_xstat(struct port *port, const char *name, uint64_t count);

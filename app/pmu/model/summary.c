@@ -8,12 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/causes.h"
 #include "model/doubts.h"
 #include "model/lcores.h"
 #include "model/mempools.h"
 #include "model/pipeline.h"
 #include "model/rings.h"
 #include "model/sources.h"
+#include "model/stalls.h"
 #include "model/summary.h"
 #include "model/samples.h"
 
@@ -205,7 +207,7 @@ warn_if_empty(const struct summary *summary)
 
 	/* An lcore that is hung or stopped makes no calls, and is measured all the same. */
 	for (size_t l = 0; filter->regions == NULL && l < summary->lcores.count; l++)
-		if (lcore_is_followed(summary->lcores.at[l]))
+		if (lcore_is_followed(summary->lcores.at[l]) || summary->run->nb_slow > 0)
 			return;
 	if (json_array_size(doc_at(summary->out, "regions")) > 0 ||
 	    (filter->regions == NULL && (json_array_size(doc_at(summary->out, "counters")) > 0 ||
@@ -224,10 +226,10 @@ summary_create(struct run *run, bool detail)
 {
 	int64_t start = RTE_MAX(run->start, run->from),
 		end = RTE_MAX(RTE_MIN(run->end, run->to), start);
-	struct summary summary = { .run = run,
-				   .detail = detail,
-				   .nb_windows = run_window(run, end) + 1 };
+	struct summary summary = { .run = run, .detail = detail };
 
+	stalls_settle(run);
+	summary.nb_windows = run_window(run, end) + 1;
 	summary.out = cli_need(
 		json_pack("{si s[] s[] so* sI sI s[] s[] s[] s[] s[] s[] s[]}", "version",
 			  SUMMARY_VERSION, "warnings", "warning_ids", "trace",
@@ -251,6 +253,7 @@ summary_create(struct run *run, bool detail)
 	drops_settle(run);
 	for (unsigned int i = 0; i < run->nb_slow; i++)
 		append(&summary, "slow_calls", summary_call(run, &run->slow[i]));
+	causes_summarise(run, summary.out);
 	samples_summarise(run, summary.out);
 	ports_summarise(run, summary.out);
 	drops_summarise(run, summary.out);

@@ -56,6 +56,8 @@ gaps_finish(struct gaps *gaps, struct run *run, struct lcore *lcore)
 		double ticks =
 			(double)(gap->end - gap->start) * lcore->process->header.tsc_hz / 1e9;
 
+		if (gaps->ceiling > 0 && gap->end - gap->start >= gaps->ceiling)
+			continue;
 		run_add_slow(run, &(struct call){ .lcore = lcore,
 						  .region = gap->after,
 						  .time = gap->start,

@@ -23,6 +23,8 @@ struct gap {
 struct gaps {
 	struct gap open; /* Since the last call. */
 	int64_t floor; /* Gaps up to this length are not kept. */
+	int64_t ceiling; /* Nor are those from this length, unless it is 0. They are told as stalls.
+			  */
 	unsigned int count;
 	struct gap kept[GAPS_ROOM]; /* In order of time. */
 };

@@ -6,10 +6,15 @@
 #include <string.h>
 
 #include "model/lcores.h"
+#include "model/stalls.h"
 #include "read/lines.h"
+#include "read/observed.h"
 #include "read/samples.h"
 #include "read/sources.h"
 #include "stats/row_json.h"
+
+/* Packets may come so many times faster in a stall than in the rest of its interval. */
+#define MISSED_MARGIN 4
 
 static int
 take_event(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
@@ -146,6 +151,17 @@ parse_call(struct line_reader *reader, const json_t *from, const struct named_re
 	return !reader->bad && call->region != NULL;
 }
 
+/* A queue that was never empty has no time to spare, so it misses packets with no stall too. */
+static double
+most_missed(struct line_reader *reader, const json_t *line, const struct call *call)
+{
+	if (call->gap || line_number(reader, line, "idle_calls") > 0)
+		return INFINITY;
+	return MISSED_MARGIN * (double)line_number(reader, line, "items") *
+	       (double)call_length(call) /
+	       (double)RTE_MAX(reader->end - reader->start - call_length(call), (int64_t)1);
+}
+
 /* A slow call has a time of its own, by which it is filtered. */
 static void
 take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
@@ -158,17 +174,23 @@ take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
 	json_array_foreach(json_object_get(line, "slow"), i, from) {
 		struct call call = { .lcore = lcore };
 		bool good = parse_call(reader, from, named, &call);
+		bool repeats = good && !observed_take_verdict(reader, from, &call);
+		bool is_stall = call.why.is_known && !call.slept && !repeats;
 
 		sleeps += call.slept;
-		if (!good || call.time < run->from || call.time >= run->to ||
+		if (!good || reader->bad || call.time < run->from || call.time >= run->to ||
+		    (repeats && run->filter.regions == NULL) ||
 		    !filter_has_region(&run->filter, call.region->name))
 			continue;
-		calls_insert(reader->slow, &reader->nb_slow, INTERVAL_SLOW, &call);
+		call.most_missed = most_missed(reader, line, &call);
+		if (is_stall)
+			stalls_add(run, &call, false, reader->end);
+		calls_put(reader->slow, &reader->nb_slow, INTERVAL_SLOW, &call);
 		/* A hang that outlasts --to is listed once, with its whole length. */
 		if (!reader->wanted && lcore->hang != NULL && call.ticks >= lcore->hang->ticks)
 			lcore->hang->ongoing = false;
 		/* A sleep is listed only if its interval turns out to have drops. */
-		if (!call.slept)
+		if (!call.slept && !is_stall)
 			run_list_slow(run, &call);
 	}
 	if (reader->wanted && line_number(reader, line, "stalls") > i - sleeps)
@@ -241,11 +263,19 @@ static const struct line_type {
 	int (*take)(struct line_reader *reader, const json_t *line, struct lcore *lcore);
 	bool of_lcore;
 } types[] = {
-	{ "figures", take_row, true },	   { "lcore", take_lcore, true },
-	{ "gaps", take_gaps, true },	   { "samples", samples_take, true },
-	{ "interval", take_interval },	   { "source", take_source },
-	{ "event", take_event },	   { "region", take_region },
-	{ "module", samples_take_module }, { "end", take_end },
+	{ "figures", take_row, true },
+	{ "lcore", take_lcore, true },
+	{ "gaps", take_gaps, true },
+	{ "samples", samples_take, true },
+	{ "interval", take_interval },
+	{ "source", take_source },
+	{ "event", take_event },
+	{ "region", take_region },
+	{ "module", samples_take_module },
+	{ "end", take_end },
+	{ "stall", observed_take_stall, true },
+	{ "noise", observed_take_noise, true },
+	{ "note", observed_take_note },
 };
 
 int

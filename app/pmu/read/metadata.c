@@ -22,18 +22,25 @@ static const char *const point_names[POINTS] = {
 	[POINT_FULL] = "lib.pmu.full",
 	[POINT_REGION] = "lib.pmu.region",
 	[POINT_COST] = "lib.pmu.cost",
+	[POINT_STALL] = "lib.pmu.stall",
 	[POINT_EVENT_NAME] = "lib.pmu.event",
 	[POINT_REGION_NAME] = "lib.pmu.name.region",
 	[POINT_MODEL_NAME] = "lib.pmu.name.model",
 };
 
 static const char *const field_names[FIELDS] = {
-	[FIELD_INDEX] = "index",     [FIELD_VAL] = "val",	  [FIELD_ERRNUM] = "errnum",
-	[FIELD_VERSION] = "version", [FIELD_EPOCH] = "epoch",	  [FIELD_LCORE] = "lcore",
-	[FIELD_TSC] = "tsc",	     [FIELD_TIME_NS] = "time_ns", [FIELD_REGION] = "region",
-	[FIELD_FLAGS] = "flags",     [FIELD_ITEMS] = "items",	  [FIELD_SELF] = "self",
-	[FIELD_PART] = "part",	     [FIELD_SCALE] = "scale",	  [FIELD_NAME] = "name",
-	[FIELD_UNIT] = "unit",	     [FIELD_MAGIC] = "magic",	  [FIELD_CPU_ID] = "cpu_id",
+	[FIELD_INDEX] = "index",   [FIELD_VAL] = "val",
+	[FIELD_ERRNUM] = "errnum", [FIELD_VERSION] = "version",
+	[FIELD_EPOCH] = "epoch",   [FIELD_LCORE] = "lcore",
+	[FIELD_TSC] = "tsc",	   [FIELD_TIME_NS] = "time_ns",
+	[FIELD_REGION] = "region", [FIELD_FLAGS] = "flags",
+	[FIELD_ITEMS] = "items",   [FIELD_SELF] = "self",
+	[FIELD_PART] = "part",	   [FIELD_SCALE] = "scale",
+	[FIELD_NAME] = "name",	   [FIELD_UNIT] = "unit",
+	[FIELD_MAGIC] = "magic",   [FIELD_CPU_ID] = "cpu_id",
+	[FIELD_CAUSE] = "cause",   [FIELD_RULED_OUT] = "ruled_out",
+	[FIELD_FAULTS] = "faults", [FIELD_LIMIT_NS] = "limit_ns",
+	[FIELD_START] = "start",   [FIELD_OFF_CPU] = "off_cpu",
 };
 
 struct parser {

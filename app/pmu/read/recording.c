@@ -162,6 +162,7 @@ header_from(const json_t *line, double tsc_hz, int64_t start)
 		.secondary = get_flag(line, "secondary"),
 		.tsc_hz = tsc_hz,
 		.start = start,
+		.stall = RTE_MIN(RTE_MAX(get_integer(line, "stall_ns"), 0), NS_PER_SECOND),
 		.interval =
 			(ms > 0 && ms < PMU_INTERVAL_MAX_MS ? ms : PMU_INTERVAL_MAX_MS) * 1000000,
 	};

@@ -7,8 +7,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "model/stalls.h"
 #include "read/gaps.h"
 #include "read/trace.h"
+#include "stats/board.h"
 
 /* A stamp may be a little before the start that it goes by. */
 #define CLOCK_SLACK (UINT64_C(1) << 40)
@@ -36,6 +38,7 @@ struct reader {
 	int64_t covered; /* Calls have been added to the lcore's elapsed time up to here. */
 	int64_t covered_from;
 	struct gaps gaps;
+	struct call stall; /* It waits here for the record of its call, if it has ticks. */
 };
 
 static int64_t
@@ -296,9 +299,33 @@ settle_skipped(struct row *row)
 }
 
 static void
+finish_stall(struct reader *reader)
+{
+	stalls_add(reader->run, &reader->stall, false, 0);
+	reader->stall.ticks = 0;
+}
+
+/* A call's record follows that of its stall, and has its items and counts. */
+static bool
+joins_stall(struct call *call, struct call *stall)
+{
+	int64_t time = stall->time;
+
+	if (likely(stall->ticks != call->ticks) || stall->ticks == 0 ||
+	    stall->region != call->region || stall->gap)
+		return false;
+	call->off_cpu = stall->off_cpu;
+	call->why = stall->why;
+	*stall = *call;
+	stall->time = time;
+	return true;
+}
+
+static void
 finish_call(struct reader *reader)
 {
-	const struct call *call = &reader->call;
+	struct call *call = &reader->call;
+	bool is_stall = joins_stall(call, &reader->stall);
 	struct row *row = reader->call_row;
 	struct run *run = reader->run;
 
@@ -311,7 +338,13 @@ finish_call(struct reader *reader)
 	add_to_row(&row->stats, call);
 	row->sparse_calls += call->sparse && !call->idle;
 	row->sparse_items += call->sparse ? call->items : 0;
-	run_add_slow(run, call);
+	if (unlikely(is_stall)) {
+		call->off_cpu = 0;
+		call->why = (struct why){ .is_known = false };
+	} else if (likely(reader->gaps.ceiling == 0) || call_length(call) < reader->gaps.ceiling ||
+		   run->filter.regions != NULL) {
+		run_add_slow(run, call);
+	}
 	/* A trace does not tell laps from other calls. */
 	*timeline_at(run, &call->lcore->accounts[0].busy[STOPWATCH_NESTED], call->time) +=
 		call->idle ? 0 : (double)call->self;
@@ -355,28 +388,73 @@ add_to_gaps(struct reader *reader, int64_t end)
 	gaps_add_call(&reader->gaps, reader->run, call->region, start, end);
 }
 
+/* Returns its id, whose region and row the reader then has. */
+static uint64_t
+take_region(struct reader *reader)
+{
+	uint64_t id = stream_field(reader->stream, FIELD_REGION) % PMU_REGION_IDS;
+	const struct trace_name *known;
+	char name[32];
+
+	if (reader->regions[id] != NULL)
+		return id;
+	known = trace_name(reader->trace, POINT_REGION_NAME, reader->epoch, id);
+	snprintf(name, sizeof(name), "region %" PRIu64, id);
+	reader->regions[id] = run_region(reader->run, known != NULL ? known->text : name);
+	reader->regions_end = RTE_MAX(reader->regions_end, (unsigned int)id + 1);
+	reader->rows[id] = run_row(reader->run, reader->lcore, reader->regions[id]);
+	return id;
+}
+
+/* From the first of these on, a call or gap that is as long as a stall is listed only as one. */
+static void
+take_stall(struct reader *reader)
+{
+	const struct stream *stream = reader->stream;
+	uint64_t flags = stream_field(stream, FIELD_FLAGS),
+		 cause = stream_field(stream, FIELD_CAUSE);
+	uint64_t ticks = stream_field(stream, FIELD_TSC) & STAMP_MASK;
+	uint64_t off_cpu = RTE_MIN(stream_field(stream, FIELD_OFF_CPU), ticks);
+	uint64_t age = (stream->stamp - stream_field(stream, FIELD_START)) & STAMP_MASK;
+	struct process *process = reader->trace->process;
+	int64_t end = time_now(reader);
+
+	if (!is_wanted(reader, end) || process->nb_recordings > 0)
+		return;
+	process->header.stall =
+		(int64_t)RTE_MIN(stream_field(stream, FIELD_LIMIT_NS), PMU_NS_PER_S);
+	reader->gaps.ceiling = process_stall_ns(process);
+	reader->stall = (struct call){
+		.lcore = reader->lcore,
+		.region = reader->regions[take_region(reader)],
+		.time = RTE_MAX(end - clamp_time((double)age * reader->ns_per_tick), (int64_t)1),
+		.ticks = ticks,
+		.off_cpu = off_cpu,
+		.cpu = -1,
+		.gap = flags & PMU_STALL_GAP,
+		.idle = flags & PMU_STALL_IDLE,
+		.preempted = off_cpu > 0,
+		.unwatched = off_cpu == 0,
+		.why = { .is_known = true,
+			 .is_rough = true,
+			 .cause = cause < PMU_CAUSES ? cause : PMU_CAUSE_UNKNOWN,
+			 .ruled_out = stream_field(stream, FIELD_RULED_OUT),
+			 .count = stream_field(stream, FIELD_FAULTS) },
+	};
+}
+
 static void
 take_call(struct reader *reader)
 {
 	const struct stream *stream = reader->stream;
-	uint64_t id = stream_field(stream, FIELD_REGION) % PMU_REGION_IDS;
-	uint64_t flags = stream_field(stream, FIELD_FLAGS);
+	uint64_t flags = stream_field(stream, FIELD_FLAGS), id;
 	struct call *call = &reader->call;
 	int64_t end = time_now(reader);
 	bool wanted = is_wanted(reader, end);
 
 	if (!reader->lcore->shown)
 		return;
-	if (reader->regions[id] == NULL) {
-		const struct trace_name *known =
-			trace_name(reader->trace, POINT_REGION_NAME, reader->epoch, id);
-		char name[32];
-
-		snprintf(name, sizeof(name), "region %" PRIu64, id);
-		reader->regions[id] = run_region(reader->run, known != NULL ? known->text : name);
-		reader->regions_end = RTE_MAX(reader->regions_end, (unsigned int)id + 1);
-		reader->rows[id] = run_row(reader->run, reader->lcore, reader->regions[id]);
-	}
+	id = take_region(reader);
 	call->lcore = reader->lcore;
 	call->region = reader->regions[id];
 	call->ticks = stream_field(stream, FIELD_TSC) & STAMP_MASK;
@@ -426,6 +504,8 @@ take_record(struct reader *reader)
 
 	if (unlikely(reader->call_row != NULL) && point != POINT_COST)
 		finish_call(reader);
+	if (unlikely(reader->stall.ticks > 0) && point == POINT_STALL)
+		finish_stall(reader);
 	if (unlikely(point == POINT_START))
 		return take_start(reader);
 	if (unlikely(reader->lcore == NULL)) {
@@ -448,6 +528,8 @@ take_record(struct reader *reader)
 		return take_value(reader);
 	if (point == POINT_REGION)
 		take_call(reader);
+	else if (point == POINT_STALL)
+		take_stall(reader);
 	return point == POINT_COST ? take_cost(reader) : 0;
 }
 
@@ -472,6 +554,8 @@ trace_read_records(struct trace *trace)
 	}
 	if (reader->call_row != NULL)
 		finish_call(reader);
+	if (reader->stall.ticks > 0)
+		finish_stall(reader);
 	gaps_finish(&reader->gaps, reader->run, reader->lcore);
 	for (size_t l = 0; l < trace->process->lcores.count; l++)
 		for (size_t r = 0; r < trace->process->lcores.at[l]->rows.count; r++)

@@ -127,6 +127,16 @@ set_interval(const char *value)
 }
 
 static void
+set_stall(const char *value)
+{
+	int64_t ns;
+
+	if (!pmu_parse_stall(value, &ns))
+		cli_usage("--stall takes " PMU_STALL_RANGE ", not \"%s\".", value);
+	setenv("RTE_PMU_STALL", value, 1);
+}
+
+static void
 parse_options(int argc, char **argv, struct settings *settings)
 {
 	static const struct option options[] = {
@@ -135,6 +145,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 		{ "sample", required_argument, NULL, 's' },
 		{ "sparse", required_argument, NULL, 'n' },
 		{ "exact", no_argument, NULL, 'x' },
+		{ "stall", required_argument, NULL, 'T' },
 		{ "duration", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
 		{ "output", required_argument, NULL, 'o' },
@@ -154,6 +165,8 @@ parse_options(int argc, char **argv, struct settings *settings)
 				RTE_MAX(cli_integer("--sparse", optarg, 1 << 30), UINT64_C(1));
 		else if (option == 'x')
 			setenv("RTE_PMU_EXACT", "1", 1);
+		else if (option == 'T')
+			set_stall(optarg);
 		else if (option == 'd')
 			settings->duration = duration_of("--duration", optarg, 1);
 		else if (option == 'i')
@@ -229,6 +242,7 @@ const struct command record_command = {
 		"  --sparse N             read events that cost a system call or a trap in one "
 		"call of N\n"
 		"  --exact                time every call, not a sample; it costs more\n"
+		"  --stall TIME           how long a stall is, from 10us (default: 100us)\n"
 		"  --duration TIME        end the application this long after its first queue "
 		"starts\n"
 		"  --interval TIME        how often figures are written (default: 1s)\n"

@@ -54,7 +54,8 @@ static const char *const columns[] = {
 	"per_second", "value",	       "min",	  "mean",	"intervals",   "sampling_error",
 	"device",     "cpu",	       "thread",  "state",	"off_cpu_ns",  "overhead_share",
 	"port",	      "generation",    "queue",	  "refused",	"depth",       "size",
-	"in_flight",
+	"in_flight",  "cause",	       "culprit", "count",	"total_ns",    "longest_ns",
+	"text",
 };
 
 /* Takes the row's own cells over. The rest come from the entries, the first that has each. */
@@ -159,6 +160,27 @@ put_ports(const json_t *summary)
 			entry, NULL);
 }
 
+static void
+put_causes(const json_t *summary)
+{
+	json_t *entry, *ns;
+	const char *cause;
+	size_t i;
+
+	json_array_foreach(doc_at(summary, "lcores"), i, entry)
+		json_object_foreach(doc_at(entry, "stall_ns"), cause, ns)
+			if (json_number_value(ns) > 0)
+				put_row(json_pack("{ss ss sO sO sO?}", "kind", "stall_time",
+						  "cause", cause, "total_ns", ns, "lcore",
+						  doc_at(entry, "lcore"), "pid",
+						  doc_at(entry, "pid")),
+					NULL, NULL);
+	json_array_foreach(doc_at(summary, "stall_groups"), i, entry)
+		put_row(json_pack("{ss}", "kind", "stalls"), entry, NULL);
+	json_array_foreach(doc_at(summary, "noise"), i, entry)
+		put_row(json_pack("{ss}", "kind", "noise"), entry, NULL);
+}
+
 void
 report_csv(const json_t *summary)
 {
@@ -171,5 +193,6 @@ report_csv(const json_t *summary)
 	put_sources(doc_at(summary, "sources"));
 	put_lcores(doc_at(summary, "lcores"));
 	put_ports(summary);
+	put_causes(summary);
 	cli_note_warnings(summary);
 }

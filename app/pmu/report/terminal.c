@@ -12,7 +12,6 @@
 #include "report/terminal.h"
 #include "text.h"
 
-#define MAX_SLOW 10
 #define MAX_FUNCTIONS 15
 #define MAX_FUNCTIONS_EACH 3
 
@@ -98,7 +97,7 @@ put_region(const json_t *region)
 
 	terminal_line(2,
 		      "lcore %s: %.0f packet%s, %s/s, %s busy, burst %s, "
-		      "%s call%s, %s idle, %s preempted",
+		      "%s call%s, %s idle, %s lost the CPU",
 		      PLACE(region), doc_number(region, "items"), plural(region, "items"),
 		      COUNT(region, "items_per_second"), SHARE(region, "busy_share"),
 		      COUNT(region, "mean_burst"), COUNT(region, "calls"), plural(region, "calls"),
@@ -248,18 +247,6 @@ put_counters(const json_t *summary)
 }
 
 static void
-put_slow_calls(const json_t *summary)
-{
-	const json_t *calls = doc_at(summary, "slow_calls");
-
-	for (size_t i = 0; i < RTE_MIN(json_array_size(calls), (size_t)MAX_SLOW); i++) {
-		if (i == 0)
-			puts("\nSLOWEST CALLS AND GAPS");
-		terminal_call(2, json_array_get(calls, i));
-	}
-}
-
-static void
 put_function(const json_t *function)
 {
 	char *label = cli_format("%s", doc_text(function, "function"));
@@ -350,7 +337,7 @@ report_text(const json_t *summary)
 	terminal_queues(summary);
 	put_counters(summary);
 	put_sources(summary);
-	put_slow_calls(summary);
+	terminal_stalls(summary);
 	terminal_drops(summary);
 	put_functions(summary);
 	cli_print_warnings(summary);

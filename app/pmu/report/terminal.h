@@ -23,7 +23,7 @@ plural(const json_t *entry, const char *key)
 
 /* terminal_lines.c */
 void terminal_line(unsigned int indent, const char *fmt, ...) __rte_format_printf(2, 3);
-void terminal_call(unsigned int indent, const json_t *call);
+void terminal_calls(unsigned int indent, const json_t *calls, size_t most);
 
 /* A new string: an event's name, its unit, and whether it is an estimate. */
 char *terminal_label(const char *name, const json_t *figure);
@@ -34,5 +34,8 @@ void terminal_pipeline(const json_t *summary);
 /* terminal_ports.c */
 void terminal_queues(const json_t *summary);
 void terminal_drops(const json_t *summary);
+
+/* terminal_stalls.c */
+void terminal_stalls(const json_t *summary);
 
 #endif /* TERMINAL_H */

@@ -7,8 +7,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "model/drops.h"
 #include "report/terminal.h"
-#include "stats/call.h"
 #include "text.h"
 
 #define MAX_QUEUES 64
@@ -18,17 +18,16 @@
 
 struct layout {
 	int name, device; /* The widths. */
-	bool exact_gaps;
+	double least_gap; /* That is certain to have been timed. */
 };
 
 /* Only a stall is certain to be timed, unless the recording is from version 1.0.0. */
 static struct short_text
-gap_of(const json_t *queue, bool exact)
+gap_of(const json_t *queue, double least)
 {
 	double ns = doc_number(queue, "max_gap_ns");
 
-	return exact || ns >= PMU_STALL_US * 1e3 ? units_time(ns) :
-						   (struct short_text){ "no stall" };
+	return !(ns < least) ? units_time(ns) : (struct short_text){ "no stall" };
 }
 
 /* A sum has a star in place of its name's last number, if it ends with one. */
@@ -48,7 +47,7 @@ put_queue(const json_t *queue, bool is_sum, const struct layout *layout)
 	text_put_padded(stdout, doc_text(queue, "device"), layout->device);
 	printf(" %9s %15.0f %7s %8s %13s %11s", is_sum ? "all" : PLACE(queue),
 	       doc_number(queue, "packets"), COUNT(queue, "calls"), COUNT(queue, "refused"),
-	       units_depth(queue).text, gap_of(queue, layout->exact_gaps).text);
+	       units_depth(queue).text, gap_of(queue, layout->least_gap).text);
 	if (!is_sum && !isnan(doc_number(queue, "in_flight")))
 		printf("  %s in flight", COUNT(queue, "in_flight"));
 	putchar('\n');
@@ -64,7 +63,10 @@ widen(int width, const char *text)
 static struct layout
 lay_out(const json_t *summary)
 {
-	struct layout layout = { 12, 16, words_queues_are_old(summary) };
+	struct layout layout = { 12, 16,
+				 words_queues_are_old(summary) ?
+					 0 :
+					 doc_number(summary, "stall_threshold_ns") };
 	const json_t *queue;
 	size_t i;
 
@@ -181,8 +183,8 @@ put_drop_counts(const char *what, const json_t *entry, const char *device)
 static void
 put_intervals(const json_t *summary)
 {
-	const json_t *drops = doc_at(summary, "drops"), *entry, *call;
-	size_t i, j;
+	const json_t *drops = doc_at(summary, "drops"), *entry;
+	size_t i;
 
 	printf("\nDROPS in %s interval%s, the worst first, with their slowest calls\n",
 	       COUNT(summary, "drop_intervals"), plural(summary, "drop_intervals"));
@@ -195,8 +197,7 @@ put_intervals(const json_t *summary)
 		snprintf(what, sizeof(what), "%.12s to %.12s", TIME_OF_DAY(entry, "start_ns"),
 			 TIME_OF_DAY(entry, "end_ns"));
 		put_drop_counts(what, entry, doc_text(entry, "device"));
-		json_array_foreach(doc_at(entry, "slow_calls"), j, call)
-			terminal_call(4, call);
+		terminal_calls(4, doc_at(entry, "slow_calls"), DROP_CALLS);
 	}
 }
 

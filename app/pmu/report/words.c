@@ -42,7 +42,7 @@ words_call_state(const json_t *call)
 		cli_extend(&state, ", off its CPU for %s",
 			   units_time(doc_number(call, "off_cpu_ns")).text);
 	else if (doc_flag(call, "preempted"))
-		cli_extend(&state, ", preempted");
+		cli_extend(&state, ", lost its CPU");
 	return state;
 }
 

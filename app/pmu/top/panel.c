@@ -212,6 +212,26 @@ put_lcore_notes(const struct panel *panel, const json_t *lcore, unsigned int at)
 }
 
 static void
+put_stalls(const struct panel *panel, const json_t *lcore)
+{
+	const json_t *latest = doc_at(lcore, "latest_stall");
+	const char *cause;
+	char *text = NULL;
+	json_t *ns;
+
+	json_object_foreach(doc_at(lcore, "stall_ns"), cause, ns)
+		if (json_number_value(ns) > 0)
+			cli_extend(&text, "%s %s %s", text == NULL ? "Stalled:" : ",",
+				   units_time(json_number_value(ns)).text, cause);
+	if (text != NULL && json_is_object(latest))
+		cli_extend(&text, ". The latest, of %s: %s",
+			   units_time(doc_number(latest, "duration_ns")).text,
+			   doc_text(latest, "text"));
+	if (text != NULL)
+		put_paragraph(panel, 2, text);
+}
+
+static void
 put_lcore(const struct panel *panel, const json_t *lcore)
 {
 	const json_t *region;
@@ -225,6 +245,7 @@ put_lcore(const struct panel *panel, const json_t *lcore)
 	else
 		at += fprintf(panel->f, " not measured");
 	put_lcore_notes(panel, lcore, at);
+	put_stalls(panel, lcore);
 	json_array_foreach(doc_at(panel->view, "regions"), i, region)
 		if (is_of(region, "pid", panel->pid) &&
 		    is_of(region, "lcore", doc_number(lcore, "lcore")))

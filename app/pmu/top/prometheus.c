@@ -161,6 +161,16 @@ put_other_time(const struct family *family, const json_t *lcore)
 }
 
 static void
+put_stalls(const struct family *family, const json_t *lcore)
+{
+	const char *cause;
+	json_t *ns;
+
+	json_object_foreach(doc_at(lcore, "stall_ns"), cause, ns)
+		put_series(family, "", lcore, "cause", cause, json_number_value(ns) / 1e9);
+}
+
+static void
 put_untimed(const struct family *family, const json_t *region)
 {
 	double calls =
@@ -282,6 +292,8 @@ static const struct family families[] = {
 	  "Time in calls that had packets, with nested regions counted once." },
 	{ "lcore_other_seconds_total", "counter", "lcores", put_other_time, NULL,
 	  "Time that was neither work nor empty polls." },
+	{ "lcore_stall_seconds_total", "counter", "lcores", put_stalls, NULL,
+	  "Time in stalls, by their cause." },
 	{ "lcore_state", "gauge", "lcores", put_state, NULL,
 	  "Whether the lcore is in this state." },
 	{ "lcore_hang_seconds", "gauge", "lcores", put_seconds, "hang_ns",

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "model/causes.h"
 #include "model/lcores.h"
 #include "top/top.h"
 #include "top/totals.h"
@@ -100,10 +101,13 @@ add_lcore(const struct look *look, const struct total_lcore *now)
 	const struct total_region *region = totals_region(look->now, now->figures.hang.region);
 	struct lcore *lcore = run_lcore(look->run, look->process, now->id);
 	struct pmu_lcore_figures figures = now->figures;
+	const struct pmu_cause_sums *stalls_before = NULL;
 
 	for (size_t i = 0; look->before != NULL && i < look->before->lcores.count; i++) {
 		const struct pmu_lcore_figures *before = &look->before->lcores.at[i]->figures;
 
+		if (look->before->lcores.at[i]->id == now->id)
+			stalls_before = &look->before->lcores.at[i]->stalls;
 		/* Figures that went back have been reset. */
 		if (look->before->lcores.at[i]->id != now->id || before->elapsed > figures.elapsed)
 			continue;
@@ -112,6 +116,8 @@ add_lcore(const struct look *look, const struct total_lcore *now)
 	}
 	if (lcore == NULL)
 		return;
+	if (now->has_stalls)
+		causes_add_sums(look->run, lcore, &now->stalls, stalls_before);
 	lcore_add_figures(look->run, lcore, &figures,
 			  region != NULL ? run_region(look->run, region->name) : NULL,
 			  look->now->time);

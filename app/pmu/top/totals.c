@@ -165,6 +165,7 @@ ask_lcore(struct client *client, struct total_lcore *lcore)
 
 	if (pmu_lcore_from_json(object, &lcore->figures) < 0)
 		client_fail(client, "the application's answer is not an lcore.");
+	lcore->has_stalls = pmu_cause_sums_from_json(object, &lcore->stalls);
 	json_decref(object);
 	json_decref(answer);
 }

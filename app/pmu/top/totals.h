@@ -20,6 +20,8 @@ struct total_row {
 struct total_lcore {
 	unsigned int id;
 	struct pmu_lcore_figures figures; /* An old library gives none, and then its CPU is -1. */
+	bool has_stalls;
+	struct pmu_cause_sums stalls;
 };
 
 struct total_region {

@@ -159,7 +159,7 @@ def test_tables_hold_a_known_runs_figures(browser, page):
                     ["all", "app", "50.0 ns"] + ["0"] * 6],
         "queues": [["port0.rx1", "0", "4,000", "400", "7.00 us"]],
         "slow": [["08:00:00.268436", "5.00 ms", "2.00 us", "1", "10", "parse",
-                  "preempted, 77 page-faults (usually 3)"]],
+                  "lost its CPU, 77 page-faults (usually 3)"]],
         "drops": [["0", "app", "1,234", "0", "0", "0"]],
         "functions": [["all", "100.0%", "144", "[unknown]", ""]],
     }

@@ -72,7 +72,7 @@ def test_a_stall_and_a_gap_are_listed_with_their_times(known):
         # DPDK's figure for the clock's rate is rounded.
         assert stall["duration_ns"] > 59e6 and gap["duration_ns"] > 39e6
         assert stall["preempted"] and stall["events"]["page-faults"] >= 500
-        assert gap["preempted"] is (None if known["way"] == "trace" else True)
+        assert gap["preempted"] is True
         assert known["during"][0] < stall["time_ns"] < gap["time_ns"] - 59e6 < known["during"][1]
 
 
@@ -330,9 +330,9 @@ def test_names_stay_text(pmu, build, tmp_path, way):
 
 def test_the_text_has_units_and_times_of_day(pmu):
     text = pmu("report", KEPT / "trace", env={"TZ": "UTC"}).stdout
-    for line in (r"lcore all: 640 packets, .* busy, burst 32, 20 calls, 2 idle, 0 preempted",
+    for line in (r"lcore all: 640 packets, .* busy, burst 32, 20 calls, 2 idle, 0 lost the CPU",
                  r"time( +[\d.]+ [nu]s){6} +-", r"2 +not measured \(no region\)",
-                 r"13:27:39.991349 +63.0 ms +lcore 0 +stall, 1 packet, preempted",
+                 r"13:27:39.991349 +63.0 ms +lcore 0 +stall, 1 packet, lost its CPU",
                  r".* forward, 32 packets, 13 page-faults \(usually 3\), 153 us"):
         assert re.search(rf"^ +{line}$", text, re.MULTILINE), line
 

@@ -3,6 +3,7 @@
 
 # Suites that reach inside the library, and so link it statically.
 unit_suites = {
+    'board_autotest': 'test_board.c',
     'collect_autotest': 'test_collect.c',
     'event_property_autotest': 'test_event_property.c',
     'hist_autotest': 'test_hist.c',

@@ -386,6 +386,7 @@ static int
 handle_lcore(struct pmu_reply *reply, const char *params)
 {
 	struct pmu_lcore_figures figures;
+	struct pmu_cause_sums sums;
 	struct pmu_lcore_stats *stats;
 	json_t *object;
 	uint64_t lcore;
@@ -394,14 +395,17 @@ handle_lcore(struct pmu_reply *reply, const char *params)
 		return -EINVAL;
 	pmu_stats_lock();
 	stats = pmu_stats_at(lcore);
-	if (stats != NULL)
+	if (stats != NULL) {
 		figures = pmu_stats_lcore(stats, PMU_LIVE, false);
+		pmu_stall_sums(lcore, &stats->state.stalls, &sums);
+	}
 	pmu_stats_unlock();
 	if (stats == NULL)
 		return -ENOENT;
 	object = json_object();
 	add_pieces(reply, "lcore",
-		   pmu_lcore_to_json(&figures, object) == 0 ?
+		   pmu_lcore_to_json(&figures, object) == 0 &&
+				   pmu_cause_sums_to_json(&sums, object) == 0 ?
 			   json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII) :
 			   NULL);
 	json_decref(object);

@@ -18,6 +18,8 @@
 /* To note a stall takes longer than this only if that is itself held up. */
 #define LONGEST_NOTING_NS 50000
 
+#define HABIT_SLEEPS 16
+
 static RTE_ATOMIC(uint64_t) stall_ns = PMU_STALL_DEFAULT_NS;
 static pmu_stall_tracer_t tracer;
 
@@ -136,6 +138,19 @@ remember(struct pmu_stalls *stalls, struct pmu_stretch stretch)
 	recent[stalls->nb_recent++] = stretch;
 }
 
+/* One block when idle may be a lock or a write. So many, with no second between, are by design. */
+static bool
+is_habit(struct pmu_stalls *stalls, struct pmu_stretch sleep)
+{
+	if (sleep.start > stalls->woke_at + rte_get_tsc_hz())
+		stalls->nb_sleeps = 0;
+	stalls->woke_at = sleep.end;
+	if (stalls->nb_sleeps == HABIT_SLEEPS)
+		return true;
+	stalls->nb_sleeps++;
+	return false;
+}
+
 void
 pmu_stall_note(struct pmu_region_lcore *self, unsigned int id, struct pmu_call *call,
 	       uint32_t flags, bool may_sleep)
@@ -154,7 +169,8 @@ pmu_stall_note(struct pmu_region_lcore *self, unsigned int id, struct pmu_call *
 		return;
 	pmu_witness_judge(&stalls->witness, call, pmu_stall_ticks(), may_call(self));
 	call->is_judged = true;
-	call->slept |= may_sleep && call->verdict.cause == PMU_CAUSE_BLOCKED;
+	call->slept |=
+		may_sleep && call->verdict.cause == PMU_CAUSE_BLOCKED && is_habit(stalls, whole);
 	stall = (struct pmu_stall){
 		.start = start,
 		.end = call->end,
@@ -162,7 +178,7 @@ pmu_stall_note(struct pmu_region_lcore *self, unsigned int id, struct pmu_call *
 		.verdict = call->verdict,
 		.region = id,
 		.cpu = sched_getcpu(),
-		.flags = flags | (call->idle ? PMU_STALL_IDLE : 0) |
+		.flags = flags | (call->idle || may_sleep ? PMU_STALL_IDLE : 0) |
 			 (call->slept ? PMU_STALL_SLEPT : 0),
 	};
 	while (first > 0 && stalls->recent[first - 1].end > start)

@@ -18,6 +18,8 @@ struct pmu_stalls {
 	struct pmu_witness witness;
 	struct pmu_board_lcore *slot; /* NULL while there is no board. */
 	uint64_t nb_posted; /* There. */
+	unsigned int nb_sleeps; /* In a row when idle, up to a habit. */
+	uint64_t woke_at;
 	uint64_t noting_ticks; /* What the latest stall took to note, as far as that is believed. */
 	/* The time that stalls have covered, the latest last. The first may stand for several. */
 	unsigned int nb_recent;
@@ -43,8 +45,8 @@ uint64_t pmu_stall_ticks(void);
 
 /*
  * For the lcore, with a call or gap that is as long as a stall. This gives it its verdict, and
- * tells the board and the trace. With may_sleep, to have been blocked makes it a sleep and no
- * stall.
+ * tells the board and the trace. With may_sleep, it followed an empty poll, and so may be the
+ * application's own way of idling.
  */
 void pmu_stall_note(struct pmu_region_lcore *self, unsigned int id, struct pmu_call *call,
 		    uint32_t flags, bool may_sleep);

@@ -32,6 +32,7 @@
 
 /* Faults explain time in which they come no further apart than so many times their own cost. */
 #define FAULT_SPREAD 3
+#define STORM_SAMPLES 128
 #define TIMED_FAULTS 5
 #define FASTEST_FAULT_NS 250
 #define SLOWEST_FAULT_NS 500000 /* One that clears a huge page. */
@@ -285,9 +286,8 @@ find_by_ring(const struct pmu_witness *witness, const struct pmu_call *call, uin
 	found.of[PMU_CAUSE_BLOCKED].most = seen.blocked + unseen;
 	/* A storm writes over its own start. Take it back at its pace, as far as there were
 	 * records. */
-	if (unseen > 0 && seen.dense > (end - seen.from - found.off_cpu) / 2 && records > samples)
-		samples = RTE_MIN(records, (uint64_t)((double)samples * (double)ns /
-						      (double)(end - seen.from)));
+	if (unseen > 0 && samples >= STORM_SAMPLES && seen.dense > 0 && records > samples)
+		samples = RTE_MIN(records, samples + samples * unseen / seen.dense);
 	found.faults = samples * FAULT_PERIOD;
 	if (seen.samples > 1)
 		found.of[PMU_CAUSE_PAGE_FAULTS].least = seen.dense * samples / (seen.samples - 1);

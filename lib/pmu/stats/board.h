@@ -69,14 +69,6 @@ struct pmu_heartbeat {
 	RTE_ATOMIC(uint64_t) place; /* Among the application's own regions. */
 };
 
-/* Stalls by cause, from the start. */
-struct pmu_cause_sums {
-	uint64_t stalls[PMU_CAUSES];
-	uint64_t ns[PMU_CAUSES];
-	uint64_t latest_time_ns, latest_ns; /* When the latest began, and how long it was. */
-	char latest[PMU_CAUSE_WORDS_SIZE]; /* Its cause in words. */
-};
-
 struct pmu_board_lcore {
 	/* The lcore's. The heartbeat has a line to itself, so to read the rest costs it nothing. */
 	struct pmu_heartbeat heart __rte_aligned(128);

@@ -16,7 +16,6 @@
 /* The worst few calls of an interval are always kept, and more of them if they are stalls. */
 #define PMU_SLOW_ALWAYS 4
 #define PMU_SLOW_MAX 64
-#define PMU_STALL_US 100
 
 /* How long a stall is, unless RTE_PMU_STALL or `record --stall` says otherwise. */
 #define PMU_STALL_DEFAULT_NS 100000

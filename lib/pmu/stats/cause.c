@@ -217,3 +217,56 @@ pmu_cause_words(const json_t *stall, char words[PMU_CAUSE_WORDS_SIZE])
 		add_ruled_out(words, pmu_causes_from_json(json_object_get(stall, "ruled_out")));
 	return words;
 }
+
+/* The sums may be an observer's, and JSON's integers are signed. */
+static json_int_t
+bounded(uint64_t value)
+{
+	return (json_int_t)RTE_MIN(value, (uint64_t)INT64_MAX);
+}
+
+int
+pmu_cause_sums_to_json(const struct pmu_cause_sums *sums, json_t *object)
+{
+	json_t *stalls = json_object();
+	int failed = 0;
+
+	for (unsigned int cause = 0; cause < PMU_CAUSES; cause++)
+		if (sums->stalls[cause] > 0)
+			failed |= json_object_set_new(
+				stalls, pmu_cause_names[cause],
+				json_pack("{sI sI}", "count", bounded(sums->stalls[cause]),
+					  "total_ns", bounded(sums->ns[cause])));
+	failed |= json_object_set_new(object, "stalls", stalls);
+	if (sums->latest_ns > 0)
+		failed |= json_object_set_new(object, "latest_stall",
+					      json_pack("{sI sI so}", "time_ns",
+							bounded(sums->latest_time_ns),
+							"duration_ns", bounded(sums->latest_ns),
+							"text", pmu_json_text(sums->latest)));
+	return failed;
+}
+
+static uint64_t
+count_at(const json_t *object, const char *key)
+{
+	return RTE_MAX(json_integer_value(json_object_get(object, key)), 0);
+}
+
+bool
+pmu_cause_sums_from_json(const json_t *object, struct pmu_cause_sums *sums)
+{
+	const json_t *stalls = json_object_get(object, "stalls");
+	const json_t *latest = json_object_get(object, "latest_stall");
+
+	*sums = (struct pmu_cause_sums){ .latest_time_ns = count_at(latest, "time_ns"),
+					 .latest_ns = count_at(latest, "duration_ns") };
+	for (unsigned int cause = 0; cause < PMU_CAUSES; cause++) {
+		const json_t *own = json_object_get(stalls, pmu_cause_names[cause]);
+
+		sums->stalls[cause] = count_at(own, "count");
+		sums->ns[cause] = count_at(own, "total_ns");
+	}
+	add(sums->latest, "%s", text_at(latest, "text") ?: "");
+	return stalls != NULL;
+}

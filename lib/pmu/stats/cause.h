@@ -7,6 +7,7 @@
 
 /* Why an lcore was stalled. The board and traces hold these numbers, so new ones go at the end. */
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -59,5 +60,19 @@ int pmu_verdict_to_json(const struct pmu_verdict *verdict, json_t *object);
  * keys of a recording's `stall` line. The names in it are as they came. Returns `words`.
  */
 char *pmu_cause_words(const json_t *stall, char words[PMU_CAUSE_WORDS_SIZE]);
+
+/* An lcore's stalls by cause, from its start. */
+struct pmu_cause_sums {
+	uint64_t stalls[PMU_CAUSES];
+	uint64_t ns[PMU_CAUSES];
+	uint64_t latest_time_ns, latest_ns; /* When the latest began, and how long it was. */
+	char latest[PMU_CAUSE_WORDS_SIZE]; /* Its cause in words. */
+};
+
+/* Add "stalls" and "latest_stall" to an object. 0, or -1 if memory ran out. */
+int pmu_cause_sums_to_json(const struct pmu_cause_sums *sums, json_t *object);
+
+/* False if the object has none. */
+bool pmu_cause_sums_from_json(const json_t *object, struct pmu_cause_sums *sums);
 
 #endif /* PMU_CAUSE_H */
