@@ -21,7 +21,8 @@ build_packages=(build-essential meson ninja-build pkgconf "${library_packages[@]
 		prometheus-node-exporter abigail-tools clang debhelper doxygen linux-perf)
 	# Versions format differently, and this one is in both Debian 12 and 13.
 	clang_format=clang-format-19
-	lint_packages=("$clang_format" clang-tidy shellcheck flake8 mypy libpapi-dev)
+	lint_packages=("$clang_format" clang-tidy shellcheck flake8 mypy libpapi-dev eslint
+		node-typescript node-css-tree)
 	eal_args=(--no-huge -m 64 --no-pci --no-shconf)
 }
 

@@ -4,9 +4,9 @@
 #
 # usage: lint.sh [--format] [FILE...]
 #
-# Check the C, its layers, the shell and the Python of the whole checkout, or of the FILEs,
-# installing the Debian packages that are missing. Any finding is an error. --format only formats
-# the C, in place.
+# Check the C, its layers, the shell, the Python and the page's scripts and styles, of the whole
+# checkout or of the FILEs, installing the Debian packages that are missing. Any finding is an
+# error. --format only formats the C, in place.
 set -euo pipefail
 # shellcheck source=devtools/common.sh
 . "$(dirname "$0")/common.sh"
@@ -40,6 +40,12 @@ tidy() {
 		sed '/^[0-9]* warnings\? .*generated\.$/d; /^\[[0-9/]*\] Processing file /d'
 }
 
+# The page's scripts share one scope, so their names and types can only be checked together.
+# shellcheck disable=SC2317,SC2329 # check calls it.
+types() {
+	tsc --project app/pmu/report/html
+}
+
 if ((format)); then
 	check '\.[ch]$' "$clang_format" -i
 	exit ${#failed[@]}
@@ -47,6 +53,11 @@ fi
 build_native
 check '\.[ch]$' "$clang_format" --dry-run --Werror
 check '\.sh$|^\.ci/run$|/init$' shellcheck --external-sources
+# A Node.js that is not Debian's does not look where Debian's modules are.
+export NODE_PATH=/usr/share/nodejs
+check '\.js$' eslint --format unix
+check '^app/.*\.js$' types
+check '\.css$' node devtools/check_css.js
 check '\.py$' flake8
 check '\.py$' mypy --cache-dir "$build/mypy" --no-error-summary
 check '^(lib|drivers|app)/pmu/.*\.[chS]$' devtools/layers.py --build "$build"

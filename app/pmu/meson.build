@@ -1,12 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
-# The HTML report's style sheet, as a C string.
-html_style = configuration_data()
-html_style.set_quoted('HTML_STYLE',
-        import('fs').read('report/html/style.css').replace('\\', '\\\\').replace('\n', '\\n'))
-configure_file(output: 'html_style.h', configuration: html_style)
-
+subdir('report/html')
 subdir('verify')
 
 cli_inc = include_directories('.')
@@ -23,7 +18,7 @@ check_sources = files(
 )
 symbols_deps = [dependency('libelf'), dependency('zlib'), threads_dep,
     cc.find_library('iberty', has_headers: 'libiberty/demangle.h')]
-cli_sources = check_sources + files(
+cli_sources = check_sources + html_parts + files(
         'diff/compare.c',
         'diff/diff.c',
         'diff/side.c',
@@ -54,6 +49,7 @@ cli_sources = check_sources + files(
         'model/stalls.c',
         'model/summary.c',
         'model/timeline.c',
+        'model/tracks.c',
         'observe/tap.c',
         'read/ethdev.c',
         'read/file.c',
@@ -72,14 +68,8 @@ cli_sources = check_sources + files(
         'read/stream.c',
         'read/trace.c',
         'report/csv.c',
-        'report/html/axis.c',
-        'report/html/histogram.c',
-        'report/html/markup.c',
+        'report/html/data.c',
         'report/html/page.c',
-        'report/html/regions.c',
-        'report/html/tables.c',
-        'report/html/timeline.c',
-        'report/html/topdown.c',
         'report/report.c',
         'report/terminal.c',
         'report/terminal_lines.c',

@@ -365,15 +365,21 @@ causes_describe(const struct why *why)
 
 /* An lcore with no account, as under `record -p`, is taken to have run throughout. */
 static bool
-was_measured_at(struct run *run, const struct lcore *lcore, int64_t time)
+was_measured_at(struct run *run, const struct lcore *lcore, const struct call *stall)
 {
-	unsigned int window = run_window(run, time);
+	/* An interval is in the window of its middle, which may be that far from the stall. */
+	int64_t reach = RTE_MIN(lcore->process->header.interval, run->end - run->start) / 2;
+	unsigned int last = run_window(run, RTE_MIN(call_end(stall), run->end - reach) + reach);
+	unsigned int first = run_window(run, RTE_MIN(stall->time, run->end) - reach);
 	bool has_account = false;
 
 	for (unsigned int i = 0; i < PROCESS_MAX_RECORDINGS; i++) {
-		if (lcore->accounts[i].measured != NULL && lcore->accounts[i].measured[window] > 0)
-			return true;
-		has_account |= lcore->accounts[i].measured != NULL;
+		const double *measured = lcore->accounts[i].measured;
+
+		for (unsigned int window = first; measured != NULL && window <= last; window++)
+			if (measured[window] > 0)
+				return true;
+		has_account |= measured != NULL;
 	}
 	return !has_account && find_stalled(run, lcore) != NULL;
 }
@@ -408,7 +414,7 @@ causes_hit_all(struct run *run, const struct call *stall)
 			continue;
 		if (was_stalled_with(find_stalled(run, other), stall))
 			others++;
-		else if (was_measured_at(run, other, stall->time))
+		else if (was_measured_at(run, other, stall))
 			return json_false();
 	}
 	return json_boolean(others > 0);

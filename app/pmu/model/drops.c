@@ -13,6 +13,7 @@
 
 #include "model/drops.h"
 #include "model/entries.h"
+#include "model/tracks.h"
 #include "stats/rank.h"
 
 #define MAX_WORST 100
@@ -95,6 +96,7 @@ enter(struct run *run, const struct drops *drops)
 			list_sleep(run, &drops->calls[i]);
 	if (run->observer != NULL && run->observer->drops != NULL)
 		run->observer->drops(drops);
+	tracks_add_drops(run, drops);
 	ledger->intervals++;
 	pmu_rank_insert(ledger->worst, &ledger->nb_worst, MAX_WORST, drops, sizeof(*drops),
 			dropped);

@@ -175,32 +175,17 @@ how_to_see(const struct lcore *lcore)
 }
 
 static json_t *
-timeline_json(const struct lcore *lcore, unsigned int nb_windows, bool has_busy)
-{
-	json_t *busy = json_array(), *longest = json_array();
-
-	for (unsigned int i = 0; i < nb_windows; i++) {
-		double ns = lcore->longest != NULL ? lcore->longest[i] : 0;
-
-		json_array_append_new(
-			busy, summary_real(has_busy ? timeline_busy_share(lcore, i, i + 1) : NAN));
-		json_array_append_new(longest, summary_real(ns > 0 ? ns : NAN));
-	}
-	return json_pack("{so so}", "busy_share", busy, "longest_ns", longest);
-}
-
-static json_t *
 ns_json(const struct lcore *lcore, bool known, uint64_t ticks)
 {
 	return summary_real(known ? ticks_to_ns(lcore, (double)ticks) : NAN);
 }
 
 json_t *
-lcore_summarise(struct run *run, struct lcore *lcore, unsigned int nb_windows, bool detail)
+lcore_summarise(struct run *run, struct lcore *lcore)
 {
 	bool followed = lcore_is_followed(lcore), unseen = false;
 	bool measured = lcore->rows.count > 0 || (followed && run->filter.regions == NULL);
-	double busy = measured ? timeline_busy_share(lcore, 0, nb_windows) : NAN;
+	double busy = measured ? timeline_busy_share(lcore) : NAN;
 	json_t *out = summary_place(lcore), *parts = followed ? json_object() : json_null();
 	double shares[TIME_PARTS] = { [PART_OWN] = NAN };
 
@@ -232,11 +217,6 @@ lcore_summarise(struct run *run, struct lcore *lcore, unsigned int nb_windows, b
 			ns_json(lcore, followed || lcore->hang != NULL,
 				lcore->hang != NULL ? lcore->hang->ticks : 0))));
 	causes_add_to_lcore(run, lcore, out);
-	if (detail)
-		json_object_set_new(
-			out, "timeline",
-			timeline_json(lcore, measured || lcore->longest != NULL ? nb_windows : 0,
-				      !unseen));
 	if (unseen)
 		RUN_WARN(run, "input-unseen",
 			 "The busy share of {lcores} is not known: where {its|their} packets come "

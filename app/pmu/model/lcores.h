@@ -36,6 +36,6 @@ double lcore_add_work(struct account *account, const struct row *part);
 double lcore_fit(const struct row *row);
 
 /* Its entry in "lcores". A hang is put among the run's slow calls. */
-json_t *lcore_summarise(struct run *run, struct lcore *lcore, unsigned int nb_windows, bool detail);
+json_t *lcore_summarise(struct run *run, struct lcore *lcore);
 
 #endif /* LCORES_H */

@@ -404,10 +404,10 @@ calls_put(struct call *calls, unsigned int *count, unsigned int room, const stru
 void
 run_add_slow(struct run *run, const struct call *call)
 {
-	double *longest = timeline_at(run, &call->lcore->longest, call->time);
 	double ns = call_ns(call);
 
-	*longest = RTE_MAX(*longest, ns);
+	if (unlikely(run->tracker != NULL))
+		run->tracker->slow(run, call);
 	if (ns <= run->slow_floor_ns)
 		return;
 	calls_insert(run->slow, &run->nb_slow, RUN_MAX_SLOW, call);

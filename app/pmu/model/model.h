@@ -136,7 +136,6 @@ struct lcore {
 	TABLE(struct row) rows;
 	struct counter *counters[RUN_MAX_EVENTS];
 	struct account accounts[PROCESS_MAX_RECORDINGS]; /* They cover the same time. */
-	double *longest; /* A timeline of the longest call or gap, in nanoseconds. */
 	TABLE(struct sampled) sampled; /* In order of arrival, which settles ties in a report. */
 	const struct account *sampled_by; /* Another recording's samples would count twice. */
 	bool has_stacks;
@@ -229,6 +228,13 @@ struct observer {
 	void (*drops)(const struct drops *drops);
 };
 
+/* What tracks.c is told, if the run is read for a page. */
+struct run;
+struct tracker {
+	void (*slow)(struct run *run, const struct call *call);
+	void (*widen)(struct run *run); /* The windows are about to become twice as wide. */
+};
+
 struct filter {
 	const char *lcores; /* As "1,4-7". */
 	json_t *regions; /* An array of names or shell patterns. */
@@ -244,6 +250,7 @@ struct run_section {
 struct run {
 	struct filter filter;
 	const struct observer *observer;
+	const struct tracker *tracker; /* Or NULL. */
 	const char *symbols; /* One more folder to look in for programs and libraries. */
 	struct symbols *names; /* See run_symbols(). */
 	char *folder;
@@ -372,6 +379,7 @@ void run_list_slow(struct run *run, const struct call *call);
 
 /* Make the windows of all the timelines twice as wide. */
 void run_widen_windows(struct run *run);
+void timeline_join_pairs(double *timeline);
 
 /* The window for a time. This may widen them all. */
 static inline unsigned int
@@ -399,12 +407,15 @@ timeline_at(struct run *run, double **timeline, int64_t time)
 	return &(*timeline)[run_window(run, time)];
 }
 
-/* Add an amount evenly to the windows that an interval covers. */
-void timeline_share_out(struct run *run, double **timeline, int64_t start, int64_t end,
-			double amount);
+/* An interval belongs, whole, to the window of its middle. */
+static inline int64_t
+middle_of(int64_t start, int64_t end)
+{
+	return start + (end - start) / 2;
+}
 
-/* Over the windows from first up to end: the largest share of any stopwatch, or NaN. */
-double timeline_busy_share(const struct lcore *lcore, unsigned int first, unsigned int end);
+/* Over the whole run: the largest share of any stopwatch, or NaN. */
+double timeline_busy_share(const struct lcore *lcore);
 
 void lcore_free_timelines(struct lcore *lcore);
 

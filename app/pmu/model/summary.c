@@ -18,6 +18,7 @@
 #include "model/stalls.h"
 #include "model/summary.h"
 #include "model/samples.h"
+#include "model/tracks.h"
 
 struct summary {
 	struct run *run;
@@ -229,6 +230,7 @@ summary_create(struct run *run, bool detail)
 	struct summary summary = { .run = run, .detail = detail };
 
 	stalls_settle(run);
+	tracks_fit(run);
 	summary.nb_windows = run_window(run, end) + 1;
 	summary.out = cli_need(
 		json_pack("{si s[] s[] so* sI sI s[] s[] s[] s[] s[] s[] s[]}", "version",
@@ -243,8 +245,7 @@ summary_create(struct run *run, bool detail)
 					      "windows", summary.nb_windows));
 	add_processes(&summary);
 	for (size_t l = 0; l < summary.lcores.count; l++)
-		append(&summary, "lcores",
-		       lcore_summarise(run, summary.lcores.at[l], summary.nb_windows, detail));
+		append(&summary, "lcores", lcore_summarise(run, summary.lcores.at[l]));
 	for (size_t i = 0; i < run->regions.count; i++)
 		add_region(&summary, run->regions.at[i]);
 	for (size_t i = 0; i < run->events.count; i++)
@@ -261,6 +262,8 @@ summary_create(struct run *run, bool detail)
 	rings_summarise(run, summary.out);
 	pipeline_summarise(run, summary.out);
 	sources_summarise(run, summary.out);
+	if (run->tracker != NULL)
+		tracks_summarise(run, doc_at(summary.out, "timeline"));
 	doubt_events(run);
 	warn_if_empty(&summary);
 	warnings_put(summary.out, &run->warnings);

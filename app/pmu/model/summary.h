@@ -19,8 +19,7 @@
 /*
  * With detail, it also has what only charts need:
  * - "histogram" in each figure and counter: [[least value, greatest value, count], ...];
- * - "timeline": {"start_ns", "window_ns", "windows"} at the top;
- * - "timeline": {"busy_share": [...], "longest_ns": [...]} in each lcore, null where not measured;
+ * - "timeline": {"start_ns", "window_ns", "windows"} at the top, with the lists of tracks.h;
  * - "timeline": [change per second, ...] in each counter, null where it has no record.
  */
 json_t *summary_create(struct run *run, bool detail);

@@ -6,35 +6,27 @@
 
 #include "model/model.h"
 
-enum joining {
-	SUM,
-	LARGEST
-};
-
 static void
-each_timeline(struct lcore *lcore, void (*visit)(double *timeline, enum joining joining))
+each_timeline(struct lcore *lcore, void (*visit)(double *timeline))
 {
-	visit(lcore->longest, LARGEST);
 	for (unsigned int i = 0; i < PROCESS_MAX_RECORDINGS; i++) {
-		visit(lcore->accounts[i].measured, SUM);
+		visit(lcore->accounts[i].measured);
 		for (unsigned int stopwatch = 0; stopwatch < STOPWATCHES; stopwatch++)
-			visit(lcore->accounts[i].busy[stopwatch], SUM);
+			visit(lcore->accounts[i].busy[stopwatch]);
 	}
 	for (unsigned int event = 0; event < RUN_MAX_EVENTS; event++) {
 		if (lcore->counters[event] == NULL)
 			continue;
-		visit(lcore->counters[event]->change, SUM);
-		visit(lcore->counters[event]->change_ns, SUM);
+		visit(lcore->counters[event]->change);
+		visit(lcore->counters[event]->change_ns);
 	}
 }
 
-static void
-join_pairs(double *timeline, enum joining joining)
+void
+timeline_join_pairs(double *timeline)
 {
 	for (size_t i = 1; timeline != NULL && i < RUN_WINDOWS; i++) {
-		double *to = &timeline[i / 2];
-
-		*to = joining == SUM ? *to + timeline[i] : RTE_MAX(*to, timeline[i]);
+		timeline[i / 2] += timeline[i];
 		timeline[i] = 0;
 	}
 }
@@ -44,12 +36,14 @@ run_widen_windows(struct run *run)
 {
 	for (size_t p = 0; p < run->processes.count; p++)
 		for (size_t l = 0; l < run->processes.at[p]->lcores.count; l++)
-			each_timeline(run->processes.at[p]->lcores.at[l], join_pairs);
+			each_timeline(run->processes.at[p]->lcores.at[l], timeline_join_pairs);
+	if (run->tracker != NULL)
+		run->tracker->widen(run);
 	run->window_shift++;
 }
 
 static void
-free_timeline(double *timeline, enum joining joining __rte_unused)
+free_timeline(double *timeline)
 {
 	free(timeline);
 }
@@ -60,49 +54,28 @@ lcore_free_timelines(struct lcore *lcore)
 	each_timeline(lcore, free_timeline);
 }
 
-void
-timeline_share_out(struct run *run, double **timeline, int64_t start, int64_t end, double amount)
-{
-	/* The later time first, since it may widen the windows. */
-	double *last = timeline_at(run, timeline, RTE_MIN(end, run->to) - 1);
-	double *at = timeline_at(run, timeline, RTE_MIN(start, RTE_MIN(end, run->to) - 1));
-	int64_t origin = RTE_MAX(run->start, run->from);
-	double given = 0;
-
-	/* The first and the last also take what is outside the timeline, so that the sums hold. */
-	for (; at <= last; at++) {
-		int64_t edge = (int64_t)(at - *timeline + 1) << run->window_shift;
-		double share =
-			(at == last ? 1 : (double)(origin - start + edge) / (double)(end - start)) -
-			given;
-
-		*at += share * amount;
-		given += share;
-	}
-}
-
 static double
-sum_of(const double *timeline, unsigned int first, unsigned int end)
+sum_of(const double *timeline)
 {
 	double sum = 0;
 
-	for (unsigned int i = first; timeline != NULL && i < end; i++)
+	for (unsigned int i = 0; timeline != NULL && i < RUN_WINDOWS; i++)
 		sum += timeline[i];
 	return sum;
 }
 
 double
-timeline_busy_share(const struct lcore *lcore, unsigned int first, unsigned int end)
+timeline_busy_share(const struct lcore *lcore)
 {
 	double measured = 0, busy = 0;
 
 	for (unsigned int i = 0; i < PROCESS_MAX_RECORDINGS; i++) {
 		const struct account *account = &lcore->accounts[i];
 
-		measured = fmax(measured, sum_of(account->measured, first, end));
+		measured = fmax(measured, sum_of(account->measured));
 		for (unsigned int stopwatch = 0; stopwatch < STOPWATCHES; stopwatch++)
-			busy = fmax(busy, sum_of(account->busy[stopwatch], first, end));
+			busy = fmax(busy, sum_of(account->busy[stopwatch]));
 	}
-	/* A call is charged where it ends, so one that began earlier can overfill a window. */
+	/* A call is charged where it ends, so one that began earlier can overfill the time. */
 	return measured > 0 ? fmin(1, busy / measured) : NAN;
 }

@@ -7,6 +7,7 @@
 
 #include "model/lcores.h"
 #include "model/stalls.h"
+#include "model/tracks.h"
 #include "read/lines.h"
 #include "read/observed.h"
 #include "read/samples.h"
@@ -70,7 +71,7 @@ take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcor
 	/* The wall clock may have been set back. */
 	reader->start = RTE_MIN(start, end);
 	reader->end = end;
-	middle = reader->start + (end - reader->start) / 2;
+	middle = middle_of(reader->start, end);
 	reader->wanted = middle >= run->from && middle < run->to;
 	reader->lines_due = (int64_t)line_number(reader, line, "lines");
 	reader->nb_slow = 0;
@@ -87,12 +88,6 @@ take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcor
 		RUN_WARN(run, "cut-between-intervals",
 			 "A recording can be cut only between its intervals, so the figures cover "
 			 "the intervals whose middle is within --from and --to.");
-	/* The timeline must not seem finer than the intervals, nor be coarsened by one late one. */
-	if (reader->wanted)
-		run_window(run,
-			   RTE_MAX(run->start, run->from) +
-				   RTE_MIN(end - reader->start, reader->process->header.interval) *
-					   (RUN_WINDOWS - 1));
 	return 0;
 }
 
@@ -111,8 +106,9 @@ take_lcore(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 	lcore->unwatched |= !figures.watched;
 	for (unsigned int kind = 0; kind < PMU_MISTAKES; kind++)
 		run_warn_of_mistake(reader->run, kind, lcore, figures.mistakes[kind]);
-	timeline_share_out(reader->run, &account->measured, reader->start, reader->end,
-			   (double)figures.elapsed);
+	*timeline_at(reader->run, &account->measured, middle_of(reader->start, reader->end)) +=
+		(double)figures.elapsed;
+	tracks_add_lcore(reader->run, account, &figures.sums, reader->start, reader->end);
 	lcore_add_figures(reader->run, lcore, &figures,
 			  line_region_at(reader, figures.hang.region)->region, reader->end);
 	if (figures.state == PMU_STATE_HUNG)
@@ -206,6 +202,7 @@ take_row(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 	const struct named_region *named = line_region(reader, line, "region");
 	struct row part = { .lcore = lcore, .region = named->region }, *row = NULL;
 	struct account *account = &lcore->accounts[reader->place];
+	int64_t middle = middle_of(reader->start, reader->end);
 	int ret = pmu_row_from_json(line, &part.stats);
 	struct run *run = reader->run;
 	double work = 0;
@@ -221,8 +218,8 @@ take_row(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 		row->stopwatch = part.stopwatch;
 		stats_renumber(&part.stats, (struct numbering){ reader->columns, named->spans });
 		cli_need_ok(pmu_row_add(&row->stats, &part.stats));
-		timeline_share_out(run, &account->busy[part.stopwatch], reader->start, reader->end,
-				   work);
+		*timeline_at(run, &account->busy[part.stopwatch], middle) += work;
+		tracks_add_row(run, account, row, &part.stats, middle);
 		if (run->observer != NULL && run->observer->row != NULL)
 			run->observer->row(&part, reader->start, reader->end);
 	}

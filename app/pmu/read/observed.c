@@ -7,6 +7,7 @@
 
 #include "model/causes.h"
 #include "model/stalls.h"
+#include "model/tracks.h"
 #include "read/observed.h"
 
 #define NOTE_ID_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
@@ -121,9 +122,13 @@ observed_take_noise(struct line_reader *reader, const json_t *line, struct lcore
 			       (double)line_number(reader, line, "longest_ns") };
 
 	/* It does not say which regions it fell in. */
-	if (reader->wanted && !reader->bad && reader->run->filter.regions == NULL)
-		causes_add_noise(reader->run, lcore, cause, get_text(line, "culprit"), tally,
-				 is_set(line, "stalls"));
+	if (!reader->wanted || reader->bad || reader->run->filter.regions != NULL)
+		return 0;
+	causes_add_noise(reader->run, lcore, cause, get_text(line, "culprit"), tally,
+			 is_set(line, "stalls"));
+	if (is_set(line, "stalls"))
+		tracks_add_summed(reader->run, lcore, cause, &tally,
+				  middle_of(reader->start, reader->end));
 	return 0;
 }
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "model/stalls.h"
+#include "model/tracks.h"
 #include "read/gaps.h"
 #include "read/trace.h"
 #include "stats/board.h"
@@ -345,6 +346,8 @@ finish_call(struct reader *reader)
 		   run->filter.regions != NULL) {
 		run_add_slow(run, call);
 	}
+	if (unlikely(run->tracker != NULL) && !call->idle)
+		tracks_add_call(run, row, call);
 	/* A trace does not tell laps from other calls. */
 	*timeline_at(run, &call->lcore->accounts[0].busy[STOPWATCH_NESTED], call->time) +=
 		call->idle ? 0 : (double)call->self;

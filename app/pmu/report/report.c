@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "model/tracks.h"
 #include "read/input.h"
 #include "report/formats.h"
 
@@ -21,6 +22,8 @@ report_run(const char *path, int format, const struct filter *filter, const char
 	json_t *summary = NULL;
 
 	run->symbols = symbols;
+	if (formats[format].detail)
+		tracks_start(run);
 	if (run_load(run, path) < 0)
 		cli_note("%s", run->error);
 	else

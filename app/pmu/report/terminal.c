@@ -12,6 +12,7 @@
 #include "report/terminal.h"
 #include "text.h"
 
+#define MAX_QUEUE_REGIONS 32
 #define MAX_FUNCTIONS 15
 #define MAX_FUNCTIONS_EACH 3
 
@@ -114,7 +115,7 @@ static void
 put_regions(const json_t *summary)
 {
 	const json_t *regions = doc_at(summary, "regions"), *total;
-	bool *chosen = choose_regions(summary), sampled = false;
+	bool *chosen = choose_regions(summary, MAX_QUEUE_REGIONS), sampled = false;
 	size_t at = 0, left_out = 0, i;
 
 	if (json_array_size(regions) > 0)

@@ -7,7 +7,6 @@
 
 #include "report/words.h"
 
-#define MAX_QUEUE_REGIONS 32
 #define MAX_NAMES 8
 
 const char *const words_time_parts[TIME_PARTS] = {
@@ -237,9 +236,9 @@ region_weight(const json_t *total)
 }
 
 bool *
-choose_regions(const json_t *summary)
+choose_regions(const json_t *summary, size_t most)
 {
-	return choose_heaviest(doc_at(summary, "region_totals"), MAX_QUEUE_REGIONS, region_weight);
+	return choose_heaviest(doc_at(summary, "region_totals"), most, region_weight);
 }
 
 char *

@@ -33,8 +33,8 @@ bool list_has_key(const json_t *list, const char *key);
  */
 bool *choose_heaviest(const json_t *list, size_t most, double (*weight)(const json_t *entry));
 
-/* The same for "region_totals": all but the less busy queues, if those are many. */
-bool *choose_regions(const json_t *summary);
+/* The same for "region_totals": all but the less busy queues, if there are over so many. */
+bool *choose_regions(const json_t *summary, size_t most);
 
 /* A queue's name, as in port0.rx1. The caller frees it. */
 char *words_queue_name(const json_t *queue);

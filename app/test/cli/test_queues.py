@@ -40,7 +40,7 @@ def test_text_and_page_name_a_queue_by_its_region_and_direction(pmu, tmp_path):
     assert re.search(r"\n  event0\.port2 tx +sw +1 +18 .* 5 in flight\n", text)
     assert re.search(r"\n  vhost0\.tx0 +/run/<vm> +1 +200 ", text)
     page = pmu("report", "--format", "html", mixed(tmp_path)).stdout
-    assert "<th>event0.port10 rx<" in page and "<vm>" not in page
+    assert '"event0.port10 rx"' in page and "<vm>" not in page
 
 
 def test_an_applications_source_with_the_name_of_one_of_the_plugins_stays_its_own(pmu, tmp_path):

@@ -166,7 +166,7 @@ def test_a_source_stays_text_in_every_format(pmu, tmp_path):
     text, table, page = (pmu("report", tmp_path, "--format", form).stdout
                          for form in ("text", "csv", "html"))
     shown = NASTY.replace("\x1b", r"\x1b")
-    assert text.count(shown) == 3 and page.count("&#60;script&#62;") == 4
+    assert text.count(shown) == 3 and page.count("&#60;script&#62;") == 3
     assert one(csv.DictReader(table.splitlines()), kind="source", name=f"'{shown}",
                event=f"'{shown}")["total"] == "918273645"
     for output in text, table, page:

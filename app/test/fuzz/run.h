@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "model/tracks.h"
 #include "read/input.h"
 #include "report/formats.h"
 
@@ -74,6 +75,8 @@ folder_report(size_t size)
 	static const struct filter narrow = { .lcores = "1-9", .from = "1ms", .to = "150ms" };
 	struct run *run = run_create(size % 8 == 7 ? &narrow : NULL);
 
+	if (size % 8 == 3)
+		tracks_start(run);
 	if (run_load(run, folder) == 0) {
 		json_t *summary = summary_create(run, size % 8 == 3);
 

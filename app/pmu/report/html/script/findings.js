@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: BSD-3-Clause
+// Copyright(c) 2026 The dpdk-pmu authors
+
+// The top of the page: what to do, what is in doubt, and the figures that sum up the range.
+
+/** Over this share of an lcore, measuring has changed what it measures. */
+const COSTLY_MEASURING = 0.05;
+
+/**
+ * Evidence may be a sentence, several, or figures by name.
+ * @param {any} value @returns {Content}
+ */
+function statement(value) {
+	if (Array.isArray(value))
+		return value.length > 0 && value.map(part => el("div", {}, statement(part)));
+	if (value && typeof value === "object")
+		return Object.entries(value).map(([key, part]) =>
+			`${key.replace(/_/g, " ")}: ${known(part) ? count(part) : part}`).join(", ");
+	return value && named(`${value}`);
+}
+
+/** @param {Entry} finding */
+function findingCard(finding) {
+	return el("li", { "data-severity": finding.severity },
+		el("h3", {}, el("span.severity", {}, finding.severity), named(finding.text)),
+		facts([["Cost", statement(finding.cost)], ["Evidence", statement(finding.evidence)],
+			["What to do", statement(finding.advice)]]));
+}
+
+function drawFindings() {
+	if (list("findings").length === 0)
+		return el("p.healthy", {}, "Nothing to mend: this run shows none of the faults that are looked for.");
+	return el("ol.findings", {}, list("findings").map(findingCard));
+}
+
+function drawWarnings() {
+	const items = list("warnings").map(warning => el("li", {}, named(`${warning}`)));
+
+	return [el("ul", {}, items.slice(0, 4)), items.length > 4 &&
+		fold(`${exact(items.length - 4)} more`, () => el("ul", {}, items.slice(4)))];
+}
+
+/** @param {string} at @param {string} title @param {string} value @param {Content} detail */
+function tile(at, title, value, detail, isBad = false) {
+	return fill(link({ at }, el("small", {}, title), el("b", {}, value), el("small", {}, detail)),
+		{ class: isBad ? "tile bad" : "tile" }, []);
+}
+
+function tiles() {
+	const figures = lcores.map(lcoreInRange), ports = portsInRange().filter(port => known(port.dropped));
+	const region = greatest(list("region_totals").map(regionInRange), one => one.busy_share * one.lcores);
+	const busiest = greatest(figures, lcore => lcore.busy_share);
+	const dearest = greatest(figures, lcore => lcore.overhead_share);
+	const longest = maxOf(stallsIn(range()), lengthOf), drops = sumOf(ports, port => port.dropped);
+	const stalls = sumOf(stallSums(), sum => sum.count);
+
+	return el("div.tiles", {},
+		region && tile("cost", "Cost per packet", duration(region.ns_per_item),
+			[named(region.name), ` at ${rate(region.items_per_second)}`]),
+		busiest && tile("lcores", "Busy, at most", share(busiest.busy_share), `lcore ${place(busiest)}`),
+		(region || longest > 0) && tile("stalls", "Longest stall",
+			longest >= data.stall_threshold_ns ? duration(longest) : stalls > 0 ? "-" : "none",
+			`${exact(stalls)} began ${isNarrowed() ? "in or near the range" : "in the run"}`),
+		ports.length > 0 && tile("drops", "Dropped", count(drops), `on ${some(ports.length, "port")}`, drops > 0),
+		dearest && tile("lcores", "Measuring took", share(dearest.overhead_share),
+			`of lcore ${place(dearest)}'s time`, dearest.overhead_share > COSTLY_MEASURING));
+}
