@@ -17,7 +17,8 @@ build_packages=(build-essential meson ninja-build pkgconf "${library_packages[@]
 	cache=${DPDK_PMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dpdk-pmu}
 	test_packages=(python3-pytest babeltrace2 dpdk dpdk-dev strace tmux git libsystemd-dev)
 	# For the tests that have pytest's mark "heavy", which only "test.sh --all" runs.
-	heavy_packages=(chromium chromium-driver chromium-sandbox python3-selenium prometheus
+	heavy_packages=(cmark-gfm
+		chromium chromium-driver chromium-sandbox python3-selenium prometheus
 		prometheus-node-exporter abigail-tools clang debhelper doxygen linux-perf)
 	# Versions format differently, and this one is in both Debian 12 and 13.
 	clang_format=clang-format-19

@@ -19,11 +19,14 @@ check_sources = files(
 symbols_deps = [dependency('libelf'), dependency('zlib'), threads_dep,
     cc.find_library('iberty', has_headers: 'libiberty/demangle.h')]
 cli_sources = check_sources + html_parts + files(
+        'diff/changes.c',
         'diff/compare.c',
         'diff/diff.c',
+        'diff/markdown.c',
         'diff/side.c',
         'diff/table.c',
         'diff/verdict.c',
+        'diff/words.c',
         'document.c',
         'events/list.c',
         'export/export.c',
@@ -43,6 +46,7 @@ cli_sources = check_sources + html_parts + files(
         'model/model.c',
         'model/pipeline.c',
         'model/ports.c',
+        'model/quiet.c',
         'model/rings.c',
         'model/samples.c',
         'model/sources.c',

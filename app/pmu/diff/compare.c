@@ -14,8 +14,6 @@
 #define BURST_TOLERANCE 0.05
 #define RANGE "A range is the 95% confidence interval from the spread between runs."
 
-static const char *const side_names[SIDES] = { "baseline", "candidate" };
-
 struct comparison {
 	const struct question *question;
 	json_t *all; /* The runs of both sides. */
@@ -39,6 +37,35 @@ per_packet(const json_t *region, const char *event)
 	return get_number(json_object_get(region, "covered"), event) == items ?
 		       get_number(json_object_get(region, "sums"), event) / items :
 		       NAN;
+}
+
+/* NaN unless every lcore with packets has it. */
+static double
+percentile_of(const json_t *region, const char *key)
+{
+	return get_number(json_object_get(region, "percentiles"), key) /
+	       get_number(region, "items");
+}
+
+/* A whole run's figure beside a quiet interval's would make its side seem the dearer. */
+static const char *
+percentile_key(const struct comparison *comparison, const char *name)
+{
+	const char *quiet = strcmp(comparison->metric, "p50") == 0 ? "quiet_p50" : "quiet_p99";
+	const char *key = quiet;
+	const json_t *run;
+	size_t i;
+
+	json_array_foreach(comparison->all, i, run) {
+		if (isfinite(percentile_of(region_in(run, name), quiet)))
+			continue;
+		key = comparison->metric;
+		WARN(comparison->warnings, "no-intervals",
+		     "{names} {has|have} no figures of quiet intervals, so every run is taken "
+		     "whole, which lets in more noise.",
+		     .name = get_text(run, "path"));
+	}
+	return key;
 }
 
 /* The name that the runs have for an event. One with a modifier will do, if none is exact. */
@@ -69,6 +96,8 @@ choose_metric(const json_t *all, const char *wanted)
 {
 	const char *found = find_event(all, wanted != NULL ? wanted : "instructions");
 
+	if (wanted != NULL && (strcasecmp(wanted, "p50") == 0 || strcasecmp(wanted, "p99") == 0))
+		return wanted[1] == '5' ? "p50" : "p99";
 	if (found != NULL)
 		return found;
 	return wanted == NULL || strcasecmp(wanted, "tsc") == 0 || strcasecmp(wanted, "ns") == 0 ?
@@ -90,11 +119,18 @@ need_region(const struct comparison *comparison, const json_t *run, const char *
 	if (!(get_number(region, "items") > 0))
 		cli_fail("%s has no packets in region \"%s\", so it has no cost per packet.", path,
 			 name);
-	if (isfinite(per_packet(region, comparison->metric)))
+	if (is_percentile(comparison->metric) &&
+	    !isfinite(percentile_of(region, comparison->metric)))
+		cli_fail("%s has no %s in region \"%s\", since too few calls were timed on some "
+			 "lcore. Record for longer, or with --exact.",
+			 path, comparison->metric, name);
+	if (is_percentile(comparison->metric) || isfinite(per_packet(region, comparison->metric)))
 		return;
 	json_object_foreach(json_object_get(region, "sums"), event, sum)
 		if (isfinite(per_packet(region, event)))
 			cli_append(&events, event);
+	if (isfinite(percentile_of(region, "p50")))
+		cli_append(&events, isfinite(percentile_of(region, "p99")) ? "p50,p99" : "p50");
 	cli_fail("%s has no event \"%s\" in region \"%s\", or not on every lcore. "
 		 "--metric can be: %s.",
 		 path, comparison->metric, name, events != NULL ? events : "nothing");
@@ -110,11 +146,13 @@ relative(double change, double base)
 static json_t *
 compare_event(struct comparison *comparison, const char *name, const char *event)
 {
+	const char *key = is_percentile(event) ? percentile_key(comparison, name) : NULL;
 	struct series sides[SIDES] = { 0 };
 	json_t *out = cli_need(json_object()), *run;
 	struct estimate estimate;
 	bool is_estimate = false;
 	enum verdict verdict;
+	double baseline;
 	size_t i;
 
 	for (unsigned int side = 0; side < SIDES; side++) {
@@ -124,7 +162,8 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 			const json_t *region = region_in(run, name);
 			const json_t *variance =
 				json_object_get(json_object_get(region, "variances"), event);
-			double value = per_packet(region, event),
+			double value = key != NULL ? percentile_of(region, key) :
+						     per_packet(region, event),
 			       items = get_number(region, "items");
 
 			series_add(&sides[side], value);
@@ -133,12 +172,14 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 				json_is_null(variance) ?
 					INFINITY :
 					json_number_value(variance) / (items * items);
-			is_estimate |= variance != NULL;
+			is_estimate |= variance != NULL ||
+				       (key != NULL &&
+					json_object_get(json_object_get(region, "variances"),
+							TIME_METRIC) != NULL);
 			json_array_append_new(values, summary_real(value));
 		}
 		json_object_set_new(out, side_names[side],
-				    json_pack("{so so}", "per_item", summary_real(sides[side].mean),
-					      "runs", values));
+				    json_pack("{sn so}", "per_item", "runs", values));
 	}
 	if (!isfinite(sides[0].mean + sides[1].mean)) {
 		WARN(comparison->warnings, "event-not-in-all",
@@ -148,12 +189,16 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 		return NULL;
 	}
 	estimate = estimate_change(sides, event);
+	baseline = estimate.values[0];
+	for (unsigned int side = 0; side < SIDES; side++)
+		json_object_set_new(doc_at(out, side_names[side]), "per_item",
+				    summary_real(estimate.values[side]));
 	json_object_set_new(out, "estimate", json_boolean(is_estimate));
-	json_object_set_new(out, "change", relative(sides[1].mean - sides[0].mean, sides[0].mean));
-	json_object_set_new(out, "low", relative(estimate.low, sides[0].mean));
-	json_object_set_new(out, "high", relative(estimate.high, sides[0].mean));
+	json_object_set_new(out, "change", relative(estimate.values[1] - baseline, baseline));
+	json_object_set_new(out, "low", relative(estimate.low, baseline));
+	json_object_set_new(out, "high", relative(estimate.high, baseline));
 	if (strcmp(event, comparison->metric) == 0) {
-		verdict = verdict_of(estimate, sides[0].mean, comparison->question->limit);
+		verdict = verdict_of(estimate, baseline, comparison->question->limit);
 		comparison->verdict = RTE_MAX(comparison->verdict, verdict);
 		json_object_set_new(out, "verdict", json_string(verdict_names[verdict]));
 	}
@@ -178,7 +223,8 @@ compare_bursts(const struct comparison *comparison, const char *name)
 
 		WARN(comparison->warnings, "bursts-differ",
 		     "The mean burst of {names} packets. A call's fixed cost is shared among them, "
-		     "so the load alone changes the cost per packet.",
+		     "so the load alone changes the cost per packet{detail}.",
+		     is_percentile(comparison->metric) ? ", and a call's time even more" : "",
 		     .name = words);
 		free(words);
 	}
@@ -219,6 +265,8 @@ compare_region(struct comparison *comparison, const char *name)
 		need_region(comparison, run, name);
 		json_object_update(names, json_object_get(region_in(run, name), "sums"));
 	}
+	if (is_percentile(comparison->metric))
+		json_object_set_new(names, comparison->metric, json_null());
 	json_object_foreach(names, event, sum)
 		json_object_set_new(events, event, compare_event(comparison, name, event));
 	json_decref(names);
@@ -323,12 +371,52 @@ warn_of_runs(const struct comparison *comparison)
 	}
 }
 
+/* A new string, with each program of a side's runs. NULL if none is known. */
+static char *
+programs_of(const json_t *runs, json_t *programs)
+{
+	char *names = NULL;
+	json_t *run, *value;
+	const char *name;
+	size_t i;
+
+	json_array_foreach(runs, i, run)
+		json_object_update(programs, json_object_get(run, "programs"));
+	json_object_foreach(programs, name, value)
+		cli_extend(&names, "%s\"%s\"", names != NULL ? " with " : "", name);
+	return names;
+}
+
+static void
+warn_of_programs(const struct comparison *comparison)
+{
+	json_t *programs[SIDES] = { cli_need(json_object()), cli_need(json_object()) };
+	char *before = programs_of(comparison->question->runs[0], programs[0]);
+	char *after = programs_of(comparison->question->runs[1], programs[1]);
+
+	if (before != NULL && after != NULL && !json_equal(programs[0], programs[1]))
+		WARN(comparison->warnings, "programs-differ",
+		     "The sides are different programs: {detail}, and {names}.", before,
+		     .name = after);
+	json_decref(programs[0]);
+	json_decref(programs[1]);
+	free(before);
+	free(after);
+}
+
 static json_t *
 basis(const struct comparison *comparison)
 {
 	size_t a = json_array_size(comparison->question->runs[0]);
 	size_t b = json_array_size(comparison->question->runs[1]);
 
+	if (is_percentile(comparison->metric) && a + b > 2)
+		return json_sprintf(
+			"The %s is that of each side's quietest intervals, so it misses a "
+			"cost that comes in only part of a run. Its range is from how "
+			"closely each side's best runs agree. The others are 95%% "
+			"confidence intervals for the means.",
+			comparison->metric);
 	if (a > 1 && b > 1)
 		return json_string(RANGE);
 	if (a > 1 || b > 1)
@@ -352,6 +440,7 @@ compare(const struct question *question, enum verdict *verdict)
 
 	json_array_extend(comparison.all, question->runs[1]);
 	comparison.metric = choose_metric(comparison.all, question->metric);
+	warn_of_programs(&comparison);
 	regions = compare_regions(&comparison);
 	warn_of_runs(&comparison);
 	out = cli_need(json_pack("{si ss ss sf sb so s[] s[] so s[] s[]}", "version", DIFF_VERSION,
@@ -359,6 +448,9 @@ compare(const struct question *question, enum verdict *verdict)
 				 comparison.metric, "limit", question->limit, "gate",
 				 question->gate, "basis", basis(&comparison), side_names[0],
 				 side_names[1], "regions", regions, "warnings", "warning_ids"));
+	for (unsigned int kind = 0; kind < PART_KINDS; kind++)
+		json_object_set_new(out, part_kinds[kind].key,
+				    changes_of(question, part_kinds[kind].key));
 	warnings_put(out, &warnings);
 	warnings_clear(&warnings, false);
 	for (unsigned int side = 0; side < SIDES; side++)

@@ -11,11 +11,16 @@
 #define DEFAULT_LIMIT 0.05
 #define MAX_RUNS 1000
 
+static const char *const format_names[] = { "text", "json", "markdown", NULL };
+static void (*const printers[])(const json_t *result) = { diff_text, cli_json_print,
+							  diff_markdown };
+
 struct arguments {
 	const char *paths[MAX_RUNS];
 	unsigned int count;
 	int split; /* The candidate's first path, or -1. */
-	bool json, strict;
+	unsigned int format;
+	bool strict;
 };
 
 static double
@@ -62,7 +67,7 @@ parse(int argc, char **argv, struct arguments *arguments, struct question *quest
 				cli_usage("diff takes at most %u runs.", MAX_RUNS);
 			arguments->paths[arguments->count++] = argv[optind++];
 		} else if ((option = cli_option(argc, argv, "+", options)) == 'f') {
-			arguments->json = cli_is_json(optarg);
+			arguments->format = cli_choice("--format", optarg, format_names);
 		} else if (option == 's') {
 			arguments->strict = question->gate = true;
 		} else if (option == 'm') {
@@ -97,10 +102,7 @@ diff(int argc, char **argv)
 		json_array_append_new(question.runs[i >= arguments.split],
 				      side_load(arguments.paths[i], &filter));
 	result = compare(&question, &verdict);
-	if (arguments.json)
-		cli_json_print(result);
-	else
-		diff_text(result);
+	printers[arguments.format](result);
 	json_decref(result);
 	json_decref(question.runs[0]);
 	json_decref(question.runs[1]);
@@ -123,8 +125,11 @@ const struct command diff_command = {
 		"the noise between runs is measured. \"--\" does as well as --vs.\n\n"
 		"  --fail-above PCT  be a gate: fail if the metric rose by more, such as 5%\n"
 		"  --strict          be a gate that also fails when the verdict is inconclusive\n"
-		"  --metric EVENT    an event, or time (default: instructions, else time)\n"
-		"  --format FORMAT   text (the default) or json\n" FILTER_HELP "\n"
+		"  --metric EVENT    an event; time, the mean; or p50 or p99 of a call's time, in\n"
+		"                    the quietest intervals, which suits a shared machine\n"
+		"                    (default: instructions, else time)\n"
+		"  --format FORMAT   text (the default), json, or markdown for a pull "
+		"request\n" FILTER_HELP "\n"
 		"The verdict is pass, regression or inconclusive. A gate's exit status is 1 for\n"
 		"a regression. A missing region or event, or no packets, is always 2.\n",
 	.run = diff,

@@ -103,6 +103,95 @@ add_variance(json_t *region, const char *name, const json_t *figure, double scal
 		add_to(variances, name, error * error);
 }
 
+/* As add_to(), but one that is not known leaves the sum unknown. */
+static void
+add_or_spoil(json_t *object, const char *key, double value)
+{
+	if (!json_is_null(json_object_get(object, key)))
+		add_to(object, key, value >= 0 ? value : NAN);
+}
+
+static void
+add_percentiles(json_t *region, const json_t *entry)
+{
+	static const char *const keys[] = { "p50", "p99", "quiet_p50", "quiet_p99" };
+	const json_t *time = json_object_get(json_object_get(entry, "events"), "tsc");
+	double items = get_number(entry, "items");
+
+	for (size_t i = 0; items > 0 && i < RTE_DIM(keys); i++)
+		add_or_spoil(json_object_get(region, "percentiles"), keys[i],
+			     get_number(time, keys[i]) * 1e9 / get_number(entry, "tsc_hz") * items);
+}
+
+/* A span, or a function if the region is NULL. */
+static void
+add_part(json_t *parts, const char *region, const char *name, double ns_per_item)
+{
+	char *key;
+
+	if (!(isfinite(ns_per_item) && ns_per_item >= 0))
+		return;
+	key = cli_format("%zu %s%s", strlen(name), name, region ?: "");
+	if (json_object_get(parts, key) == NULL)
+		json_object_set_new(parts, key,
+				    json_pack("{ss ss*}", "name", name, "region", region));
+	add_to(json_object_get(parts, key), "ns_per_item", ns_per_item);
+	free(key);
+}
+
+static bool
+passes(const json_t *entry, const struct filter *filter)
+{
+	return filter_has_lcore(filter, (unsigned int)get_number(entry, "lcore")) &&
+	       filter_has_region(filter, get_text(entry, "name"));
+}
+
+/* Each lcore's count by its share of the region's packets. */
+static json_t *
+spans_of(const json_t *summary, const json_t *regions, const struct filter *filter)
+{
+	json_t *spans = cli_need(json_object()), *entry, *span;
+	size_t i, j;
+
+	json_array_foreach(json_object_get(summary, "regions"), i, entry) {
+		const char *region = get_text(entry, "name");
+		double share = get_number(entry, "items") /
+			       get_number(json_object_get(regions, region), "items");
+
+		json_array_foreach(json_object_get(entry, "spans"), j, span)
+			if (passes(entry, filter))
+				add_part(spans, region, get_text(span, "name"),
+					 get_number(span, "ns_per_item") * share);
+	}
+	return spans;
+}
+
+/* By name alone, since two builds of a program may be in two files. */
+static json_t *
+functions_of(const json_t *summary)
+{
+	json_t *functions = cli_need(json_object()), *entry;
+	size_t i;
+
+	json_array_foreach(json_object_get(summary, "function_totals"), i, entry)
+		add_part(functions, NULL, get_text(entry, "function"),
+			 get_number(entry, "ns_per_item"));
+	return functions;
+}
+
+/* Their names, as the keys of an object. */
+static json_t *
+programs_of(const json_t *summary)
+{
+	json_t *programs = cli_need(json_object()), *process;
+	size_t i;
+
+	json_array_foreach(json_object_get(summary, "processes"), i, process)
+		if (get_text(process, "program")[0] != '\0')
+			json_object_set_new(programs, get_text(process, "program"), json_true());
+	return programs;
+}
+
 static void
 add_entry(json_t *regions, const json_t *entry)
 {
@@ -111,12 +200,13 @@ add_entry(json_t *regions, const json_t *entry)
 	const char *name;
 
 	if (region == NULL) {
-		region = cli_need(json_pack("{sf sf ss s{} s{} s{}}", "items", 0.0, "calls", 0.0,
-					    "device", get_text(entry, "device"), "sums", "covered",
-					    "variances"));
+		region = cli_need(json_pack("{sf sf ss s{} s{} s{} s{}}", "items", 0.0, "calls",
+					    0.0, "device", get_text(entry, "device"), "sums",
+					    "covered", "variances", "percentiles"));
 		json_object_set_new(regions, get_text(entry, "name"), region);
 	}
 	add_to(region, "items", items);
+	add_percentiles(region, entry);
 	add_to(region, "calls", burst > 0 ? items / burst : 0);
 	json_object_foreach(json_object_get(entry, "events"), name, figure) {
 		bool time = strcmp(name, "tsc") == 0;
@@ -171,8 +261,7 @@ side_load(const char *path, const struct filter *filter)
 		    !json_is_string(json_object_get(entry, "name")))
 			cli_fail("%s: entry %zu of \"regions\" lacks a good name, lcore or items.",
 				 path, i + 1);
-		if (filter_has_lcore(filter, (unsigned int)lcore) &&
-		    filter_has_region(filter, get_text(entry, "name")))
+		if (passes(entry, filter))
 			add_entry(regions, entry);
 	}
 	out = cli_need(json_pack("{so so sO? sO? so so}", "path", cli_json_string(path), "cpu",
@@ -182,6 +271,11 @@ side_load(const char *path, const struct filter *filter)
 					 json_copy(json_object_get(summary, "warnings")) :
 					 json_array(),
 				 "regions", regions));
+	json_object_set_new(out, "programs", programs_of(summary));
+	json_object_set_new(out, "spans", spans_of(summary, regions, filter));
+	/* A saved report's totals are of all its lcores. */
+	if (filter->lcores == NULL || run->processes.count > 0)
+		json_object_set_new(out, "functions", functions_of(summary));
 	json_decref(summary);
 	run_free(run);
 	return out;

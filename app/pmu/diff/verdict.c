@@ -13,6 +13,8 @@
 #define NEGLIGIBLE 1e-4
 /* Rounding must not turn a change of exactly the limit into a regression. */
 #define ROUNDING 1e-9
+/* A percentile is the middle of a histogram's bin. */
+#define HALF_BIN (1.0 / 64)
 
 const char *const verdict_names[] = { "pass", "inconclusive", "regression" };
 
@@ -21,6 +23,9 @@ series_add(struct series *series, double value)
 {
 	double step = value - series->mean;
 
+	series->second =
+		series->count == 0 ? INFINITY : fmin(series->second, fmax(series->best, value));
+	series->best = series->count == 0 ? value : fmin(series->best, value);
 	series->mean += step / ++series->count;
 	series->squares += step * (value - series->mean);
 }
@@ -88,12 +93,38 @@ sampling_noise(const struct series *a, const struct series *b)
 	return 3 * sqrt(a->sampling / a->count / a->count + b->sampling / b->count / b->count);
 }
 
+/*
+ * How far below its best run a side's own cost may lie: as far as its second best lies above. With
+ * one run, as far as the other side's runs lie above their best on average.
+ */
+static double
+unsure_share(const struct series *series, const struct series *other)
+{
+	if (series->count > 1)
+		return 1 - series->best / series->second;
+	return other->count > 1 ? 1 - other->best / other->mean : 1;
+}
+
+/* Noise only adds time, so one run that had none says more than any number that had. */
+static struct estimate
+compare_best(const struct series *a, const struct series *b)
+{
+	double least_a = a->best * (1 - fmax(unsure_share(a, b), HALF_BIN));
+	double least_b = b->best * (1 - fmax(unsure_share(b, a), HALF_BIN));
+
+	return (struct estimate){ { a->best, b->best },
+				  least_b - a->best,
+				  least_a > 0 ? (b->best / least_a - 1) * a->best : INFINITY };
+}
+
 struct estimate
 estimate_change(const struct series sides[SIDES], const char *metric)
 {
 	const struct series *a = &sides[0], *b = &sides[1];
 	double reach = 0;
 
+	if (is_percentile(metric))
+		return compare_best(a, b);
 	/* One run a side says nothing of noise, so only a count that repeats can be judged. */
 	if (a->count > 1 || b->count > 1)
 		reach = margin(a, b);
@@ -104,7 +135,9 @@ estimate_change(const struct series sides[SIDES], const char *metric)
 		reach = fmax(reach, counting_noise(a) + counting_noise(b));
 	/* The spread between runs takes this in, but a few runs may agree by chance. */
 	reach = fmax(reach, sampling_noise(a, b));
-	return (struct estimate){ fmax(b->mean - reach, 0) - a->mean, b->mean + reach - a->mean };
+	return (struct estimate){ { a->mean, b->mean },
+				  fmax(b->mean - reach, 0) - a->mean,
+				  b->mean + reach - a->mean };
 }
 
 enum verdict

@@ -43,8 +43,10 @@ static void
 lcore_clear(struct lcore *lcore)
 {
 	lcore_free_timelines(lcore);
-	for (size_t i = 0; i < lcore->rows.count; i++)
+	for (size_t i = 0; i < lcore->rows.count; i++) {
 		pmu_row_clear(&lcore->rows.at[i]->stats);
+		free(lcore->rows.at[i]->quiet);
+	}
 	for (unsigned int i = 0; i < RUN_MAX_EVENTS; i++) {
 		if (lcore->counters[i] != NULL)
 			pmu_hist_clear(&lcore->counters[i]->steps.hist);

@@ -86,6 +86,7 @@ struct row {
 	struct lcore *lcore;
 	struct region *region;
 	struct pmu_row stats;
+	struct quiet *quiet; /* NULL if it is not from a recording's intervals. */
 	unsigned int stopwatch;
 	uint64_t sparse_calls, sparse_items; /* From a trace, until they are put to the figures. */
 };

@@ -17,6 +17,7 @@
 #include "model/sources.h"
 #include "model/stalls.h"
 #include "model/summary.h"
+#include "model/quiet.h"
 #include "model/samples.h"
 #include "model/tracks.h"
 
@@ -112,6 +113,7 @@ add_region(const struct summary *summary, struct region *region)
 				    summary_real(doc_number(entry, "busy_share") * lcore_fit(row)));
 		busy += fmax(doc_number(entry, "busy_share") * (double)lcore_elapsed(lcore), 0);
 		followed |= lcore_is_followed(lcore);
+		quiet_summarise(row, doc_at(doc_at(entry, "events"), "tsc"));
 		append(summary, "regions", entry);
 		doubt_row(summary->run, row, entry);
 		total.lcore = row->lcore;
