@@ -293,7 +293,8 @@ def test_prometheus_scrapes_it_fires_on_a_real_hang_and_answers_the_dashboard(pm
                             address=(HERE[0], 9090))
         except OSError:
             return []
-        return json.loads(reply[1])["data"]["result"] if reply[0] != 503 else []
+        assert reply[0] in (200, 503), (text, reply)
+        return json.loads(reply[1])["data"]["result"] if reply[0] == 200 else []
     until(lambda: query("up == 1"))
     busy = record("busy", *ports.stock("net_null0", "--file-prefix=busy"))
     hung = record("hung", *ports.steps(build / "app/test/dpdk-test-loads", "hangs 200000",
