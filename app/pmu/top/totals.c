@@ -209,17 +209,20 @@ ask_sources(struct client *client)
 	return pieces_end(&pieces);
 }
 
-/* The plugin takes turns with the application to read a port, and DPDK's telemetry may not. */
+/*
+ * The plugin takes turns with the application to read a port, and DPDK's telemetry may not. A port
+ * that it does not list has never run, or is being plugged in or out.
+ */
 static bool
-is_read_by_plugin(const void *sources, unsigned int id)
+is_left_to_plugin(const void *sources, unsigned int id)
 {
-	const json_t *port;
+	const json_t *ports = json_object_get(json_object_get(sources, "ethdev"), "ports"), *port;
 	size_t i;
 
-	json_array_foreach(json_object_get(json_object_get(sources, "ethdev"), "ports"), i, port)
-		if (get_integer(port, "port") == id && json_object_get(port, "looked_at") != NULL)
-			return true;
-	return false;
+	json_array_foreach(ports, i, port)
+		if (get_integer(port, "port") == id)
+			return json_object_get(port, "looked_at") != NULL;
+	return ports != NULL;
 }
 
 static void
@@ -261,7 +264,7 @@ totals_ask(struct client *client, bool asks_stock)
 		ask_lcore(client, totals->lcores.at[i]);
 	totals->ended = clock_ns(CLOCK_MONOTONIC);
 	if (asks_stock)
-		stock_ports_ask(client, &totals->stock, is_read_by_plugin, totals->sources);
+		stock_ports_ask(client, &totals->stock, is_left_to_plugin, totals->sources);
 	if (!client->failed)
 		return totals;
 	totals_free(totals);

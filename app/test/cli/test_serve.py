@@ -4,6 +4,7 @@
 """dpdk-pmu serve, on a machine that has only the DPDK processes that the test starts."""
 
 import concurrent.futures
+import contextlib
 import http.client
 import json
 import os
@@ -187,8 +188,8 @@ def test_the_address_is_taken_as_written_or_refused_with_the_cause(pmu):
 @alone
 def test_ports_statistics_are_not_read_behind_the_plugins_back_or_when_forbidden(pmu):
     port = {"port": 0, "name": "p", "device": 1, "imissed": 5, "looked_at": ["imissed"]}
-    answers = {"/ethdev/list": [0, 1], "/pmu/sources": {
-        "sources": [json.dumps({"ethdev": {"ports": [port]}})]}}
+    answers = {"/ethdev/list": [0, 1, 2], "/pmu/sources": {
+        "sources": [json.dumps({"ethdev": {"ports": [port, {"port": 1, "name": "unread"}]}})]}}
     log = pretend("rte", lambda command: json.dumps({command: answers.get(command)}).encode())
     serve(pmu, "--listen=9001", "--no-port-stats")
     assert 'kind="imissed"} 5\n' in request(address=(HERE[0], 9001))[1]
@@ -257,6 +258,19 @@ def test_the_refusals_of_tops_intervals_add_up_to_the_applications_own(pmu, buil
     print("stop", file=testpmd.stdin, flush=True)
     until(look, lambda counts: not any(counts[-5:]))
     assert re.search(rf"TX-dropped: {sum(refused)} ", testpmd.communicate("quit\n", timeout=60)[0])
+
+
+@alone
+def test_an_application_that_is_asked_while_it_plugs_ports_and_exits_comes_to_no_harm(build):
+    process = forwarder(build, None, "start handle wait churn")
+    client, answers = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET), 0
+    client.connect("/run/dpdk/rte/dpdk_telemetry.v2")
+    process.send_signal(signal.SIGINT)
+    with contextlib.suppress(ConnectionError):
+        while reply := client.recv(1 << 16):
+            answers += b"net_null9" in reply
+            client.send(b"/pmu/sources")
+    assert process.wait(60) == 0 and answers > 0
 
 
 @pytest.mark.heavy

@@ -18,7 +18,6 @@
 #include "base/thread.h"
 #include "compat/eal.h"
 #include "parts.h"
-#include "queue.h"
 #include "region/feed.h"
 #include "tell.h"
 
@@ -138,7 +137,7 @@ totals_text(void)
 	{
 		json_t *data = source->totals != NULL ? source->totals() : json_object();
 
-		failed |= json_object_set_new(data, "queues", host_queues_totals(source));
+		failed |= json_object_set_new(data, "queues", source->queue_totals(source));
 		failed |= json_object_set_new(data, "plugin", json_true());
 		failed |= json_object_set_new(all, source->name, data);
 	}

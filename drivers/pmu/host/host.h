@@ -80,9 +80,13 @@ struct host_source {
 	void (*after)(struct host_call *call);
 
 	/* The host's. */
+	json_t *(*queue_totals)(const struct host_source *source);
 	bool started, misses_calls;
 	struct host_source *next;
 };
+
+/* queue.c: a source's "queues" since the start, for telemetry. The list may be empty. */
+json_t *host_queues_totals(const struct host_source *source);
 
 void host_source_register(struct host_source *source);
 
@@ -93,7 +97,9 @@ struct host_source *host_source_named(const char *name);
 #define HOST_SOURCE(id, ...) \
 	RTE_INIT_PRIO(id##_source_register, CLASS) \
 	{ \
-		static struct host_source source = { .name = #id, __VA_ARGS__ }; \
+		static struct host_source source = { .name = #id, \
+						     .queue_totals = host_queues_totals, \
+						     __VA_ARGS__ }; \
 \
 		host_source_register(&source); \
 	}

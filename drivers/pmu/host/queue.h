@@ -50,9 +50,6 @@ host_queue_found(struct host_queue *queue)
 json_t *host_queues_json(const char *source,
 			 void (*amend)(const struct host_queue *queue, json_t *entry));
 
-/* The same since the start, for telemetry. The list may be empty. */
-json_t *host_queues_totals(const struct host_source *source);
-
 /* A source's interval(), where that is all that it has. */
 json_t *host_queues_interval(const char *source,
 			     void (*amend)(const struct host_queue *queue, json_t *entry));
