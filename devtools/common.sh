@@ -9,7 +9,7 @@ build=${DPDK_PMU_BUILD:-$top/build}
 
 library_packages=(libmicrohttpd-dev
 	libdpdk-dev libnuma-dev libpfm4-dev libjansson-dev libdw-dev libelf-dev
-	libiberty-dev zlib1g-dev
+	libiberty-dev zlib1g-dev libtraceevent-dev libtracefs-dev
 	libncurses-dev)
 build_packages=(build-essential meson ninja-build pkgconf "${library_packages[@]}" python3-pyelftools)
 # shellcheck disable=SC2034 # The callers read these.

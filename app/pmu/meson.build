@@ -2,6 +2,23 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 
 subdir('report/html')
+# The HTML report's style sheet, as a C string.
+html_style = configuration_data()
+html_style.set_quoted('HTML_STYLE',
+        import('fs').read('report/html/style.css').replace('\\', '\\\\').replace('\n', '\\n'))
+configure_file(output: 'html_style.h', configuration: html_style)
+
+# The names of this architecture's system calls, for the observer.
+system_calls = []
+foreach word : run_command(cc.cmd_array(), '-E', '-dM', '-include', 'sys/syscall.h', '-x', 'c',
+        '/dev/null', check: true).stdout().split()
+    if word.startswith('SYS_')
+        system_calls += 'X(@0@)'.format(word.substring(4))
+    endif
+endforeach
+configure_file(output: 'system_calls.h',
+        configuration: {'EACH_SYSTEM_CALL(X)': ' '.join(system_calls)})
+
 subdir('verify')
 
 cli_inc = include_directories('.')
@@ -54,7 +71,24 @@ cli_sources = check_sources + html_parts + files(
         'model/summary.c',
         'model/timeline.c',
         'model/tracks.c',
+        'observe/blame.c',
+        'observe/causes.c',
+        'observe/evidence.c',
+        'observe/names.c',
+        'observe/observatory.c',
+        'observe/observer.c',
+        'observe/probes.c',
+        'observe/quota.c',
+        'observe/shares.c',
+        'observe/tally.c',
         'observe/tap.c',
+        'observe/task.c',
+        'observe/timeline.c',
+        'observe/tracepoints.c',
+        'observe/turns.c',
+        'observe/verdict.c',
+        'observe/watch.c',
+        'observe/witnesses.c',
         'read/ethdev.c',
         'read/file.c',
         'read/gaps.c',
@@ -112,6 +146,7 @@ cli_sources = check_sources + html_parts + files(
 cli_deps = [pmu_dep, verify_dep, pmu_common_dep, dependency('libdw'), dependency('ncursesw')]
 
 cli_deps += symbols_deps
+cli_deps += [dependency('libtraceevent'), dependency('libtracefs', version: '>= 1.5')]
 
 # record finds the plugin from its own place, so that a build tree or a prefix can be moved.
 lib_from_bin = get_option('libdir')
@@ -119,6 +154,7 @@ foreach part : get_option('bindir').split('/')
     lib_from_bin = '..' / lib_from_bin
 endforeach
 record_lib = static_library('record', 'record/launch.c', 'record/plugin.c', 'record/reasons.c',
+        'record/observers.c',
         'record/record.c',
         'record/setup.c',
         c_args: [

@@ -57,6 +57,10 @@ executable('dpdk-test-ports', 'port_steps.c', dependencies: [dpdk_dep, threads_d
 executable('dpdk-test-loads', 'port_loads.c', include_directories: pmu_inc,
         dependencies: [dpdk_dep, threads_dep])
 
+# Driven by cli/planted.py.
+executable('dpdk-test-stalls', 'planted_stalls.c', 'plantings.c', c_args: '-g',
+        dependencies: [pmu_dep, threads_dep])
+
 # Driven by cli/hosted.py. The second has a driver beneath the plugin.
 executable('dpdk-test-host', 'host_steps.c', dependencies: [dpdk_dep, threads_dep])
 executable('dpdk-test-host-mock', 'host_steps.c',

@@ -23,6 +23,8 @@ struct scene {
 	struct observer_target target;
 	struct symbols *symbols;
 	struct space *space; /* Brought up to date before each drain. */
+	double ticks_per_ns; /* Of the tsc. */
+	uint64_t stall_ticks;
 	uint64_t lines_dropped;
 };
 

@@ -44,7 +44,7 @@ status_pid(pid_t pid, const char *key)
 	return last != NULL ? (pid_t)strtol(last, NULL, 10) : 0;
 }
 
-static bool
+bool
 is_descendant(pid_t pid)
 {
 	for (unsigned int i = 0; i < MAX_ANCESTORS && pid > 1; i++) {

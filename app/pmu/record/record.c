@@ -102,6 +102,7 @@ struct settings {
 	const char *format;
 	unsigned int sparse;
 	int64_t duration;
+	struct observer_settings observer;
 };
 
 static int64_t
@@ -136,6 +137,17 @@ set_stall(const char *value)
 	setenv("RTE_PMU_STALL", value, 1);
 }
 
+static uint64_t
+look_of(const char *value)
+{
+	int64_t ns;
+
+	if (!pmu_parse_duration(value, 0, &ns) || ns < OBSERVER_MIN_LOOK_NS ||
+	    ns > OBSERVER_MAX_LOOK_NS)
+		cli_usage("--look takes a time from 20us to 10ms, not \"%s\".", value);
+	return ns;
+}
+
 static void
 parse_options(int argc, char **argv, struct settings *settings)
 {
@@ -146,6 +158,8 @@ parse_options(int argc, char **argv, struct settings *settings)
 		{ "sparse", required_argument, NULL, 'n' },
 		{ "exact", no_argument, NULL, 'x' },
 		{ "stall", required_argument, NULL, 'T' },
+		{ "look", required_argument, NULL, 'l' },
+		{ "no-causes", no_argument, NULL, 'C' },
 		{ "duration", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
 		{ "output", required_argument, NULL, 'o' },
@@ -167,6 +181,10 @@ parse_options(int argc, char **argv, struct settings *settings)
 			setenv("RTE_PMU_EXACT", "1", 1);
 		else if (option == 'T')
 			set_stall(optarg);
+		else if (option == 'l')
+			settings->observer.look_ns = look_of(optarg);
+		else if (option == 'C')
+			settings->observer.causes = false;
 		else if (option == 'd')
 			settings->duration = duration_of("--duration", optarg, 1);
 		else if (option == 'i')
@@ -188,7 +206,9 @@ parse_options(int argc, char **argv, struct settings *settings)
 static int
 record(int argc, char **argv)
 {
-	struct settings settings = { .format = "text" };
+	struct settings settings = { .format = "text",
+				     .observer = { .causes = true, .look_ns = OBSERVER_LOOK_NS } };
+	struct observers *observers;
 	const char *inherited = getenv("RTE_PMU_EVENTS");
 	char default_folder[64], *folder;
 	time_t now = time(NULL);
@@ -214,9 +234,11 @@ record(int argc, char **argv)
 			 "They are kept, and the report will cover them too.",
 			 folder);
 
+	observers = observers_start(&settings.observer);
 	reasons_listen();
 	status = launch(argv, folder, settings.duration,
 			strcmp(settings.format, "text") != 0 && !isatty(STDOUT_FILENO));
+	observers_finish(observers);
 	has_reason = reasons_finish();
 	if (count_recordings(folder) > earlier) {
 		cli_note("the run is in %s.", folder);
@@ -243,6 +265,8 @@ const struct command record_command = {
 		"call of N\n"
 		"  --exact                time every call, not a sample; it costs more\n"
 		"  --stall TIME           how long a stall is, from 10us (default: 100us)\n"
+		"  --look TIME            how often the observer looks for stalls (default: 1ms)\n"
+		"  --no-causes            do not observe the lcores for the causes of stalls\n"
 		"  --duration TIME        end the application this long after its first queue "
 		"starts\n"
 		"  --interval TIME        how often figures are written (default: 1s)\n"

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "observe/observer.h"
+
 /* setup.c: each of these checks its part, says what it chose, and puts it into the environment. */
 
 /* NULL picks the best cheap events. sparse is 0 if it was not given. */
@@ -30,7 +32,17 @@ void reasons_add(char *reason);
 void reasons_listen(void);
 bool reasons_finish(void);
 
+/* observers.c */
+
+/* Have the application's processes observed, until the second call. NULL if nothing is asked for.
+ */
+struct observers *observers_start(const struct observer_settings *settings);
+void observers_finish(struct observers *observers);
+
 /* launch.c */
+
+/* Of this process. */
+bool is_descendant(pid_t pid);
 
 /*
  * Run the application, and wait for it and for anything that it leaves recording into the folder.

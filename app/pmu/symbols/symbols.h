@@ -105,11 +105,12 @@ void space_unwind(struct space *space, uint64_t tsc, uint64_t sample_type, const
 		  size_t nb_words, struct stack *stack);
 
 /*
- * Unwind a thread that is off its CPU now, from what /proc/PID/task/TID/syscall gives. It reads the
- * process's memory, so check afterwards that the thread has not run. The other registers are not
- * known, so the stack ends at a function that needs one.
+ * Unwind a thread that was asleep at that tsc, from what /proc/PID/task/TID/syscall gave and a copy
+ * of its stack from sp on. The other registers are not known, so the stack ends at a function that
+ * needs one.
  */
-void space_unwind_asleep(struct space *space, uint64_t sp, uint64_t pc, struct stack *stack);
+void space_unwind_asleep(struct space *space, uint64_t tsc, uint64_t sp, uint64_t pc,
+			 const void *bytes, size_t size, struct stack *stack);
 
 /* The place of one address, of the process's or the kernel's, at that tsc. Never NULL. */
 const struct place *space_place(struct space *space, uint64_t tsc, uint64_t address);

@@ -16,7 +16,6 @@
 #include "symbols/object.h"
 #include "symbols/registers.h"
 
-#define ASLEEP_BYTES 32768
 #define MAX_OPERANDS 16
 
 struct registers {
@@ -309,15 +308,14 @@ space_unwind(struct space *space, uint64_t tsc, uint64_t sample_type, const uint
 }
 
 void
-space_unwind_asleep(struct space *space, uint64_t sp, uint64_t pc, struct stack *stack)
+space_unwind_asleep(struct space *space, uint64_t tsc, uint64_t sp, uint64_t pc, const void *bytes,
+		    size_t size, struct stack *stack)
 {
-	char bytes[ASLEEP_BYTES];
-	struct cursor cursor = { .bytes = bytes,
-				 .size = space_read(space, sp, bytes, sizeof(bytes)) };
+	struct cursor cursor = { .bytes = bytes, .size = size };
 
 	stack->depth = 0;
 	set(&cursor.registers, registers_layout.sp, sp);
 	set(&cursor.registers, REGISTER_PC, pc);
-	space_catch_up(space, UINT64_MAX);
-	walk(space, UINT64_MAX, &cursor, stack);
+	space_catch_up(space, tsc);
+	walk(space, tsc, &cursor, stack);
 }
