@@ -2,11 +2,6 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 
 subdir('report/html')
-# The HTML report's style sheet, as a C string.
-html_style = configuration_data()
-html_style.set_quoted('HTML_STYLE',
-        import('fs').read('report/html/style.css').replace('\\', '\\\\').replace('\n', '\\n'))
-configure_file(output: 'html_style.h', configuration: html_style)
 
 # The names of this architecture's system calls, for the observer.
 system_calls = []
