@@ -8,9 +8,10 @@
 /*
  * A client of DPDK's telemetry socket.
  *
- * An application takes ten clients. One whose question is stuck keeps its place after it has left,
- * and so for good does one that leaves before it is greeted. So a client never leaves for want of
- * an answer: it keeps its connection, and asks nothing more until that answer has come.
+ * An application takes ten clients. One whose question is stuck keeps its place after it has left.
+ * In DPDK 22.11.0 to 23.11.0, one that leaves before it is greeted keeps its place for good. So a
+ * client does not connect to a stopped application, and never leaves for want of an answer: it
+ * keeps its connection, and asks nothing more until that answer has come.
  */
 
 #include "telemetry/find.h"

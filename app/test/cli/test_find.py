@@ -102,5 +102,7 @@ def test_asking_a_stopped_process_takes_none_of_its_places_for_clients(pmu, buil
     os.waitpid(process.pid, os.WUNTRACED)
     for _ in range(3):
         assert "it is stopped" in refusal(pmu)
+    # A connection in the backlog has the listener's name too.
+    assert pathlib.Path("/proc/net/unix").read_text().count("dpdk_telemetry.v2") == 1
     process.send_signal(signal.SIGCONT)
     until(lambda: free_places("/run/dpdk/rte/dpdk_telemetry.v2") == 10)
