@@ -25,7 +25,7 @@ from pathlib import Path
 LAYERS = [
     ["lib/pmu/base"],
     ["lib/pmu/compat", "lib/pmu/arch", "lib/pmu/stats"],
-    ["lib/pmu/event"],
+    ["lib/pmu/event", "lib/pmu/store"],
     ["lib/pmu/group", "lib/pmu/sample"],
     ["lib/pmu/counter", "lib/pmu/trace", "lib/pmu/region"],
     ["lib/pmu/live", "lib/pmu/record"],

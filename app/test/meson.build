@@ -82,6 +82,14 @@ foreach name, header : {'vhost': 'rte_vhost.h', 'event': 'rte_eventdev.h'}
     endif
 endforeach
 
+# Driven by cli/stored.py.
+store_link_args = []
+foreach name : ['fdatasync', 'openat64', 'pwrite64', 'renameat', 'unlinkat']
+    store_link_args += '-Wl,--wrap=' + name
+endforeach
+executable('dpdk-test-store', 'store_steps.c', link_args: store_link_args,
+        dependencies: [pmu_common_dep, dpdk_headers_dep])
+
 subdir('unit')
 subdir('fuzz')
 subdir('scripted')

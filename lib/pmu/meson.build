@@ -14,10 +14,12 @@ pmu_kernel_source = files('base/perf.c')
 pmu_common_sources = files(
         'arch/' + pmu_arch + '.c',
         'arch/watchdog.c',
+        'base/descriptors.c',
         'base/elf_note.c',
         'base/folders.c',
         'base/json.c',
         'base/tasks.c',
+        'base/tell.c',
         'base/text.c',
         'compat/eal_state.c',
         'sample/profile.c',
@@ -34,6 +36,18 @@ pmu_common_sources = files(
         'stats/lcore.c',
         'stats/row.c',
         'stats/row_json.c',
+        'store/fold.c',
+        'store/folder.c',
+        'store/io.c',
+        'store/kinds.c',
+        'store/limits.c',
+        'store/live.c',
+        'store/names.c',
+        'store/parse.c',
+        'store/stalls.c',
+        'store/store.c',
+        'store/summary.c',
+        'store/totals.c',
 )
 # A process can have only one copy of these: the trace points, and what emits them.
 pmu_sole_sources = files(
@@ -45,7 +59,6 @@ pmu_sole_sources = files(
 )
 pmu_core_sources = files(
         'base/ctrl.c',
-        'base/descriptors.c',
         'base/error.c',
         'base/files.c',
         'base/library.c',
@@ -91,7 +104,6 @@ pmu_core_sources = files(
         'live/sources.c',
         'live/telemetry.c',
         'note.c',
-        'record/file.c',
         'record/lines.c',
         'record/modules.c',
         'record/record.c',
@@ -186,6 +198,6 @@ pmu_common_dep = declare_dependency(
         link_with: static_library('pmu_common',
             objects: pmu_objects.extract_objects(pmu_common_sources), pic: true),
         include_directories: pmu_inc,
-        dependencies: [jansson_dep, math_dep])
+        dependencies: [jansson_dep, math_dep, threads_dep])
 pmu_dep = declare_dependency(link_with: pmu_lib, include_directories: pmu_inc,
         dependencies: dpdk_dep)

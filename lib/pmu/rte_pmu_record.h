@@ -25,7 +25,8 @@ extern "C" {
 #endif
 
 /**
- * Start a recording in a new file. RTE_PMU_RECORD does the same.
+ * Start a recording in a new file. RTE_PMU_RECORD does the same. RTE_PMU_MAX_SIZE and
+ * RTE_PMU_MAX_AGE set limits for the folder.
  *
  * @param dir
  *   The folder, which is made if need be.

@@ -273,22 +273,33 @@ length_of(const void *stretch)
 }
 
 void
+causes_add_stalls(struct run *run, const struct lcore *lcore, const struct why *why,
+		  struct tally tally, bool is_observed, int64_t time)
+{
+	struct stalled *stalled = stalled_of(run, lcore);
+
+	(is_observed ? stalled->ns : stalled->unobserved_ns)[why->cause] += tally.total_ns;
+	if (is_observed || !stalled->has_sums)
+		add_to_group(run, lcore, why, tally, time);
+}
+
+void
 causes_count(struct run *run, const struct call *stall, bool is_observed)
 {
 	struct stretch stretch = { stall->time, call_end(stall) };
 	double ns = ticks_to_ns(stall->lcore, (double)stall->ticks);
 	struct stalled *stalled = stalled_of(run, stall->lcore);
 
-	(is_observed ? stalled->ns : stalled->unobserved_ns)[stall->why.cause] += ns;
 	if (stretch.end > stalled->latest.end) {
 		stalled->latest = stretch;
 		stalled->latest_why = stall->why;
 	}
 	pmu_rank_insert(stalled->longest, &stalled->nb_longest, RUN_MAX_SLOW, &stretch,
 			sizeof(stretch), length_of);
-	if (is_observed || !stalled->has_sums)
-		add_to_group(run, stall->lcore, &stall->why, (struct tally){ 1, ns, ns },
-			     stall->time);
+	/* One that is in a summary's sums may still be its group's longest. */
+	causes_add_stalls(run, stall->lcore, &stall->why,
+			  (struct tally){ !stall->is_summed, stall->is_summed ? 0 : ns, ns },
+			  is_observed, stall->time);
 }
 
 void
@@ -529,7 +540,8 @@ causes_summarise(struct run *run, json_t *summary)
 	if (causes->noises.count > 0)
 		qsort(causes->noises.at, causes->noises.count, sizeof(void *), costlier_noise);
 	for (size_t i = 0; i < RTE_MIN(causes->groups.count, (size_t)MAX_LISTED); i++)
-		json_array_append_new(groups, group_json(causes->groups.at[i]));
+		if (causes->groups.at[i]->tally.count > 0)
+			json_array_append_new(groups, group_json(causes->groups.at[i]));
 	for (size_t i = 0; i < causes->noises.count; i++)
 		json_array_append_new(noises, noise_json(causes->noises.at[i]));
 	for (size_t i = 0; i < run->processes.count; i++)

@@ -30,6 +30,10 @@ struct tally {
 void causes_add_noise(struct run *run, const struct lcore *lcore, enum pmu_cause cause,
 		      const char *culprit, struct tally tally, bool are_stalls);
 
+/* So many that are alike. The time is that of the longest, or 0. */
+void causes_add_stalls(struct run *run, const struct lcore *lcore, const struct why *why,
+		       struct tally tally, bool is_observed, int64_t time);
+
 /* Add what an lcore's telemetry has gained since `before`, which may be NULL. */
 void causes_add_sums(struct run *run, const struct lcore *lcore, const struct pmu_cause_sums *now,
 		     const struct pmu_cause_sums *before);

@@ -97,9 +97,11 @@ enter(struct run *run, const struct drops *drops)
 	if (run->observer != NULL && run->observer->drops != NULL)
 		run->observer->drops(drops);
 	tracks_add_drops(run, drops);
-	ledger->intervals++;
-	pmu_rank_insert(ledger->worst, &ledger->nb_worst, MAX_WORST, drops, sizeof(*drops),
-			dropped);
+	ledger->intervals += drops->folded ?: 1;
+	/* A day's sums would crowd out its worst intervals, which are kept beside them. */
+	if (drops->folded == 0)
+		pmu_rank_insert(ledger->worst, &ledger->nb_worst, MAX_WORST, drops, sizeof(*drops),
+				dropped);
 }
 
 static void

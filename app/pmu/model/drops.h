@@ -17,6 +17,7 @@ struct drops {
 	int64_t start, end;
 	uint64_t counts[DROP_KINDS];
 	uint64_t refused; /* Offers that its Tx queues did not take, which need not be drops. */
+	uint64_t folded; /* If these are the sums of many intervals, how many had drops. Else 0. */
 	unsigned int nb_calls;
 	struct call calls[DROP_CALLS]; /* The interval's slowest. */
 };

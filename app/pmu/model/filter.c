@@ -72,17 +72,20 @@ parse_time(const char *text, int64_t start, int64_t *time)
 	int64_t more = 0;
 	struct tm tm = { 0 };
 
-	if (strchr(text, ':') == NULL) {
+	after_date = strptime(text, " %F", &tm);
+	if (after_date == NULL && strchr(text, ':') == NULL) {
 		bool good = pmu_parse_duration(text, NS_PER_SECOND, &more);
 
 		*time = start + more;
 		return good;
 	}
-	after_date = strptime(text, " %F", &tm);
 	if (after_date == NULL)
 		localtime_r(&seconds, &tm);
-	rest = strptime(after_date != NULL ? after_date + (*after_date == 'T') : text, " %H:%M",
-			&tm);
+	if (after_date != NULL && after_date[strspn(after_date, PMU_BLANKS)] == '\0')
+		rest = after_date;
+	else
+		rest = strptime(after_date != NULL ? after_date + (*after_date == 'T') : text,
+				" %H:%M", &tm);
 	if (rest == NULL || (*rest == ':' ? !pmu_parse_duration(rest + 1, NS_PER_SECOND, &more) ||
 						    more >= 61 * NS_PER_SECOND :
 					    rest[strspn(rest, PMU_BLANKS)] != '\0'))
@@ -117,8 +120,9 @@ filter_option(struct filter *filter, int option, const char *value)
 		json_array_append_new(filter->regions, cli_json_string(value));
 	} else if (option == 'F' || option == 'T') {
 		if (!parse_time(value, 0, &time))
-			cli_usage("--%s takes a time into the run, such as 2.5s or 300ms, "
-				  "or a time of day, such as 14:05:30, not \"%s\".",
+			cli_usage("--%s takes a time into the run, such as 2.5s or 17d, "
+				  "or a time of day, such as 14:05:30 or 2026-03-01T14:05, not "
+				  "\"%s\".",
 				  option == 'F' ? "from" : "to", value);
 		*(option == 'F' ? &filter->from : &filter->to) = value;
 	} else {
@@ -156,6 +160,19 @@ warn_of_day(struct run *run, const char *text, int64_t time)
 void
 filter_warn(struct run *run)
 {
+	struct tm tm = { 0 };
+	char date[32];
+
+	localtime_r(&(time_t){ (time_t)(run->folded_end / NS_PER_SECOND) }, &tm);
+	strftime(date, sizeof(date), "%F %T", &tm);
+	if (run->folded_end > 0)
+		RUN_WARN(run, "folded",
+			 "Up to {detail} there is only a summary, with exact totals and each day's "
+			 "worst "
+			 "stalls and drops. It is cut between whole days or longer steps, and each "
+			 "of "
+			 "those counts once among a mempool's exhausted intervals.",
+			 date);
 	warn_of_day(run, run->filter.from, run->from);
 	warn_of_day(run, run->filter.to, run->to);
 }

@@ -286,9 +286,10 @@ run_lcore(struct run *run, struct process *process, uint64_t id)
 		place++;
 	if (place < process->lcores.count && process->lcores.at[place]->id == id)
 		return process->lcores.at[place];
-	if (run->nb_lcores == RUN_MAX_LCORES || id > UINT32_MAX) {
+	if (process->lcores.count == PROCESS_MAX_LCORES || run->nb_lcores == RUN_MAX_LCORES ||
+	    id > UINT32_MAX) {
 		run_fail(run, "it has more than %u lcores, or one with an impossible id.",
-			 RUN_MAX_LCORES);
+			 run->nb_lcores == RUN_MAX_LCORES ? RUN_MAX_LCORES : PROCESS_MAX_LCORES);
 		return NULL;
 	}
 	run->nb_lcores++;

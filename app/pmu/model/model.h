@@ -20,7 +20,8 @@
 #include "warnings.h"
 
 #define RUN_MAX_EVENTS 64 /* Over all processes, with tsc. */
-#define RUN_MAX_LCORES 4096
+#define PROCESS_MAX_LCORES 4096
+#define RUN_MAX_LCORES 65536
 #define RUN_MAX_SLOW 200
 #define NS_PER_SECOND ((int64_t)PMU_NS_PER_S)
 /* Far enough from the ends of int64_t for times to be subtracted. */
@@ -166,7 +167,7 @@ struct process {
 	unsigned int nb_recordings;
 	struct {
 		char *path;
-		int64_t start;
+		int64_t began; /* It is the same in each of its files. */
 	} recordings[PROCESS_MAX_RECORDINGS];
 	bool sees_ring_calls; /* It was built with the header that passes them to the plugin. */
 	bool ended; /* A recording has its last line. */
@@ -206,6 +207,7 @@ struct call {
 	unsigned int span;
 	bool gap, idle, preempted, unread, sparse;
 	bool slept; /* A sleep after an empty poll. */
+	bool is_summed; /* A summary has it in its sums, so it is only to be listed. */
 	bool ongoing; /* A hang, so far. */
 	bool unwatched; /* It may have been preempted all the same. */
 	unsigned int nb_values;
@@ -259,6 +261,7 @@ struct run {
 	char error[1024];
 	int64_t start, end; /* Of the whole run. */
 	int64_t from, to; /* What the filter lets through. */
+	int64_t folded_end; /* Of the latest folded interval within that, or 0. */
 	unsigned int window_shift; /* A window of the timelines is 2^window_shift ns. */
 	struct warnings warnings;
 	LIST(struct run_section) sections;
@@ -430,7 +433,7 @@ void lcore_free_timelines(struct lcore *lcore);
 	"  --region NAME     only this region or shell pattern; it may be repeated\n"
 #define FILTER_HELP \
 	FILTER_PLACE_HELP \
-	"  --from TIME       leave out what is earlier: 2.5s into the run, or 14:05:30\n" \
+	"  --from TIME       leave out what is earlier: 2.5s or 17d into the run, or 14:05:30\n" \
 	"  --to TIME         leave out what is later\n"
 
 /* Take one of FILTER_OPTIONS. False if it is another. Exits if its value is bad. */
@@ -441,7 +444,7 @@ bool filter_has_region(const struct filter *filter, const char *name);
 /* Set run->from and run->to, once run->start is known. False if nothing is between them. */
 bool filter_apply(struct run *run);
 
-/* Once run->end is known, warn of a time of day that the run also reaches on a later day. */
+/* Once it is all read, warn of folded time, and of a time of day that it has on several days. */
 void filter_warn(struct run *run);
 
 #endif /* MODEL_H */

@@ -4,12 +4,13 @@
 
 #include <string.h>
 
+#include "base/json.h"
 #include "model/entries.h"
 #include "model/sources.h"
 
 #define MAX_SOURCES 256
 #define MAX_VALUES 256 /* Of each source. */
-#define MAX_TEXT 255 /* Bytes of a source's name, a key or a string. */
+#define MAX_TEXT PMU_LEAF_KEY_MAX /* Bytes of a source's name, a key or a string. */
 
 /* One leaf of a source's JSON, over all the intervals. */
 struct value {
@@ -63,82 +64,94 @@ by_key(const void *a, const void *b)
 	return strcmp(((const struct value *)a)->key, ((const struct value *)b)->key);
 }
 
-static void
-add_leaf(struct value *value, const json_t *leaf)
+static long double
+exact(const json_t *number)
 {
-	long double number = json_is_integer(leaf) ? (long double)json_integer_value(leaf) :
-			     json_is_real(leaf)	   ? json_real_value(leaf) :
-						     json_is_true(leaf);
+	return json_is_integer(number) ? (long double)json_integer_value(number) :
+	       json_is_real(number)    ? json_real_value(number) :
+					 json_is_true(number);
+}
 
-	value->intervals++;
+static void
+set_last(struct value *value, const json_t *leaf)
+{
 	free(value->text);
 	value->text = NULL;
-	if (json_is_string(leaf)) {
+	if (json_is_string(leaf))
 		value->text = cli_format("%.*s%s", MAX_TEXT, json_string_value(leaf),
 					 json_string_length(leaf) > MAX_TEXT ? "..." : "");
-		return;
-	}
-	if (value->numbers++ == 0)
-		value->first = value->min = value->max = number;
-	value->has_fraction |= json_is_real(leaf);
-	value->last = number;
-	value->min = fminl(value->min, number);
-	value->max = fmaxl(value->max, number);
-	value->sum += number;
+	else
+		value->last = exact(leaf);
 }
 
-/* Escaped as in a JSON Pointer, so that no two leaves have one key. NULL path stands for the top.
- */
-static char *
-key_within(const char *path, const char *name)
+static void
+add_numbers(struct value *value, uint64_t count, const json_t *first, const json_t *min,
+	    const json_t *max, const json_t *sum)
 {
-	char *key = cli_need(malloc((path != NULL ? strlen(path) : 0) + 2 * strlen(name) + 2));
-	char *end = path != NULL ? stpcpy(stpcpy(key, path), "/") : key;
-
-	for (; *name != '\0'; name++)
-		if (*name == '~' || *name == '/')
-			end = stpcpy(end, *name == '~' ? "~0" : "~1");
-		else
-			*end++ = *name;
-	*end = '\0';
-	return key;
+	if (value->numbers == 0)
+		value->first = value->min = value->max = exact(first);
+	value->numbers += count;
+	/* A sum of whole numbers is written as a real one if it is too large for JSON's. */
+	value->has_fraction |=
+		json_is_real(max) || (json_is_real(sum) && fabsl(exact(sum)) < 0x1p63L);
+	value->min = fminl(value->min, exact(min));
+	value->max = fmaxl(value->max, exact(max));
+	value->sum += exact(sum);
 }
 
-/* Takes the path over. False if something had no room. Its limit bounds the depth too. */
+/* NULL if there is no room for it. */
+static struct value *
+value_at(struct source *source, const char *key)
+{
+	struct value wanted = { .key = (char *)(uintptr_t)key };
+	struct value *value = TABLE_FIND(source->values, &wanted, by_key);
+
+	if (value != NULL || source->values.count == MAX_VALUES)
+		return value;
+	wanted.key = cli_format("%s", key);
+	return TABLE_GET(source->values, &wanted, by_key);
+}
+
 static bool
-add_data(struct source *source, char *path, json_t *data)
+add_leaf(const char *key, const json_t *leaf, void *source)
 {
-	struct value wanted = { .key = path != NULL ? path : cli_format("%s", "") }, *value = NULL;
-	bool whole = strlen(wanted.key) <= MAX_TEXT;
-	const char *name;
-	char number[24];
-	json_t *inner;
-	size_t i;
+	struct value *value = value_at(source, key);
 
-	if (whole && json_is_object(data)) {
-		json_object_foreach(data, name, inner)
-			whole &= add_data(source, key_within(path, name), inner);
-	} else if (whole && json_is_array(data)) {
-		json_array_foreach(data, i, inner) {
-			snprintf(number, sizeof(number), "%zu", i);
-			whole &= add_data(source, key_within(path, number), inner);
-		}
-	} else if (whole && data != NULL && !json_is_null(data)) {
-		value = source->values.count < MAX_VALUES ?
-				TABLE_GET(source->values, &wanted, by_key) :
-				TABLE_FIND(source->values, &wanted, by_key);
-		whole = value != NULL;
-		if (value != NULL)
-			add_leaf(value, data);
+	if (value == NULL)
+		return false;
+	value->intervals++;
+	set_last(value, leaf);
+	if (!json_is_string(leaf))
+		add_numbers(value, 1, leaf, leaf, leaf, leaf);
+	return true;
+}
+
+static bool
+add_folded(struct source *source, json_t *values)
+{
+	bool whole = true;
+	const char *key;
+	json_t *from;
+
+	json_object_foreach(values, key, from) {
+		struct value *value = strlen(key) <= MAX_TEXT ? value_at(source, key) : NULL;
+
+		whole &= value != NULL;
+		if (value == NULL)
+			continue;
+		value->intervals += get_integer(from, "intervals");
+		set_last(value, json_object_get(from, "last"));
+		if (get_integer(from, "numbers") > 0)
+			add_numbers(value, get_integer(from, "numbers"),
+				    json_object_get(from, "first"), json_object_get(from, "min"),
+				    json_object_get(from, "max"), json_object_get(from, "sum"));
 	}
-	if (value == NULL || value->key != wanted.key)
-		free(wanted.key);
 	return whole;
 }
 
 void
 sources_add(struct run *run, const struct process *process, const char *name, int64_t end,
-	    json_t *data)
+	    json_t *data, bool is_folded)
 {
 	struct sources *sources = run_section(run, sizeof(*sources), clear);
 	struct source wanted = { process, cli_format("%.*s", MAX_TEXT, name) };
@@ -154,7 +167,8 @@ sources_add(struct run *run, const struct process *process, const char *name, in
 			 .name = wanted.name);
 	if (source != NULL)
 		source->end = end;
-	if (source == NULL || !add_data(source, NULL, data))
+	if (source == NULL ||
+	    !(is_folded ? add_folded(source, data) : pmu_json_each_leaf(data, add_leaf, source)))
 		RUN_WARN(run, "source-too-large",
 			 "Some values of the {source|sources} {names} are left out. A report "
 			 "keeps " RTE_STR(MAX_SOURCES) " sources of " RTE_STR(

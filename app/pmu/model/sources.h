@@ -12,9 +12,9 @@
 
 #include "model/model.h"
 
-/* Add what a source gave for one interval. */
+/* Add what a source gave for one interval, or the "values" that many have been folded into. */
 void sources_add(struct run *run, const struct process *process, const char *name, int64_t end,
-		 json_t *data);
+		 json_t *data, bool is_folded);
 
 /* Add "sources". */
 void sources_summarise(struct run *run, json_t *summary);

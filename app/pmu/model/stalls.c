@@ -101,6 +101,7 @@ joined(const struct call *librarys, const struct call *observers)
 	struct call stall = *librarys;
 
 	stall.why = observers->why;
+	stall.is_summed &= observers->is_summed;
 	if (observers->why.has_off_cpu)
 		stall.off_cpu = RTE_MIN(observers->off_cpu, stall.ticks);
 	return stall;
@@ -130,6 +131,8 @@ stalls_add(struct run *run, struct call *stall, bool is_observers, int64_t now)
 		cli_need(tsearch(waiting, &room->tree, by_stall));
 		TAILQ_INSERT_TAIL(&room->queue, waiting, link);
 		room->count++;
+	} else {
+		waiting->stall.is_summed &= stall->is_summed;
 	}
 	while (room->count > MAX_WAITING ||
 	       (room->count > 0 && TAILQ_FIRST(&room->queue)->until < now))

@@ -53,11 +53,21 @@ process_json(const struct process *process)
 			 (json_int_t)process->end, "sample_event", process->sample_event);
 }
 
+static int
+by_start(const void *a, const void *b)
+{
+	const struct process *x = *(struct process *const *)a, *y = *(struct process *const *)b;
+
+	return COMPARE(x->start, y->start) ?: strverscmp(x->path, y->path);
+}
+
 static void
 add_processes(struct summary *summary)
 {
 	struct run *run = summary->run;
 
+	if (run->processes.count > 1)
+		qsort(run->processes.at, run->processes.count, sizeof(void *), by_start);
 	for (size_t p = 0; p < run->processes.count; p++) {
 		const struct process *process = run->processes.at[p], *first = run->processes.at[0];
 
@@ -90,13 +100,50 @@ without_place(json_t *entry, unsigned int nb_lcores)
 	return entry;
 }
 
+/* The time over which a region's packets came, in seconds. */
+struct coverage {
+	int64_t end; /* Of the processes so far, which come in order of their start. */
+	const struct process *process;
+	double share; /* The part of its life that no earlier process covers. */
+	double own, earlier, longest;
+};
+
+/* Processes that ran side by side share their time, and those that ran in turn add theirs up. */
+static void
+cover(const struct run *run, struct coverage *coverage, const struct process *process,
+      double seconds)
+{
+	int64_t start = RTE_MAX(process->start, run->from), end = RTE_MIN(process->end, run->to);
+
+	if (!(seconds > 0))
+		return;
+	if (process != coverage->process) {
+		coverage->earlier += coverage->own * coverage->share;
+		coverage->own = 0;
+		coverage->process = process;
+		coverage->share = start >= coverage->end ? 1 :
+							   fmax((double)(end - coverage->end), 0) /
+								   fmax((double)(end - start), 1);
+		coverage->end = RTE_MAX(coverage->end, end);
+	}
+	coverage->own = fmax(coverage->own, seconds);
+	coverage->longest = fmax(coverage->longest, seconds);
+}
+
+static double
+covered(const struct coverage *coverage)
+{
+	return fmax(coverage->earlier + coverage->own * coverage->share, coverage->longest);
+}
+
 static void
 add_region(const struct summary *summary, struct region *region)
 {
 	struct row total = { .region = region };
 	unsigned int nb_lcores = 0;
 	uint64_t elapsed = 0;
-	double longest_s = 0, busy = 0;
+	struct coverage coverage = { 0 };
+	double busy = 0;
 	bool followed = false;
 	json_t *entry;
 
@@ -107,8 +154,8 @@ add_region(const struct summary *summary, struct region *region)
 		if (row == NULL || (row->stats.sums.calls == 0 && row->stats.sums.idle_calls == 0))
 			continue;
 		entry = summary_row(summary->run, row, lcore_elapsed(lcore), summary->detail);
-		longest_s = fmax(longest_s, (double)row->stats.sums.items /
-						    doc_number(entry, "items_per_second"));
+		cover(summary->run, &coverage, lcore->process,
+		      (double)row->stats.sums.items / doc_number(entry, "items_per_second"));
 		json_object_set_new(entry, "busy_share",
 				    summary_real(doc_number(entry, "busy_share") * lcore_fit(row)));
 		busy += fmax(doc_number(entry, "busy_share") * (double)lcore_elapsed(lcore), 0);
@@ -131,7 +178,7 @@ add_region(const struct summary *summary, struct region *region)
 		json_object_set_new(
 			entry, "items_per_second",
 			summary_real(total.stats.sums.items > 0 ?
-					     (double)total.stats.sums.items / longest_s :
+					     (double)total.stats.sums.items / covered(&coverage) :
 					     0));
 		append(summary, "region_totals", entry);
 	}

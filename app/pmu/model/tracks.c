@@ -197,7 +197,8 @@ add_slow(struct run *run, const struct call *call)
 
 	if (!call->slept && (call->why.is_known || ns >= (double)least))
 		add_stalls(run, call->lcore,
-			   (struct extent){ call->time, call->time + (int64_t)ns, cause }, 1, ns);
+			   (struct extent){ call->time, call->time + (int64_t)ns, cause },
+			   !call->is_summed, call->is_summed ? 0 : ns);
 }
 
 void

@@ -28,7 +28,8 @@ static struct drops *
 drops_of(struct interval *interval, struct port *port)
 {
 	const struct line_reader *reader = interval->reader;
-	struct drops wanted = { port, reader->start, reader->end, .nb_calls = reader->nb_slow };
+	struct drops wanted = { port, reader->start, reader->end, .folded = reader->is_folded,
+				.nb_calls = reader->nb_slow };
 
 	memcpy(wanted.calls, reader->slow, sizeof(wanted.calls));
 	return TABLE_GET(interval->ports, &wanted, by_port);
@@ -70,6 +71,8 @@ take_port(struct interval *interval, const json_t *from)
 	if (reader->bad)
 		return;
 	drops = drops_of(interval, ports_add(reader->run, &wanted));
+	if (reader->is_folded)
+		drops->folded = RTE_MAX(line_number(reader, from, "drop_intervals"), drops->folded);
 	take_looked_at(drops->port, json_object_get(from, "looked_at"));
 	for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++) {
 		uint64_t count = line_number(reader, from, drop_kinds[kind]);

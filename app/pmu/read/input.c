@@ -16,45 +16,11 @@
 /* DPDK makes a folder for each trace inside the one that it is given. */
 #define SEARCH_DEPTH 2
 
-static int
-is_recording(const struct dirent *entry)
-{
-	const char *dot = strrchr(entry->d_name, '.');
-
-	return entry->d_name[0] != '.' && dot != NULL && strcasecmp(dot, ".jsonl") == 0;
-}
-
-json_t *
-input_recordings(struct run *run, const char *folder)
-{
-	struct dirent **entries;
-	int count = scandir(folder, &entries, is_recording, versionsort);
-	json_t *paths;
-
-	if (count < 0) {
-		run_fail(run, "%s: %s.", folder, strerror(errno));
-		return NULL;
-	}
-	paths = cli_need(json_array());
-	for (int i = 0; i < count; i++) {
-		char *path = cli_format("%s/%s", folder, entries[i]->d_name);
-
-		json_array_append_new(paths, json_string_nocheck(path));
-		free(path);
-		free(entries[i]);
-	}
-	free(entries);
-	if (count <= INPUT_MAX_FILES)
-		return paths;
-	json_decref(paths);
-	run_fail(run, "%s: it has more than the limit of %u recordings.", folder, INPUT_MAX_FILES);
-	return NULL;
-}
-
 struct newest {
 	char *folder;
 	int64_t time;
 	unsigned int count;
+	bool needs_streams; /* Beside recordings, a file named metadata may be anybody's. */
 };
 
 /* The name has a 12-hour clock, and so does not sort, but it outlasts a copy as no mtime does. */
@@ -72,12 +38,13 @@ trace_time(const char *folder, const struct stat *status)
 
 /* A trace that has lost its metadata is found too, so that the message can say so. */
 static bool
-is_trace(const char *folder, struct stat *status)
+is_trace(const char *folder, bool needs_streams, struct stat *status)
 {
 	char *metadata = cli_format("%s/metadata", folder),
 	     *first = cli_format("%s/channel0_0", folder);
-	bool found = (stat(metadata, status) == 0 && !S_ISDIR(status->st_mode)) ||
-		     stat(first, status) == 0;
+	bool has_stream = stat(first, status) == 0;
+	bool found = (stat(metadata, status) == 0 && !S_ISDIR(status->st_mode) && !needs_streams) ||
+		     has_stream;
 
 	free(metadata);
 	free(first);
@@ -92,7 +59,7 @@ find_trace(const char *folder, unsigned int depth, struct newest *newest)
 	char *path;
 	DIR *dir;
 
-	if (is_trace(folder, &status)) {
+	if (is_trace(folder, newest->needs_streams, &status)) {
 		int64_t time = trace_time(folder, &status);
 
 		newest->count++;
@@ -125,6 +92,7 @@ find_in_folder(struct run *run, json_t **paths)
 	*paths = input_recordings(run, run->folder);
 	if (*paths == NULL)
 		return -1;
+	newest.needs_streams = json_array_size(*paths) > 0;
 	find_trace(run->folder, SEARCH_DEPTH, &newest);
 	run->trace = newest.folder;
 	if (newest.count > 1)
@@ -136,21 +104,22 @@ find_in_folder(struct run *run, json_t **paths)
 }
 
 static int
-find_files(struct run *run, const char *given, json_t **paths)
+find_files(struct run *run, const char *given, json_t **paths, bool *in_folder)
 {
 	char *path = cli_need(strdup(given));
 	size_t len = strlen(path);
-	struct stat status;
+	struct stat status = { 0 };
 	const char *name;
 	int ret = 0;
 
 	while (len > 1 && path[len - 1] == '/')
 		path[--len] = '\0';
 	name = strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
-	if (stat(path, &status) < 0) {
+	if (strcmp(given, "-") != 0 && stat(path, &status) < 0) {
 		ret = run_fail(run, "%s: %s.", given, strerror(errno));
 	} else if (S_ISDIR(status.st_mode)) {
 		run->folder = cli_need(strdup(path));
+		*in_folder = true;
 		ret = find_in_folder(run, paths);
 	} else {
 		bool of_trace = strcmp(name, "metadata") == 0 || strncmp(name, "channel0_", 9) == 0;
@@ -165,64 +134,30 @@ find_files(struct run *run, const char *given, json_t **paths)
 	return ret;
 }
 
-/* A first look, for the time at which the run began. */
-static int
-open_recordings(struct run *run, const json_t *paths, struct recording **recordings)
-{
-	const json_t *path;
-	size_t i;
-
-	json_array_foreach(paths, i, path) {
-		FILE *f = input_open(run, json_string_value(path));
-		struct stat status;
-
-		if (f == NULL)
-			return -1;
-		if (fstat(fileno(f), &status) == 0)
-			progress_expect(status.st_size);
-		/* A process that died at once must not hide the others. */
-		if (status.st_size == 0 && (json_array_size(paths) > 1 || run->trace != NULL)) {
-			RUN_WARN(run, "empty-recording", "{names} {is|are} empty.",
-				 .name = json_string_value(path));
-			fclose(f);
-			continue;
-		}
-		recordings[i] = recording_open(run, f, json_string_value(path));
-		if (recordings[i] == NULL)
-			return -1;
-	}
-	return 0;
-}
-
 int
 run_load(struct run *run, const char *path)
 {
-	json_t *paths = NULL;
-	int ret = find_files(run, path, &paths);
-	size_t count = json_array_size(paths);
-	struct recording **recordings = cli_need(calloc(count + 1, sizeof(void *)));
+	struct recordings *recordings = NULL;
 	struct trace *trace = NULL;
+	bool in_folder = false;
+	json_t *paths = NULL;
+	int ret = find_files(run, path, &paths, &in_folder);
 
-	if (ret == 0)
-		ret = open_recordings(run, paths, recordings);
+	if (ret == 0 && (recordings = recordings_open(run, paths, in_folder)) == NULL)
+		ret = -1;
 	if (ret == 0 && run->trace != NULL && (trace = trace_open(run, run->trace)) == NULL)
 		ret = -1;
-	if (ret == 0 && run->processes.count == 0)
-		ret = run_fail(run, "%s: its recordings are all empty.", path);
 	if (ret == 0 && !filter_apply(run))
 		ret = run_fail(run, "--from must be earlier than --to.");
-	for (size_t i = 0; i < count; i++) {
-		if (ret == 0 && recordings[i] != NULL)
-			ret = recording_read(recordings[i], false);
-		recording_close(recordings[i]);
-	}
+	if (ret == 0)
+		ret = recordings_read(recordings);
 	if (ret == 0 && trace != NULL)
 		ret = trace_read(trace);
 	if (ret == 0)
 		filter_warn(run);
+	recordings_close(recordings);
 	trace_close(trace);
 	progress_end();
-	free(recordings);
 	json_decref(paths);
 	return ret;
 }

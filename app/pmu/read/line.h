@@ -32,6 +32,9 @@ struct line_reader {
 	/* The interval that the lines belong to. */
 	int64_t start, end;
 	bool wanted;
+	bool is_kept; /* It is one of a summary's worst, whose stalls are in the folded sums too. */
+	bool is_folded; /* It has the sums of many. */
+	char unwritten[64]; /* Why the next could not be written, or empty. */
 	int64_t lines_due;
 	unsigned int nb_slow;
 	struct call slow[INTERVAL_SLOW];

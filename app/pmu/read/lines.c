@@ -7,6 +7,7 @@
 
 #include "model/lcores.h"
 #include "model/quiet.h"
+#include "model/sources.h"
 #include "model/stalls.h"
 #include "model/tracks.h"
 #include "read/lines.h"
@@ -56,6 +57,24 @@ take_region(struct line_reader *reader, const json_t *line, struct lcore *lcore 
 	return 0;
 }
 
+static void
+take_folded(struct line_reader *reader, const json_t *line)
+{
+	const json_t *type;
+	size_t i;
+
+	if (reader->start >= reader->run->to || reader->end <= reader->run->from)
+		return;
+	reader->run->folded_end = RTE_MAX(reader->run->folded_end, reader->end);
+	json_array_foreach(json_object_get(line, "left_out"), i, type)
+		if (json_is_string(type))
+			RUN_WARN(reader->run, "not-folded",
+				 "Some lines could not be folded into the summary, and their "
+				 "figures "
+				 "are missing: {names}.",
+				 .name = json_string_value(type));
+}
+
 static int
 take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
@@ -76,12 +95,18 @@ take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcor
 	reader->wanted = middle >= run->from && middle < run->to;
 	reader->lines_due = (int64_t)line_number(reader, line, "lines");
 	reader->nb_slow = 0;
+	reader->unwritten[0] = '\0';
+	reader->is_kept = json_object_get(line, "kept") != NULL;
+	reader->is_folded = json_object_get(line, "folded") != NULL;
+	if (reader->is_folded)
+		take_folded(reader, line);
 	reader->process->end = RTE_MAX(reader->process->end, end);
 	run->end = RTE_MAX(run->end, end);
 	if (line_number(reader, line, "lost") > 0)
 		RUN_WARN(run, "intervals-lost",
 			 "{names}: some intervals were lost, "
-			 "because the disk was full or memory ran out.",
+			 "because the disk was full, the size limit was too small or memory ran "
+			 "out.",
 			 .name = reader->path);
 	if (line_number(reader, line, "not_an_lcore") > 0)
 		run_warn_of_foreign_threads(run);
@@ -169,7 +194,7 @@ take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
 	const json_t *from;
 
 	json_array_foreach(json_object_get(line, "slow"), i, from) {
-		struct call call = { .lcore = lcore };
+		struct call call = { .lcore = lcore, .is_summed = reader->is_kept };
 		bool good = parse_call(reader, from, named, &call);
 		bool repeats = good && !observed_take_verdict(reader, from, &call);
 		bool is_stall = call.why.is_known && !call.slept && !repeats;
@@ -190,7 +215,8 @@ take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
 		if (!call.slept && !is_stall)
 			run_list_slow(run, &call);
 	}
-	if (reader->wanted && line_number(reader, line, "stalls") > i - sleeps)
+	if (reader->wanted && !reader->is_folded &&
+	    line_number(reader, line, "stalls") > i - sleeps)
 		RUN_WARN(run, "stalls-unlisted",
 			 "{Lcores} had more stalls in an interval than a recording keeps, so only "
 			 "the longest are listed.",
@@ -243,8 +269,11 @@ static int
 take_source(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
 	const char *name = line_text(reader, line, "name");
+	json_t *values = json_object_get(line, "values");
 
-	if (!reader->bad)
+	if (!reader->bad && values != NULL && reader->wanted)
+		sources_add(reader->run, reader->process, name, reader->end, values, true);
+	else if (!reader->bad && values == NULL)
 		source_take(reader, name, json_object_get(line, "data"));
 	return 0;
 }
@@ -254,6 +283,14 @@ take_end(struct line_reader *reader, const json_t *line __rte_unused,
 	 struct lcore *lcore __rte_unused)
 {
 	reader->ended = reader->process->ended = true;
+	return 0;
+}
+
+static int
+take_unwritten(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
+{
+	snprintf(reader->unwritten, sizeof(reader->unwritten), "%s",
+		 line_text(reader, line, "why"));
 	return 0;
 }
 
@@ -274,7 +311,9 @@ static const struct line_type {
 	{ "end", take_end },
 	{ "stall", observed_take_stall, true },
 	{ "noise", observed_take_noise, true },
+	{ "stalls", observed_take_stalls, true },
 	{ "note", observed_take_note },
+	{ "unwritten", take_unwritten },
 };
 
 int

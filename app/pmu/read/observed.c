@@ -85,6 +85,7 @@ observed_take_stall(struct line_reader *reader, const json_t *line, struct lcore
 		.gap = is_set(line, "gap"),
 		.idle = is_set(line, "idle"),
 		.ongoing = is_set(line, "ongoing"),
+		.is_summed = reader->is_kept,
 		.most_missed = INFINITY,
 		.why = why_from(reader, line),
 	};
@@ -110,6 +111,29 @@ observed_take_stall(struct line_reader *reader, const json_t *line, struct lcore
 	/* The interval's drops may be yet to come. */
 	if (call_end(&stall) > reader->start && filter_has_region(&run->filter, stall.region->name))
 		calls_put(reader->slow, &reader->nb_slow, INTERVAL_SLOW, &stall);
+	return 0;
+}
+
+int
+observed_take_stalls(struct line_reader *reader, const json_t *line, struct lcore *lcore)
+{
+	const struct region *region = json_object_get(line, "region") != NULL ?
+					      line_region(reader, line, "region")->region :
+					      NULL;
+	struct why why = { .is_known = true,
+			   .cause = pmu_cause_named(line_text(reader, line, "cause")) };
+	struct tally tally = { line_number(reader, line, "count"),
+			       ticks_to_ns(lcore, (double)line_number(reader, line, "ticks")),
+			       ticks_to_ns(lcore, (double)line_number(reader, line, "longest")) };
+
+	if (!reader->wanted || reader->bad ||
+	    !filter_has_region(&reader->run->filter, region != NULL ? region->name : NO_REGION))
+		return 0;
+	why.blame = causes_blame(reader->run, get_text(line, "culprit"),
+				 json_object_get(line, "frames"), 0);
+	causes_add_stalls(reader->run, lcore, &why, tally, is_set(line, "observed"), 0);
+	tracks_add_summed(reader->run, lcore, why.cause, &tally,
+			  middle_of(reader->start, reader->end));
 	return 0;
 }
 

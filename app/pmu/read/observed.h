@@ -14,6 +14,7 @@ bool observed_take_verdict(struct line_reader *reader, const json_t *from, struc
 
 /* Each returns 0, and may set reader->bad. */
 int observed_take_stall(struct line_reader *reader, const json_t *line, struct lcore *lcore);
+int observed_take_stalls(struct line_reader *reader, const json_t *line, struct lcore *lcore);
 int observed_take_noise(struct line_reader *reader, const json_t *line, struct lcore *lcore);
 int observed_take_note(struct line_reader *reader, const json_t *line, struct lcore *lcore);
 

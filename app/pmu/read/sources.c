@@ -60,6 +60,6 @@ source_take(struct line_reader *reader, const char *name, json_t *data)
 	} else if (reader->wanted && json_is_true(json_object_get(data, "plugin"))) {
 		take_plugins(reader, name, data);
 	} else if (reader->wanted) {
-		sources_add(reader->run, reader->process, name, reader->end, data);
+		sources_add(reader->run, reader->process, name, reader->end, data, false);
 	}
 }

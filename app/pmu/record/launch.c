@@ -98,7 +98,11 @@ static pid_t
 recorder_of(const char *name, const struct aliases *aliases)
 {
 	const char *number = strncmp(name, "pmu-", 4) == 0 ? strchr(name + 4, '-') : NULL;
-	pid_t pid = number != NULL ? (pid_t)strtol(number + 1, NULL, 10) : 0;
+	/* One that is recording has a file that is not packed, and there may be thousands that are.
+	 */
+	pid_t pid = number != NULL && strstr(name, ".gz") == NULL ?
+			    (pid_t)strtol(number + 1, NULL, 10) :
+			    0;
 
 	for (unsigned int i = 0; pid != 0 && i < aliases->count; i++)
 		if (aliases->at[i].inner == pid)
@@ -113,15 +117,21 @@ signal_recorders(const char *folder, pid_t except, int signal)
 	DIR *dir = opendir(folder);
 	const struct dirent *entry;
 	unsigned int count = 0;
+	json_t *told = cli_need(json_object());
 	struct aliases aliases;
 
 	find_aliases(&aliases);
 	while (dir != NULL && (entry = readdir(dir)) != NULL) {
 		pid_t pid = recorder_of(entry->d_name, &aliases);
+		char key[16];
 
-		if (pid != 0 && pid != except)
+		/* It may have several files, and may take a second signal as an order to hurry. */
+		snprintf(key, sizeof(key), "%d", pid);
+		if (pid != 0 && pid != except && json_object_get(told, key) == NULL)
 			count += kill(pid, signal) == 0;
+		json_object_set_new(told, key, json_true());
 	}
+	json_decref(told);
 	if (dir != NULL)
 		closedir(dir);
 	return count;

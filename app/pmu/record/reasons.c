@@ -21,12 +21,14 @@
 
 #include <jansson.h>
 
+#include "base/tell.h"
 #include "cli.h"
 #include "record/record.h"
 
 static int fd = -1;
 static char key[24];
 static pthread_t listener;
+static bool has_loss;
 static json_t *said; /* Each reason is a key. It is the listener's while that runs. */
 
 void
@@ -41,6 +43,21 @@ reasons_add(char *reason)
 	free(reason);
 }
 
+static void
+take_reason(const char *text)
+{
+	bool is_loss = strncmp(text, PMU_TELL_LOSS, strlen(PMU_TELL_LOSS)) == 0;
+
+	has_loss |= is_loss;
+	reasons_add(cli_format("%s", text + (is_loss ? strlen(PMU_TELL_LOSS) : 0)));
+}
+
+bool
+reasons_have_loss(void)
+{
+	return has_loss;
+}
+
 /* A reason is shown at once: a daemon's run may be long, and all for nothing. */
 static void *
 listen_for_reasons(void *arg)
@@ -53,7 +70,7 @@ listen_for_reasons(void *arg)
 		for (char *at = text; *at != '\0'; at++)
 			*at = iscntrl((unsigned char)*at) ? '?' : *at;
 		if (strncmp(text, key, strlen(key)) == 0)
-			reasons_add(cli_format("%s", text + strlen(key)));
+			take_reason(text + strlen(key));
 	}
 	return arg;
 }

@@ -15,6 +15,8 @@
 #include "read/input.h"
 #include "record/record.h"
 #include "report/formats.h"
+#include "store/names.h"
+#include "store/store.h"
 
 /* Makes the folders above it too. Returns its absolute path, as the application may move. */
 static char *
@@ -32,16 +34,38 @@ make_folder(const char *given)
 	return absolute;
 }
 
-static size_t
-count_recordings(const char *folder)
+/* Their names. How many there are would not show a new one, as a limit makes older ones go. */
+static json_t *
+list_recordings(const char *folder)
 {
 	struct run *run = run_create(NULL);
-	json_t *paths = input_recordings(run, folder);
-	size_t count = json_array_size(paths);
+	json_t *paths = input_recordings(run, folder), *names = cli_need(json_object()), *path;
+	struct pmu_segment_name segment;
+	size_t i;
 
+	json_array_foreach(paths, i, path) {
+		const char *name = strrchr(json_string_value(path), '/') + 1;
+
+		json_object_set_new_nocheck(
+			names, pmu_segment_name_parse(name, &segment) ? segment.recording : name,
+			json_true());
+	}
 	json_decref(paths);
 	run_free(run);
-	return count;
+	return names;
+}
+
+/* It frees the earlier names. */
+static bool
+has_new_recording(const char *folder, json_t *earlier)
+{
+	json_t *now = list_recordings(folder);
+	size_t count = json_object_size(earlier);
+	bool is_new = json_object_update(earlier, now) < 0 || json_object_size(earlier) > count;
+
+	json_decref(now);
+	json_decref(earlier);
+	return is_new;
 }
 
 static void
@@ -149,6 +173,17 @@ look_of(const char *value)
 }
 
 static void
+set_limit(const char *option, const char *setting, const char *value,
+	  const char *(*set)(struct pmu_limits *limits, const char *text))
+{
+	const char *wanted = set(&(struct pmu_limits){ 0 }, value);
+
+	if (wanted != NULL)
+		cli_usage("%s takes %s, not \"%s\".", option, wanted, value);
+	setenv(setting, value, 1);
+}
+
+static void
 parse_options(int argc, char **argv, struct settings *settings)
 {
 	static const struct option options[] = {
@@ -162,6 +197,8 @@ parse_options(int argc, char **argv, struct settings *settings)
 		{ "no-causes", no_argument, NULL, 'C' },
 		{ "duration", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
+		{ "max-size", required_argument, NULL, 'S' },
+		{ "max-age", required_argument, NULL, 'A' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "read-stats", no_argument, NULL, 'R' },
 		{ "format", required_argument, NULL, 'f' },
@@ -189,6 +226,10 @@ parse_options(int argc, char **argv, struct settings *settings)
 			settings->duration = duration_of("--duration", optarg, 1);
 		else if (option == 'i')
 			set_interval(optarg);
+		else if (option == 'S')
+			set_limit("--max-size", "RTE_PMU_MAX_SIZE", optarg, pmu_limits_set_size);
+		else if (option == 'A')
+			set_limit("--max-age", "RTE_PMU_MAX_AGE", optarg, pmu_limits_set_age);
 		else if (option == 'R')
 			setenv("RTE_PMU_READ_STATS", "1", 1);
 		else if (option == 'o')
@@ -214,7 +255,7 @@ record(int argc, char **argv)
 	time_t now = time(NULL);
 	int status, reported = EXIT_USAGE;
 	bool has_reason;
-	size_t earlier;
+	json_t *earlier;
 
 	parse_options(argc, argv, &settings);
 	argv += optind;
@@ -228,8 +269,8 @@ record(int argc, char **argv)
 	strftime(default_folder, sizeof(default_folder), "dpdk-pmu-%Y%m%d-%H%M%S", localtime(&now));
 	folder = make_folder(settings.folder != NULL ? settings.folder : default_folder);
 	setenv("RTE_PMU_RECORD", folder, 1);
-	earlier = count_recordings(folder);
-	if (earlier > 0)
+	earlier = list_recordings(folder);
+	if (json_object_size(earlier) > 0)
 		cli_note("%s has recordings already. "
 			 "They are kept, and the report will cover them too.",
 			 folder);
@@ -240,7 +281,7 @@ record(int argc, char **argv)
 			strcmp(settings.format, "text") != 0 && !isatty(STDOUT_FILENO));
 	observers_finish(observers);
 	has_reason = reasons_finish();
-	if (count_recordings(folder) > earlier) {
+	if (has_new_recording(folder, earlier)) {
 		cli_note("the run is in %s.", folder);
 		reported = print_report(folder, settings.format, has_reason);
 	} else {
@@ -249,7 +290,7 @@ record(int argc, char **argv)
 			rmdir(folder);
 	}
 	free(folder);
-	return status != 0 ? status : reported;
+	return status != 0 ? status : reasons_have_loss() ? EXIT_USAGE : reported;
 }
 
 const struct command record_command = {
@@ -270,6 +311,8 @@ const struct command record_command = {
 		"  --duration TIME        end the application this long after its first queue "
 		"starts\n"
 		"  --interval TIME        how often figures are written (default: 1s)\n"
+		"  --max-size SIZE        the most that the folder may hold, such as 500M\n"
+		"  --max-age TIME         keep only a summary of what is older, such as 30d\n"
 		"  --read-stats           read drops from any driver, also in a static program\n"
 		"  -o, --output DIR       where the run goes (default: dpdk-pmu-DATE-TIME)\n"
 		"  --format FORMAT        of the report: text (the default), json, csv or html\n\n"

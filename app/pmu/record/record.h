@@ -32,6 +32,9 @@ void reasons_add(char *reason);
 void reasons_listen(void);
 bool reasons_finish(void);
 
+/* After that, whether one was that the recording is not whole. */
+bool reasons_have_loss(void);
+
 /* observers.c */
 
 /* Have the application's processes observed, until the second call. NULL if nothing is asked for.

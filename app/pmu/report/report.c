@@ -69,7 +69,7 @@ const struct command report_command = {
 	.help = "Usage: dpdk-pmu report [OPTIONS] RUN\n\n"
 		"Show what each region costs per packet, each counter of the trace hook, the\n"
 		"slowest calls, drops and the hottest functions. RUN is a folder with\n"
-		"recordings, a DPDK trace or both, or one of their files.\n\n"
+		"recordings, a DPDK trace or both, one of their files, or - for standard input.\n\n"
 		"  --format FORMAT   text (the default), json, csv or html\n" FILTER_HELP
 		"  --symbols DIR     look here first for the sampled programs and libraries\n",
 	.run = report,

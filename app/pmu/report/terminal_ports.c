@@ -194,8 +194,10 @@ put_intervals(const json_t *summary)
 		char what[64];
 
 		entry = json_array_get(drops, i);
-		snprintf(what, sizeof(what), "%.12s to %.12s", TIME_OF_DAY(entry, "start_ns"),
-			 TIME_OF_DAY(entry, "end_ns"));
+		snprintf(what, sizeof(what), "%s",
+			 units_span_of_day(doc_integer(entry, "start_ns"),
+					   doc_integer(entry, "end_ns"))
+				 .text);
 		put_drop_counts(what, entry, doc_text(entry, "device"));
 		terminal_calls(4, doc_at(entry, "slow_calls"), DROP_CALLS);
 	}

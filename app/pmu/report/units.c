@@ -56,6 +56,9 @@ units_time(double ns)
 	/* More digits would not fit a column. */
 	if (fabs(ns) < 0.1)
 		return ns == 0 ? digits(0, names[0]) : (struct short_text){ "<0.1 ns" };
+	if (fabs(ns) >= 7200e9)
+		return fabs(ns) >= 2 * 86400e9 ? digits(ns / 86400e9, " d") :
+						 digits(ns / 3600e9, " h");
 	for (; fabs(ns) >= 999.5 && i < 3; i++)
 		ns /= 1000;
 	return digits(ns, names[i]);
@@ -80,14 +83,26 @@ local_time(int64_t ns)
 	return tm;
 }
 
+static bool several_days;
+
 struct short_text
 units_time_of_day(int64_t ns)
 {
 	struct tm tm = local_time(ns);
 	struct short_text out;
+	size_t len = strftime(out.text, sizeof(out.text), several_days ? "%F %T" : "%T", &tm);
 
-	snprintf(out.text, sizeof(out.text), "%02d:%02d:%02d.%06d", tm.tm_hour, tm.tm_min,
-		 tm.tm_sec, (int)(ns % NS_PER_SECOND / 1000));
+	snprintf(out.text + len, sizeof(out.text) - len, ".%06d", (int)(ns % NS_PER_SECOND / 1000));
+	return out;
+}
+
+struct short_text
+units_span_of_day(int64_t start, int64_t end)
+{
+	struct short_text first = units_time_of_day(start), last = units_time_of_day(end), out;
+
+	snprintf(out.text, sizeof(out.text), "%.*s to %.12s", (int)strlen(first.text) - 3,
+		 first.text, last.text + strlen(last.text) - strlen("14:05:30.123456"));
 	return out;
 }
 
@@ -197,6 +212,10 @@ units_metric(const json_t *region, const char *metric)
 void
 units_start(const json_t *summary)
 {
+	struct tm first = local_time(doc_integer(summary, "start_ns"));
+	struct tm last = local_time(doc_integer(summary, "end_ns"));
+
+	several_days = first.tm_yday != last.tm_yday || first.tm_year != last.tm_year;
 	several_processes = json_array_size(doc_at(summary, "processes")) > 1;
 }
 

@@ -16,7 +16,9 @@ struct short_text {
 struct short_text units_count(double value); /* 0.0123, 12.3, 12345, 1.23M */
 struct short_text units_time(double ns); /* 12.3 ns, 1.23 ms */
 struct short_text units_share(double fraction); /* 12.3% */
-struct short_text units_time_of_day(int64_t ns); /* 14:05:30.123456, in the local zone */
+/* In the local zone, and after the date if units_start() was given a run of several days. */
+struct short_text units_time_of_day(int64_t ns); /* 14:05:30.123456 */
+struct short_text units_span_of_day(int64_t start, int64_t end); /* 14:05:30.123 to 14:05:31.123 */
 struct short_text units_date(int64_t ns); /* 2026-03-01 14:05:30 CET */
 
 /* What the raw values of a summary's figure or counter stand for. */

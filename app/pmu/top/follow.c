@@ -18,6 +18,7 @@
 struct feed {
 	struct run *run;
 	struct recording *recording; /* NULL once there is no more to read. */
+	struct stat status; /* Of its file, at the last look. */
 	json_t *summary;
 	bool has_interval;
 	int64_t heard; /* When it was last written to, by the monotonic clock. */
@@ -45,27 +46,74 @@ static void
 open_feed(struct follower *follower, const char *path)
 {
 	struct run *run = run_create(follower->filter);
-	FILE *f = input_open(run, path);
-	struct recording *recording = NULL;
-	struct stat status = { 0 };
+	struct recording_facts facts;
+	struct recording *recording = recording_open(run, path, false, &facts);
+	const struct stat *status = &facts.status;
+	struct process *process = NULL;
 
-	if (f != NULL && fstat(fileno(f), &status) == 0 && status.st_size == 0) {
-		/* Its first line is yet to come. */
-		fclose(f);
-	} else if (f == NULL || (recording = recording_open(run, f, path)) == NULL) {
-		complain(follower, path, run->error);
-	} else {
-		int64_t age = clock_ns(CLOCK_REALTIME) - status.st_mtim.tv_sec * NS_PER_SECOND -
-			      status.st_mtim.tv_nsec;
+	if (recording != NULL && recording_join(recording, &process) == 0 && process != NULL) {
+		int64_t age = clock_ns(CLOCK_REALTIME) - status->st_mtim.tv_sec * NS_PER_SECOND -
+			      status->st_mtim.tv_nsec;
 
 		json_object_set_new_nocheck(follower->known, path, json_true());
 		*(LIST_NEW(follower->feeds)) = (struct feed){ .run = run,
 							      .recording = recording,
+							      .status = *status,
 							      .heard = clock_ns(CLOCK_MONOTONIC) -
 								       RTE_MAX(age, (int64_t)0) };
+		recording_facts_clear(&facts);
 		return;
 	}
+	if (facts.index != NULL)
+		run_fail(run, "%s: this is a summary, which only report can show.", path);
+	/* An empty file's first line is yet to come, and a segment may just have been packed. */
+	if (facts.is_stray && strcmp(path, follower->path) != 0 && status->st_size > 0)
+		json_object_set_new_nocheck(follower->known, path, cli_json_string(run->error));
+	else if (!facts.is_stray || (strcmp(path, follower->path) == 0 &&
+				     (!S_ISREG(status->st_mode) || status->st_size > 0)))
+		complain(follower, path, run->error);
+	recording_facts_clear(&facts);
+	recording_close(recording);
 	run_free(run);
+}
+
+static void
+feed_clear(struct feed *feed)
+{
+	recording_close(feed->recording);
+	json_decref(feed->summary);
+	run_free(feed->run);
+}
+
+/* A file that has been cut, moved or packed is forgotten, and its writer has begun another. */
+static void
+forget_feeds(struct follower *follower)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < follower->feeds.count; i++) {
+		struct feed *feed = follower->feeds.at[i];
+		const char *path = feed->run->processes.at[0]->path;
+		struct stat status;
+
+		if (stat(path, &status) == 0 && status.st_ino == feed->status.st_ino &&
+		    status.st_size >= feed->status.st_size) {
+			feed->status = status;
+			follower->feeds.at[kept++] = feed;
+			continue;
+		}
+		json_object_del(follower->known, path);
+		feed_clear(feed);
+		free(feed);
+	}
+	follower->feeds.count = kept;
+}
+
+/* A folder's files with other endings have been closed or rotated, and are no longer written. */
+static bool
+may_be_live(const struct follower *follower, const char *path)
+{
+	return strcmp(path, follower->path) == 0 || strcasecmp(strrchr(path, '.'), ".jsonl") == 0;
 }
 
 static void
@@ -83,7 +131,8 @@ find_feeds(struct follower *follower)
 	else
 		json_object_del(follower->known, "");
 	json_array_foreach(paths, i, path)
-		if (json_object_get(follower->known, json_string_value(path)) == NULL)
+		if (may_be_live(follower, json_string_value(path)) &&
+		    json_object_get(follower->known, json_string_value(path)) == NULL)
 			open_feed(follower, json_string_value(path));
 	json_decref(paths);
 	run_free(scratch);
@@ -95,7 +144,7 @@ read_feed(const struct follower *follower, struct feed *feed)
 	struct run *run = feed->run;
 	struct process *process = run->processes.at[0];
 	int64_t read_to = run->end;
-	int ret = recording_read(feed->recording, true);
+	int ret = recording_read(feed->recording, READ_FOLLOW);
 
 	if (ret < 0)
 		complain(follower, process->path, run->error);
@@ -189,6 +238,7 @@ look(struct input *input)
 	bool any_running = false;
 	const char *path;
 
+	forget_feeds(follower);
 	find_feeds(follower);
 	for (size_t i = 0; i < follower->feeds.count; i++) {
 		if (follower->feeds.at[i]->recording != NULL)
@@ -210,11 +260,8 @@ close_input(struct input *input)
 {
 	struct follower *follower = container_of(input, struct follower, input);
 
-	for (size_t i = 0; i < follower->feeds.count; i++) {
-		recording_close(follower->feeds.at[i]->recording);
-		json_decref(follower->feeds.at[i]->summary);
-		run_free(follower->feeds.at[i]->run);
-	}
+	for (size_t i = 0; i < follower->feeds.count; i++)
+		feed_clear(follower->feeds.at[i]);
 	LIST_CLEAR(follower->feeds);
 	json_decref(follower->known);
 	free(follower);

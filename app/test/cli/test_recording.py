@@ -142,7 +142,8 @@ def test_the_sparse_setting_is_told_by_skipped_calls(record):
 @pytest.mark.parametrize("text, ms, refused", [
     ("250ms", 250, False), (" 2 S\r\n", 2000, False), (".5s", 500, False), ("1.25s", 1250, False),
     ("", 1000, False), ("5", 1000, True), ("9ms", 1000, True), ("3601s", 1000, True),
-    ("-1s", 1000, True), ("2s 500ms", 1000, True), ("9" * 30 + "s", 1000, True)])
+    ("-1s", 1000, True), ("2s 500ms", 2500, False), ("2s 500", 1000, True),
+    ("1s 2s", 1000, True), ("9" * 30 + "s", 1000, True)])
 def test_the_interval_is_taken_as_typed_or_refused(steps, tmp_path, text, ms, refused):
     _, err = regions.run(steps, "", RECORD=tmp_path, INTERVAL=text)
     assert load(*tmp_path.iterdir())[0]["interval_ms"] == ms

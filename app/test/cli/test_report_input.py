@@ -6,6 +6,7 @@
 import csv
 import gzip
 import json
+import lzma
 import os
 import random
 import re
@@ -210,20 +211,13 @@ def lines_of(lines):
 
 BAD = {
     "No such file": ("metadata", os.unlink),
-    "not a regular file": ("a.jsonl", os.mkfifo),
     "does not start as": ("metadata", text_of("hello")),
     "cut short": ("metadata", text_of(runs.METADATA[:runs.METADATA.index("lib.pmu.read") + 15])),
     "lacks the clock": ("metadata", text_of("/* CTF 1.8 */")),
-    "first line is not": ("a.jsonl", text_of("lcore,calls\n")),
-    "compressed": ("a.jsonl", bytes_of(gzip.compress(RECORDING, mtime=0))),
-    "UTF-16": ("a.jsonl", bytes_of(RECORDING.decode().encode("utf-16"))),
-    "on each line": ("a.jsonl", text_of(json.dumps(runs.kept_lines()[0], indent=2))),
-    "newer dpdk-pmu": ("a.jsonl", bytes_of(RECORDING.replace(b'"version":1', b'"version":2'))),
+    "newer dpdk-pmu": ("a.jsonl", bytes_of(RECORDING.replace(b'"version":1', b'"version":3'))),
     "trace has version 2": ("channel0_4", bytes_of(runs.stream(
         runs.NOT_AN_LCORE, [(1, "start", 2, 0, 0, 1, 1)], b"pmu-names"))),
     "a second recording": ("a.jsonl", bytes_of(RECORDING * 2)),
-    "a copy of": ("b.jsonl", lambda path: [
-        copy.write_bytes(RECORDING) for copy in (path, path.with_stem("a"))]),
     "larger than the limit of 16 MiB": ("metadata", lambda path: grown(path, 1 << 36)),
     "longer than the limit of 16 MiB": ("a.jsonl", lambda path: grown(path, 1 << 36)),
     "limit of 128 fields": ("metadata", text_of(
@@ -245,6 +239,29 @@ def test_bad_input_is_refused_with_its_file_and_cause(pmu, kept, cause):
     done = pmu("report", kept, status=2, timeout=20)
     assert f"{kept / name}: " in done.stderr and cause in done.stderr and not done.stdout
     shutil.rmtree(kept)  # Some of these files look very large.
+
+
+STRAY = {
+    "not a regular file": lambda path: path.symlink_to("/dev/zero"),
+    "first line is not": text_of("lcore,calls\n"),
+    "compressed with xz": bytes_of(lzma.compress(RECORDING)),
+    "damaged or cut short": bytes_of(gzip.compress(RECORDING)[:12]),
+    "UTF-16": bytes_of(RECORDING.decode().encode("utf-16")),
+    "on each line": text_of(json.dumps(runs.kept_lines()[0], indent=2)),
+}
+
+
+@pytest.mark.parametrize("cause", STRAY)
+def test_a_file_that_is_no_recording_is_refused_alone_and_left_out_of_a_folder(pmu, tmp_path,
+                                                                               cause):
+    STRAY[cause](tmp_path / "a.jsonl")
+    for run in tmp_path / "a.jsonl", tmp_path:
+        done = pmu("report", run, status=2, timeout=20)
+        assert f"{tmp_path}/a.jsonl: " in done.stderr and cause in done.stderr and not done.stdout
+    (tmp_path / "b.jsonl").write_bytes(RECORDING)
+    report = pmu.json("report", tmp_path)
+    assert report["regions"] == pmu.json("report", tmp_path / "b.jsonl")["regions"]
+    assert warns(report, f"{tmp_path}/a.jsonl is left out") and warns(report, cause)
 
 
 @pytest.mark.parametrize("name, cause", [("", "no recording"), ("absent", "No such file")])

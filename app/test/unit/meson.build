@@ -11,6 +11,7 @@ unit_suites = {
     'ring_autotest': 'test_ring.c',
     'row_autotest': 'test_row.c',
     'signal_safety_autotest': 'test_signal_safety.c',
+    'store_text_autotest': 'test_store_text.c',
 }
 
 unit_sources = files('../test.c', '../test_pmu_common.c')

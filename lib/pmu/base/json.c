@@ -56,3 +56,77 @@ pmu_json_unless(int failed, json_t *value)
 	json_decref(value);
 	return NULL;
 }
+
+static int
+append_text(const char *text, size_t len, void *f)
+{
+	return fwrite_unlocked(text, 1, len, f) == len ? 0 : -1;
+}
+
+int
+pmu_json_write_line(const json_t *line, FILE *f)
+{
+	int ret = json_is_string(line) ? fputs(json_string_value(line), f) :
+					 json_dump_callback(line, append_text, f, JSON_COMPACT);
+
+	return ret < 0 || fputc('\n', f) < 0 ? -1 : 0;
+}
+
+int
+pmu_json_write_lines(json_t *object, FILE *f)
+{
+	const char *key;
+	int failed = 0;
+	json_t *line;
+
+	json_object_foreach(object, key, line)
+		failed |= pmu_json_write_line(line, f);
+	return failed;
+}
+
+struct walk {
+	bool (*visit)(const char *key, const json_t *leaf, void *arg);
+	void *arg;
+	char path[PMU_LEAF_KEY_MAX + 4];
+};
+
+/* The name, unless it is NULL, goes at len. The limit of the path bounds the depth too. */
+static bool
+walk_value(struct walk *walk, size_t len, const char *name, json_t *value)
+{
+	size_t inner_len = 0, i;
+	bool whole = true;
+	char number[24];
+	const char *key;
+	json_t *inner;
+
+	for (const char *c = name ?: ""; *c != '\0' && len <= PMU_LEAF_KEY_MAX; c++) {
+		walk->path[len++] = (char)(*c == '/' ? '~' : *c);
+		if (*c == '~' || *c == '/')
+			walk->path[len++] = *c == '~' ? '0' : '1';
+	}
+	if (len > PMU_LEAF_KEY_MAX)
+		return false;
+	walk->path[len] = '\0';
+	if (!json_is_object(value) && !json_is_array(value))
+		return value == NULL || json_is_null(value) ||
+		       walk->visit(walk->path, value, walk->arg);
+	if (name != NULL) {
+		walk->path[len] = '/';
+		inner_len = len + 1;
+	}
+	json_object_foreach(value, key, inner)
+		whole &= walk_value(walk, inner_len, key, inner);
+	json_array_foreach(value, i, inner) {
+		snprintf(number, sizeof(number), "%zu", i);
+		whole &= walk_value(walk, inner_len, number, inner);
+	}
+	return whole;
+}
+
+bool
+pmu_json_each_leaf(json_t *value, bool (*visit)(const char *key, const json_t *leaf, void *arg),
+		   void *arg)
+{
+	return walk_value(&(struct walk){ visit, arg }, 0, NULL, value);
+}

@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include <jansson.h>
 
@@ -23,5 +24,32 @@ int pmu_json_push(json_t *array, uint64_t value);
 
 /* The value, or NULL with the value freed if anything failed. */
 json_t *pmu_json_unless(int failed, json_t *value);
+
+/* 0 for a key that is missing, or holds something else. */
+static inline json_int_t
+pmu_json_integer(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
+/* A flag may be written as true or as 1. */
+static inline bool
+pmu_json_is_set(const json_t *flag)
+{
+	return json_is_true(flag) || json_integer_value(flag) != 0;
+}
+
+/* One line of a recording, or each value of an object as one. A string is its own text. 0 or -1. */
+int pmu_json_write_line(const json_t *line, FILE *f);
+int pmu_json_write_lines(json_t *object, FILE *f);
+
+#define PMU_LEAF_KEY_MAX 255
+
+/*
+ * Visit each number, string and boolean in a value, with its path as a JSON Pointer has it, less
+ * the first slash. False if a visit was, or if a path was too long.
+ */
+bool pmu_json_each_leaf(json_t *value,
+			bool (*visit)(const char *key, const json_t *leaf, void *arg), void *arg);
 
 #endif /* PMU_JSON_H */

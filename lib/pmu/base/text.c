@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <rte_common.h>
-
 #include "base/text.h"
 
 /* Not tolower(), which the application's locale would change. */
@@ -53,33 +51,95 @@ pmu_parse_number(const char *text, uint64_t *value)
 	return text != start ? text : NULL;
 }
 
+struct unit {
+	const char *names; /* Each is followed by a blank. */
+	double worth;
+};
+
+/* The worth of a word, 0 if it is no unit, or -1 if it is empty. */
+static double
+worth_of(const char *word, size_t len, const struct unit *unit)
+{
+	for (; len > 0 && unit->names != NULL; unit++) {
+		for (const char *name = unit->names; *name != '\0'; name = strchr(name, ' ') + 1) {
+			size_t same = 0;
+
+			while (same < len && pmu_name_fold(word[same]) == name[same])
+				same++;
+			if (same == len && name[same] == ' ')
+				return unit->worth;
+		}
+	}
+	return len > 0 ? 0 : -1;
+}
+
+/* A number and its unit, or with several the sum of some in ever smaller units. -1 if it is bad. */
+static double
+amount_of(const char *text, const struct unit *units, double bare, bool several)
+{
+	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+	double sum = plain != NULL ? 0 : -1, earlier = INFINITY;
+
+	while (sum >= 0 && (earlier == INFINITY || *text != '\0')) {
+		char *word;
+		double value = strtod_l(text, &word, plain), worth;
+		size_t len;
+
+		if (word == text || !(value >= 0) || (earlier < INFINITY && !several)) {
+			sum = -1;
+			break;
+		}
+		word += strspn(word, PMU_BLANKS);
+		len = strcspn(word, PMU_BLANKS "0123456789");
+		worth = worth_of(word, len, units);
+		text = word + len + strspn(word + len, PMU_BLANKS);
+		if (worth < 0)
+			worth = earlier == INFINITY && *text == '\0' ? bare : 0;
+		sum = worth > 0 && worth < earlier ? sum + value * worth : -1;
+		earlier = worth;
+	}
+	if (plain != NULL)
+		freelocale(plain);
+	return sum < 0x1p61 ? sum : -1;
+}
+
 bool
 pmu_parse_duration(const char *text, int64_t bare_ns, int64_t *ns)
 {
-	const struct {
-		const char *name;
-		double ns;
-	} units[] = { { "", (double)bare_ns }, { "ns", 1 },    { "us", 1e3 },  { "µs", 1e3 },
-		      { "ms", 1e6 },	       { "s", 1e9 },   { "sec", 1e9 }, { "m", 60e9 },
-		      { "min", 60e9 },	       { "h", 3600e9 } };
-	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-	double value;
-	char *unit;
+	static const struct unit units[] = {
+		{ "ns ", 1 },
+		{ "us µs ", 1e3 },
+		{ "ms ", 1e6 },
+		{ "s sec second seconds ", 1e9 },
+		{ "m min minute minutes ", 60e9 },
+		{ "h hour hours ", 3600e9 },
+		{ "d day days ", 86400e9 },
+		{ "w week weeks ", 7 * 86400e9 },
+		{ "y year years ", 365 * 86400e9 },
+		{ NULL },
+	};
+	double amount = amount_of(text, units, (double)bare_ns, true);
 
-	if (plain == NULL)
-		return false;
-	value = strtod_l(text, &unit, plain);
-	freelocale(plain);
-	for (size_t i = 0; unit != text && i < RTE_DIM(units); i++) {
-		const char *rest = pmu_name_after(unit + strspn(unit, PMU_BLANKS), units[i].name);
+	if (amount >= 0)
+		*ns = llround(amount);
+	return amount >= 0;
+}
 
-		if (rest == NULL || rest[strspn(rest, PMU_BLANKS)] != '\0' || units[i].ns == 0)
-			continue;
-		value *= units[i].ns;
-		*ns = value >= 0 && value < 0x1p61 ? llround(value) : -1;
-		return *ns >= 0;
-	}
-	return false;
+bool
+pmu_parse_size(const char *text, uint64_t *bytes)
+{
+	static const struct unit units[] = {
+		{ "b ", 1 },	 { "k ki kib ", 0x1p10 },
+		{ "kb ", 1e3 },	 { "m mi mib ", 0x1p20 },
+		{ "mb ", 1e6 },	 { "g gi gib ", 0x1p30 },
+		{ "gb ", 1e9 },	 { "t ti tib ", 0x1p40 },
+		{ "tb ", 1e12 }, { NULL },
+	};
+	double amount = amount_of(text, units, 1, false);
+
+	if (amount >= 0)
+		*bytes = llround(amount);
+	return amount >= 0;
 }
 
 const char *

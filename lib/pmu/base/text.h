@@ -23,10 +23,13 @@ const char *pmu_name_after(const char *name, const char *prefix);
 const char *pmu_parse_number(const char *text, uint64_t *value);
 
 /*
- * "2.5s", "300ms", "10us", "2m" or "1h", in nanoseconds below 2^61. A number with no unit is so
- * many times bare_ns, or is refused if that is 0.
+ * "2.5s", "300ms", "10us", "2m", "1h", "17d" or "17d 4h", in nanoseconds below 2^61. A number with
+ * no unit is so many times bare_ns, or is refused if that is 0.
  */
 bool pmu_parse_duration(const char *text, int64_t bare_ns, int64_t *ns);
+
+/* Bytes below 2^61, such as "500M" or "1.5 GiB". As for du, K and KiB are 1024, and KB is 1000. */
+bool pmu_parse_size(const char *text, uint64_t *bytes);
 
 /* Yes or no, in any of the usual words. False for anything else. */
 bool pmu_parse_switch(const char *text, bool *on);

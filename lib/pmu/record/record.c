@@ -9,7 +9,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <rte_string_fns.h>
 
@@ -17,10 +16,12 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/library.h"
+#include "base/tell.h"
 #include "record/record.h"
 #include "region/collect.h"
 #include "rte_pmu_plugin.h"
 #include "rte_pmu_record.h"
+#include "store/store.h"
 
 #define NS_PER_MS UINT64_C(1000000)
 #define INTERVAL_DEFAULT_MS 1000
@@ -37,7 +38,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct recording {
-	struct pmu_line_file file;
+	struct pmu_store *store;
 	struct pmu_named named;
 	unsigned long long loads; /* The loader's count, when the objects were last listed. */
 	uint64_t interval_ns;
@@ -47,6 +48,7 @@ static struct recording {
 	uint64_t foreign_calls;
 	unsigned int lost; /* Intervals of which some or all is missing. */
 	int lost_error;
+	int logged_error; /* The store's latest, which need not be logged again. */
 	const char *bad_source;
 } recording;
 
@@ -113,6 +115,30 @@ add_sources(json_t *lines)
 }
 
 static void
+log_once(int error, const char *deed, const char *outcome)
+{
+	if (error != recording.logged_error)
+		PMU_LOG(ERR, "cannot %s %s: %s. %s", deed, pmu_store_path(recording.store),
+			pmu_store_strerror(error), outcome);
+	recording.logged_error = error;
+}
+
+static int
+add_lines(const json_t *lines)
+{
+	bool was_behind = pmu_store_error(recording.store) < 0;
+	int ret = pmu_store_add(recording.store, lines), error = pmu_store_error(recording.store);
+
+	if (error < 0 || (ret < 0 && ret != -ENOMEM))
+		log_once(error ?: ret, "write",
+			 error < 0 ? "The recording will catch up if that is mended." :
+				     "The interval is lost.");
+	else if (was_behind)
+		recording.logged_error = 0;
+	return ret;
+}
+
+static void
 write_interval(bool last)
 {
 	uint64_t end_ns = pmu_now_ns(CLOCK_REALTIME);
@@ -140,7 +166,7 @@ write_interval(bool last)
 	ret |= json_array_extend(lines, body);
 	if (last)
 		ret |= json_array_append_new(lines, json_pack("{ss}", "type", "end"));
-	ret = ret != 0 ? -ENOMEM : pmu_line_file_add(&recording.file, lines);
+	ret = ret != 0 ? -ENOMEM : add_lines(lines);
 	if (ret == 0) {
 		recording.named = named;
 		recording.loads = loads;
@@ -164,7 +190,7 @@ write_names(void)
 	struct pmu_named named = recording.named;
 	json_t *lines = json_array();
 	bool done = pmu_lines_names(lines, &named) == 0 &&
-		    (json_array_size(lines) == 0 || pmu_line_file_add(&recording.file, lines) == 0);
+		    (json_array_size(lines) == 0 || add_lines(lines) == 0);
 
 	if (done)
 		recording.named = named;
@@ -176,6 +202,8 @@ write_names(void)
 static uint64_t
 write_what_is_due(uint64_t now)
 {
+	int tidied;
+
 	if (now >= recording.due) {
 		write_interval(false);
 		recording.due = RTE_MAX(recording.due + recording.interval_ns,
@@ -186,6 +214,12 @@ write_what_is_due(uint64_t now)
 		recording.names_due = now + NAMES_DELAY_NS;
 	if (now >= recording.names_due)
 		recording.names_due = write_names() ? PMU_JOB_NEVER : now + NAMES_DELAY_NS;
+	tidied = pmu_store_tidy(recording.store);
+	if (tidied < 0 && pmu_store_error(recording.store) == 0)
+		log_once(tidied, "tidy the folder of", "It will be tried again.");
+	/* The pause lets a thread that is ending the recording have the lock. */
+	if (tidied > 0)
+		return pmu_now_ns(CLOCK_MONOTONIC) + NS_PER_MS;
 	return RTE_MIN(recording.due, recording.names_due);
 }
 
@@ -212,18 +246,21 @@ rte_pmu_record_stop(void)
 	pmu_board_flush();
 	write_interval(true);
 	listen_to_lcores(false);
-	ret = recording.file.error < 0 ? recording.file.error : recording.lost_error;
-	if (ret == 0 && recording.bad_source != NULL)
+	ret = pmu_store_error(recording.store) ?: recording.lost_error;
+	if (ret < 0) {
+		pmu_error_set("part of the recording %s is lost: %s.",
+			      pmu_store_path(recording.store), pmu_store_strerror(ret));
+		pmu_tell_loss(rte_pmu_last_error());
+	} else if (recording.bad_source != NULL) {
 		ret = pmu_fail(-EBADMSG,
 			       "part of the recording %s is lost: "
 			       "the source %s gave text that is not JSON.",
-			       recording.file.path, recording.bad_source);
-	else if (ret < 0)
-		pmu_error_set("part of the recording %s is lost: %s.", recording.file.path,
-			      strerror(-ret));
+			       pmu_store_path(recording.store), recording.bad_source);
+	}
 	if (ret < 0)
 		PMU_LOG(ERR, "%s", rte_pmu_last_error());
-	pmu_line_file_close(&recording.file);
+	pmu_store_close(recording.store);
+	recording.store = NULL;
 	rte_atomic_store_explicit(&on, false, rte_memory_order_relaxed);
 	pthread_mutex_unlock(&lock);
 	return ret;
@@ -263,7 +300,7 @@ finish_at_exit(void)
 	uint64_t deadline = pmu_now_ns(CLOCK_MONOTONIC) + EXIT_TIMEOUT_NS;
 
 	rte_atomic_store_explicit(&exiting, true, rte_memory_order_relaxed);
-	while (is_on() && !pmu_line_file_is_hung() && pmu_now_ns(CLOCK_MONOTONIC) < deadline)
+	while (is_on() && !pmu_store_is_hung() && pmu_now_ns(CLOCK_MONOTONIC) < deadline)
 		pmu_job_await(&job, EXIT_LOOK_NS);
 	rte_atomic_store_explicit(&exiting, false, rte_memory_order_relaxed);
 }
@@ -291,36 +328,47 @@ interval_from_setting(unsigned int *interval_ms)
 	return 0;
 }
 
+/* To record with no limit in place of a mistaken one could fill the disk. */
+static int
+limits_from_settings(struct pmu_limits *limits)
+{
+	const char *size = pmu_setting("RTE_PMU_MAX_SIZE"), *age = pmu_setting("RTE_PMU_MAX_AGE");
+	const char *wanted;
+
+	*limits = (struct pmu_limits){ 0 };
+	if (size != NULL && (wanted = pmu_limits_set_size(limits, size)) != NULL)
+		return pmu_fail(-EINVAL, "RTE_PMU_MAX_SIZE=%s: write %s.", size, wanted);
+	if (age != NULL && (wanted = pmu_limits_set_age(limits, age)) != NULL)
+		return pmu_fail(-EINVAL, "RTE_PMU_MAX_AGE=%s: write %s.", age, wanted);
+	return 0;
+}
+
 static int
 begin(const char *dir, unsigned int interval_ms)
 {
 	static bool at_exit;
+	struct pmu_limits limits;
 	json_t *lines;
-	int ret;
+	int ret = limits_from_settings(&limits);
 
+	if (ret < 0)
+		return ret;
 	if (!at_exit && atexit(finish_at_exit) != 0)
 		return pmu_fail_nomem();
 	at_exit = true;
 	recording = (struct recording){ .interval_ns = interval_ms * NS_PER_MS,
 					.names_due = PMU_JOB_NEVER };
-	ret = pmu_line_file_open(&recording.file, dir);
-	if (ret < 0)
-		return ret;
 	lines = json_array();
 	if (pmu_lines_header(lines, interval_ms) != 0 ||
 	    pmu_lines_names(lines, &recording.named) != 0)
 		ret = -ENOMEM;
 	else
-		ret = pmu_line_file_add(&recording.file, lines);
+		ret = pmu_store_open(&recording.store, dir, lines, &limits);
 	json_decref(lines);
-	ret = ret < 0 ? ret : recording.file.error;
-	if (ret < 0) {
-		pmu_error_set("cannot write %s: %s.", recording.file.path, strerror(-ret));
-		unlink(recording.file.path);
-		pmu_line_file_close(&recording.file);
-		return ret;
-	}
-	rte_strscpy(latest_path, recording.file.path, sizeof(latest_path));
+	if (ret < 0)
+		return pmu_fail(ret, "cannot make a recording in %s: %s.", dir,
+				pmu_store_strerror(ret));
+	rte_strscpy(latest_path, pmu_store_path(recording.store), sizeof(latest_path));
 	listen_to_lcores(true);
 	recording.foreign_calls =
 		rte_atomic_load_explicit(&pmu_foreign_calls, rte_memory_order_relaxed);
@@ -404,8 +452,10 @@ configure(void)
 			     "Using 1s.");
 		interval_ms = INTERVAL_DEFAULT_MS;
 	}
-	if (dir != NULL && rte_pmu_record_start(dir, interval_ms) < 0)
+	if (dir != NULL && rte_pmu_record_start(dir, interval_ms) < 0) {
 		PMU_LOG(ERR, "RTE_PMU_RECORD: %s", rte_pmu_last_error());
+		pmu_tell_loss(rte_pmu_last_error());
+	}
 	return pmu_sampler_configure() || dir != NULL;
 }
 
@@ -422,7 +472,7 @@ forked(void)
 {
 	lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	if (is_on())
-		pmu_line_file_let_go(&recording.file);
+		pmu_store_let_go(recording.store);
 	on = false;
 	pmu_sampler_forked();
 }

@@ -13,11 +13,15 @@
 #include "rte_pmu_region.h"
 
 #define PMU_RECORDING_VERSION 1
+#define PMU_SUMMARY_VERSION 2 /* Of a recording that has folded intervals. */
 #define PMU_TRACE_VERSION 1
 #define PMU_TELEMETRY_VERSION 1
 
 #define PMU_INTERVAL_MIN_MS 10
 #define PMU_INTERVAL_MAX_MS 3600000
+
+/* Within a stretch, no line tells of a time that is further than this before its interval. */
+#define PMU_LATE_NS(interval_ns) ((interval_ns) + INT64_C(3000000000))
 
 /* Everything numbers its figures by column: time comes first, and then each event by its index. */
 #define PMU_COLUMN_TIME 0

@@ -1,0 +1,375 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+"""Recordings with limits, and files that change under their writer."""
+
+import contextlib
+import fcntl
+import gzip
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import threading
+from unittest.mock import ANY
+
+import pytest
+import stored
+from hosted import ARGUMENTS, preloadable
+from runs import KEPT, NOON, one, warns
+from stored import DAY, SECOND, total
+
+HOST = "app/test/dpdk-test-host"
+SUMMARY = "pmu-summary.jsonl.gz"
+# What a summary keeps only the worst of, or what tells of the files themselves.
+PARTIAL = {"slow_calls", "drops", "warnings", "warning_ids", "processes", "findings", "start_ns"}
+# These tell of one stall, which need not be among the worst.
+OF_ONE = {"longest_time_ns", "latest_stall", "ruled_out", "culprit_pid"}
+
+
+def near(value):
+    if isinstance(value, dict):
+        return {key: ANY if key in OF_ONE else near(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [near(inner) for inner in value]
+    return pytest.approx(value, rel=1e-9) if isinstance(value, float) else value
+
+
+def check_same_totals(report, whole):
+    for key in whole.keys() - PARTIAL:
+        assert report[key] == near(whole[key]), key
+
+
+def worst(report, key, time, size, count):
+    """The worst few of each day."""
+    days = {}
+    for entry in sorted(report[key], key=lambda entry: -entry[size]):
+        days.setdefault(entry[time] // DAY, []).append((entry[time], entry[size]))
+    return {day: entries[:count] for day, entries in days.items()}
+
+
+def test_a_summary_has_the_totals_and_each_days_worst(pmu, build, tmp_path):
+    special = {i: {"stall": 2 * 10**6 + i, "drops": 1000 + i} for i in range(3, 600, 12)}
+    batches, items = stored.run(600, 600, special=special)
+    stored.write(build, tmp_path / "whole", batches)
+    done = stored.write(build, tmp_path / "capped", batches, "200K")
+    whole, report = (pmu.json("report", tmp_path / name) for name in ("whole", "capped"))
+    assert done.peak <= 200 << 10 and not done.errors and "folded" in report["warning_ids"]
+    assert total(report) == sum(items) and len(report["processes"]) == 1
+    check_same_totals(report, whole)
+    for ranking in ("slow_calls", "time_ns", "duration_ns", 6), ("drops", "start_ns", "imissed", 6):
+        assert worst(report, *ranking) == worst(whole, *ranking)
+    assert set(report["warning_ids"]) - set(whole["warning_ids"]) == {"folded"}
+
+
+def test_a_recording_with_no_limit_is_one_plain_file_of_version_1(build, tmp_path):
+    stored.write(build, tmp_path, stored.run(300)[0])
+    file, = tmp_path.iterdir()
+    first = json.loads(file.read_text().partition("\n")[0])
+    assert re.fullmatch(r"pmu-20260101T120000Z-4242-0\.jsonl", file.name)
+    assert first["version"] == 1 and "segment" not in first
+
+
+def test_each_segment_can_be_read_alone_with_its_names_and_notes(pmu, build, tmp_path):
+    batches, items = stored.run(100)
+    batches.insert(1, stored.batch(NOON, 0, [
+        {"type": "source", "name": "host", "data": {"notes": ["Said once."]}}]))
+    stored.write(build, tmp_path, batches, "1M")
+    reports = [pmu.json("report", file) for file in sorted(tmp_path.iterdir())]
+    assert len(reports) > 2 and sum(map(total, reports)) == sum(items)
+    assert all(warns(report, "Said once.") and not warns(report, "end") for report in reports)
+    assert [file.suffix for file in sorted(tmp_path.iterdir())][:-1] == [".gz"] * (len(reports) - 1)
+
+
+def test_what_is_older_than_the_age_limit_is_folded(pmu, build, tmp_path):
+    batches, items = stored.run(240, 3600)
+    stored.write(build, tmp_path, batches, age="2d")
+    starts = [json.loads(line)["start_ns"] for file in tmp_path.iterdir() if file.name != SUMMARY
+              for line in (gzip.open if file.suffix == ".gz" else open)(file, "rt")
+              if '"interval",' in line]
+    assert 2 * DAY <= NOON + 10 * DAY - min(starts) <= 2 * DAY * 9 // 8 + 3600 * SECOND
+    assert total(pmu.json("report", tmp_path)) == sum(items)
+
+
+def test_sigkill_at_any_step_loses_one_interval_at_most_and_counts_none_twice(pmu, build,
+                                                                              tmp_path):
+    """The steps are those of opening, packing and folding, and of joining the summary's days."""
+    batches, items = stored.run(24, 6 * 3600, buckets=100)
+    steps = stored.write(build, tmp_path / "all", batches, "128K", "1d").steps
+    assert (tmp_path / "all" / SUMMARY).exists() and steps > 100
+    later, more = stored.run(4, 6 * 3600, start=NOON + 9 * DAY, pid=7)
+    chosen = range(3, steps + 1)
+    if "DPDK_PMU_ROUNDS" not in os.environ:
+        chosen = chosen[-45:]
+    for step in chosen:
+        folder = tmp_path / str(step)
+        added = stored.write(build, folder, batches, "128K", "1d", kill_at=step).added - 1
+        found = total(pmu.json("report", folder))
+        assert found in (sum(items[:added]), sum(items[:added + 1])), step
+        assert not stored.write(build, folder, later, "128K", "1d").errors
+        assert total(pmu.json("report", folder)) == found + sum(more), step
+        assert all(file.name == SUMMARY or "-7-" in file.name for file in folder.iterdir())
+
+
+def test_the_limit_is_the_folders_across_restarts(pmu, build, tmp_path):
+    expected = 0
+    for i in range(60):
+        batches, items = stored.run(12, 600, start=NOON + i * DAY // 4, pid=1, seed=i)
+        done = stored.write(build, tmp_path, batches, "128K")
+        assert done.peak <= 128 << 10 and not done.errors
+        expected += sum(items)
+    report = pmu.json("report", tmp_path)
+    assert total(report) == expected and "restarts-joined" in report["warning_ids"]
+    assert report["region_totals"][0]["items_per_second"] == pytest.approx(expected / 60 / 7200)
+
+
+def test_the_limit_is_the_folders_across_processes(pmu, build, tmp_path):
+    runs = [stored.run(400, 600, pid=pid, seed=pid) for pid in (1, 2, 3)]
+    results = []
+    threads = [threading.Thread(
+        target=lambda batches=batches: results.append(stored.write(build, tmp_path, batches, "1M")))
+        for batches, _ in runs]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert len(results) == 3 and max(done.peak for done in results) <= 1 << 20
+    report = pmu.json("report", tmp_path)
+    # These run flat out, so one may end while another has the folder, and the folder is full.
+    for (_, items), pid in zip(runs, (1, 2, 3)):
+        found = one(report["regions"], pid=pid)["items"]
+        assert found == sum(items) or (
+            any(done.errors for done in results) and found in map(sum, (items[:i] for i in range(400))))
+    assert "folded" in report["warning_ids"]
+
+
+def test_only_our_own_files_are_deleted(pmu, build, tmp_path):
+    stored.write(build, tmp_path, stored.run(3, pid=9)[0])
+    ours = "pmu-20200101T000000Z-1-0"
+    (tmp_path / "kept").mkdir()
+    for name, data in {"notes.txt": b"x" * 20000, f"{ours}.000000.jsonl": b"mine\n",
+                       f"{ours}.000001.5-6.jsonl.gz": gzip.compress(b"mine too\n"),
+                       f"{ours}.000002.jsonl": (KEPT / "known.jsonl").read_bytes(),
+                       "kept/a": b"y"}.items():
+        (tmp_path / name).write_bytes(data)
+    (tmp_path / f"{ours}.000003.jsonl").symlink_to("kept/a")
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+    done = stored.write(build, tmp_path, stored.run(400, 600)[0], "200K", "1h")
+    assert not done.errors and done.peak <= 200 << 10 and (tmp_path / SUMMARY).exists()
+    assert before == {file: file.read_bytes() for file in before}
+
+
+def test_a_summary_that_cannot_keep_every_day_keeps_the_totals_and_the_worst(pmu, build, tmp_path):
+    batches, items = stored.run(800, 6 * 3600, special={70: {"stall": 50 * 10**6}})
+    done = stored.write(build, tmp_path, batches, "128K")
+    report = pmu.json("report", tmp_path)
+    assert done.peak <= 128 << 10 and total(report) == sum(items)
+    assert report["slow_calls"][0]["duration_ns"] == 50 * 10**6
+
+
+def test_an_interval_that_is_too_large_for_the_limit_is_named(build, tmp_path):
+    done = stored.write(build, tmp_path, stored.run(2, buckets=3000)[0], "128K")
+    assert len(done.errors) == 2 and "limit is too small" in done.errors[0]
+
+
+def test_a_line_that_cannot_be_folded_is_named(pmu, build, tmp_path):
+    batches, _ = stored.run(20, 3600)
+    batches.insert(1, stored.batch(NOON, 0, [{"type": "novel", "count": 1}]))
+    stored.write(build, tmp_path, batches, age="1h")
+    assert warns(pmu.json("report", tmp_path), "their figures are missing: novel")
+
+
+def test_a_damaged_summary_is_set_aside_and_recording_goes_on(pmu, build, tmp_path):
+    stored.write(build, tmp_path, stored.run(100, 3600)[0], age="1h")
+    cut = (tmp_path / SUMMARY).read_bytes()[:-200]
+    (tmp_path / SUMMARY).write_bytes(cut)
+    batches, items = stored.run(20, 3600, start=NOON + 9 * DAY, pid=7)
+    assert not stored.write(build, tmp_path, batches, age="1h").errors
+    aside, = tmp_path.glob("*damaged*")
+    report = pmu.json("report", tmp_path)
+    assert aside.read_bytes() == cut and one(report["regions"], pid=7)["items"] == sum(items)
+    assert warns(report, "cut short")
+
+
+def test_a_copy_that_is_kept_up_to_date_counts_nothing_twice(pmu, build, tmp_path):
+    """As rsync makes one when it deletes nothing."""
+    batches, items = stored.run(200, 600)
+    with feeding(build, tmp_path / "live", "128K") as feed:
+        for i, batch in enumerate(batches):
+            feed(batch)
+            if i % 25 == 0 or i == len(batches) - 1:
+                feed("\n")
+                shutil.copytree(tmp_path / "live", tmp_path / "copy", dirs_exist_ok=True)
+    assert total(pmu.json("report", tmp_path / "copy")) == sum(items)
+
+
+@contextlib.contextmanager
+def feeding(build, folder, size="-"):
+    """Gives a function that returns, with any errors, once a batch has been written."""
+    with subprocess.Popen(stored.command(build, folder, size), stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, text=True) as process:
+        def feed(batch):
+            process.stdin.write(batch)
+            process.stdin.flush()
+            return list(iter(lambda: process.stdout.readline() or "added\n", "added\n"))
+
+        yield feed
+        process.communicate()
+
+
+def test_a_process_that_is_stopped_while_it_tidies_holds_up_no_other(pmu, build, tmp_path):
+    batches, items = stored.run(300, 600)
+    lock = os.open(tmp_path, os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    with feeding(build, tmp_path, "128K") as feed:
+        errors = [error for batch in batches[:150] for error in feed(batch)]
+        assert "at its size limit" in errors[0]
+        assert sum(file.stat().st_size for file in tmp_path.iterdir()) <= 128 << 10
+        os.close(lock)
+        assert not [feed(batch) for batch in batches[150:]][-1]
+    assert total(pmu.json("report", tmp_path)) == sum(items)
+
+
+def copy_and_cut(file):
+    shutil.copy(file, f"{file}.1")
+    os.truncate(file, 0)
+
+
+def move_and_create(file):
+    file.rename(f"{file}.1")
+    file.touch()
+
+
+def move_and_pack(file):
+    with gzip.open(f"{file}-20260101.gz", "wb") as packed:
+        packed.write(file.read_bytes())
+    file.unlink()
+
+
+@pytest.mark.parametrize("size", ["-", "10M"])
+@pytest.mark.parametrize("change, kept", [
+    (copy_and_cut, 5), (move_and_create, 5), (move_and_pack, 5),
+    (lambda file: file.rename(f"{file}.1"), 5), (os.unlink, 0),
+    (lambda file: shutil.rmtree(file.parent), 0), (lambda file: os.truncate(file, 0), 0),
+    (lambda file: os.truncate(file, file.read_text().index('{"type":"interval"') + 9), 0),
+], ids=["copytruncate", "create", "compress", "moved", "deleted", "no folder", "emptied", "cut"])
+def test_a_file_that_changes_under_us_is_noticed_and_a_new_one_begun(pmu, build, tmp_path, size,
+                                                                     change, kept):
+    batches, items = stored.run(10)
+    with feeding(build, tmp_path / "run", size) as feed:
+        for i, batch in enumerate(batches):
+            if i == 6:
+                change(*(tmp_path / "run").iterdir())
+            assert not feed(batch)
+    report = pmu.json("report", tmp_path / "run")
+    assert total(report) == sum(items[:kept] + items[5:]) and len(report["processes"]) == 1
+    assert "recording-unended" not in report["warning_ids"]
+    assert not kept or "segments-missing" not in report["warning_ids"]
+
+
+def test_a_segment_that_has_gone_is_warned_of(pmu, build, tmp_path):
+    stored.write(build, tmp_path, stored.run(100)[0], "1M")
+    next(tmp_path.glob("*.000001.*")).unlink()
+    assert "segments-missing" in pmu.json("report", tmp_path)["warning_ids"]
+
+
+@pytest.mark.heavy
+def test_a_year_stays_under_100_mib_with_its_totals_and_the_stall_of_day_17(pmu, build, tmp_path):
+    """Ten-minute intervals of 7 KB, which come to 370 MB and pack to 140 MB."""
+    rng, step, planted = random.Random(1), 600 * SECOND, 17 * 144 + 50
+    pool = [stored.body(rng, 10**18, 600, buckets=330) for _ in range(97)]
+    texts = [stored.batch(10**18, 600, lines) for lines, _ in pool]
+    expected = 0
+    with (tmp_path / "out").open("w+") as out:
+        with subprocess.Popen(stored.command(build, tmp_path / "run", "100M"), stdout=out,
+                              stdin=subprocess.PIPE, text=True) as process:
+            process.stdin.write(stored.header(seconds=600))
+            for i in range(365 * 144):
+                at = NOON + i * step
+                if i == planted:
+                    lines, items = stored.body(rng, at, 600, stall=40 * 10**6, drops=5000)
+                    text = stored.batch(at, 600, lines)
+                else:
+                    text, items = texts[i % 97], pool[i % 97][1]
+                    for offset in 0, 1000, step:
+                        text = text.replace(f":{10**18 + offset},", f":{at + offset},")
+                    text = text.replace(f":{10**18 - NOON + 1000},", f":{i * step + 1000},")
+                process.stdin.write(text)
+                expected += items
+            process.stdin.write(stored.END)
+        out.seek(0)
+        done = stored.outcome(out.read())
+    assert 60 << 20 < done.peak <= 100 << 20 and not done.errors
+    assert total(pmu.json("report", tmp_path / "run")) == expected
+    for window in [], ["--from=17d", "--to=18d"]:
+        report = pmu.json("report", *window, tmp_path / "run" / SUMMARY)
+        assert one(report["slow_calls"][:1], time_ns=NOON + planted * step + 1000,
+                   duration_ns=40 * 10**6, cause="preempted", culprit="backup")
+        assert one(report["drops"][:1], start_ns=NOON + planted * step, imissed=5000)
+
+
+def test_the_kept_summary_gives_its_figures(pmu):
+    report = pmu.json("report", KEPT.parent / "v2")
+    assert total(report) == 2304317120 and report["slow_calls"][0]["duration_ns"] == 50 * 10**6
+
+
+def record(pmu, build, folder, steps, *options, status=0, **env):
+    return pmu("record", "-o", folder / "run", "--format=json", "--interval=10ms", *options, "--",
+               build / HOST, *ARGUMENTS, status=status, env={"STEPS": steps, **env}, cwd=folder)
+
+
+def test_a_real_runs_summary_has_every_kind_of_line_and_the_same_totals(pmu, build, tmp_path):
+    record(pmu, build, tmp_path, "eal start forward nap forward nap", "--sample=cpu-clock/200000")
+    first, rest = next((tmp_path / "run").iterdir()).read_text().split("\n", 1)
+    ends = [json.loads(line)["end_ns"] for line in rest.splitlines() if '"interval",' in line]
+    stored.write(build, tmp_path / "folded",
+                 [first, "\n\n", rest.replace('{"type":"interval"', '\n{"type":"interval"'), "\n"],
+                 "10M")
+    stored.write(build, tmp_path / "folded", [stored.header(ends[-1] + DAY)], age="1s")
+    whole, report = (pmu.json("report", tmp_path / name) for name in ("run", f"folded/{SUMMARY}"))
+    assert total(whole) > 0 and "not-folded" not in report["warning_ids"]
+    check_same_totals(report, whole)
+
+
+def test_record_keeps_a_real_run_within_its_limits(pmu, build, tmp_path):
+    runs = [record(pmu, build, tmp_path, "eal start forward" + " nap" * 3 + " forward",
+                   "--max-size", " 128 k", "--max-age=1s") for _ in range(2)]
+    files = list((tmp_path / "run").iterdir())
+    assert total(json.loads(runs[1].stdout)) == 2 * total(json.loads(runs[0].stdout)) > 0
+    assert sum(file.stat().st_size for file in files) <= 128 << 10
+    assert any(file.suffix == ".gz" for file in files)
+
+
+@pytest.mark.parametrize("options, env, words", [
+    (["--max-size=500"], {}, "such as 500M"), (["--max-age=6m"], {}, "could be months"),
+    ([], {"RTE_PMU_MAX_SIZE": "lots"}, "RTE_PMU_MAX_SIZE=lots")])
+def test_a_bad_limit_is_named_and_nothing_is_recorded(pmu, build, tmp_path, options, env, words):
+    done = record(pmu, build, tmp_path, "eal start forward", *options, status=2, **env)
+    assert words in done.stderr and not list(tmp_path.glob("run/*"))
+
+
+FULL_DISK = """#include <errno.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+ssize_t pwrite64(int fd, const void *data, size_t size, off_t at)
+{
+    static int full;
+    full |= at + size > atoi(getenv("ROOM"));
+    if (full && size > 100)
+        return errno = ENOSPC, -1;
+    return syscall(SYS_pwrite64, fd, data, size, at);
+}"""
+
+
+@pytest.mark.parametrize("room", [0, 1200])
+def test_a_full_disk_is_named_as_the_cause(pmu, build, tmp_path, room):
+    done = record(pmu, build, tmp_path, "eal start forward nap forward", status=2, ROOM=str(room),
+                  LD_PRELOAD=str(preloadable(tmp_path, FULL_DISK)))
+    assert re.search("^dpdk-pmu: .*No space left", done.stderr, re.M)
+    assert "statically" not in done.stderr
+    if room:
+        report = pmu.json("report", tmp_path / "run")
+        assert warns(report, "the disk was full") and not warns(report, "has no end")
