@@ -247,7 +247,8 @@ take_row(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 		cli_need_ok(pmu_row_add(&row->stats, &part.stats));
 		*timeline_at(run, &account->busy[part.stopwatch], middle) += work;
 		tracks_add_row(run, account, row, &part.stats, middle);
-		quiet_add(row, &part.stats);
+		if (!reader->is_folded)
+			quiet_add(row, &part.stats);
 		if (run->observer != NULL && run->observer->row != NULL)
 			run->observer->row(&part, reader->start, reader->end);
 	}

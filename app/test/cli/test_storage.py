@@ -13,7 +13,6 @@ import re
 import shutil
 import subprocess
 import threading
-from unittest.mock import ANY
 
 import pytest
 import stored
@@ -25,21 +24,21 @@ HOST = "app/test/dpdk-test-host"
 SUMMARY = "pmu-summary.jsonl.gz"
 # What a summary keeps only the worst of, or what tells of the files themselves.
 PARTIAL = {"slow_calls", "drops", "warnings", "warning_ids", "processes", "findings", "start_ns"}
-# These tell of one stall, which need not be among the worst.
-OF_ONE = {"longest_time_ns", "latest_stall", "ruled_out", "culprit_pid"}
+# These tell of one stall or interval, which need not be among the worst.
+OF_ONE = {"longest_time_ns", "latest_stall", "ruled_out", "culprit_pid", "quiet_p50", "quiet_p99"}
 
 
-def near(value):
+def near(value, approx=False):
     if isinstance(value, dict):
-        return {key: ANY if key in OF_ONE else near(inner) for key, inner in value.items()}
+        return {key: near(inner, approx) for key, inner in value.items() if key not in OF_ONE}
     if isinstance(value, list):
-        return [near(inner) for inner in value]
-    return pytest.approx(value, rel=1e-9) if isinstance(value, float) else value
+        return [near(inner, approx) for inner in value]
+    return pytest.approx(value, rel=1e-9) if approx and isinstance(value, float) else value
 
 
 def check_same_totals(report, whole):
     for key in whole.keys() - PARTIAL:
-        assert report[key] == near(whole[key]), key
+        assert near(report[key]) == near(whole[key], approx=True), key
 
 
 def worst(report, key, time, size, count):
