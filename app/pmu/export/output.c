@@ -58,9 +58,11 @@ export_start(void)
 	static bool started;
 
 	if (started) {
-		if (ferror_unlocked(stdout))
-			cli_fail("cannot write the result: %s.", strerror(errno));
-		return;
+		if (!ferror_unlocked(stdout))
+			return;
+		/* The errno of that failure may have gone, so fail once more. */
+		putchar('\n');
+		cli_fail("cannot write the result: %s.", strerror(fflush(stdout) != 0 ? errno : EIO));
 	}
 	started = true;
 	if (output != NULL && is_input(output))
