@@ -409,8 +409,9 @@ was_stalled_with(const struct stalled *other, const struct call *stall)
 	return false;
 }
 
-json_t *
-causes_hit_all(struct run *run, const struct call *stall)
+/* Whether the process's other lcores were all stalled with it: true, false or null. */
+static json_t *
+hit_all(struct run *run, const struct call *stall)
 {
 	const struct process *process = stall->lcore->process;
 	unsigned int others = 0;
@@ -429,6 +430,16 @@ causes_hit_all(struct run *run, const struct call *stall)
 			return json_false();
 	}
 	return json_boolean(others > 0);
+}
+
+json_t *
+causes_call(struct run *run, const struct call *call)
+{
+	json_t *entry = summary_call(run, call);
+
+	json_object_update_new(entry, causes_describe(&call->why));
+	json_object_set_new(entry, "all_lcores", hit_all(run, call));
+	return entry;
 }
 
 static json_t *

@@ -41,8 +41,8 @@ void causes_add_sums(struct run *run, const struct lcore *lcore, const struct pm
 /* A new object: "cause", "culprit", "stack", "frames", "text" and the like, or nulls. */
 json_t *causes_describe(const struct why *why);
 
-/* Whether the process's other lcores were all stalled with it: true, false or null. */
-json_t *causes_hit_all(struct run *run, const struct call *stall);
+/* A call's entry with those, and with "all_lcores". */
+json_t *causes_call(struct run *run, const struct call *call);
 
 /* Add "stall_ns" and "latest_stall" to an lcore's entry. */
 void causes_add_to_lcore(struct run *run, const struct lcore *lcore, json_t *entry);

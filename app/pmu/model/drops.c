@@ -11,6 +11,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/causes.h"
 #include "model/drops.h"
 #include "model/entries.h"
 #include "model/tracks.h"
@@ -293,17 +294,18 @@ share_missed(struct run *run, const struct drops *drops, double *shares)
 	return count;
 }
 
-static void
-put_missed(json_t *entry, double missed, bool is_shared)
+static json_t *
+with_missed(json_t *entry, double missed, bool is_shared)
 {
 	json_object_set_new(entry, "missed",
 			    missed > 0 ? summary_count((uint64_t)fmin(missed, 0x1p63)) :
 					 json_null());
 	json_object_set_new(entry, "missed_is_shared", json_boolean(missed > 0 && is_shared));
+	return entry;
 }
 
-void
-drops_put_missed(struct run *run, const struct call *call, json_t *entry)
+json_t *
+drops_call(struct run *run, const struct call *call)
 {
 	const struct ledger *ledger = ledger_of(run);
 	double missed = 0, shares[DROP_CALLS];
@@ -323,7 +325,7 @@ drops_put_missed(struct run *run, const struct call *call, json_t *entry)
 			missed += shares[i];
 		}
 	}
-	put_missed(entry, missed, is_shared);
+	return with_missed(causes_call(run, call), missed, is_shared);
 }
 
 static json_t *
@@ -334,10 +336,9 @@ drops_json(struct run *run, const struct drops *drops)
 	double shares[DROP_CALLS];
 	unsigned int nb_shares = share_missed(run, drops, shares);
 
-	for (unsigned int i = 0; i < drops->nb_calls; i++) {
-		json_array_append_new(calls, summary_call(run, &drops->calls[i]));
-		put_missed(json_array_get(calls, i), shares[i], nb_shares > 1);
-	}
+	for (unsigned int i = 0; i < drops->nb_calls; i++)
+		json_array_append_new(calls, with_missed(causes_call(run, &drops->calls[i]),
+							 shares[i], nb_shares > 1));
 	return port_put_counts(
 		port, drops->counts,
 		json_pack("{so* sI sI si ss? so}", "pid", summary_pid(port->process->header.pid),

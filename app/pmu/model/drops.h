@@ -38,8 +38,8 @@ void drops_add_stall(struct run *run, const struct call *stall);
 /* There are no more intervals, so what has not been sent by now never will be. */
 void drops_settle(struct run *run);
 
-/* After that, give a call's entry the packets that were "missed" because of it. */
-void drops_put_missed(struct run *run, const struct call *call, json_t *entry);
+/* After that, a slow call's whole entry, with the packets that were "missed" because of it. */
+json_t *drops_call(struct run *run, const struct call *call);
 
 /* And add "drops", "drop_intervals" and "forwarding". */
 void drops_summarise(struct run *run, json_t *summary);

@@ -10,8 +10,6 @@
 
 #include <rte_pmu_metric.h>
 
-#include "model/causes.h"
-#include "model/drops.h"
 #include "model/entries.h"
 #include "stats/call.h"
 
@@ -366,8 +364,5 @@ summary_call(struct run *run, const struct call *call)
 									    (double)call->off_cpu) :
 								NAN),
 			       "ongoing", call->ongoing, "slept", call->slept));
-	json_object_update_new(out, causes_describe(&call->why));
-	json_object_set_new(out, "all_lcores", causes_hit_all(run, call));
-	drops_put_missed(run, call, out);
 	return out;
 }

@@ -12,7 +12,7 @@
 /* One row's entry, as in "regions". elapsed is in ticks. */
 json_t *summary_row(const struct run *run, const struct row *row, uint64_t elapsed, bool detail);
 
-/* One call's entry, as in "slow_calls". */
+/* One call's entry, as in "slow_calls", but for its cause and its drops. */
 json_t *summary_call(struct run *run, const struct call *call);
 
 /* A count, which past 2^63 becomes a real, and a real, which is null unless it is finite. */

@@ -302,7 +302,7 @@ summary_create(struct run *run, bool detail)
 	/* First, as a sleep that drops came with is put among the slow calls. */
 	drops_settle(run);
 	for (unsigned int i = 0; i < run->nb_slow; i++)
-		append(&summary, "slow_calls", summary_call(run, &run->slow[i]));
+		append(&summary, "slow_calls", drops_call(run, &run->slow[i]));
 	causes_summarise(run, summary.out);
 	samples_summarise(run, summary.out);
 	ports_summarise(run, summary.out);

@@ -219,7 +219,8 @@ take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
 	    line_number(reader, line, "stalls") > i - sleeps)
 		RUN_WARN(run, "stalls-unlisted",
 			 "{Lcores} had more stalls in an interval than a recording keeps, so only "
-			 "the longest are listed.",
+			 "the longest are listed. The sums by cause lack the rest, unless an "
+			 "observer told of them.",
 			 .lcore = &lcore->id);
 }
 

@@ -53,8 +53,9 @@ def eventually(get, cause):
     raise AssertionError(found)
 
 
-@pytest.mark.parametrize("step, cause", [("sleep=20", "blocked"), ("rival=20", "preempted"),
-                                         ("touch=400", "page-faults"), ("touch=6000", "page-faults")])
+@pytest.mark.parametrize("step, cause", [
+    ("sleep=20", "blocked"), ("rival=20", "preempted"), ("touch=400", "page-faults"),
+    ("touch=6000", "page-faults")])
 def test_a_call_gets_its_cause(record, step, cause):
     found = eventually(lambda: planted(record(f"begin {step} end=7")), cause)
     if cause == "page-faults":
@@ -125,10 +126,10 @@ def test_a_trace_has_each_stall_once_with_its_cause(pmu, build, tmp_path, points
                 "region=work end=1 sleep=200 calls=1 cleanup", f"--trace={points}",
                 f"--trace-dir={tmp_path}")
     report = pmu.json("report", tmp_path)
-    assert [(call["kind"], call["region"], call["cause"], call["items"])
-            for call in report["slow_calls"] if call["duration_ns"] > 190 * MS] in (
-        listed := [("busy", "inner", "blocked", 7 * ("*" in points)), ("gap", "work", "blocked", 0)],
-        listed[::-1])
+    assert {(call["kind"], call["region"], call["cause"], call["items"]) for call in report[
+        "slow_calls"][:2]} == {("busy", "inner", "blocked", 7 * ("*" in points)),
+                               ("gap", "work", "blocked", 0)}
+    assert sum(call["duration_ns"] > 190 * MS for call in report["slow_calls"]) == 2
     assert "nothing-measured" not in report["warning_ids"]
 
 
@@ -146,5 +147,6 @@ def test_top_names_the_latest_cause(pmu, build):
                          "--file-prefix=stalls") as process:
         regions.until_waiting(process)
         print(file=process.stdin, flush=True)
-        text = pmu("top", "--once", "--interval=500ms", "--file-prefix=stalls", env=process.env).stdout
+        text = pmu("top", "--once", "--interval=500ms", "--file-prefix=stalls",
+                   env=process.env).stdout
     assert re.search(r"Stalled: .*ms blocked.* The latest, of .*: [a-z]", " ".join(text.split()))

@@ -38,8 +38,8 @@ def calls(*slow, number=1, **more):
 
 def line(at, ns, cause, number=1, **more):
     """A stall as an observer tells of it."""
-    return {"type": "stall", "lcore": number, "time_ns": NOON + at + 7, "duration_ns": ns, "tsc": at,
-            "ticks": ns, "region": 0, "cause": cause, **more}
+    return {"type": "stall", "lcore": number, "time_ns": NOON + at + 7, "duration_ns": ns,
+            "tsc": at, "ticks": ns, "region": 0, "cause": cause, **more}
 
 
 def noise(cause, culprit, count, total, longest, **more):
@@ -59,7 +59,8 @@ def test_the_text_names_each_cause_in_one_line(pmu, run):
     text = pmu("report", run(
         [*calls(call(MS, 45_100_000)), missed(1204),
          line(MS, 45_100_000, "preempted", culprit="logrotate", culprit_pid=812)],
-        [*calls(), line(SECOND + MS, 12_400_000, "blocked", culprit="futex", frames=STACK[:1] + STACK[2:]),
+        [*calls(), line(SECOND + MS, 12_400_000, "blocked", culprit="futex",
+                        frames=STACK[:1] + STACK[2:]),
          line(SECOND + 50 * MS, 3_200_000, "page-faults", count=2310, culprit="acl_update",
               frames=STACK[1:3]),
          line(SECOND + 60 * MS, 310_000, "interrupts", count=41, culprit="TLB shootdown"),
@@ -68,7 +69,8 @@ def test_the_text_names_each_cause_in_one_line(pmu, run):
     for expected in (
             r"45.1 ms  lcore 1 +port0.rx0  preempted by logrotate \(pid 812\) +1,204 missed",
             r"12.4 ms  lcore 1 +port0.rx0  blocked in futex: handle_burst < main_loop < main",
-            r"3.20 ms  lcore 1 +port0.rx0  2,310 page faults: acl_update \(acl.c:12\) <\s+handle_burst",
+            r"3.20 ms  lcore 1 +port0.rx0  2,310 page faults: acl_update \(acl.c:12\) <"
+            r"\s+handle_burst",
             r"310 us  lcore 1 +port0.rx0  41 interrupts: TLB shootdown",
             r"200 us  lcore 1 +port0.rx0  running, cause unknown \(not preempted or blocked\)"):
         assert re.search(expected + "\n", text), text
@@ -78,7 +80,8 @@ def test_the_text_names_each_cause_in_one_line(pmu, run):
 def test_a_stall_is_listed_once_whenever_its_line_comes(pmu, run, call_in, line_in):
     intervals = [calls(call(900 * MS, 5 * MS, "blocked", items=7)) if i == call_in else calls()
                  for i in range(5)]
-    intervals[line_in].append(line(900 * MS, 5 * MS, "stopped", culprit="SIGSTOP", off_cpu_ns=4 * MS))
+    intervals[line_in].append(
+        line(900 * MS, 5 * MS, "stopped", culprit="SIGSTOP", off_cpu_ns=4 * MS))
     intervals[call_in].insert(2, missed(30))
     report = pmu.json("report", run(*intervals))
     for listed in (report["slow_calls"], one(report["drops"])["slow_calls"]):
@@ -101,7 +104,8 @@ def test_a_stall_that_only_one_of_the_two_told_of_is_listed(pmu, run):
 
 def test_of_an_outer_call_only_a_stall_of_its_own_is_listed(pmu, run):
     path = run([*calls(call(10 * MS, 5 * MS, "blocked")),
-                row({1000: 9}, 1, lap=0, slow=[call(8 * MS, 7 * MS, "preempted", part=[8 * MS, 2 * MS])]),
+                row({1000: 9}, 1, lap=0,
+                    slow=[call(8 * MS, 7 * MS, "preempted", part=[8 * MS, 2 * MS])]),
                 row({1000: 9}, 2, lap=0, slow=[call(8 * MS, 7 * MS, part=[0, 0])])],
                regions={0: "inner", 1: "middle", 2: "outer"})
     report = pmu.json("report", path)
@@ -179,7 +183,8 @@ def test_a_hang_that_has_ended_is_listed_once(pmu, run):
 
 
 def test_a_note_is_said_once(pmu, run):
-    notes = [{"type": "note", "id": "privilege", "text": f"Root would add {{count}} {n}."} for n in "ab"]
+    notes = [{"type": "note", "id": "privilege", "text": f"Root would add {{count}} {n}."}
+             for n in "ab"]
     assert pmu.json("report", run([*calls(), notes[0]], [*calls(), notes[1]]))["warnings"] == [
         "Root would add {count} a."]
 
@@ -191,8 +196,8 @@ def test_the_recordings_threshold_decides_which_gaps_are_known(pmu, run):
 
 
 def test_every_output_has_the_causes(pmu, run):
-    path = run([*calls(call(MS, 5 * MS)), line(MS, 5 * MS, "blocked", culprit="futex", frames=STACK),
-                noise("interrupts", "timer", 3, 9000, 4000)])
+    path = run([*calls(call(MS, 5 * MS)), noise("interrupts", "timer", 3, 9000, 4000),
+                line(MS, 5 * MS, "blocked", culprit="futex", frames=STACK)])
     table = list(csv.DictReader(pmu("report", "--format=csv", path).stdout.splitlines()))
     one(table, kind="stalls", cause="blocked", culprit="futex", total_ns="5000000")
     one(table, kind="noise", culprit="timer", count="3")
@@ -220,9 +225,11 @@ def test_no_value_in_an_observers_line_breaks_an_output(pmu, run):
     odd = [None, -1, 0, 2**62, 2**63 - 1, 1.5, "", "\x1b[2J", "é" * 900, [], [None, 3], {}, True,
            [{"function": 3, "line": -1}], [{"function": "é" * 999, "file": "/", "line": 1}]]
     whole = [line(MS, MS, "blocked", culprit="x", culprit_pid=1, count=1, frames=STACK, cpu=1,
-                  off_cpu_ns=1, ruled_out=[], ongoing=False), noise("host", "x", 1, 1, 1, stalls=False),
+                  off_cpu_ns=1, ruled_out=[], ongoing=False),
+             noise("host", "x", 1, 1, 1, stalls=False),
              {"type": "note", "id": "a", "text": "b"}]
-    lines = [{**own, **{key: rng.choice(odd) for key in rng.sample(sorted(set(own) - {"type", "lcore"}), 2)}}
+    lines = [{**own, **{key: rng.choice(odd)
+                        for key in rng.sample(sorted(set(own) - {"type", "lcore"}), 2)}}
              for own in whole for _ in range(300)]
     path = run([*calls(), *lines, missed(5)])
     for words in (["report"], ["report", "--format=html"], ["export"], ["top", "--once"]):

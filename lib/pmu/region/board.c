@@ -43,7 +43,7 @@ board_now(void)
 
 /* Sealed, so that the observer cannot cut it short under the lcores. Returns its descriptor. */
 static int
-board_create(struct pmu_board **board)
+board_create(struct pmu_board **board, uint64_t stall_ticks)
 {
 	struct rlimit limit;
 	int fd, error;
@@ -66,7 +66,7 @@ board_create(struct pmu_board **board)
 	(*board)->version = PMU_BOARD_VERSION;
 	(*board)->nb_lcores = RTE_MAX_LCORE;
 	(*board)->tsc_hz = rte_get_tsc_hz();
-	(*board)->stall_ticks = pmu_stall_ticks();
+	(*board)->stall_ticks = stall_ticks;
 	(*board)->interval_ms = rte_atomic_load_explicit(&interval, rte_memory_order_relaxed);
 	return fd;
 }
@@ -96,12 +96,12 @@ send_descriptor(int fd, struct sockaddr_un *address, socklen_t size)
 }
 
 int
-pmu_board_offer(const char *socket_name)
+pmu_board_offer(const char *socket_name, uint64_t stall_ticks)
 {
 	struct pmu_board *board = NULL, *earlier = board_now();
 	struct sockaddr_un address;
 	socklen_t size = pmu_board_address(socket_name, &address);
-	int fd = size > 0 ? board_create(&board) : -ENAMETOOLONG, ret = fd;
+	int fd = size > 0 ? board_create(&board, stall_ticks) : -ENAMETOOLONG, ret = fd;
 
 	if (fd >= 0) {
 		ret = send_descriptor(fd, &address, size);

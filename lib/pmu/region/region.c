@@ -323,7 +323,7 @@ pmu_regions_observe(const char *socket_name)
 
 	if (ret < 0)
 		return ret;
-	ret = pmu_board_offer(socket_name);
+	ret = pmu_board_offer(socket_name, pmu_stall_ticks());
 	if (ret == 0) {
 		pmu_setting_announce();
 		force_all_slow();
@@ -339,7 +339,8 @@ configure(void)
 
 	pmu_regions_configure();
 	pmu_stalls_configure();
-	if (observer != NULL && !pmu_board_is_offered() && pmu_board_offer(observer) < 0)
+	if (observer != NULL && !pmu_board_is_offered() &&
+	    pmu_board_offer(observer, pmu_stall_ticks()) < 0)
 		PMU_LOG(WARNING, "%s: %s Stalls get only the causes that the library can tell.",
 			PMU_BOARD_SETTING, rte_pmu_last_error());
 	return false;

@@ -66,7 +66,7 @@ void pmu_stall_sums(unsigned int lcore, const struct pmu_stalls *stalls,
  * lcores move over once they have been sent down the slow path. It needs the library's lock, and
  * waits for nothing. Returns 0, or a negative errno with the error set.
  */
-int pmu_board_offer(const char *socket_name);
+int pmu_board_offer(const char *socket_name, uint64_t stall_ticks);
 bool pmu_board_is_offered(void);
 
 /* Whether there is a board or a recording, either of which takes verdicts. */

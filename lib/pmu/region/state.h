@@ -53,9 +53,9 @@ struct pmu_context {
 #define PMU_TAG_ID UINT32_MAX
 #define PMU_TAG_NESTED RTE_BIT64(32) /* inner[] is in use. */
 #define PMU_TAG_COMPLETE RTE_BIT64(33) /* Its reading is not light, and all its fields are set. */
-#define PMU_TAG_GAP RTE_BIT64(34) /* It is the first frame, as the gap. No end matches it. */
+#define PMU_TAG_GAP PMU_PLACE_GAP /* It is the first frame, as the gap. No end matches it. */
 
-static_assert(PMU_TAG_GAP == PMU_PLACE_GAP, "A heartbeat's place is the innermost frame's tag.");
+static_assert(PMU_TAG_GAP > PMU_TAG_COMPLETE, "A heartbeat's place is the innermost frame's tag.");
 
 /* An open call, or the gap since the last outermost one. */
 struct pmu_frame {
