@@ -62,7 +62,8 @@ export_start(void)
 			return;
 		/* The errno of that failure may have gone, so fail once more. */
 		putchar('\n');
-		cli_fail("cannot write the result: %s.", strerror(fflush(stdout) != 0 ? errno : EIO));
+		cli_fail("cannot write the result: %s.",
+			 strerror(fflush(stdout) != 0 ? errno : EIO));
 	}
 	started = true;
 	if (output != NULL && is_input(output))

@@ -158,7 +158,8 @@ WRAP(long, syscall, long number, ...)
 	long w[5];
 
 	NEXT_WORDS(w, number);
-	return fails(number == SYS_read ? "perf read" : "syscall", ENOMEM) ?
+	/* Linux frees a descriptor whatever its close returns. */
+	return number != SYS_close && fails(number == SYS_read ? "perf read" : "syscall", ENOMEM) ?
 		       -1 :
 		       __real_syscall(number, w[0], w[1], w[2], w[3], w[4]);
 }
