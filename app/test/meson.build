@@ -73,6 +73,8 @@ foreach name, folders : {'dpdk-test-stages': [ring_header_inc], 'dpdk-test-stage
     executable(name, 'ring_stages.c', include_directories: [folders, pmu_inc],
             dependencies: dpdk_dep)
 endforeach
+executable('dpdk-test-rings', 'ring_steps.c', include_directories: ring_header_inc,
+        dependencies: dpdk_dep)
 
 # Driven by cli/test_vhost.py and cli/test_event.py.
 foreach name, header : {'vhost': 'rte_vhost.h', 'event': 'rte_eventdev.h'}

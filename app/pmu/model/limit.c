@@ -43,8 +43,7 @@ weigh(struct stage *stage)
 static bool
 is_hung(const struct stage *stage)
 {
-	/* One that goes on offering to a full queue is waiting for another. */
-	return stage->lcore->hang != NULL && stage->refused <= stage->received;
+	return stage->lcore->hang != NULL && !stage->is_refused;
 }
 
 static bool

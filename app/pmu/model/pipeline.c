@@ -121,8 +121,10 @@ gather_ends(struct pipeline *pipeline)
 			char *key = passage_key(pipeline->run, pipeline->stages.at[s], queue);
 			json_t *ends, *last;
 
-			if (key == NULL && often_refuses(queue))
+			if (key == NULL && often_refuses(queue)) {
 				pipeline->full_output = doc_text(queue, "region");
+				pipeline->stages.at[s]->is_refused = true;
+			}
 			if (key == NULL)
 				continue;
 			json_object_update_missing_new(all, json_pack("{s[[][]]}", key));
@@ -174,6 +176,9 @@ add_link(struct pipeline *pipeline, const json_t *from, const json_t *to, double
 		stage_of(pipeline, from)->is_linked = true;
 	if (to != NULL)
 		stage_of(pipeline, to)->is_linked = true;
+	if (doc_number(from, "refused") > 0 &&
+	    (to == NULL || (is_ring && stage_of(pipeline, to)->lcore->hang != NULL)))
+		stage_of(pipeline, from)->is_refused = true;
 	if (from == NULL || !(often_refuses(from) || doc_number(ring, "mean_depth") >
 							     OFTEN_DEEP * doc_number(ring, "size")))
 		return;
