@@ -57,7 +57,7 @@ make(const char *name, unsigned int size, unsigned int count, unsigned int flags
 			NEED((get) == (gave) && (get) == (none)); \
 			NEED(memcmp(from, to, (size) * (count)) == 0); \
 		} \
-		printf("moved %s %u\n", name, ROUNDS * (count)); \
+		printf("moved %s %u\n", name, ROUNDS *(count)); \
 	} while (0)
 
 #define MANY(p, c, how, flags) \
@@ -216,8 +216,8 @@ static void
 churn(void)
 {
 	for (unsigned int i = 0; i < 1500; i++) {
-		struct rte_mempool *pool = rte_mempool_create("brief", 63, 64, 0, 0, NULL, NULL, NULL,
-							      NULL, SOCKET_ID_ANY, 0);
+		struct rte_mempool *pool = rte_mempool_create("brief", 63, 64, 0, 0, NULL, NULL,
+							      NULL, NULL, SOCKET_ID_ANY, 0);
 		struct rte_ring *r = make(i % 2 ? "odd" : "even", sizeof(void *), 15, 0);
 		void *litter;
 
@@ -279,8 +279,8 @@ main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} steps[] = { { "forms", forms },	  { "huge", huge },   { "put_back", put_back },
-		      { "depths", depths },	  { "churn", churn }, { "driver", driver },
+	} steps[] = { { "forms", forms },	 { "huge", huge },   { "put_back", put_back },
+		      { "depths", depths },	 { "churn", churn }, { "driver", driver },
 		      { "thousands", thousands } };
 	const char *wanted = getenv("STEPS");
 

@@ -4,8 +4,9 @@
 
 /*
  * A saturated stage between two rings, by turns with the header passed over, with its hooks clear,
- * and with them set. Its arguments are the number of inputs, of which one is busy, and of rounds of turns. It prints the
- * thread's CPU time for a pass over the inputs, in each turn of each round.
+ * with a hook that only runs the call, and with the plugin's. Its arguments are the number of
+ * inputs, of which one is busy, and of rounds of turns. It prints the thread's CPU time for a pass
+ * over the inputs, in each turn of each round.
  */
 
 #include <stdlib.h>
@@ -55,6 +56,13 @@ TURN(turn)
 #undef rte_ring_enqueue_burst
 TURN(plain_turn)
 
+static unsigned int
+only_run(struct rte_ring *ring, void *objects, unsigned int count, unsigned int *left,
+	 unsigned int size, rte_pmu_ring_run_t run)
+{
+	return run(ring, objects, count, left, size);
+}
+
 static struct rte_ring *
 make(unsigned int number)
 {
@@ -81,14 +89,16 @@ main(int argc, char **argv)
 		inputs[i] = make(i);
 	output = make(count);
 	for (long round = -WARM_UP_ROUNDS; round < strtol(argv[used + 2], NULL, 10); round++) {
-		double plain = plain_turn(count), clear, set;
+		double plain = plain_turn(count), clear, called, set;
 
 		__rte_pmu_ring_hooks = (struct rte_pmu_ring_hooks){ NULL };
 		clear = turn(count);
+		__rte_pmu_ring_hooks = (struct rte_pmu_ring_hooks){ only_run, only_run };
+		called = turn(count);
 		__rte_pmu_ring_hooks = hooks;
 		set = turn(count);
 		if (round >= 0)
-			printf("turns %.3f %.3f %.3f\n", plain, clear, set);
+			printf("turns %.3f %.3f %.3f %.3f\n", plain, clear, called, set);
 	}
 	return 0;
 }

@@ -16,9 +16,10 @@ run=$(mktemp -d)
 trap 'rm -rf "$run"' EXIT
 RTE_PMU_RINGS='*' "$build/app/pmu/dpdk-pmu" record -o "$run" -- "$build/ring_turns" \
 	"${eal_args[@]}" --no-telemetry -- 1 501 2>&1 | grep '^turns ' >"$run/turns"
-column=2
-for kind in "without the header" "with the header" "under record"; do
-	cut -d' ' -f$((column++)) "$run/turns" | sort -n | awk -v kind="$kind" '{ ns[NR] = $1 } END {
+column=1
+for kind in "without the header" "with the header" "out of line" "under record"; do
+	column=$((column + 1))
+	cut -d' ' -f$column "$run/turns" | sort -n | awk -v kind="$kind" '{ ns[NR] = $1 } END {
 		printf "A burst of 32 %s: %.2f ns, or %.0f M objects/s\n", kind, ns[251], 32e3 / ns[251] }'
 done
 
@@ -33,20 +34,24 @@ done
 				sed -n "s/^turns /$source $queues /p"
 		done
 	done' | tr -d '\r' | awk '
-	function judge(name, header, hooks, most) {
-		printf "%s: %.1f instructions for the header, and %.1f more for the hooks\n", name,
-			header, hooks
-		printf "  target %.1f in all, as for ethdev: %s\n", most,
-			(header + hooks <= most ? "met" : "MISSED")
-		missed += header + hooks > most
+	function judge(name, header, call, plugin, most) {
+		printf "%s: %.1f instructions\n", name, header + call + plugin
+		printf "  %.1f for the header, %.1f for going out of line, %.1f in the plugin\n",
+			header, call, plugin
+		printf "  target %.1f, as for ethdev: %s\n", most,
+			(header + call + plugin <= most ? "met" : "MISSED")
+		missed += header + call + plugin > most
 	}
-	$1 == "ring" { header[$2] += ($4 - $3) / 3; hooks[$2] += ($5 - $4) / 3; rounds++ }
-	$1 == "ethdev" { ethdev[$2] += ($4 - $3) / 3; rounds++ }
+	function empty(added) { return (added[64] - added[1]) / 63 }
+	$1 == "ring" {
+		header[$2] += ($4 - $3) / 3; call[$2] += ($5 - $4) / 3; plugin[$2] += ($6 - $5) / 3
+	}
+	$1 == "ethdev" { ethdev[$2] += ($4 - $3) / 3 }
 	END {
-		if (rounds != 12)
+		if (NR != 12)
 			exit 2
-		judge("A burst, dequeued and enqueued", header[1], hooks[1], ethdev[1])
-		judge("An empty poll, among 63 for each burst", (header[64] - header[1]) / 63,
-			(hooks[64] - hooks[1]) / 63, (ethdev[64] - ethdev[1]) / 63)
+		judge("A burst, dequeued and enqueued", header[1], call[1], plugin[1], ethdev[1])
+		judge("An empty poll, among 63 for each burst", empty(header), empty(call),
+			empty(plugin), empty(ethdev))
 		exit missed > 0
 	}'

@@ -141,9 +141,9 @@ blame(struct pipeline *pipeline)
 		cli_extend(&text, "%s hung.", many ? "they are" : "it is");
 	else if (is_short_of_cpu(worst))
 		cli_extend(&text, "%s%s for a CPU %.0f%% of the time.", many ? "they " : "it ",
-			   worst != busiest(pipeline, is_seen) ? "waited" :
-			   many				       ? "have the most work, and waited" :
-								 "has the most work, and waited",
+			   worst != busiest(pipeline, is_seen) || many ?
+				   "waited" :
+				   "has the most work, and waited",
 			   100 * share_of(worst, "off_cpu"));
 	else
 		cli_extend(&text, "%s %.0f%% of the time.", many ? "they work up to" : "it works",
@@ -194,6 +194,7 @@ judge(struct pipeline *pipeline, char **text)
 {
 	bool is_in_doubt = may_wait_unseen(pipeline);
 	const struct stage *best = busiest(pipeline, is_seen);
+	bool all_are_short = count(pipeline, is_short_of_cpu) == count(pipeline, is_seen);
 	char *unseen;
 
 	if (mark_all(pipeline, is_hung) ||
@@ -211,8 +212,8 @@ judge(struct pipeline *pipeline, char **text)
 		return "unknown";
 	}
 	/* Lcores that poll on one CPU waste their turns, so none of them need be saturated. */
-	if (!is_in_doubt && pipeline->backed_up != NULL && best != NULL &&
-	    (is_short_of_cpu(best) ? mark_busiest : mark_all)(pipeline, is_short_of_cpu))
+	if (!is_in_doubt && pipeline->backed_up != NULL &&
+	    (all_are_short ? mark_busiest : mark_all)(pipeline, is_short_of_cpu))
 		return "stage";
 	if (count(pipeline, is_unseen) > 0) {
 		unseen = names_of(pipeline, is_unseen);

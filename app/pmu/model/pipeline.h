@@ -17,7 +17,8 @@ struct stage {
 	json_t *queues, *regions; /* Arrays of its entries in those. */
 	double received, sent, refused;
 	bool is_linked;
-	bool is_refused; /* By a queue that nothing is seen to empty, so it may wait there for good. */
+	bool is_refused; /* By a queue that nothing is seen to empty, so it may wait there for good.
+			  */
 
 	/* limit.c */
 	double useful; /* The share of its time spent on what it did not drop for want of room. */

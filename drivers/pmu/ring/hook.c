@@ -54,41 +54,95 @@ static const struct engine_door output = { .call = run_call, .find = find };
 #define RUN run(ring, objects, count, left, size)
 #define PACKETS ((void **)&(struct call){ objects, left, size, run })
 
+/* Those that are not inline are so that the ways to them need no stack frame. */
+
 static __rte_noinline unsigned int
-dequeue_slowly(PARAMETERS)
+dequeue_by_role(PARAMETERS)
 {
-	role = is_child ? NULL : ring_role_of_dequeue(ring, size);
-	if (role == NULL)
+	return engine_poll_slowly(ring, PACKETS, count, &input);
+}
+
+static __rte_noinline unsigned int
+enqueue_by_role(PARAMETERS)
+{
+	return engine_send_slowly(ring, PACKETS, count, &output);
+}
+
+static __rte_always_inline unsigned int
+dequeue_as(PARAMETERS, struct engine_queue *queue)
+{
+	if (queue == NULL)
 		return RUN;
-	if (role != &ring_still_empty)
-		return engine_poll_slowly(ring, PACKETS, count, &input);
+	if (queue != &ring_still_empty) {
+		role = queue;
+		return dequeue_by_role(ARGUMENTS);
+	}
 	if (left != NULL)
 		*left = 0;
 	return 0;
 }
 
-/* An lcore times its calls after it meets a new queue, which may change a ring's role. */
-static __rte_noinline unsigned int
-dequeue_looking(PARAMETERS)
+static __rte_always_inline unsigned int
+enqueue_as(PARAMETERS, struct engine_queue *queue)
 {
-	struct engine_hot *hot = engine_self;
+	if (queue == NULL)
+		return RUN;
+	role = queue;
+	return enqueue_by_role(ARGUMENTS);
+}
 
-	if (hot->bursts_left == 0)
-		return dequeue_slowly(ARGUMENTS);
-	return engine_poll_looking(ring, PACKETS, count, &input, hot);
+static __rte_noinline unsigned int
+dequeue_asking(PARAMETERS)
+{
+	return dequeue_as(ARGUMENTS, is_child ? NULL : ring_role_of_dequeue(ring, size));
+}
+
+static __rte_noinline unsigned int
+enqueue_asking(PARAMETERS)
+{
+	return enqueue_as(ARGUMENTS,
+			  is_child ? NULL : ring_role_of_enqueue(ring, objects, count, size));
+}
+
+static __rte_noinline unsigned int
+dequeue_slowly(PARAMETERS)
+{
+	const struct ring_answer *answer = ring_answer_for(ring, true);
+
+	if (unlikely(!ring_answer_holds(answer, ring) ||
+		     (answer->role == &ring_still_empty && !rte_ring_empty(ring))))
+		return dequeue_asking(ARGUMENTS);
+	return dequeue_as(ARGUMENTS, answer->role);
 }
 
 static __rte_noinline unsigned int
 enqueue_slowly(PARAMETERS)
 {
-	role = is_child ? NULL : ring_role_of_enqueue(ring, objects, count, size);
-	return role == NULL ? RUN : engine_send_slowly(ring, PACKETS, count, &output);
+	const struct ring_answer *answer = ring_answer_for(ring, false);
+
+	if (unlikely(!ring_answer_holds(answer, ring)))
+		return enqueue_asking(ARGUMENTS);
+	return enqueue_as(ARGUMENTS, answer->role);
+}
+
+static __rte_noinline unsigned int
+dequeue_looking(PARAMETERS)
+{
+	return engine_poll_looking(ring, PACKETS, count, &input, engine_self);
+}
+
+/* An lcore times its calls after it meets a new queue, which may change a ring's role. */
+static __rte_noinline unsigned int
+dequeue_with_care(PARAMETERS)
+{
+	return engine_self->bursts_left == 0 ? dequeue_slowly(ARGUMENTS) :
+					       dequeue_looking(ARGUMENTS);
 }
 
 static unsigned int
 dequeue(PARAMETERS)
 {
-	return ENGINE_POLL(ring, RUN, dequeue_slowly(ARGUMENTS), dequeue_looking(ARGUMENTS));
+	return ENGINE_POLL(ring, RUN, dequeue_slowly(ARGUMENTS), dequeue_with_care(ARGUMENTS));
 }
 
 static unsigned int

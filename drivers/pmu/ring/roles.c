@@ -55,10 +55,12 @@ enum {
 };
 
 struct engine_queue ring_still_empty;
+struct ring_answer ring_answers[RTE_MAX_LCORE + 1][2][64] __rte_cache_aligned;
+RTE_ATOMIC(uint64_t) ring_lessons;
 
 static RTE_ATOMIC(struct ring *) table[1 << TABLE_BITS];
 static char *chosen; /* RTE_PMU_RINGS, or NULL. */
-static bool has_packet_ring[RTE_MAX_LCORE][ENDS];
+static uint8_t has_packet_ring[RTE_MAX_LCORE][ENDS];
 
 /* For adding a ring or a queue. Only the application's threads take it, and never in the library.
  */
@@ -97,7 +99,7 @@ is_chosen(const char *name)
 }
 
 /* The slot that has a name, or else the empty one where it belongs. DPDK pads names with zeros. */
-static inline RTE_ATOMIC(struct ring *) * slot_of(const char *name, struct ring **found)
+static RTE_ATOMIC(struct ring *) * slot_of(const char *name, struct ring **found)
 {
 	uint64_t words[4] = { 0 }, hash = 0;
 
@@ -113,7 +115,7 @@ static inline RTE_ATOMIC(struct ring *) * slot_of(const char *name, struct ring 
 	}
 }
 
-static __rte_noinline struct ring *
+static struct ring *
 add_ring(const char *name)
 {
 	RTE_ATOMIC(struct ring *) * slot;
@@ -141,13 +143,13 @@ add_ring(const char *name)
 	return ring;
 }
 
-static inline struct ring *
+static struct ring *
 ring_of(const struct rte_ring *real)
 {
 	struct ring *ring;
 
 	slot_of(real->name, &ring);
-	return likely(ring != NULL) ? ring : add_ring(real->name);
+	return ring != NULL ? ring : add_ring(real->name);
 }
 
 static struct host_queue *
@@ -157,7 +159,7 @@ queue_at(struct ring *ring, enum end end)
 	return rte_atomic_load_explicit(&ring->queues[end], rte_memory_order_acquire);
 }
 
-static __rte_noinline struct host_queue *
+static struct host_queue *
 add_queue(struct ring *ring, enum end end)
 {
 	struct host_queue_id id = { "ring", ring->name, HOST_NO_PORT, .is_input = end == INPUT };
@@ -175,16 +177,26 @@ add_queue(struct ring *ring, enum end end)
 }
 
 static void
+forget_answers(void)
+{
+	/* Release: pairs with the fence in ask(), so that no answer is older than its stamp. */
+	rte_atomic_fetch_add_explicit(&ring_lessons, 1, rte_memory_order_release);
+}
+
+/* Answers go first so that no lcore takes its key up again, and last so that one may restart it. */
+static void
 stop(struct ring *ring, enum end end)
 {
 	struct host_queue *queue = queue_at(ring, end);
 
+	forget_answers();
 	if (queue != NULL && queue->is_measured)
 		engine_queue_set_running(&queue->engine, false);
+	forget_answers();
 }
 
 /* The pointer may be anything. An mbuf names the pool that the header before it does. */
-static __rte_noinline int
+static int
 learn(struct ring *ring, const void *pointer)
 {
 	struct rte_mempool_objhdr header = { .mp = NULL };
@@ -198,23 +210,26 @@ learn(struct ring *ring, const void *pointer)
 	holds = header.mp != NULL && header.mp == mbuf.pool && mbuf.buf_len > 0 ? HOLDS_PACKETS :
 										  HOLDS_OTHERS;
 	rte_atomic_store_explicit(&ring->holds, holds, rte_memory_order_relaxed);
+	forget_answers();
 	return holds;
 }
 
-static inline void
+static void
 mark(uint8_t *use, unsigned int flags)
 {
-	if (unlikely((*use & flags) != flags))
-		*use |= flags;
+	if ((*use & flags) == flags)
+		return;
+	*use |= flags;
+	forget_answers();
 }
 
-static inline bool
+static bool
 has_other_input(const struct engine_sight *sight, const uint8_t *uses)
 {
 	return sight->nb_inputs > ((uses[INPUT] & IS_QUEUE) != 0);
 }
 
-static inline bool
+static bool
 is_aside(struct ring *ring, enum end end, int holds, const struct engine_sight *sight)
 {
 	uint8_t *uses = ring->uses[sight->lcore];
@@ -238,66 +253,85 @@ is_aside(struct ring *ring, enum end end, int holds, const struct engine_sight *
 	return end == OUTPUT && sight->nb_inputs == 0 && sight->lcore == rte_get_main_lcore();
 }
 
-static inline struct engine_queue *
+static struct engine_queue *
 role_of(struct ring *ring, enum end end, const struct rte_ring *real, int holds,
 	const struct engine_sight *sight)
 {
 	struct host_queue *queue = queue_at(ring, end);
 
 	/* The engine says why a thread's packets are not measured. */
-	if (unlikely(sight->lcore >= RTE_MAX_LCORE))
+	if (sight->lcore >= RTE_MAX_LCORE)
 		return holds == HOLDS_PACKETS ? &engine_other_queue : NULL;
 	if (is_aside(ring, end, holds, sight)) {
-		if (unlikely(ring->uses[sight->lcore][end] & IS_QUEUE))
+		if (ring->uses[sight->lcore][end] & IS_QUEUE)
 			engine_queue_leave(&queue->engine);
 		return NULL;
 	}
-	if (unlikely(queue == NULL))
+	if (queue == NULL)
 		queue = add_queue(ring, end);
-	if (unlikely(queue == NULL || !queue->is_measured))
+	if (queue == NULL || !queue->is_measured)
 		return &engine_other_queue;
-	if (unlikely(!rte_atomic_load_explicit(&queue->engine.is_running,
-					       rte_memory_order_relaxed))) {
+	if (!rte_atomic_load_explicit(&queue->engine.is_running, rte_memory_order_relaxed)) {
 		rte_atomic_store_explicit(&queue->size, real->capacity, rte_memory_order_relaxed);
 		engine_queue_set_running(&queue->engine, true);
 	}
 	mark(&ring->uses[sight->lcore][end], IS_QUEUE);
-	if (unlikely(holds == HOLDS_PACKETS && !has_packet_ring[sight->lcore][end]))
-		has_packet_ring[sight->lcore][end] = true;
+	if (holds == HOLDS_PACKETS)
+		mark(&has_packet_ring[sight->lcore][end], true);
 	return &queue->engine;
 }
 
 /* A ring that has never held anything is an input only of an lcore that has no other. */
-static inline bool
+static bool
 may_be_mailbox(struct ring *ring, const struct engine_sight *sight)
 {
 	uint8_t *uses;
 
-	if (ring->choice == ALWAYS || sight->lcore >= RTE_MAX_LCORE)
+	if (sight->lcore >= RTE_MAX_LCORE)
 		return false;
 	uses = ring->uses[sight->lcore];
 	if (uses[INPUT] < PATIENCE) {
 		uses[INPUT] += EMPTY_POLL;
+		forget_answers();
 		return true;
 	}
 	if (!has_other_input(sight, uses))
 		return false;
-	if (unlikely(uses[INPUT] & IS_QUEUE))
+	if (uses[INPUT] & IS_QUEUE)
 		engine_queue_leave(&queue_at(ring, INPUT)->engine);
 	return true;
+}
+
+static struct ring_answer
+ask(const struct rte_ring *real)
+{
+	struct ring_answer answer = { real, .stamp = ring_stamp() };
+
+	/* Pairs with the release in forget_answers(). */
+	rte_atomic_thread_fence(rte_memory_order_acquire);
+	return answer;
+}
+
+static struct engine_queue *
+keep(struct ring_answer answer, enum end end, struct engine_queue *role)
+{
+	answer.role = role;
+	if (engine_self->sight.lcore < RTE_MAX_LCORE)
+		*ring_answer_for(answer.ring, end == INPUT) = answer;
+	return role;
 }
 
 struct engine_queue *
 ring_role_of_dequeue(const struct rte_ring *real, unsigned int size)
 {
+	const struct engine_sight *sight = engine_sight();
+	struct ring_answer answer = ask(real);
 	struct ring *ring = ring_of(real);
-	const struct engine_sight *sight;
 	int holds;
 
 	if (ring == NULL || ring->choice == NEVER ||
 	    rte_atomic_load_explicit(&ring->is_put_back, rte_memory_order_relaxed))
-		return NULL;
-	sight = engine_sight();
+		return keep(answer, INPUT, NULL);
 	holds = rte_atomic_load_explicit(&ring->holds, rte_memory_order_relaxed);
 	if (holds == HOLDS_UNKNOWN && !rte_ring_empty(real)) {
 		void *const volatile *objects = (void *const *)&real[1];
@@ -307,9 +341,11 @@ ring_role_of_dequeue(const struct rte_ring *real, unsigned int size)
 		holds = learn(ring, size == sizeof(void *) ? objects[real->cons.tail & real->mask] :
 							     NULL);
 	}
+	if (holds != HOLDS_UNKNOWN || ring->choice == ALWAYS)
+		return keep(answer, INPUT, role_of(ring, INPUT, real, holds, sight));
 	/* Were it run, it could bring packets that had only just come, and they would be missed. */
-	if (holds == HOLDS_UNKNOWN && may_be_mailbox(ring, sight))
-		return &ring_still_empty;
+	if (may_be_mailbox(ring, sight))
+		return keep(answer, INPUT, &ring_still_empty);
 	return role_of(ring, INPUT, real, holds, sight);
 }
 
@@ -317,24 +353,24 @@ struct engine_queue *
 ring_role_of_enqueue(const struct rte_ring *real, void *const *objects, unsigned int count,
 		     unsigned int size)
 {
+	const struct engine_sight *sight = engine_sight();
+	struct ring_answer answer = ask(real);
 	struct ring *ring = ring_of(real);
+	void *first = NULL;
 	int holds;
 
 	if (ring == NULL || ring->choice == NEVER)
-		return NULL;
+		return keep(answer, OUTPUT, NULL);
 	holds = rte_atomic_load_explicit(&ring->holds, rte_memory_order_relaxed);
-	if (unlikely(holds == HOLDS_UNKNOWN)) {
-		void *first = NULL;
-
-		if (count == 0)
-			return NULL;
+	if (holds == HOLDS_UNKNOWN && count == 0)
+		return NULL;
+	if (holds == HOLDS_UNKNOWN && objects != NULL) {
 		/* A table of elements need not be aligned. */
 		if (size == sizeof(first))
 			memcpy(&first, objects, sizeof(first));
-		if (objects != NULL)
-			holds = learn(ring, first);
+		holds = learn(ring, first);
 	}
-	return role_of(ring, OUTPUT, real, holds, engine_sight());
+	return keep(answer, OUTPUT, role_of(ring, OUTPUT, real, holds, sight));
 }
 
 void

@@ -92,6 +92,14 @@ struct engine_use {
 	struct engine_detail *detail;
 };
 
+/* What the engine has seen of an lcore, for a source whose calls are not all a queue's. */
+struct engine_sight {
+	unsigned int lcore; /* RTE_MAX_LCORE for a thread that is not measured. */
+	unsigned int nb_uses, nb_inputs;
+	bool has_device[2]; /* It has used a queue that is not shared: an output, and an input. */
+	bool is_inside; /* A timed call to a driver, as of engine_sight(). */
+};
+
 /* What the inline code needs of an lcore. The rest follows it, in state.h. */
 struct engine_hot {
 	/* Those that are used together are side by side, so that one instruction can move both. */
@@ -105,6 +113,7 @@ struct engine_hot {
 	/* One input's bursts share a look while bursts_left has any of these. */
 	uint64_t skip_mask;
 	RTE_ATOMIC(uint64_t) * beat; /* Each look is written there too, for an observer. */
+	struct engine_sight sight;
 };
 
 /* A thread that is not measured has a stand-in, which expects no key. */
@@ -125,15 +134,7 @@ void engine_queue_set_running(struct engine_queue *queue, bool is_running);
 /* The calling lcore's calls of a queue no longer go to the engine, until one does again. */
 void engine_queue_leave(const struct engine_queue *queue);
 
-/* What the engine has seen of an lcore, for a source whose calls are not all a queue's. */
-struct engine_sight {
-	unsigned int lcore; /* RTE_MAX_LCORE for a thread that is not measured. */
-	unsigned int nb_inputs;
-	bool has_device[2]; /* It has used a queue that is not shared: an output, and an input. */
-	bool is_inside; /* A timed call to a driver. */
-};
-
-/* The calling thread's. It lasts until its next call. */
+/* The calling thread's, which this sets up as an lcore if need be. */
 const struct engine_sight *engine_sight(void);
 
 /* What the calling thread does next is no packet's cost, and no stall. */

@@ -20,7 +20,9 @@ struct engine_use engine_no_use = { .key = NO_KEY,
 				    .next = &engine_no_use,
 				    .out = &engine_no_use,
 				    .stage = { &engine_no_use, &engine_no_use } };
-struct engine_hot engine_no_lcore = { .polled = &engine_no_use, .open = &engine_no_use };
+struct engine_hot engine_no_lcore = { .polled = &engine_no_use,
+				      .open = &engine_no_use,
+				      .sight.lcore = RTE_MAX_LCORE };
 HOST_THREAD struct engine_hot *engine_self = &engine_no_lcore;
 
 static bool
@@ -125,7 +127,10 @@ engine_use_create(struct engine_lcore *lcore, struct engine_queue *queue)
 	use->detail->depth = -1;
 	use->detail->is_nested = queue->is_node;
 	lcore->nb_inputs += queue->is_input;
-	lcore->sight.has_device[queue->is_input] |= !queue->is_shared && !queue->is_node && !queue->is_stage;
+	lcore->hot.sight.nb_uses++;
+	lcore->hot.sight.nb_inputs += queue->is_input && !queue->is_node;
+	lcore->hot.sight.has_device[queue->is_input] |=
+		!queue->is_shared && !queue->is_node && !queue->is_stage;
 	lcore->nb_stage_inputs += queue->is_input && queue->is_stage;
 	lcore->nb_nodes += queue->is_node;
 	/* Release: both pair with ENGINE_LOAD(). */
@@ -151,7 +156,7 @@ engine_lcore_create(unsigned int id, unsigned int nb_uses)
 	}
 	lcore->hot = engine_no_lcore;
 	lcore->hot.beat = &lcore->own_beat;
-	lcore->id = id;
+	lcore->id = lcore->hot.sight.lcore = id;
 	lcore->random = UINT64_C(0x9e3779b97f4a7c15) * (id + 1);
 	lcore->empties_period = 1;
 	lcore->is_timing = true;

@@ -116,18 +116,10 @@ engine_prepare(void)
 const struct engine_sight *
 engine_sight(void)
 {
-	static const struct engine_sight none = { .lcore = RTE_MAX_LCORE };
-	struct engine_lcore *lcore;
-
-	if (unlikely(engine_self == &engine_no_lcore))
-		engine_prepare();
-	if (unlikely(engine_self == &engine_no_lcore))
-		return &none;
-	lcore = container_of(engine_self, struct engine_lcore, hot);
-	lcore->sight.lcore = lcore->id;
-	lcore->sight.nb_inputs = lcore->nb_inputs;
-	lcore->sight.is_inside = lcore->is_inside;
-	return &lcore->sight;
+	engine_prepare();
+	if (engine_lcore_self() != NULL)
+		engine_self->sight.is_inside = engine_lcore_self()->is_inside;
+	return &engine_self->sight;
 }
 
 void

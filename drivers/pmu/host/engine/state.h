@@ -176,7 +176,6 @@ struct engine_lcore {
 	struct engine_use *recent[64]; /* By a hash of their keys. */
 	RTE_ATOMIC(struct engine_use *) * uses; /* By queue. */
 	RTE_ATOMIC(struct engine_use *) newest;
-	struct engine_sight sight;
 	bool has_nested_stage;
 	unsigned int nb_inputs, nb_stage_inputs; /* Those that are nested are in neither. */
 

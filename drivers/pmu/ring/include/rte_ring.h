@@ -45,21 +45,36 @@ __asm__(".ifndef __rte_pmu_ring_hooks\n"
 
 extern struct rte_pmu_ring_hooks __rte_pmu_ring_hooks __attribute__((visibility("hidden")));
 
-/* The copy of a call that a hook runs. Its expression gives how many objects it moved. */
-#define __PMU_RING_RUN(name, moved) \
-	static inline unsigned int \
-	__pmu_run_##name(struct rte_ring *r, void *table __rte_unused, \
-			 unsigned int n __rte_unused, unsigned int *left __rte_unused, \
-			 unsigned int esize __rte_unused) \
+#define __PMU_RING_RUN_PARAMETERS \
+	struct rte_ring *r __rte_unused, void *table __rte_unused, unsigned int n __rte_unused, \
+	unsigned int *left __rte_unused, unsigned int esize __rte_unused
+#define __PMU_RING_END_enqueue prod
+#define __PMU_RING_END_dequeue cons
+
+/*
+ * The copy of a call that a hook runs. Its expression gives how many objects it moved. A function
+ * with no mode after "rte_ring_" has the code of them all, and so must save many registers. Its
+ * plainest mode needs none of that, and gets a copy of its own.
+ */
+#define __PMU_RING_RUN(name, side, moved) \
+	static inline __attribute__((noinline)) unsigned int \
+	__pmu_run_any_##name(__PMU_RING_RUN_PARAMETERS) \
 	{ \
-		(void)r; \
+		return moved; \
+	} \
+	static inline unsigned int \
+	__pmu_run_##name(__PMU_RING_RUN_PARAMETERS) \
+	{ \
+		if (#name[sizeof("rte_ring_") - 1] == #side[0] && \
+		    r->__PMU_RING_END_##side.sync_type != RTE_RING_SYNC_ST) \
+			return __pmu_run_any_##name(r, table, n, left, esize); \
 		return moved; \
 	}
 
 #define __PMU_RING_IS_HOOKED(n) __builtin_expect(hook != NULL && (n) <= RTE_PMU_RING_MOST, 0)
 
 #define __PMU_RING_MANY(name, side, parameters, arguments, run_arguments, objects, size) \
-	__PMU_RING_RUN(name, name run_arguments) \
+	__PMU_RING_RUN(name, side, name run_arguments) \
 	static __rte_always_inline unsigned int \
 	__pmu_##name parameters \
 	{ \
@@ -98,7 +113,7 @@ extern struct rte_pmu_ring_hooks __rte_pmu_ring_hooks __attribute__((visibility(
 		zcd, esize)
 
 #define __PMU_RING_ONE(name, side, error, parameters, arguments, run_arguments, objects, size) \
-	__PMU_RING_RUN(name, name run_arguments == 0) \
+	__PMU_RING_RUN(name, side, name run_arguments == 0) \
 	static __rte_always_inline int \
 	__pmu_##name parameters \
 	{ \
@@ -122,7 +137,11 @@ extern struct rte_pmu_ring_hooks __rte_pmu_ring_hooks __attribute__((visibility(
 #define __PMU_RING_DEQUEUE_ONE_ELEM(name) __PMU_RING_ONE_ELEM(name, dequeue, ENOENT)
 
 /* An enqueue in two steps counts at its finish. Its start counts only if it finds no room. */
-__PMU_RING_RUN(refusal, 0)
+static inline unsigned int
+__pmu_run_refusal(__PMU_RING_RUN_PARAMETERS)
+{
+	return 0;
+}
 
 #define __PMU_RING_START(name, parameters, arguments) \
 	static __rte_always_inline unsigned int \
@@ -151,7 +170,7 @@ __PMU_RING_RUN(refusal, 0)
 		(r, esize, n, zcd, left))
 
 #define __PMU_RING_FINISH(name, parameters, arguments, run_arguments, objects, size) \
-	__PMU_RING_RUN(name, (name run_arguments, n)) \
+	__PMU_RING_RUN(name, enqueue, (name run_arguments, n)) \
 	static __rte_always_inline void \
 	__pmu_##name parameters \
 	{ \
