@@ -180,7 +180,7 @@ may_wait_unseen(struct pipeline *pipeline)
 	    !(pipeline->has_hidden_ring && count(pipeline, is_unseen) > 0))
 		return false;
 	FOREACH_STAGE(stage, pipeline)
-	if (is_saturated(stage))
+	if (stage->useful > 0)
 		RUN_WARN(pipeline->run, "cost-may-be-waiting",
 			 "The cost of {lcores} may be too high. If {it waits|they wait} in a "
 			 "loop for an lcore that is not seen, as on a full ring or in "

@@ -68,6 +68,12 @@ def test_the_limit_is_the_stage_that_works_and_not_one_that_waits(three, loads, 
     assert verdict(three(*loads, **more)) == expected
 
 
+def test_a_cost_beside_an_unseen_lcore_is_doubted(three):
+    loads = [(0.2, {})] * 3
+    assert "cost-may-be-waiting" in three(*loads, launched=[4])["warning_ids"]
+    assert "cost-may-be-waiting" not in three(*loads, launched=[1, 2, 3])["warning_ids"]
+
+
 def test_stages_and_links_have_their_figures(three):
     ring = {"name": "a", "size": 511, "items": ITEMS, "watched_us": 10**6, "looks": 20,
             "depths": 800, "high_water": 90}

@@ -17,7 +17,7 @@ check() {
 	shift 2
 	rm -rf /tmp/run
 	dpdk-test-stages-plain $eal -- alone=1 "$@" 2>&1 | grep ^alone >/tmp/truth
-	dpdk-pmu record -o /tmp/run -- dpdk-test-stages $eal -- ms=100 "$@" >/tmp/log 2>&1
+	dpdk-pmu record -o /tmp/run -- dpdk-test-stages $eal -- "$@" ms=50 >/tmp/log 2>&1
 	if dpdk-pmu report --format json /tmp/run | tr -d '", ' | awk -F: -v slow="$slow" '
 		NR == FNR { split($0, word, " "); truth[word[2]] = word[3]; next }
 		$1 == "stages" { inside = 1 }
@@ -39,5 +39,5 @@ check() {
 check a_slow_first_stage_is_named_and_each_cost_is_true 1 yield=1 work1=400 work2=100 work3=200
 check a_slow_second_stage_is_named_and_each_cost_is_true 2 yield=1 work1=100 work2=400 work3=200
 check a_slow_third_stage_is_named_and_each_cost_is_true 3 yield=1 work1=200 work2=100 work3=400
-check spinning_on_a_full_ring_is_no_cost 2 work1=100 work2=400 work3=200
+check spinning_on_a_full_ring_is_no_cost 2 ms=300 work1=100 work2=400 work3=200
 check a_free_list_and_a_mailbox_spoil_nothing 2 yield=1 extras=1 work1=200 work2=400 work3=200
