@@ -54,9 +54,9 @@ make(const char *name, unsigned int size, unsigned int count, unsigned int flags
 		for (unsigned int i = 0; i < ROUNDS; i++) { \
 			memset(to, 0, sizeof(to)); \
 			NEED((put) == (took)); \
-NEED((put) == (refused)); \
+			NEED((put) == (refused)); \
 			NEED((get) == (gave)); \
-NEED((get) == (none)); \
+			NEED((get) == (none)); \
 			NEED(memcmp(from, to, (size) * (count)) == 0); \
 		} \
 		printf("moved %s %u\n", name, ROUNDS *(count)); \

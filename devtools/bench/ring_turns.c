@@ -11,8 +11,7 @@
 
 #include <stdlib.h>
 
-#include <rte_ring.h>
-
+#include "../../drivers/pmu/ring/include/rte_ring.h"
 #include "base/clock.h"
 
 #define BURST 32

@@ -8,9 +8,8 @@ set -euo pipefail
 # shellcheck source=devtools/common.sh
 . "$(dirname "$0")/../common.sh"
 
-includes=("-I$top/drivers/pmu/ring/include" "-I$top/lib/pmu")
 read -ra flags < <(pkg-config --cflags --libs libdpdk)
-cc -O3 -D_GNU_SOURCE "${includes[@]}" -o "$build/ring_turns" "$top/devtools/bench/ring_turns.c" \
+cc -O3 -D_GNU_SOURCE -I"$top/lib/pmu" -o "$build/ring_turns" "$top/devtools/bench/ring_turns.c" \
 	"${flags[@]}"
 run=$(mktemp -d)
 trap 'rm -rf "$run"' EXIT
@@ -24,7 +23,7 @@ for kind in "without the header" "with the header" "out of line" "under record";
 done
 
 # shellcheck disable=SC2016 # The guest expands these.
-"$top/devtools/guest/run.sh" arm64 --timeout 600 --cflags "${includes[*]}" \
+"$top/devtools/guest/run.sh" arm64 --timeout 600 --cflags "-I$top/lib/pmu" \
 	--compile "$top/devtools/bench/ring_turns.c" --compile "$top/devtools/bench/ethdev_turns.c" \
 	--env 'RTE_PMU_RINGS=*' --command '
 	for source in ring ethdev; do

@@ -94,7 +94,7 @@ count(struct pipeline *pipeline, bool (*test)(const struct stage *stage))
 	unsigned int found = 0;
 
 	FOREACH_STAGE(stage, pipeline)
-	found += test(stage);
+		found += test(stage);
 	return found;
 }
 
@@ -104,8 +104,8 @@ busiest(struct pipeline *pipeline, bool (*test)(const struct stage *stage))
 	struct stage *best = NULL;
 
 	FOREACH_STAGE(stage, pipeline)
-	if (test(stage) && (best == NULL || stage->useful > best->useful))
-		best = stage;
+		if (test(stage) && (best == NULL || stage->useful > best->useful))
+			best = stage;
 	return best;
 }
 
@@ -116,8 +116,7 @@ names_of(struct pipeline *pipeline, bool (*test)(const struct stage *stage))
 	unsigned int all = count(pipeline, test), named = 0;
 	char *names = cli_format("core%s", all > 1 ? "s" : "");
 
-	FOREACH_STAGE(stage, pipeline)
-	{
+	FOREACH_STAGE(stage, pipeline) {
 		if (!test(stage) || named++ >= MAX_NAMED)
 			continue;
 		cli_extend(&names, "%s %u", named > 1 ? "," : "", stage->lcore->id);
@@ -156,7 +155,7 @@ static bool
 mark_all(struct pipeline *pipeline, bool (*test)(const struct stage *stage))
 {
 	FOREACH_STAGE(stage, pipeline)
-	stage->limits = test(stage);
+		stage->limits = test(stage);
 	return count(pipeline, is_limit) > 0;
 }
 
@@ -167,7 +166,8 @@ mark_busiest(struct pipeline *pipeline, bool (*test)(const struct stage *stage))
 	const struct stage *best = busiest(pipeline, test);
 
 	FOREACH_STAGE(stage, pipeline)
-	stage->limits = best != NULL && test(stage) &&
+		stage->limits =
+			best != NULL && test(stage) &&
 			json_equal(doc_at(stage->entry, "inputs"), doc_at(best->entry, "inputs"));
 	return best != NULL;
 }
@@ -180,12 +180,13 @@ may_wait_unseen(struct pipeline *pipeline)
 	    !(pipeline->has_hidden_ring && count(pipeline, is_unseen) > 0))
 		return false;
 	FOREACH_STAGE(stage, pipeline)
-	if (stage->useful > 0)
-		RUN_WARN(pipeline->run, "cost-may-be-waiting",
-			 "The cost of {lcores} may be too high. If {it waits|they wait} in a "
-			 "loop for an lcore that is not seen, as on a full ring or in "
-			 "rte_distributor_process(), that is counted as work.",
-			 .lcore = &stage->lcore->id);
+		if (stage->useful > 0)
+			RUN_WARN(pipeline->run, "cost-may-be-waiting",
+				 "The cost of {lcores} may be too high. If {it waits|they wait} in "
+				 "a "
+				 "loop for an lcore that is not seen, as on a full ring or in "
+				 "rte_distributor_process(), that is counted as work.",
+				 .lcore = &stage->lcore->id);
 	return true;
 }
 
@@ -243,7 +244,7 @@ pipeline_find_limit(struct pipeline *pipeline, json_t *out)
 	char *text = NULL;
 
 	FOREACH_STAGE(stage, pipeline)
-	weigh(stage);
+		weigh(stage);
 	if (filter->lcores != NULL || filter->regions != NULL)
 		text = cli_format("Which stage limits the rate is not known under --lcore or "
 				  "--region.");
@@ -251,8 +252,9 @@ pipeline_find_limit(struct pipeline *pipeline, json_t *out)
 		limit = judge(pipeline, &text);
 	text = text ?: blame(pipeline);
 	FOREACH_STAGE(stage, pipeline)
-	json_object_update_new(stage->entry, json_pack("{so sb}", "load", summary_real(stage->load),
-						       "limits_rate", stage->limits));
+		json_object_update_new(stage->entry,
+				       json_pack("{so sb}", "load", summary_real(stage->load),
+						 "limits_rate", stage->limits));
 	json_object_update_new(out,
 			       json_pack("{ss so}", "limit", limit, "text", cli_json_string(text)));
 	free(text);

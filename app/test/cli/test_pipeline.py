@@ -17,7 +17,8 @@ def share(part):
 
 
 def stage(number, region, busy, items=ITEMS, **parts):
-    times = {key: share(value) if isinstance(value, float) else value for key, value in parts.items()}
+    times = {key: share(value) if isinstance(value, float) else value
+             for key, value in parts.items()}
     return [lcore(number, received=items, **times),
             row({share(busy) // items: items}, region=region, lcore=number)]
 
@@ -36,14 +37,16 @@ def three(pmu, tmp_path):
             *lines,
             plugin("ring", end(tx, "a", 1, refused=refused[0]), end(rx, "a", 2),
                    end(tx, "b", 2, refused=refused[1]), end(rx, "b", 3), sees_calls=True, **more),
-            ethdev(rx(received, region=0), tx(ITEMS, refused[2], lcore=3, region=3))], regions=REGIONS)
+            ethdev(rx(received, region=0), tx(ITEMS, refused[2], lcore=3, region=3))],
+            regions=REGIONS)
         return pmu.json("report", path, *options)
     return report
 
 
 def verdict(report):
     pipeline = report["pipeline"]
-    return pipeline["limit"], [stage["lcore"] for stage in pipeline["stages"] if stage["limits_rate"]]
+    return pipeline["limit"], [stage["lcore"] for stage in pipeline["stages"]
+                               if stage["limits_rate"]]
 
 
 SPINS = {"unexplained": 0.03, "own": 0.47}
@@ -79,8 +82,9 @@ def test_stages_and_links_have_their_figures(three):
             "depths": 800, "high_water": 90}
     pipeline = three((0.25, {"off_cpu": 0.5}), (0.5, {}), (0.3, {}), rings=[ring])["pipeline"]
     assert pipeline["stages"][0] == {
-        "pid": 7, "lcore": 1, "inputs": ["port0.rx0"], "outputs": ["ring.a"], "items_per_second": ITEMS,
-        "ns_per_item": 250000, "busy_share": 0.25, "load": 0.5, "limits_rate": False}
+        "pid": 7, "lcore": 1, "inputs": ["port0.rx0"], "outputs": ["ring.a"],
+        "items_per_second": ITEMS, "ns_per_item": 250000, "busy_share": 0.25, "load": 0.5,
+        "limits_rate": False}
     assert pipeline["links"][0] == {
         "from": 1, "from_pid": 7, "to": 2, "to_pid": 7, "via": "ring.a", "items_per_second": ITEMS,
         "mean_depth": 40, "high_water": 90, "size": 511}
@@ -102,11 +106,13 @@ def test_an_event_device_links_its_ports_and_what_comes_back_counts_once(pmu, tm
 
     path = recording(tmp_path / "run.jsonl", [
         *stage(1, 0, 0.2), *stage(2, 5, 0.95),
-        plugin("event", port(tx, 1, ITEMS), port(rx, 1, ITEMS), port(rx, 2, ITEMS), port(tx, 2, ITEMS)),
+        plugin("event", port(tx, 1, ITEMS), port(rx, 1, ITEMS), port(rx, 2, ITEMS),
+               port(tx, 2, ITEMS)),
         ethdev(rx(ITEMS, region=0), tx(ITEMS, region=3))], regions=REGIONS)
     report = pmu.json("report", path)
     assert [(link["from"], link["to"], link["via"], link["items_per_second"])
-            for link in report["pipeline"]["links"]] == [(1, 2, "event_sw0", None), (2, 1, "event_sw0", None)]
+            for link in report["pipeline"]["links"]] == [
+        (1, 2, "event_sw0", None), (2, 1, "event_sw0", None)]
     assert [stage["items_per_second"] for stage in report["pipeline"]["stages"]] == [ITEMS, ITEMS]
     assert verdict(report) == ("stage", [2])
 
@@ -118,7 +124,8 @@ def test_lcores_that_each_run_to_completion_are_no_pipeline(pmu, tmp_path):
     path = recording(tmp_path / "run.jsonl", [
         *stage(1, 0, 0.99), plugin("crypto", pair(tx), pair(rx)),
         ethdev(rx(ITEMS, region=0), tx(ITEMS, region=3))], regions=REGIONS)
-    assert pmu.json("report", path)["pipeline"] == {"stages": [], "links": [], "limit": None, "text": None}
+    assert pmu.json("report", path)["pipeline"] == {
+        "stages": [], "links": [], "limit": None, "text": None}
     assert "PIPELINE" not in pmu("report", path).stdout
 
 

@@ -5,6 +5,7 @@
 
 import pathlib
 import re
+import shutil
 import subprocess
 
 import hosted
@@ -26,12 +27,12 @@ def stages(pmu, build, folder, *words, kind="", lcores=3, **env):
     out = pmu("record", "-o", folder, "--", build / f"app/test/dpdk-test-stages{kind}", *EAL[:-1],
               f"--lcores=(0-{lcores})@({CPUS})", "-m", "64", "--vdev=net_null0", "--", "yield=1",
               *words, env=env).stdout
-    return ({int(lcore): int(count) for lcore, count in re.findall(r"^packets (\d+) (\d+)", out, re.M)},
-            pmu.json("report", folder))
+    said = re.findall(r"^packets (\d+) (\d+)", out, re.M)
+    return {int(lcore): int(count) for lcore, count in said}, pmu.json("report", folder)
 
 
 def compiled(output, *words, compiler="cc"):
-    if subprocess.run(["which", compiler], capture_output=True).returncode != 0:
+    if shutil.which(compiler) is None:
         pytest.skip(f"there is no {compiler}")
     subprocess.run([compiler, "-D_GNU_SOURCE", "-O2", "-Wall", "-Wextra", "-Werror", "-DFEW_FORMS",
                     f"-I{FOLDER}", *hosted.flags("--cflags"), "-o", output, *words], check=True)
@@ -41,8 +42,8 @@ def compiled(output, *words, compiler="cc"):
 def check_forms(out, report, count):
     moved = {name: int(items) for name, items in re.findall(r"^moved (\S+) (\d+)", out, re.M)}
     assert len(moved) == count
-    assert {(queue["device"], queue["direction"]): (queue["packets"], queue["calls"], queue["refused"])
-            for queue in report["queues"]} == {
+    assert {(queue["device"], queue["direction"]):
+            (queue["packets"], queue["calls"], queue["refused"]) for queue in report["queues"]} == {
         (name, direction): (items, 2 * ROUNDS, items if direction == "tx" else None)
         for name, items in moved.items() for direction in ("rx", "tx")}
 
@@ -56,15 +57,16 @@ def test_the_header_has_every_public_form_of_this_dpdk():
                if ((folder := pathlib.Path(flag[2:])) / "rte_ring.h").exists())
     public = {name for header in folder.glob("rte_ring*.h")
               for name in re.findall(r"^rte_ring_\w*(?:en|de)queue\w*", header.read_text(), re.M)}
-    assert public == set(re.findall(r"^#define (rte_ring_\w+)", (FOLDER / "rte_ring.h").read_text(), re.M))
+    ours = (FOLDER / "rte_ring.h").read_text()
+    assert public == set(re.findall(r"^#define (rte_ring_\w+)", ours, re.M))
 
 
 def test_a_program_with_the_header_runs_with_no_plugin_and_links_nothing_of_ours(build):
     done = subprocess.run([build / STEPS, *hosted.ARGUMENTS], env={"STEPS": "forms huge put_back"},
                           capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stdout.count("moved")) == (0, 34), done.stderr
-    assert "pmu" not in subprocess.check_output(["readelf", "-W", "-d", "--dyn-syms", build / STEPS],
-                                                text=True).replace("librte_pmu", "").replace(str(build), "")
+    needs = subprocess.check_output(["readelf", "-W", "-d", "--dyn-syms", build / STEPS], text=True)
+    assert "libdpdk_pmu" not in needs and "pmu_ring" not in needs
 
 
 @pytest.mark.parametrize("compiler, flags", [
@@ -74,11 +76,11 @@ def test_a_program_with_the_header_runs_with_no_plugin_and_links_nothing_of_ours
     pytest.param("clang", ["-flto", "-fuse-ld=lld", "-Wl,--gc-sections"], marks=pytest.mark.heavy),
 ], ids=["stripped", "lto", "c++", "clang"])
 def test_the_hooks_are_found_however_the_program_is_built(pmu, tmp_path, compiler, flags):
-    if "-fuse-ld=lld" in flags and subprocess.run(["which", "ld.lld"], capture_output=True).returncode:
+    if "-fuse-ld=lld" in flags and shutil.which("ld.lld") is None:
         pytest.skip("there is no lld")
     (tmp_path / "second.c").write_text("#include <rte_ring.h>\n")
-    program = compiled(tmp_path / "app", *flags, hosted.TESTS / "ring_steps.c", tmp_path / "second.c",
-                       *hosted.flags("--libs"), compiler=compiler)
+    program = compiled(tmp_path / "app", *flags, hosted.TESTS / "ring_steps.c",
+                       tmp_path / "second.c", *hosted.flags("--libs"), compiler=compiler)
     check_forms(*record(pmu, tmp_path, program, "forms", RTE_PMU_RINGS=" ring.one, one_* ,"), 2)
 
 
@@ -152,7 +154,8 @@ def test_without_the_header_rings_have_rates_and_workers_are_told_of(pmu, build,
     packets, report = stages(pmu, build, tmp_path, "ms=400", kind="-plain")
     assert {ring["name"]: ring["items"] for ring in report["rings"]} == {
         "first": packets[2], "second": packets[3]}
-    assert [stage["busy_share"] is None for stage in report["pipeline"]["stages"]] == [False, True, True]
+    assert [stage["lcore"] for stage in report["pipeline"]["stages"]
+            if stage["busy_share"] is None] == [2, 3]
     assert report["pipeline"]["limit"] == "unknown"
     for words in "Lcore 2 ran, but is not measured", "The busy share of lcore 3 is not known":
         text, = (text for text in report["warnings"] if text.startswith(words))
@@ -161,5 +164,6 @@ def test_without_the_header_rings_have_rates_and_workers_are_told_of(pmu, build,
 
 def test_workers_that_share_a_ring_are_each_found_hung(pmu, build, tmp_path):
     _, report = stages(pmu, build, tmp_path, "ms=1200", "workers=2", "hang=2", lcores=4)
-    assert [stage["lcore"] for stage in report["pipeline"]["stages"] if stage["limits_rate"]] == [2, 3]
+    assert [stage["lcore"] for stage in report["pipeline"]["stages"]
+            if stage["limits_rate"]] == [2, 3]
     assert report["pipeline"]["text"] == "Lcores 2, 3 limit the rate: they are hung."

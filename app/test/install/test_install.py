@@ -50,10 +50,20 @@ def test_install_has_every_part(prefix):
     parts = ["bin/dpdk-pmu", "share/man/man1/dpdk-pmu.1",
              "share/bash-completion/completions/dpdk-pmu"]
     assert [part for part in parts if not (prefix / part).is_file()] == []
-    assert {path.name for path in prefix.glob("include/dpdk-pmu/*")} == {
+    assert {path.name for path in prefix.glob("include/dpdk-pmu*/*")} == {
         path.name for folder in ["lib", "drivers"] for path in TOP.glob(f"{folder}/**/rte_*.h")}
     plugin, = flags(prefix, "--variable=plugin", "libdpdk-pmu-ethdev")
     assert (prefix / plugin).is_file()
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_the_ring_header_takes_one_flag_and_nothing_to_link(prefix, compiler, tmp_path):
+    flag, = flags(prefix, "--cflags", "--libs", "libdpdk-pmu-ring")
+    (tmp_path / "main.c").write_text("#include <rte_mbuf.h>\n"
+                                     "int main(void) { return !!__rte_pmu_ring_hooks.dequeue; }\n")
+    run(*compiler.split(), *STRICT, flag, *flags(prefix, "--cflags", "libdpdk"),
+        tmp_path / "main.c", "-o", tmp_path / "main")
+    run(tmp_path / "main")
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
