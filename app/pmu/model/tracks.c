@@ -8,8 +8,10 @@
 #include "model/tracks.h"
 #include "stats/cause.h"
 
-/* Over all rows. A step of a row takes some 30 bytes of the page. */
-#define MOST_ROW_STEPS 65536
+/* Roughly what a step takes of the page: of a row, and of an lcore with its stalls. */
+#define ROW_STEP_BYTES 30
+#define LCORE_STEP_BYTES 200
+#define MOST_BYTES (5 << 19)
 #define FEWEST_WINDOWS 8
 
 enum {
@@ -263,23 +265,31 @@ find_steps(struct steps *steps, const struct extent *extents, const double *meas
 }
 
 static size_t
-count_row_steps(struct run *run)
+count_steps(const struct account *account)
+{
+	struct steps steps;
+
+	find_steps(&steps, NULL, account->measured);
+	return steps.count;
+}
+
+static size_t
+page_bytes(struct run *run)
 {
 	const struct tracks *tracks = tracks_of(run);
-	struct steps steps;
-	size_t count = 0;
+	size_t bytes = 0;
 
-	for (size_t i = 0; i < tracks->of[OF_ROW].count; i++) {
-		find_steps(&steps, NULL, tracks->of[OF_ROW].at[i]->account->measured);
-		count += steps.count;
-	}
-	return count;
+	for (size_t i = 0; i < tracks->of[OF_ROW].count; i++)
+		bytes += ROW_STEP_BYTES * count_steps(tracks->of[OF_ROW].at[i]->account);
+	for (size_t i = 0; i < tracks->of[OF_ACCOUNT].count; i++)
+		bytes += LCORE_STEP_BYTES * count_steps(tracks->of[OF_ACCOUNT].at[i]->owner);
+	return bytes;
 }
 
 void
 tracks_fit(struct run *run)
 {
-	while (count_row_steps(run) > MOST_ROW_STEPS &&
+	while (page_bytes(run) > MOST_BYTES &&
 	       run_window(run, RTE_MIN(run->end, run->to)) >= 2 * FEWEST_WINDOWS)
 		run_widen_windows(run);
 }

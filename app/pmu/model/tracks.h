@@ -32,7 +32,7 @@ void tracks_add_summed(struct run *run, const struct lcore *lcore, enum pmu_caus
 
 void tracks_add_drops(struct run *run, const struct drops *drops);
 
-/* Widen the windows until the rows' steps are few enough for a page. */
+/* Widen the windows until the steps are few enough for a page. */
 void tracks_fit(struct run *run);
 
 /*

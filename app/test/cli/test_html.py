@@ -1,25 +1,30 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
-"""The HTML report, as a browser shows it."""
+"""The HTML report, as a browser shows it and as a reader uses it."""
 
 import collections
 import html.parser
+import json
 import os
 import random
 import re
-import shutil
+import shlex
 import subprocess
+import tarfile
 
+import followed
 import pytest
-from runs import write
+from browsing import Browser, chromium
+from runs import KEPT, one, write
+from service import MS, SECOND, START, service
 
-START = 1_800_000_000 * 10**9
-STEP = 1 << 27  # An interval that is exactly one of the timeline's slots.
+STEP = 1 << 27
 TOPDOWN = {"slots": 1000, "topdown-retiring": 400, "topdown-bad-spec": 100,
            "topdown-fe-bound": 200, "topdown-be-bound": 300}
 NAMES = ["<script>document.title='run'</script>", "\"><img src=x onerror='x()'>", "a&amp;b, 'c'",
-         "</style></title></svg><!--", "=1+1", "größe 分类 שלום", "%s%n", "W" * 600]
+         "</style></title></svg><!--", "=1+1", "größe 分类 שלום", "%s%n", "constructor",
+         "__proto__", "`a` #&=+", "W" * 600]
 
 
 def bucket(value):
@@ -84,12 +89,12 @@ def large():
 @pytest.fixture(scope="module")
 def page(pmu, tmp_path_factory):
     """Makes the page of a run, or of a recording's lines."""
-    def make(run):
+    def make(run, zone="UTC"):
         folder = tmp_path_factory.mktemp("page")
         if not isinstance(run, os.PathLike):
             run = write(folder / "run.jsonl", run)
         path = folder / "report.html"
-        path.write_text(pmu("report", "--format", "html", run, env={"TZ": "UTC"}).stdout, "utf-8")
+        path.write_text(pmu("report", "--format", "html", run, env={"TZ": zone}).stdout, "utf-8")
         return path
     return make
 
@@ -99,79 +104,102 @@ def large_page(page):
     return page(large())
 
 
-class Browser:
-    def __init__(self, driver):
-        self.driver = driver
-
-    def open(self, path, scheme="light", media="screen"):
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
-            "media": media, "features": [{"name": "prefers-color-scheme", "value": scheme}]})
-        self.driver.get(path.as_uri())
-
-    def each(self, selector, expression):
-        """An expression's value for each element e that matches."""
-        return self.driver.execute_script(
-            f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})", selector)
-
-    def rows(self, section):
-        return self.each(f"#{section} tbody tr", "[...e.cells].map(c => c.textContent.trim())")
-
-    def boxes(self, selector):
-        """Each shape's left, width and height, as shares of its chart."""
-        return self.each(selector, """{
-            const box = e.getBoundingClientRect(), all = e.closest('svg').getBoundingClientRect();
-            return [(box.x - all.x) / all.width, box.width / all.width, box.height / all.height]
-        }""")
-
-    def fits(self):
-        return self.each("html", "e.scrollWidth <= e.clientWidth") == [True]
+@pytest.fixture(scope="module")
+def service_run(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("service") / "run.jsonl", service())
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    webdriver = pytest.importorskip("selenium.webdriver", reason="selenium is not installed")
-    programs = [shutil.which(name) for name in ("chromium", "chromedriver")]
-    if None in programs:
-        pytest.skip("chromium or its driver is not installed")
-    options = webdriver.ChromeOptions()
-    options.binary_location = programs[0]
-    for argument in ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                     "--disable-background-networking", "--disable-component-update",
-                     "--disable-sync", f"--user-data-dir={tmp_path_factory.mktemp('profile')}",
-                     "--window-size=1200,900"] + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(argument)
-    service = webdriver.chrome.service.Service(programs[1])
-    with webdriver.Chrome(service=service, options=options) as driver:
-        driver.set_page_load_timeout(120)
-        yield Browser(driver)
+def service_page(page, service_run):
+    return page(service_run)
+
+
+def with_more(path, **more):
+    """A copy of a page whose summary has these keys too."""
+    def pack(value):
+        if isinstance(value, dict):
+            data["shapes"].append(list(value))
+            return {len(data["shapes"]) - 1: [pack(member) for member in value.values()]}
+        return [pack(member) for member in value] if isinstance(value, list) else value
+
+    text = path.read_text("utf-8")
+    packed = re.search("id=data>(.*?)</script>", text)[1]
+    data = json.loads(packed)
+    (shape, members), = data["value"].items()
+    data["shapes"][int(shape)] += more
+    members += pack(list(more.values()))
+    copy = path.with_name("more.html")
+    copy.write_text(text.replace(packed, json.dumps(data).replace("<", "\\u003c")), "utf-8")
+    return copy
+
+
+@pytest.fixture(scope="module")
+def driver():
+    with chromium() as started:
+        if started is None:
+            pytest.skip("selenium, chromium or its driver is not installed")
+        yield started
+
+
+@pytest.fixture
+def browser(driver):
+    yield Browser(driver)
+    assert Browser(driver).errors() == []
+
+
+def number(text):
+    """What the page says, in nanoseconds, packets or a fraction."""
+    digits, unit = re.fullmatch(r"(?:estimate|<)?([\d.,]+) ?(.*)", text).groups()
+    return float(digits.replace(",", "")) * {
+        "": 1, "%": 0.01, "k": 1e3, "M": 1e6, "ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}[unit]
 
 
 def test_tables_hold_a_known_runs_figures(browser, page):
     browser.open(page(recording()))
     expected = {
-        "overview": [["parse", "2", "160,000", "149k", "1.5%", "10", "200 ns", "100", "40",
-                      "2.00 us", "2.00 us"]],
-        "lcores": [["1", "100%0", "", "1.5%", "1.07 s", "45.0 ns"],
-                   ["2", "", "not measured (no region)"]],
-        "topdown": [["parse estimate", "", "40.0%", "10.0%", "20.0%", "30.0%"]],
-        "regions": [["1", "80,000", "74506", "1.5%", "10", "8000", "0", "0"],
-                    ["page-faults estimate", "0.600", "0.600", "3", "3", "3", "3", "-"],
-                    ["all", "app", "50.0 ns"] + ["0"] * 6],
-        "queues": [["port0.rx1", "0", "4,000", "400", "7.00 us"]],
-        "slow": [["08:00:00.268436", "5.00 ms", "2.00 us", "1", "10", "parse",
-                  "lost its CPU, 77 page-faults (usually 3)"]],
-        "drops": [["0", "app", "1,234", "0", "0", "0"]],
-        "functions": [["all", "100.0%", "144", "[unknown]", ""]],
+        "regions": [["parse", "200 ns", "149k", "1.5%", "160,000", "10", "100", "40", "2.00 µs",
+                     "2.00 µs", "lcores 0, 1"]],
+        "lcore-list": [["1", "1.5%", "74,506", "", "<0.1%", ""],
+                       ["2", "-", "-", "-", "-", "not measured"]],
+        "metric-list": [["parseestimate", "", "40.0%", "10.0%", "20.0%", "30.0%"]],
+        "events": [["page-faultsestimate", "0.600", "3", "3", "3", "3"]],
+        "spans": [["app", "50.0 ns", *["0"] * 6, "A part of the call that the application named"]],
+        "queue-list": [["port0.rx1", "0", "4,000", "400", "7.00 µs"]],
+        "ports": [["port 0app", "1,234", "1,234"]],
+        "function-list": [["[unknown]", "100.0%", "144"]],
     }
-    for section, rows in expected.items():
+    for table, rows in expected.items():
         for row in rows:
-            assert row in browser.rows(section)
+            assert row in [cells[:len(row)] for cells in browser.rows(table)], table
+    assert browser.rows("region-lcores", "Lcore", "Packets", "Packets/s", "Busy calls")[1] == [
+        "1", "80,000", "74,506", "8,000"]
+    assert browser.rows("stall-list") == [[
+        "5.00 ms", "lost its CPU", "1", "08:00:00.268436", "parse", "77 page-faults (usually 3)"]]
 
 
-def test_warnings_come_first(browser, page):
-    browser.open(page(recording()))
-    assert browser.each("section", "e.id")[0] == "warnings"
-    assert "figures are estimates" in browser.each("#warnings", "e.innerText")[0]
+def test_findings_come_first_and_then_warnings(browser, page):
+    path = page(recording())
+    finding = {"id": "shared-cpu", "severity": "high", "text": NAMES[0], "cost": NAMES[1],
+               "evidence": NAMES[2], "advice": NAMES[3]}
+    browser.open(with_more(path, findings=[finding, {**finding, "text": "next"}]))
+    assert browser.each("section", "e.id")[:3] == ["findings", "warnings", "timeline"]
+    assert browser.each("#findings bdi")[:5] == [*NAMES[:4], "next"]
+    assert "figures are estimates" in browser.text("#warnings")
+    browser.open(with_more(path, findings=[]))
+    assert browser.text("#findings p").startswith("Nothing to mend")
+
+
+def test_an_absent_section_says_how_to_get_it(browser, page):
+    browser.open(page(KEPT / "trace"))
+    absent = dict(zip(browser.each("#absent dt"), browser.each("#absent dd")))
+    assert "record --stacks" in absent["Functions"] and "--read-stats" in absent["Drops"]
+    assert not set(absent) & set(browser.each("nav a"))
+
+
+def test_a_list_that_the_script_does_not_know_gets_a_table(browser, service_page):
+    browser.open(with_more(service_page, gadgets=[
+        {"socket": 1, "busy_share": 0.25, "wait_ns": 1500, "metrics": {NAMES[0]: 2e9}}]))
+    assert browser.rows("gadgets") == [["1", "25.0%", "1.50 µs", "2.00G"]]
 
 
 def test_charts_are_drawn_to_scale(browser, page):
@@ -180,16 +208,237 @@ def test_charts_are_drawn_to_scale(browser, page):
 
     browser.open(page(recording(times=times)))
     expected = {
-        "#lcores path.area": [[0.75, 0.25, 0.5]] * 2,
-        "#lcores path.stall1": [[0.25, 0.125, 1]],
-        "#lcores path.drop": [[0.25, 0.125, 0.62]],
-        "#topdown rect": [[0, 0.4, 1], [0.4, 0.1, 1], [0.5, 0.2, 1], [0.7, 0.3, 1]],
+        ".busy path": [[0, 1, 0.5]] * 2,
+        ".stalls path": [[0.25, 0.005, 1]],
+        ".drops path": [[0.25, 0.125, 1]],
+        "#metrics .stacked span": [[0, 0.4, 1], [0.4, 0.1, 1], [0.5, 0.2, 1], [0.7, 0.3, 1]],
     }
     for selector, boxes in expected.items():
         assert browser.boxes(selector) == [pytest.approx(box, abs=0.015) for box in boxes], selector
+    assert browser.each(".busy path", "[[740, 99], [760, 55], [760, 45]].map("
+                        "([x, y]) => e.isPointInFill({x, y}))") == [[False, True, False]] * 2
 
 
-@pytest.mark.parametrize("times, labels", [({1000: 50, 100_000: 5}, ("1 us", "100 us")),
+def test_a_stall_is_drawn_by_its_length_and_cause_at_its_time_of_day(browser, page):
+    browser.open(page(service(stalls=0)), "from=5&to=6")
+    assert browser.boxes(".surface .stalls path") == [
+        pytest.approx(box, abs=0.01) for box in ([0.4, 0.106, 1], [0.45, 0.01, 0.31])]
+    assert browser.each(".surface .stalls path", "getComputedStyle(e).fill") == browser.each(
+        ".legend i", "getComputedStyle(e).backgroundColor")
+    assert browser.each(".legend bdi") == ["blocked", "preempted"]
+    assert ["08:00:05.4", "40%"] in browser.each(".ticks span", "[e.textContent, e.style.left]")
+
+
+def test_a_run_shorter_than_its_interval_is_one_step_of_its_own_length(browser, page):
+    header, *lines = service(intervals=1, interval=743 * MS)
+    browser.open(page([{**header, "interval_ms": 1000}, *lines]))
+    assert "1 step of 743 ms" in browser.text("#timeline-help")
+
+
+def test_hovering_tells_the_step_and_the_stall(browser, service_page, service_run, pmu):
+    step = one(pmu.json("report", "--from=5s", "--to=6s", service_run)["lcores"], lcore=1)
+    browser.open(service_page)
+    browser.mouse("[data-lcore='1'] .stalls", ("Moved", 5.45 / 20))
+    tip = browser.text(".tip")
+    assert "08:00:05.400000" in tip and "106 ms stall: blocked in futex" in tip
+    assert f"{step['busy_share']:.1%} busy" in tip
+    browser.mouse(".drops", ("Moved", 5.45 / 20))
+    assert "1,234 imissed" in browser.text(".tip")
+
+
+def report_of_the_range(browser, pmu, run):
+    """By the command that the page gives."""
+    words = shlex.split(browser.text("#timeline .command"))
+    return pmu.json("report", *words[4:8], run, env={"TZ": "UTC"})
+
+
+def assert_has_the_figures_of(browser, report):
+    regions = browser.rows("regions", "Packets", "Time per packet", "Packets/s", "Busy")
+    regions = dict(zip(browser.each("#regions tbody a"), regions))
+    for region in report["region_totals"]:
+        items, *figures = regions[region["name"]]
+        assert number(items) == region["items"]
+        assert items == "0" or list(map(number, figures)) == pytest.approx(
+            [region[key] for key in ("ns_per_item", "items_per_second", "busy_share")],
+            rel=0.006, abs=0.001)
+    for lcore, busy in browser.rows("lcore-list", "Lcore", "Busy"):
+        expected = one(report["lcores"], lcore=int(lcore))["busy_share"]
+        assert (None if busy == "-" else number(busy)) == pytest.approx(expected, abs=0.001)
+    assert sum(number(row[0]) for row in browser.rows("ports", "Dropped")) == sum(
+        port.get(kind) or 0 for port in report["ports"]
+        for kind in (*followed.BASIC, "driver_drops", "tx_unsent"))
+
+
+def test_a_dragged_range_has_the_figures_of_from_and_to(browser, service_page, service_run, pmu):
+    browser.open(service_page)
+    browser.drag("[data-lcore='2'] .busy", 7.5 / 20, 4.2 / 20)
+    assert browser.range() == pytest.approx([4.2, 7.5], abs=0.05)
+    assert browser.each("#cost h2 .scope") == ["08:00:04.000 – 08:00:08.000"]
+    report = report_of_the_range(browser, pmu, service_run)
+    assert (report["start_ns"], report["end_ns"]) == (START + 4 * SECOND, START + 8 * SECOND)
+    assert_has_the_figures_of(browser, report)
+    shares = one(report["lcores"], lcore=1)["time_shares"]
+    assert browser.rows("lcore-list", "Idle", "Off CPU", "Measuring")[0] == [
+        f"{shares[key]:.1%}" for key in ("idle", "off_cpu", "own")]
+    assert browser.rows("drop-intervals", "Dropped") == [["1,234"]]
+    began = [row[0] for row in browser.rows("stall-list", "Began")]
+    assert "08:00:04.1" < min(began) < max(began) < "08:00:07.6"
+
+
+def test_stalls_by_cause_are_those_of_the_stated_time(browser, service_page, service_run, pmu):
+    browser.open(service_page, "from=4&to=9")
+    start, end = browser.each("#stalls h3 .scope")[0].split(" – ")
+    report = pmu.json("report", "--from", start, "--to", end, service_run, env={"TZ": "UTC"})
+    assert {cause: (number(count), number(ns))
+            for cause, count, ns in browser.rows("causes", "Cause", "Stalls", "Time lost")} == {
+        group["cause"]: (group["count"], pytest.approx(group["total_ns"], rel=0.006))
+        for group in report["stall_groups"]}
+
+
+def test_stalls_that_an_observer_only_added_up_are_counted_and_not_drawn(browser, page, tmp_path):
+    browser.open(page(followed.recording(tmp_path / "a.jsonl", [
+        followed.lcore(), followed.row({50: 9}),
+        {"type": "noise", "lcore": 1, "cause": "host", "stalls": True, "count": 900,
+         "total_ns": 200 * MS, "longest_ns": MS}])))
+    assert browser.rows("causes", "Cause", "Stalls", "Time lost") == [["host", "900", "200 ms"]]
+    assert browser.boxes(".stalls path") == []
+
+
+def test_what_cannot_be_narrowed_says_so(browser, service_page):
+    browser.open(service_page)
+    assert browser.each(".scope, .whole") == []
+    browser.open(service_page, "from=5&to=6")
+    for heading in "#pipeline h2", "#functions h2", "#queues h2", "#region h3":
+        assert browser.each(f"{heading} .scope")[0] == "whole run"
+    assert browser.each("#regions th.whole") == ["Call p99whole run", "Call maxwhole run"]
+
+
+def test_the_url_keeps_the_view_and_back_undoes_a_step(browser, service_page):
+    browser.open(service_page)
+    whole = browser.text(".tiles")
+    browser.drag("[data-lcore='1'] .rate", 0.2, 0.5)
+    browser.find("#stall-list th button", "Began").click()
+    browser.find("#stall-list input").send_keys("futex")
+    browser.find(".flame button", "classify").click()
+    browser.find("#regions a", "ring.work").click()
+    browser.find("#stall-list a", "106 ms").click()
+    shown = browser.each(".tiles, .table, .flame, aside")
+    browser.driver.refresh()
+    assert browser.each(".tiles, .table, .flame, aside") == shown
+    browser.driver.back()
+    assert browser.each("#stall", "e.hidden") == [True] and browser.text(".tiles") != whole
+    browser.find("nav a", "Whole run").click()
+    assert browser.text(".tiles") == whole
+
+
+@pytest.mark.parametrize("view", [
+    "from=9&to=2", "from=x&to=1e999", "from=-5&to=99", "stall-list.sort=-constructor&sampled=9",
+    "stall=1_7&region=%3Cb%3E&flame=a%0Ab&at=%25"])
+def test_nonsense_in_the_url_gives_the_whole_run(browser, service_page, view):
+    browser.open(service_page, view)
+    assert browser.each(".scope") == [] and len(browser.rows("regions")) == 3
+
+
+def test_a_stall_leads_to_its_stack_and_its_neighbours(browser, service_page):
+    browser.open(service_page)
+    browser.drag("[data-lcore='1'] .stalls", 5.45 / 20, 5.45 / 20)
+    assert browser.text("#stall h2") == "106 ms on lcore 1"
+    assert browser.each(".stack li")[0] == "acl_updateacl.c:41"
+    assert "10.0 ms on lcore 2, preempted by logrotate" in browser.text("#stall")
+    assert "1,234 on port 0" in browser.text("#stall")
+    browser.find("#stall a", "10.0 ms").click()
+    assert browser.text("#stall h2") == "10.0 ms on lcore 2"
+    browser.find("#stall a", "Zoom").click()
+    assert browser.range() == pytest.approx([5.41, 5.5])
+
+
+def test_the_keyboard_chooses_a_range_and_a_stall(browser, page):
+    browser.open(page(service(stalls=0)), "at=timeline")
+    browser.press(*["TAB"] * 10)
+    assert browser.each(":focus", "e.id") == ["tracks"]
+    browser.press(*["LEFT"] * 5, *["SHIFT+LEFT"] * 10, "ENTER")
+    assert browser.range() == pytest.approx([4, 8])
+    browser.press("DOWN", "p", "ENTER")
+    assert browser.text("#stall h2") == "10.0 ms on lcore 2"
+    browser.press("ESCAPE", "-")
+    assert "stall" not in browser.view() and browser.range() == pytest.approx([2, 10])
+    browser.press("0")
+    assert "from" not in browser.view()
+
+
+def test_a_table_sorts_filters_keeps_its_headings_and_says_when_it_is_cut(browser, page):
+    browser.open(page(service(12, 6, stalls=4)))
+    assert "Showing 10 of " in browser.text("#stall-list .cut")
+    assert "run's 200 longest" in browser.text("#stalls")
+    browser.find("#stall-list .cut button").click()
+    took = [number(row[0]) for row in browser.rows("stall-list", "Took")]
+    assert len(took) == 210 and took == sorted(took, reverse=True)
+    assert browser.each("#stall-list .scroll", """{
+        e.scrollTop = 2000;
+        const heading = e.querySelector('th').getBoundingClientRect();
+        return [e.scrollTop, heading.y - e.getBoundingClientRect().y]}""") == [[2000, 0]]
+    for first, last in ("1", "12"), ("12", "1"):
+        browser.find("#lcore-list th button", "Lcore").click()
+        assert browser.rows("lcore-list", "Lcore")[::11] == [[first], [last]]
+    browser.find("#stall-list input").send_keys("LOGROTATE lcore 1")
+    assert {*map(tuple, browser.rows("stall-list", "Cause", "Lcore"))} == {
+        ("preempted by logrotate", "1")}
+    assert "that match, of" in browser.text("#stall-list .cut")
+
+
+def test_the_flame_graph_zooms_and_searches(browser, service_page):
+    def widths(*names):
+        boxes = dict(zip(browser.each(".flame button"), browser.boxes(".flame button")))
+        return [round(boxes[name][1], 2) if name in boxes else None for name in names]
+
+    browser.open(service_page)
+    assert widths("main", "classify", "acl_lookup", "send") == [1, 0.75, 0.4, 0.15]
+    browser.find("#functions input").send_keys("LOOKUP")
+    assert browser.each(".flame .found") == ["acl_lookup", "rte_hash_lookup", "rte_hash_lookup"]
+    assert "In 80.0% of the samples" in browser.text(".controls")
+    browser.find(".flame button", "classify").click()
+    assert widths("main", "classify", "acl_lookup", "send") == [1, 1, 0.53, None]
+    browser.press("DOWN", "RIGHT", "ENTER")
+    assert browser.view()["flame"].split() == ["main", "forward", "classify", "rte_hash_lookup"]
+    assert "rte_hash_lookup: 30.0% (1,800 samples)" in browser.text("#functions .status")
+
+
+def test_the_pipeline_has_its_stages_in_order(browser, service_page):
+    browser.open(service_page)
+    assert browser.each(".flow > div", "e.querySelector('b, bdi').textContent") == [
+        "lcore 1", "ring.work", "lcore 2"]
+    assert "up to 700 of 1,024" in browser.text(".via")
+    assert sorted(browser.rows("stages", "Lcore")) == [["1"], ["2"], ["3"]]
+
+
+def test_spans_are_explained_and_dear_measuring_stands_beside_the_figures(browser, page, tmp_path):
+    row = followed.row({50: 9})
+    row["events"][0] |= {"spans": [100, 250, 100], "overhead": 25}
+    browser.open(page(followed.recording(tmp_path / "a.jsonl", [
+        followed.lcore(own=SECOND // 2), row, followed.ethdev(followed.rx(9, region=0))])))
+    assert "application's own work" in dict(browser.rows("spans", "Span", "What it is"))["process"]
+    assert "measuring took 50.0% of lcore 1" in browser.text("#region .caution")
+    assert "50.0%" in browser.text(".tile.bad")
+
+
+def test_a_hang_is_in_the_lcores_and_the_stalls(browser, page, tmp_path):
+    browser.open(page(followed.recording(
+        tmp_path / "a.jsonl", [followed.lcore(), followed.row({50: 9})], [followed.lcore()],
+        [followed.lcore(state="hung", hang=2200 * MS, hang_since=1, hang_region=0)])))
+    assert browser.rows("lcore-list", "At the end") == [["hung for 2.20 s"]]
+    assert browser.rows("stall-list", "Cause")[0][0].startswith("STILL HUNG")
+
+
+@pytest.mark.parametrize("timed, labels", [
+    (9, []), (10, ["p50"]), (500, ["p50, p99"]), (None, ["p50, p99"])])
+def test_only_known_percentiles_and_estimates_are_marked(browser, page, tmp_path, timed, labels):
+    browser.open(page(followed.recording(
+        tmp_path / "a.jsonl", [followed.lcore(), followed.row({50: 9000}, timed=timed)])))
+    assert browser.each(".percentile") == labels
+    assert browser.each("#regions mark") == ["estimate"] * (timed is not None)
+
+
+@pytest.mark.parametrize("times, labels", [({1000: 50, 100_000: 5}, ("1 µs", "100 µs")),
                                            ({20: 50, 60: 5}, ("20 ns", "60 ns"))])
 def test_a_histograms_bars_stand_on_their_values(browser, page, times, labels):
     with_ends = {1: 1, **times, 4 * max(times) // 3: 1}
@@ -197,8 +446,7 @@ def test_a_histograms_bars_stand_on_their_values(browser, page, times, labels):
     chart = "figure:first-child"
     texts = dict(browser.each(f"{chart} text", "[e.textContent, [+e.getAttribute('x'), "
                               "+e.getAttribute('y')]]"))
-    bars = [[int(n) for n in bar] for bar in re.findall(
-        r"M(\d+) \d+V(\d+)h(\d+)", browser.each(f"{chart} .bars", "e.getAttribute('d')")[0])]
+    bars = browser.each(f"{chart} rect", "['x', 'y', 'width'].map(key => +e.getAttribute(key))")
     for (left, top, width), value, count in zip(bars[1:3], labels, ("100", "10"), strict=True):
         assert left + width / 2 == pytest.approx(texts[value][0], abs=5)
         assert top == pytest.approx(texts[count][1], abs=4)
@@ -213,40 +461,87 @@ def test_a_real_trace_has_each_counters_rate(browser, page, pmu, build, tmp_path
     if not any(counter["delta"] for counter in pmu.json("report", tmp_path)["counters"]):
         pytest.skip("the kernel allows this user no perf events")
     browser.open(page(tmp_path))
-    assert [row[:2] for row in browser.rows("counters")[2:]] == [
-        ["all", "2002"], ["0", "1001"], ["1", "1001"]]
-    heights = [box[2] for box in browser.boxes("#counters path.area")]
+    assert browser.rows("counter-list", "Lcore", "Records") == [
+        ["all", "2,002"], ["0", "1,001"], ["1", "1,001"]]
+    heights = [box[2] for box in browser.boxes(".counter path")]
     assert len(heights) == 2 and min(heights) > 0 and max(heights) == pytest.approx(1, abs=0.02)
+
+
+def test_a_kept_run_with_real_drops_narrows_to_the_worst_interval(browser, page, pmu):
+    run = KEPT / "ethdev/ports.jsonl"
+    browser.open(page(run))
+    assert_has_the_figures_of(browser, pmu.json("report", run))
+    browser.find("#drop-intervals a").click()
+    report = report_of_the_range(browser, pmu, run)
+    assert report["drop_intervals"] == 1 and len(browser.boxes(".drops path")) == 1
+    assert_has_the_figures_of(browser, report)
+
+
+@pytest.mark.parametrize("guest", ["arm64", "riscv64", "ppc64le"])
+def test_a_guests_run_has_its_hardware_counters(browser, page, pmu, tmp_path, guest):
+    with tarfile.open(KEPT / "guests.tar.xz") as archive:
+        archive.extractall(tmp_path)
+    report = pmu.json("report", tmp_path / guest)
+    region = report["region_totals"][0]
+    browser.open(page(tmp_path / guest), f"region={region['name']}")
+    assert number(dict(browser.rows("events", "Event", "Per packet"))["instructions"]) == (
+        pytest.approx(region["events"]["instructions"]["per_item"], rel=0.006))
+    assert len(browser.boxes(".counter path")) == len(report["counters"]) > 0
+
+
+def test_a_week_of_64_lcores_is_small_and_has_dates_across_a_change_of_zone(browser, page):
+    path = page(service(64, 7 * 24, 3600 * SECOND), zone="WINTER0SUMMER,J18,J300")
+    browser.open(path)
+    assert path.stat().st_size < 5 << 20 and len(browser.boxes(".busy path")) == 64
+    assert browser.rows("stall-list", "Took", "Began")[0] == [
+        "106 ms", "2027-01-15 13:00:00.400000"]
+    assert browser.each(".ticks span") == [f"01-{day}00:00" for day in range(16, 23)]
+    browser.open(path, f"from={6 * 86400}&to={6 * 86400 + 600}")
+    assert browser.text(".range span") == "2027-01-21 09:00:00 – 09:10:00 (10.0 min)"
 
 
 @pytest.mark.parametrize("name, shown", [(name, name) for name in NAMES] + [
     ("a\x1b[2J\n\u202eb", "a\\x1b[2J\\x0a\\u202eb")], ids=range(len(NAMES) + 1))
 def test_a_name_stays_text_wherever_it_is(browser, page, name, shown):
+    def check(*places):
+        assert browser.each("script, img", "e.localName") == ["script"] * 2
+        assert browser.driver.title == shown + " - dpdk-pmu report" and browser.fits()
+        for place in places:
+            assert any(shown[:15] in text for text in browser.each(place)), place
+
     browser.open(page(recording(intervals=3, regions=[name], event=name, text=name)))
-    assert browser.each("script, img", "e.outerHTML") == []
-    assert browser.driver.title == shown + " - dpdk-pmu report"
-    assert {*browser.each("bdi", "e.textContent")} == {shown, "time", "[unknown]", "", *TOPDOWN}
-    assert shown in browser.each("#warnings li", "e.textContent.trim()")
-    assert browser.fits()
+    check("#warnings", "#regions", "#spans", "#events", "figcaption", "#ports", "#stall-list")
+    assert shown in browser.each("#warnings li")
+    browser.open(page(service(2, 6, name=lambda _: name)), f"stall=1_{5400 * MS}", width=390)
+    browser.each(".flame button:nth-child(3)", "e.click()")
+    browser.each("#tracks", "e.dispatchEvent(new KeyboardEvent('keydown', {key: 'p'}))")
+    check("h1", ".stack", ".flame .caller:nth-child(2)", ".via", "#rings", "#culprits", "#noise",
+          "#function-list", "#queue-list", ".tip", ".tile")
 
 
-def test_the_page_has_no_script_and_refers_only_to_itself(page):
+def test_the_page_refers_to_nothing_outside_it(page):
     tags = []
     parser = html.parser.HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
     text = page(recording(regions=NAMES)).read_text("utf-8")
     parser.feed(text)
-    assert not {tag for tag, _ in tags} & {"script", "link", "img", "iframe", "object"}
-    assert not re.search(r"url\(|@import", text)
-    links = {attributes["href"] for _, attributes in tags if "href" in attributes}
-    assert links == {"#" + attributes["id"] for _, attributes in tags if "id" in attributes}
+    assert [tag for tag, _ in tags if tag in {"script", "link", "img", "iframe"}] == ["script"] * 2
+    assert not any({"href", "src"} & set(attributes) for _, attributes in tags)
+    assert not re.search(r"url\(|@import", text) and "default-src 'none'" in text
 
 
 def test_the_policy_stops_a_script_that_got_in(browser, page):
     path = page(recording())
     path.write_text(path.read_text("utf-8") + NAMES[0], "utf-8")
-    browser.open(path)
+    browser.driver.get(path.as_uri())
     assert browser.driver.title == "app - dpdk-pmu report"
+    assert "Content Security Policy" in browser.errors()[0]
+
+
+def test_with_scripts_off_it_has_the_text_report(browser, service_page, service_run, pmu):
+    browser.open(service_page, scripts=False, width=390)
+    assert browser.text("pre") == pmu("report", service_run, env={"TZ": "UTC"}).stdout
+    assert browser.each("section") == [] and browser.fits()
 
 
 def luminance(colour):
@@ -256,11 +551,12 @@ def luminance(colour):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_text_is_legible_in_both_schemes(browser, page, scheme):
-    browser.open(page(recording()), scheme)
+def test_text_is_legible_in_both_schemes(browser, service_page, scheme):
+    browser.open(service_page, f"from=5&to=7&stall=1_{5400 * MS}&search=acl", scheme)
     background, = browser.each("body", "getComputedStyle(e).backgroundColor")
     assert (luminance(background) < 0.5) == (scheme == "dark")
-    for pair in browser.each("h1, h2, p, li, a, th, td, mark, small, summary", """{
+    for pair in browser.each(
+            "h1, h2, p, li, a, b, th, td, dt, mark, small, summary, button, code, .scope", """{
             let under = e;
             while (getComputedStyle(under).backgroundColor == 'rgba(0, 0, 0, 0)')
                 under = under.parentElement;
@@ -269,18 +565,30 @@ def test_text_is_legible_in_both_schemes(browser, page, scheme):
         assert (light + 0.05) / (dark + 0.05) >= 4.5, pair
 
 
+@pytest.mark.parametrize("view", ["", "from=5&to=7"])
+def test_a_phone_shows_cost_and_cause_and_links_land_below_the_menu(browser, service_page, view):
+    browser.open(service_page, view, width=390)
+    rights = browser.each(":is(#regions, #stall-list, #culprits) tr > :nth-child(2)",
+                          "e.getBoundingClientRect().right")
+    assert browser.fits() and max(rights) <= 390
+    for title, section in ("Stalls", "stalls"), ("Cost", "cost"):
+        browser.find("nav a", title).click()
+        menu, = browser.each("nav", "e.getBoundingClientRect().bottom")
+        assert menu <= browser.each(f"#{section} h2", "e.getBoundingClientRect().y")[0] < menu + 30
+
+
 def test_64_lcores_and_24_regions_take_under_2_mb(large_page):
     assert large_page.stat().st_size < 2_000_000
 
 
 def test_64_lcores_and_24_regions_take_a_few_screens(browser, large_page):
     browser.open(large_page)
-    assert len(browser.boxes("#lcores path.area")) == 64
+    assert len(browser.boxes(".busy path")) == 64
     assert browser.fits() and browser.each("body", "e.scrollHeight")[0] < 6000
 
 
 def test_printing_unfolds_everything(browser, page):
-    path = page(recording())
-    for media in "screen", "print":
-        browser.open(path, media=media)
-        assert all(browser.each("td", "e.checkVisibility()")) == (media == "print")
+    browser.open(page(recording()))
+    assert browser.rows("lcore-events") == []
+    browser.driver.execute_cdp_cmd("Page.printToPDF", {})
+    assert browser.rows("lcore-events") and all(browser.each("td", "e.checkVisibility()"))

@@ -16,8 +16,8 @@
 #include "text.h"
 
 #define MOST_QUEUE_REGIONS 256
-#define MOST_STACK_FRAMES 150000
-#define MOST_FUNCTIONS 4000
+#define MOST_STACK_FRAMES 100000
+#define MOST_FUNCTIONS 2000
 #define ZONE_PROBES 1024
 
 /* Control characters are spelt out as on a terminal, so that a name reads the same in both. */
@@ -165,10 +165,11 @@ keep(json_t *data, const char *key, bool *chosen)
 	free(chosen);
 }
 
-/* Only a region's total has histograms. */
+/* Only a region's total has histograms, and the figures that the page does not show. */
 static void
 trim_regions(json_t *data)
 {
+	static const char *const unused[] = { "histogram", "calls", "idle_total", "total", "self", "untimed_calls", "skipped_calls", "sampling_error" };
 	json_t *names = cli_need(json_object()), *rows = cli_need(json_array()), *entry, *figure;
 	const char *name;
 	size_t i;
@@ -180,8 +181,10 @@ trim_regions(json_t *data)
 		if (json_object_get(names, doc_text(entry, "name")) == NULL)
 			continue;
 		json_object_del(entry, "bursts");
+		json_object_del(entry, "caveats");
 		json_object_foreach(doc_at(entry, "events"), name, figure)
-			json_object_del(figure, "histogram");
+			for (size_t k = 0; k < RTE_DIM(unused); k++)
+				json_object_del(figure, unused[k]);
 		json_array_append(rows, entry);
 	}
 	json_object_set_new(data, "regions", rows);
@@ -235,7 +238,7 @@ trim_stacks(json_t *data)
 			continue;
 		}
 		if (!chosen[i]) {
-			json_object_set_new(stack, "frames", json_pack("[s]", "[rare stacks]"));
+			json_object_update_new(stack, json_pack("{s[s] s[] s[]}", "frames", "[rare stacks]", "kernel", "own"));
 			json_object_set(rare, place.text, stack);
 		}
 		json_array_foreach(doc_at(stack, "frames"), f, frame) {
@@ -248,6 +251,8 @@ trim_stacks(json_t *data)
 			}
 			json_array_set(doc_at(stack, "frames"), f, json_object_get(places, name));
 		}
+		json_object_del(stack, "module");
+		json_object_del(stack, "inlined");
 		json_array_append(kept, stack);
 	}
 	json_object_update_new(data, json_pack("{so so}", "stacks", kept, "frames", names));

@@ -116,11 +116,17 @@ function facts(pairs) {
 		[el("dt", {}, term), el("dd", {}, content)]));
 }
 
+/** The menu stays in sight, so the style is told its height, for links to land below it. */
+function measureMenu() {
+	document.documentElement.style.setProperty("--menu", `${document.querySelector("nav").offsetHeight}px`);
+}
+
 /** Go to the section or element that the view names. */
 function scrollToView() {
 	const target = document.getElementById(view.get("at") || [...view.keys()][0]);
 
 	if (target) {
+		measureMenu();
 		target.tabIndex = -1;
 		target.focus({ preventScroll: true });
 		target.scrollIntoView();

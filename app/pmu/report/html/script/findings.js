@@ -60,7 +60,7 @@ function tiles() {
 		busiest && tile("lcores", "Busy, at most", share(busiest.busy_share), `lcore ${place(busiest)}`),
 		(region || longest > 0) && tile("stalls", "Longest stall",
 			longest >= data.stall_threshold_ns ? duration(longest) : stalls > 0 ? "-" : "none",
-			`${exact(stalls)} began ${isNarrowed() ? "in or near the range" : "in the run"}`),
+			`${some(stalls, "stall")} ${isNarrowed() ? "in or near it" : "in all"}`),
 		ports.length > 0 && tile("drops", "Dropped", count(drops), `on ${some(ports.length, "port")}`, drops > 0),
 		dearest && tile("lcores", "Measuring took", share(dearest.overhead_share),
 			`of lcore ${place(dearest)}'s time`, dearest.overhead_share > COSTLY_MEASURING));

@@ -5,7 +5,7 @@
 
 /**
  * @typedef {{name: string, samples: number, depth: number, parent?: Frame, children: Map<string, Frame>,
- *   box?: HTMLElement}} Frame
+ *   isForeign?: boolean, box?: HTMLElement}} Frame
  */
 
 const NARROWEST_FRAME = 0.002;
@@ -16,7 +16,7 @@ function frameTree(stacks) {
 	/** @type {Frame} */
 	const root = { name: "all", samples: 0, depth: 0, children: new Map() };
 
-	for (const { frames, samples } of stacks) {
+	for (const { frames, samples, kernel, own } of stacks) {
 		let frame = root;
 
 		root.samples += samples;
@@ -28,6 +28,7 @@ function frameTree(stacks) {
 					children: new Map() });
 			frame = frame.children.get(name);
 			frame.samples += samples;
+			frame.isForeign = [kernel, own].some(places => places && places.includes(i));
 		}
 	}
 	return root;
@@ -97,7 +98,7 @@ function flameGraph(root, status) {
 		frame.box = graph.appendChild(el(frame.depth < zoomed.depth ? "button.caller" : "button", {
 			id: frame === zoomed && "zoomed", tabindex: frame === zoomed ? 0 : -1,
 			style: `left:${percent(left)};width:${percent(width)};` +
-				`top:${frame.depth * FRAME_HEIGHT}px;--hue:${hueOf(frame.name)}`,
+				`top:${frame.depth * FRAME_HEIGHT}px;--hue:${frame.isForeign ? 205 : hueOf(frame.name)}`,
 			onpointerenter: tell, onfocus: tell,
 			onkeydown: (/** @type {KeyboardEvent} */ event) => frameKeys(frame, event),
 			onclick() {
@@ -120,7 +121,7 @@ function flameGraph(root, status) {
 
 /** @param {Entry[]} stacks */
 function drawFlame(stacks) {
-	const status = el("p.status", { role: "status" }, "Click a function to zoom to it, and one above it to come back.");
+	const status = el("p.status", { role: "status" }, "Click a function to zoom to it, and one above it to come back. Blue is the kernel, or dpdk-pmu.");
 	const root = frameTree(stacks), graph = flameGraph(root, status), found = el("span", { role: "status" });
 	const places = [...new Set(list("stacks").map(place))];
 

@@ -76,7 +76,10 @@ function stepsPath(track, span, fractionAt, closed = true) {
 	return path && `${path}H${end}${closed ? "V100" : ""}`;
 }
 
-/** @param {string} kind @param {string} scale @param {Content} shapes @param {Content} [labels] */
+/**
+ * The scale is its name, and the value at its top.
+ * @param {string} kind @param {string} scale @param {Content} shapes @param {Content} [labels]
+ */
 function lane(kind, scale, shapes, labels) {
 	return el(`div.lane.${kind}`, { "data-scale": scale },
 		svg("svg", { viewBox: "0 0 1000 100", preserveAspectRatio: "none" }, shapes), labels);
@@ -91,29 +94,38 @@ function causeColour(cause) {
 }
 
 /**
- * A stall is as wide as it lasted, and its height is the root of that, so short ones still show.
+ * Its height goes by the root of its length, so that short ones still show.
+ * @param {Stall} stall @param {number} longest
+ */
+function stallTop(stall, longest) {
+	return yOf(Math.max(Math.sqrt(lengthOf(stall) / longest), 0.08));
+}
+
+/**
+ * A stall is as wide as it lasted.
  * @param {Stall[]} stalls @param {Span} span @param {number} longest
  */
 function stallShapes(stalls, span, longest) {
 	return [...groupBy(stalls, stall => stall.cause)].map(([cause, own]) => svg("path", {
 		style: `--colour:var(--${causeColour(cause)})`,
-		d: own.map(stall => `M${xOf(stall.from, span)} 100V${yOf(Math.max(
-			Math.sqrt(lengthOf(stall) / longest), 0.08))}H${xOf(stall.to, span)}V100`).join("") }));
+		d: own.map(stall => `M${xOf(stall.from, span)} 100V${stallTop(stall, longest)}H${xOf(stall.to, span)}V100`)
+			.join("") }));
 }
 
 /**
  * The lengths of the longest few that have room.
- * @param {Stall[]} stalls @param {Span} span
+ * @param {Stall[]} stalls @param {Span} span @param {number} longest
  */
-function stallLabels(stalls, span) {
+function stallLabels(stalls, span, longest) {
 	const room = 90 / Math.min(innerWidth, 1200), labels = [];
 
 	for (let left = stalls; left.length > 0 && labels.length < 3;) {
 		const stall = longestOf(left), x = fractionOf(stall.to, span);
+		const side = x > 1 - room ? `right:${percent(1 - Math.max(fractionOf(stall.from, span), 0.5))}` :
+			`left:${percent(x)}`;
 
-		labels.push(el("span.length", { style: x > 1 - room ?
-			`right:${percent(1 - Math.max(fractionOf(stall.from, span), 0.5))}` : `left:${percent(x)}` },
-		duration(lengthOf(stall))));
+		labels.push(el("span.length", { style: `${side};top:${Math.min(stallTop(stall, longest) - 10, 60)}%` },
+			duration(lengthOf(stall))));
 		left = left.filter(other => Math.abs(fractionOf(other.to, span) - x) > 2 * room &&
 			lengthOf(other) > lengthOf(stall) / 4);
 	}
@@ -156,12 +168,12 @@ function lcoreTracks(span, dense) {
 			place: lcore.place,
 			label: [el("b", {}, `lcore ${lcore.place}`), known(entry.cpu) && el("small", {}, `CPU ${entry.cpu}`)],
 			lanes: [
-				lane("rate", `rate, to ${rate(topRate)}`,
+				lane("rate", `rate\n0\u2013${rate(topRate)}`,
 					path(step => packetRate(lcore, [step]) / (topRate || 1), false)),
-				lane("busy", known(entry.busy_share) ? "busy, to 100%" : "busy share not known",
+				lane("busy", known(entry.busy_share) ? "busy\n0\u2013100%" : "busy\nnot known",
 					known(entry.busy_share) && path(step => busyShare(account, [step]))),
-				lane("stalls", stalls[i].length > 0 ? `stalls, to ${duration(longest)}` : "no stall drawn",
-					stallShapes(stalls[i], span, longest), !dense && stallLabels(stalls[i], span))],
+				lane("stalls", stalls[i].length > 0 ? `stalls\n0\u2013${duration(longest)}` : "stalls",
+					stallShapes(stalls[i], span, longest), !dense && stallLabels(stalls[i], span, longest))],
 			figures: [el("span", {}, rate(figures.packets_per_second)), el("span", {}, share(figures.busy_share)),
 				el("span", {}, duration(maxOf(stalls[i], lengthOf) || NaN))],
 			describe: time => describeLcore(lcore, time),
@@ -180,8 +192,8 @@ function dropTracks(span) {
 	const most = maxOf(tracks, track => maxOf(stepsIn(track, span), step => dropped(track, [step])));
 
 	return tracks.map(track => ({
-		label: [el("b", {}, portName(track)), el("small", {}, "drops")],
-		lanes: lane("drops", most > 0 ? `drops, to ${count(most)}` : "no drops",
+		label: el("b", {}, portName(track)),
+		lanes: lane("drops", most > 0 ? `drops\n0\u2013${count(most)}` : "drops",
 			svg("path", { d: stepsPath(track, span, step => dropped(track, [step]) / most) })),
 		figures: el("span", {}, count(dropped(track, stepsIn(track, cover)))),
 		describe(time) {
@@ -209,7 +221,7 @@ function counterTracks(span) {
 
 		return top === 0 ? [] : counters.map(counter => ({
 			label: [el("b", {}, `lcore ${place(counter)}`), el("small", {}, named(counter.event))],
-			lanes: lane("counter", `to ${text(top)}`, svg("path", { d: stepsPath(windows, span, i =>
+			lanes: lane("counter", `0\u2013${text(top)}`, svg("path", { d: stepsPath(windows, span, i =>
 				scaled(counter.timeline[i], { factor: 1 / top, format: count })) })),
 			figures: "",
 			describe: (/** @type {number} */ time) => [`Lcore ${place(counter)}, `, named(counter.event),

@@ -20,8 +20,8 @@ const SECTIONS = [
 	{ id: "warnings", title: "Warnings", has: list("warnings").length, draw: drawWarnings },
 	{ id: "timeline", title: "Timeline", has: lcores.length || list("drops").length, covers: covered,
 		keys: ["width"], draw: () => [drawTimeline(), isNarrowed() && [note(
-			"The figures are those of every step that the range touches. What is marked \u201cwhole run\u201d " +
-			"cannot be narrowed here, but can by:"), reportCommand(covered())]] },
+			"Figures cover the whole of each step that the range touches. What is marked \u201cwhole run\u201d " +
+			"is not narrowed. A report of this part alone has it:"), reportCommand(covered())]] },
 	{ id: "lcores", title: "Lcores", has: lcores.length, draw: drawLcores, covers: covered },
 	{ id: "stalls", title: "Stalls", has: stallsOf.size || list("regions").length || list("noise").length,
 		draw: drawStalls, covers: "own",
@@ -85,10 +85,7 @@ function pageHeader(title) {
 		data.trace && el("p", {}, "Trace ", named(data.trace)));
 }
 
-/**
- * It stays in sight, so the page is told its height, for links to land below it.
- * @param {Section[]} sections
- */
+/** @param {Section[]} sections */
 function menu(sections) {
 	const chip = el("div.range");
 	const nav = el("nav", {}, el("div.links", {}, sections.map(({ id, title }) => link({ at: id }, title))), chip);
@@ -96,8 +93,7 @@ function menu(sections) {
 	watch(["from", "to"], () => refill(chip, isNarrowed() && [
 		el("span", {}, `${spanText(range())} (${duration(lengthOf(range()))})`),
 		link({ from: "", to: "" }, "Whole run")]));
-	new ResizeObserver(() => document.documentElement.style.setProperty("--menu",
-		`${nav.offsetHeight}px`)).observe(nav);
+	new ResizeObserver(measureMenu).observe(nav);
 	return nav;
 }
 

@@ -3,6 +3,8 @@
 
 // The pipeline: its stages in the order in which packets pass them, and what is between them.
 
+const MOST_BOXES = 6;
+
 /**
  * Empty for an end that no lcore was seen at.
  * @param {Entry} edge @param {string} end "from" or "to"
@@ -81,22 +83,31 @@ function viaBox(edges) {
 function flowChart(stages, edges) {
 	const depths = stageDepths(stages, edges);
 	const depthOf = (/** @type {Entry} */ edge) => endOf(edge, "from") ? depths.get(endOf(edge, "from")) || 0 : -1;
-	const boxes = [...stages.map(stage => ({ at: 2 * depths.get(place(stage)), box: stageBox(stage) })),
+	const limitsFirst = [...stages].sort((a, b) => b.limits_rate - a.limits_rate);
+	const boxes = [...limitsFirst.map(stage => ({ at: 2 * depths.get(place(stage)), box: stageBox(stage) })),
 		...[...groupBy(edges, edge => edge.via).values()].map(own =>
 			({ at: 2 * Math.min(...own.map(depthOf)) + 1, box: viaBox(own) }))];
 
 	return el("div.flow", {}, [...groupBy(boxes.sort((a, b) => a.at - b.at), one => one.at).values()].map(
-		own => el("div", {}, own.map(one => one.box))));
+		own => el("div", {}, own.slice(0, MOST_BOXES).map(one => one.box),
+			own.length > MOST_BOXES && note(`and ${own.length - MOST_BOXES} more, in the tables below`))));
 }
 
 function drawPipeline() {
 	const pipeline = data.pipeline || {}, stages = list("stages", pipeline), edges = list("links", pipeline);
+	const ends = new Set(edges.flatMap(edge => [endOf(edge, "from"), endOf(edge, "to")]));
+	const linked = stages.filter(stage => ends.has(place(stage)));
 	const depthColumns = [column("Packets/s", "items_per_second"), column("Mean depth", "mean_depth"),
 		fillColumn("Fullest", "high_water")];
 	const endColumn = (/** @type {string} */ title) => textColumn(title, edge =>
 		endOf(edge, title.toLowerCase()) ? `lcore ${endOf(edge, title.toLowerCase())}` : "not seen", String);
 
-	return [pipeline.text && el("p", {}, named(pipeline.text)), stages.length > 0 && flowChart(stages, edges),
+	return [pipeline.text && el("p", {}, named(pipeline.text)), edges.length > 0 && flowChart(linked, edges),
+		(linked.length < stages.length || stages.length > MOST_BOXES) && table("stages", stages, [LCORE_COLUMN,
+			column("Time per packet", "ns_per_item", duration), column("Packets/s", "items_per_second"),
+			shareColumn("Busy", "busy_share"), textColumn("From", stage => namesText(stage.inputs)),
+			textColumn("To", stage => namesText(stage.outputs)),
+			textColumn("Limit", stage => stage.limits_rate ? "limits the rate" : "", String)], "-Busy"),
 		edges.length > 0 && fold("Each link", () =>
 			table("links", edges, [textColumn("Through", "via"), endColumn("From"), endColumn("To"), ...depthColumns])),
 		list("rings").length > 0 && table("rings", list("rings"), [textColumn("Ring", "name"), ...depthColumns])];

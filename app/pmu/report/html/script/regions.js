@@ -96,7 +96,7 @@ function spansTable(region) {
 				scaled(span.per_item[event], eventUnit(region, event)),
 			value => eventUnit(region, event).format(value))),
 		textColumn("What it is", span => region.device && SPANS.get(span.name) ||
-			(region.device ? "Inside that source's calls" : "A part of the call that the application named"), String)]);
+			(region.device ? "Inside that source's calls" : "A part of the call that the application named"))]);
 }
 
 /** @param {string} id @param {Entry[]} regions */
@@ -111,7 +111,7 @@ function eventsTable(id, regions) {
 		textColumn("Event", row => eventName(row.event, row.region.events[row.event]),
 			(name, row) => [named(name), estimateMark(row.region.events[row.event].estimate)]),
 		regions.length > 1 && LCORE_COLUMN, of("Per packet", "per_item"),
-		rows.some(({ region, event }) => region.events[event].self !== region.events[event].total) &&
+		rows.some(({ region, event }) => region.events[event].self_per_item !== region.events[event].per_item) &&
 			of("Self", "self_per_item", "Per packet, less the regions inside"),
 		of("Call p50", "p50"), of("Call p99", "p99"), of("Call p99.9", "p999"), of("Call max", "max"),
 		of("Of a call, measuring", "overhead",

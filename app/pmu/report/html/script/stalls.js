@@ -88,7 +88,7 @@ function causesTable() {
 		textColumn("Cause", "cause", cause => link({ "stall-list.find": cause, "at": "stall-list" },
 			causeLabel(cause))),
 		column("Time lost", "ns", ns => meter(ns / all, duration(ns))), column("Stalls", "count", exact),
-		textColumn("On", "lcores", String), textColumn("The lcore was", row => CAUSES.get(row.cause), String),
+		textColumn("On", "lcores", String), textColumn("The lcore was", row => CAUSES.get(row.cause)),
 	], "-Time lost");
 }
 
@@ -119,14 +119,15 @@ function culpritsTable(id, rows, more) {
 
 function drawStalls() {
 	const stalls = stallsIn(range()), sums = stallSums(), groups = list("stall_groups"), noise = list("noise");
-	const singly = stalls.filter(isStall).length;
+	const singly = stalls.filter(isStall).length, summed = stallsCovered();
+	const inFull = stallsIn(summed).filter(stall => stall.call && isStall(stall) && stall.from >= summed.from).length;
 
 	return [
 		note(`A stall is a call, or a gap between calls, of ${tickText(duration(data.stall_threshold_ns))} or more. `,
 			sums.length === 0 && singly === 0 && `There was none${isNarrowed() ? " in this range" : ""}.`,
 			sums.length > 0 && sums.every(sum => sum.cause === "unknown") && !groups.length &&
 				withCode("`dpdk-pmu record` names the causes, as it watches from outside the process.")),
-		sums.length > 0 && [subheading("By cause", stallsCovered()), causesTable()],
+		sums.length > 0 && [subheading("By cause", summed), causesTable()],
 		subheading(singly > 0 ? "One by one" : "The slowest calls", range()),
 		table("stall-list", stalls, [
 			column("Took", lengthOf, (ns, stall) => stallLink(stall)),
@@ -140,7 +141,7 @@ function drawStalls() {
 			textColumn("In", stall => whereText(stall.call)),
 			textColumn("What stands out", stall => standoutsText(stall.call), oneLine),
 		], "-Took"),
-		(sumOf(sums, sum => sum.count) > singly || stalls.some(stall => !stall.call)) && note(
+		sumOf(sums, sum => sum.count) > inFull && note(
 			`Not every stall is here in full. The page has the run's ${exact(list("slow_calls").length)} ` +
 			"longest, and the time and cause of each lcore's longest in every " +
 			`${duration(data.timeline.window_ns)}. `,

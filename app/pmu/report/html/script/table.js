@@ -14,7 +14,7 @@
  * @property {string} [tip]
  */
 
-const FIRST_ROWS = 12;
+const FIRST_ROWS = 10;
 const MORE_ROWS = 200;
 
 /**

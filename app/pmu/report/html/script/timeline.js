@@ -97,12 +97,14 @@ function overview() {
 	return el("div.track.overview", {}, el("div.label", {}, el("small", {}, "whole run")), strip);
 }
 
-/** @param {ReturnType<typeof ticksIn>} ticks @param {Span} span */
-function axis(ticks, span) {
+/** @param {ReturnType<typeof ticksIn>} ticks @param {Span} span @param {boolean} dense */
+function axis(ticks, span, dense) {
 	return el("div.track.axis", {}, el("div.label", {}, el("small", {}, zoneAt(span.from)[2])),
-		el("div.ticks", {}, ticks.map((tick, i) => el("span", { style: `left:${percent(fractionOf(tick.time, span))}` },
+		el("div.ticks", {}, ticks.map((tick, i) => el(fractionOf(tick.time, span) > 0.9 ? "span.last" : "span",
+			{ style: `left:${percent(fractionOf(tick.time, span))}` },
 			needsDates && el("small", {}, (i === 0 || tick.date !== ticks[i - 1].date) && tick.date.slice(5)),
-			tick.text))));
+			tick.text))),
+		el("div.figures", {}, (dense ? ["rate", "busy", "longest"] : ["overall"]).map(text => el("small", {}, text))));
 }
 
 /** What the pointer or the keyboard's cursor is on, and what choosing it does. */
@@ -290,7 +292,7 @@ function drawTimeline() {
 	fill(surface, { onkeydown: timelineKeys(cursor, brush), onpointerleave: () => cursor.hide(),
 		onblur: () => cursor.hide() }, []);
 	return [tiles(), timelineLegend(span, dense),
-		el(dense ? "div.chart.dense" : "div.chart", {}, isNarrowed() && overview(), axis(ticks, span), surface),
+		el(dense ? "div.chart.dense" : "div.chart", {}, isNarrowed() && overview(), axis(ticks, span, dense), surface),
 		all.length > tracks.length && note(withCode(
 			`Showing ${tracks.length} of ${all.length} tracks. \`--lcore\` chooses others.`)),
 		el("p.note", { id: "timeline-help" }, "Drag to narrow the page to a range. Click a stall for its stack. ",
