@@ -44,8 +44,8 @@ def main(command: str, demo: Path) -> bool:
         week.write_bytes(subprocess.check_output([command, "report", "--format", "html", run]))
         driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WHEN_DRAWN})
         times = [(draw_ms(driver, demo), draw_ms(driver, week)) for _ in range(ROUNDS)]
-        demo_ms, week_ms = map(statistics.median, zip(*times))
-        print(f"Drawn in {week_ms:.0f} ms for a week of 64 lcores, and {demo_ms:.0f} ms for the demo")
+        demo_ms, week_ms = (statistics.median(pair[i] for pair in times) for i in (0, 1))
+        print(f"A week of 64 lcores is drawn in {week_ms:.0f} ms, the demo in {demo_ms:.0f} ms")
         return all([judge("  times as long", week_ms / demo_ms, 3),
                     judge("  the week's page, in MiB", week.stat().st_size / 2**20, 5)])
 

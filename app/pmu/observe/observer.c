@@ -39,6 +39,7 @@ struct observer {
 		uint64_t beat;
 	} lcores[RTE_MAX_LCORE];
 	uint64_t dropped_by_then;
+	bool has_had_interval;
 };
 
 #define EACH_PART(observer, call, ...) \
@@ -181,6 +182,11 @@ end_interval(struct observer *observer, bool is_last)
 {
 	struct scene *scene = &observer->scene;
 
+	/* Not at the start, since the library discards what comes before its recording has begun.
+	 */
+	if (!observer->has_had_interval && scene->settings->slow_events != NULL)
+		scene_note(scene, "slow-events", "%s", scene->settings->slow_events);
+	observer->has_had_interval = true;
 	EACH_PART(observer, interval, is_last);
 	if (scene->lines_dropped > observer->dropped_by_then) {
 		observer->dropped_by_then = scene->lines_dropped;

@@ -29,6 +29,7 @@ struct observer_settings {
 	bool causes; /* Of stalls. */
 	uint64_t look_ns; /* Between two looks at the lcores. */
 	const char *sample; /* EVENT/PERIOD for sampled stacks, or NULL. */
+	const char *slow_events; /* A warning of their cost, for the report to repeat, or NULL. */
 	/* A board has its own word on these two. */
 	uint64_t stall_ns;
 	uint64_t interval_ns;

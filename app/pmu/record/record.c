@@ -261,7 +261,7 @@ record(int argc, char **argv)
 	argv += optind;
 	if (settings.events == NULL && inherited != NULL && inherited[0] != '\0')
 		settings.events = cli_format("%s", inherited);
-	setup_events(settings.events, settings.sparse);
+	settings.observer.slow_events = setup_events(settings.events, settings.sparse);
 	free(settings.events);
 	if (settings.sample != NULL)
 		setup_sampling(settings.sample);

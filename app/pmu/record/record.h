@@ -12,8 +12,11 @@
 
 /* setup.c: each of these checks its part, says what it chose, and puts it into the environment. */
 
-/* NULL picks the best cheap events. sparse is 0 if it was not given. */
-void setup_events(const char *events, unsigned int sparse);
+/*
+ * NULL picks the best cheap events. sparse is 0 if it was not given. Returns the warning that it
+ * has printed if they will slow the application, or else NULL.
+ */
+const char *setup_events(const char *events, unsigned int sparse);
 
 /* After setup_events(), since it must fit beside those. */
 void setup_sampling(const char *sample);

@@ -2,6 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,9 +72,12 @@ choose_events(void)
 								       "tsc";
 }
 
-void
+const char *
 setup_events(const char *events, unsigned int sparse)
 {
+	static const char slow[] =
+		"Some of the events cost a system call in each span, which slows the application. "
+		"--sparse " RTE_STR(DEFAULT_SPARSE) " would estimate them instead.";
 	const char *inherited = getenv("RTE_PMU_SPARSE");
 	bool is_chosen = sparse != 0 || (inherited != NULL && inherited[0] != '\0');
 	struct cost cost;
@@ -99,10 +103,10 @@ setup_events(const char *events, unsigned int sparse)
 			 cost.path == RTE_PMU_PATH_SYSCALL ? "system call" :
 							     "trap to the hypervisor",
 			 sparse, is_chosen ? "" : " --sparse 1 would measure every call.");
-	else if (cost.path == RTE_PMU_PATH_SYSCALL && !is_chosen)
-		cli_note("some of these events cost a system call in each span, which slows the "
-			 "application. --sparse %u would estimate them instead.",
-			 DEFAULT_SPARSE);
+	if (cost.path != RTE_PMU_PATH_SYSCALL || sparse > 1 || is_chosen)
+		return NULL;
+	cli_note("%c%s", tolower(slow[0]), slow + 1);
+	return slow;
 }
 
 /* The events so far are counting, on a CPU such as an lcore will have. */

@@ -467,6 +467,20 @@ def test_a_real_trace_has_each_counters_rate(browser, page, pmu, build, tmp_path
     assert len(heights) == 2 and min(heights) > 0 and max(heights) == pytest.approx(1, abs=0.02)
 
 
+def test_a_real_run_has_its_named_stalls_and_the_warning_of_record(browser, page, pmu, build,
+                                                                   tmp_path):
+    done = pmu("record", "-e", "task-clock", "-o", tmp_path, "--",
+               build / "app/test/dpdk-test-stalls", "--no-huge", "-m", "128", "--no-pci",
+               "--no-shconf", "--no-telemetry", f"--lcores=(0-1)@{min(os.sched_getaffinity(0))}",
+               "--", "regions", "50000", "mutex", status=None)
+    if "would estimate them instead" not in done.stderr:
+        pytest.skip("the kernel allows this user no perf events")
+    browser.open(page(tmp_path), "stall-list.find=plant_mutex")
+    assert "system call in each span" in " ".join(browser.each("#warnings"))
+    browser.find("#stall-list a").click()
+    assert "blocked" in browser.text("#stall") and "plant_mutex" in browser.text(".stack")
+
+
 def test_a_kept_run_with_real_drops_narrows_to_the_worst_interval(browser, page, pmu):
     run = KEPT / "ethdev/ports.jsonl"
     browser.open(page(run))

@@ -169,7 +169,9 @@ keep(json_t *data, const char *key, bool *chosen)
 static void
 trim_regions(json_t *data)
 {
-	static const char *const unused[] = { "histogram", "calls", "idle_total", "total", "self", "untimed_calls", "skipped_calls", "sampling_error" };
+	static const char *const unused[] = { "histogram",     "calls",		"idle_total",
+					      "total",	       "self",		"untimed_calls",
+					      "skipped_calls", "sampling_error" };
 	json_t *names = cli_need(json_object()), *rows = cli_need(json_array()), *entry, *figure;
 	const char *name;
 	size_t i;
@@ -238,7 +240,8 @@ trim_stacks(json_t *data)
 			continue;
 		}
 		if (!chosen[i]) {
-			json_object_update_new(stack, json_pack("{s[s] s[] s[]}", "frames", "[rare stacks]", "kernel", "own"));
+			json_object_update_new(stack, json_pack("{s[s] s[] s[]}", "frames",
+								"[rare stacks]", "kernel", "own"));
 			json_object_set(rare, place.text, stack);
 		}
 		json_array_foreach(doc_at(stack, "frames"), f, frame) {

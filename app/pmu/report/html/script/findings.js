@@ -5,6 +5,7 @@
 
 /** Over this share of an lcore, measuring has changed what it measures. */
 const COSTLY_MEASURING = 0.05;
+const FIRST_WARNINGS = 4;
 
 /**
  * Evidence may be a sentence, several, or figures by name.
@@ -36,8 +37,8 @@ function drawFindings() {
 function drawWarnings() {
 	const items = list("warnings").map(warning => el("li", {}, named(`${warning}`)));
 
-	return [el("ul", {}, items.slice(0, 4)), items.length > 4 &&
-		fold(`${exact(items.length - 4)} more`, () => el("ul", {}, items.slice(4)))];
+	return [el("ul", {}, items.slice(0, FIRST_WARNINGS)), items.length > FIRST_WARNINGS && el("details", {},
+		el("summary", {}, `${items.length - FIRST_WARNINGS} more`), el("ul", {}, items.slice(FIRST_WARNINGS)))];
 }
 
 /** @param {string} at @param {string} title @param {string} value @param {Content} detail */

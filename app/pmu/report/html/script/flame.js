@@ -99,7 +99,7 @@ function flameGraph(root, status) {
 			id: frame === zoomed && "zoomed", tabindex: frame === zoomed ? 0 : -1,
 			style: `left:${percent(left)};width:${percent(width)};` +
 				`top:${frame.depth * FRAME_HEIGHT}px;--hue:${frame.isForeign ? 205 : hueOf(frame.name)}`,
-			onpointerenter: tell, onfocus: tell,
+			onpointermove: tell, onfocus: tell,
 			onkeydown: (/** @type {KeyboardEvent} */ event) => frameKeys(frame, event),
 			onclick() {
 				setView({ flame: callers(frame).map(one => one.name).join("\n") });
@@ -121,7 +121,8 @@ function flameGraph(root, status) {
 
 /** @param {Entry[]} stacks */
 function drawFlame(stacks) {
-	const status = el("p.status", { role: "status" }, "Click a function to zoom to it, and one above it to come back. Blue is the kernel, or dpdk-pmu.");
+	const status = el("p.status", { role: "status" },
+		"Click a function to zoom to it, and one above it to come back. Blue is the kernel, or dpdk-pmu.");
 	const root = frameTree(stacks), graph = flameGraph(root, status), found = el("span", { role: "status" });
 	const places = [...new Set(list("stacks").map(place))];
 
