@@ -192,7 +192,6 @@ seize_cpu(uint64_t ns)
 {
 	let_it_poll(&shared->rival);
 	work_for(ns);
-	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
 }
 
 static bool
@@ -202,6 +201,12 @@ prepare_realtime(uint64_t ns)
 		return false;
 	ask(&shared->rival, seize_cpu, ns);
 	return true;
+}
+
+static void
+end_realtime(void)
+{
+	sched_setscheduler(shared->rival_pid, SCHED_OTHER, &(struct sched_param){ 0 });
 }
 
 static uint64_t
@@ -611,7 +616,7 @@ plant_mixture(uint64_t ns)
 
 const struct planting plantings[] = {
 	{ "rival", .stall = plant_rival, .takes_cpu = true },
-	{ "realtime", .prepare = prepare_realtime, .is_over = helper_has_held, .takes_cpu = true },
+	{ "realtime", .prepare = prepare_realtime, .is_over = helper_has_held, .tidy = end_realtime, .takes_cpu = true },
 	{ "quota", .prepare = prepare_quota, .is_over = quota_has_held, .tidy = lift_quota,
 	  .takes_cpu = true },
 	{ "sleep", .stall = plant_sleep },

@@ -36,12 +36,12 @@ allowance_left(struct allowance *allowance, uint64_t now)
 
 /*
  * For one kind of perf's records. Each costs the thread about half a microsecond, so these are 20
- * ms of its time at once, and then 2.5%.
+ * ms of its time at once, and then 1.5%.
  */
 static inline struct allowance
 allowance_of_records(double ticks_per_ns)
 {
-	return allowance_of(40000, 50000, ticks_per_ns);
+	return allowance_of(40000, 30000, ticks_per_ns);
 }
 
 /* Whether to pause, or to stay paused: from when nothing is left until half has come back. */

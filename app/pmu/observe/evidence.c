@@ -189,6 +189,18 @@ evidence_gather(struct watch *watch, struct watched *watched, uint64_t now)
 	settle(watch, watched);
 }
 
+/* The kernel takes none without privilege, or while its ring is full or paused. */
+static bool
+lacks_stack(const struct watch *watch, const struct watched *watched)
+{
+	const struct probes *probes = &watched->probes;
+	const struct copy *latest =
+		probes->copies[AT_SLEEP][(probes->nb_copies[AT_SLEEP] - 1) % KEPT_COPIES];
+
+	return probes->ring.page == NULL || latest == NULL ||
+	       latest->tsc + watch->stall_ticks < watched->examined;
+}
+
 static struct copy *
 copy_stack(struct task task, const struct task_sleep *sleep)
 {
@@ -207,9 +219,9 @@ copy_stack(struct task task, const struct task_sleep *sleep)
 
 /* What /proc says of a thread that may be asleep. Unknown if it is not, or that cannot be told. */
 static struct glimpse
-examine(struct watch *watch, struct probes *probes, struct copy **copy)
+examine(struct watch *watch, struct watched *watched, struct copy **copy)
 {
-	struct task task = probes->task;
+	struct task task = watched->probes.task;
 	struct task_status status = task_status(task);
 	struct task_sleep sleep = { .call = -1 };
 	struct glimpse found = { .cause = PMU_CAUSE_STOPPED };
@@ -218,7 +230,7 @@ examine(struct watch *watch, struct probes *probes, struct copy **copy)
 	if (status.state == 'R' || status.state == 0)
 		return (struct glimpse){ 0 };
 	may_ask = task_sleep(task, &sleep);
-	if (may_ask && probes->stack_rings[AT_SLEEP].page == NULL)
+	if (may_ask && lacks_stack(watch, watched))
 		*copy = copy_stack(task, &sleep);
 	if (status.state == 't')
 		found.culprit = culprit_debugger;
@@ -241,7 +253,7 @@ glance_without_perf(struct watch *watch, struct watched *watched, uint64_t from,
 	struct probes *probes = &watched->probes;
 	uint64_t turns = task_schedule(probes->task).turns;
 	struct copy *copy = NULL;
-	struct glimpse found = examine(watch, probes, &copy);
+	struct glimpse found = examine(watch, watched, &copy);
 
 	if (found.cause == PMU_CAUSE_UNKNOWN || task_schedule(probes->task).turns != turns) {
 		free(copy);
@@ -258,7 +270,7 @@ glance_at_sleep(struct watch *watch, struct watched *watched)
 {
 	struct probes *probes = &watched->probes;
 	struct copy *copy = NULL;
-	struct glimpse found = examine(watch, probes, &copy);
+	struct glimpse found = examine(watch, watched, &copy);
 	struct span *now;
 
 	probes_drain(probes);
@@ -284,7 +296,7 @@ glance_at_off(struct watch *watch, struct watched *watched, const struct span *o
 	 */
 	if (off->cause == PMU_CAUSE_PREEMPTED)
 		quota_follow(&watched->quota, watched->probes.task, watch->kit.names);
-	else if (off->cause != PMU_CAUSE_BLOCKED)
+	else if (off->cause != PMU_CAUSE_BLOCKED || lacks_stack(watch, watched))
 		glance_at_sleep(watch, watched);
 }
 

@@ -33,7 +33,7 @@ static const size_t stack_ring_bytes[OCCASIONS] = {
 #define RECORDS_PER_SWITCH 8
 
 /* While their probe is paused, one fault in so many is still recorded. */
-#define THINNED_PERIOD 61
+#define THINNED_PERIOD 127
 
 /* A timer that finds the thread in the kernel, and may not say so, tries again each period. */
 #define POKE_NS 20000
@@ -279,6 +279,8 @@ take_fault(struct probes *probes, const struct pmu_ring_record *record)
 
 	timeline->latest_fault = record->tsc;
 	if (record->id == probes->thinned_id) {
+		/* The probe stays paused for as long as it would only be paused again. */
+		probes->at[PROBE_FAULTS].allowance.left -= 2 * THINNED_PERIOD;
 		fault.count = THINNED_PERIOD;
 		timeline_insert(timeline, record->tsc, THINNED_PERIOD * timeline->fault_ticks,
 				&fault);

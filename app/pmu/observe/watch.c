@@ -34,7 +34,9 @@
 #define RUN_GAP_NS 10000
 
 /* Later than so much for a look, the watcher may have been paused along with the lcores. */
-#define ABSENCE_NS 300000
+#define ABSENCE_NS 200000
+#define KEPT_SLEEPS 32
+#define RARE_SLEEPS 3
 
 /* So many stalls are findings at once, and then in each second. Long ones may overdraw that. */
 #define FINDINGS_AT_ONCE 2000
@@ -95,6 +97,21 @@ has_room_for(struct watcher *watcher, const struct finding *finding, uint64_t no
 	return true;
 }
 
+/* An idle lcore may sleep on purpose. One that waits for a lock or a disk is stalled all the same. */
+static bool
+is_rest(const struct share *cause)
+{
+	static const char *const rests[] = { "sleep", "poll", "select", "read",
+					     "recv",  "pause", "sig", "io_uring" };
+
+	if (cause->cause != PMU_CAUSE_BLOCKED || cause->culprit == NULL)
+		return cause->cause != PMU_CAUSE_STOPPED;
+	for (size_t i = 0; i < RTE_DIM(rests); i++)
+		if (strstr(cause->culprit, rests[i]) != NULL)
+			return true;
+	return false;
+}
+
 static void
 judge(struct watcher *watcher, struct watched *watched, struct finding finding, uint64_t now)
 {
@@ -116,7 +133,7 @@ judge(struct watcher *watcher, struct watched *watched, struct finding finding, 
 	tally.off_cpu = RTE_MIN(tally.off_cpu, stall.end - stall.start);
 	finding.lcore = watched->thread.lcore;
 	verdict_reach(watch, watched, &tally, &finding);
-	if ((finding.stall.flags & PMU_STALL_SLEPT) && finding.cause.cause != PMU_CAUSE_STOPPED)
+	if ((finding.stall.flags & PMU_STALL_SLEPT) && is_rest(&finding.cause))
 		return;
 	if (!has_room_for(watcher, &finding, now)) {
 		struct share sum = { finding.cause.cause,
@@ -230,7 +247,7 @@ back_off(struct watch *watch, struct watched *watched, uint64_t now)
 		bool pauses = allowance_pauses(&events->allowance, now, events->is_paused);
 
 		/* What is still counted in a pause must not make it last for ever. */
-		events->allowance.left = RTE_MAX(events->allowance.left, -events->allowance.most);
+		events->allowance.left = RTE_MAX(events->allowance.left, 0.0);
 		if (pauses == events->is_paused || (probe == PROBE_CALLS && !pauses))
 			continue;
 		probe_pause(&watched->probes, probe, pauses);
@@ -395,29 +412,50 @@ ask_to_be_punctual(uint64_t look_ns)
 		syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
+/*
+ * On a busy CPU the looks are often late, and each then stands for a longer time. A pause of the
+ * machine makes only one late, so the few longest are left out.
+ */
+static uint64_t
+usual_sleep(const uint64_t sleeps[KEPT_SLEEPS])
+{
+	uint64_t longest[RARE_SLEEPS + 1] = { 0 };
+
+	for (unsigned int i = 0; i < KEPT_SLEEPS; i++) {
+		uint64_t next = sleeps[i];
+
+		for (unsigned int at = 0; at <= RARE_SLEEPS; at++)
+			if (next > longest[at])
+				RTE_SWAP(next, longest[at]);
+	}
+	return longest[RARE_SLEEPS];
+}
+
 static void *
 run(void *arg)
 {
 	struct watcher *watcher = arg;
 	struct watch *watch = &watcher->watch;
+	uint64_t sleeps[KEPT_SLEEPS] = { 0 };
 
 	ask_to_be_punctual(watcher->look_ns);
 	pthread_mutex_lock(&watcher->lock);
-	while (!watcher->is_stopping) {
+	for (unsigned int count = 0; !watcher->is_stopping; count++) {
 		bool shares = rte_atomic_load_explicit(&watch->observatory->shares_cpu,
 						       rte_memory_order_relaxed);
-		uint64_t ns = watcher->look_ns * (shares ? SHARED_CPU_SLOWING : 1), due, now;
+		uint64_t ns = watcher->look_ns * (shares ? SHARED_CPU_SLOWING : 1), began, now;
 
-		watch->look_ticks = watch_ticks(watch, ns);
+		watch->look_ticks = RTE_MAX(watch_ticks(watch, ns), usual_sleep(sleeps));
 		look(watcher, false);
 		pthread_mutex_unlock(&watcher->lock);
-		due = rte_rdtsc() + watch->look_ticks;
+		began = rte_rdtsc();
 		nanosleep(&(struct timespec){ 0, ns }, NULL);
 		pthread_mutex_lock(&watcher->lock);
 		now = rte_rdtsc();
-		if (now > due + watch_ticks(watch, ABSENCE_NS)) {
+		sleeps[count % KEPT_SLEEPS] = now - began;
+		if (now - began > watch->look_ticks * 5 / 4 + watch_ticks(watch, ABSENCE_NS)) {
 			watch->absences[watch->nb_absences++ % KEPT_ABSENCES] =
-				(struct stretch){ due, now };
+				(struct stretch){ began + watch_ticks(watch, ns), now };
 			watch->came_back = now;
 		}
 	}

@@ -81,6 +81,40 @@ def mark(output, folder):
     return marks
 
 
+def owed(level, name, us):
+    """The least grade that a level of privilege can know, or None."""
+    cause = TRUTH[name][0]
+    is_seen = us >= 5000  # By a look.
+    if level == "root":
+        return "right" if is_seen or cause != "code" and name != "freezer" else None
+    if cause == "interrupts" or cause in ("code", "kernel") and level == "no perf":
+        return None
+    if cause == "kernel":
+        return "cause" if us >= 40000 else None
+    if cause == "preempted":
+        return "right" if level == "perfmon" else "cause"
+    if cause == "page-faults":
+        return "right" if level != "no perf" else "cause" if name == "faults" else None
+    if cause == "stopped":
+        return "cause" if is_seen else None
+    return "right" if is_seen else "cause" if cause == "blocked" else None
+
+
+def wrong(marks):
+    return [mark for mark in marks if mark.grade == "wrong"]
+
+
+def shortfall(marks, level):
+    """Where the marks fall short of all at 40 ms, and of 90% at each other length."""
+    missed = []
+    for us in sorted({mark.us for mark in marks}):
+        due = [mark for mark in marks if mark.us == us and owed(level, mark.name, us)]
+        short = [mark for mark in due if mark.grade not in ("right", owed(level, mark.name, us))]
+        if len(short) > (0 if us >= 40000 else len(due) / 10):
+            missed += map(str, short)
+    return missed
+
+
 @contextlib.contextmanager
 def cgroups(owner):
     """Settings that name cgroups of our own, where they can be made."""

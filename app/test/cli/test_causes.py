@@ -1,0 +1,232 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+"""The observer under record, against stalls whose causes are known."""
+
+import errno
+import os
+import pathlib
+import shutil
+import subprocess
+import tempfile
+
+import planted
+import pytest
+
+CPUS = sorted(os.sched_getaffinity(0))
+NOBODY = 65534
+AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+QUICK = ["rival", "mutex", "stop", "faults", "long_call", "loop"]
+
+pytestmark = pytest.mark.skipif(len(CPUS) < 2, reason="the plantings need two CPUs")
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="it needs root")
+
+
+class Site:
+    """A copy of the build that any user can run, in a folder that any can write."""
+
+    def __init__(self, build, folder):
+        self.folder = pathlib.Path(folder)
+        self.folder.chmod(0o755)
+        for pattern in ("app/pmu/dpdk-pmu", "app/test/dpdk-test-stalls", "lib/pmu/*.so*",
+                        "drivers/pmu/**/*.so*"):
+            for path in filter(pathlib.Path.is_file, build.glob(pattern)):
+                copy = self.folder / path.relative_to(build)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, copy, follow_symlinks=False)
+        subprocess.run(["cc", "-o", self.folder / "deny",
+                        pathlib.Path(__file__).with_name("deny_perf.c")], check=True)
+        self.levels = {
+            "root": [],
+            "perfmon": AS_NOBODY + ["--inh-caps=+perfmon", "--ambient-caps=+perfmon"],
+            "user": AS_NOBODY if os.geteuid() == 0 else [],
+            "no perf": [self.folder / "deny", errno.EPERM],
+        }
+
+    def program(self, *words, port="net_null0"):
+        return [self.folder / "app/test/dpdk-test-stalls", "--no-huge", "-m", "64", "--no-pci",
+                "--no-shconf", "--no-telemetry", f"--lcores=0@{CPUS[0]},1@{CPUS[1]}",
+                "--vdev", port, "--", *words]
+
+    def record(self, command, level="user", options=(), before=()):
+        """What the command has printed, and its run's folder."""
+        if level in ("root", "perfmon") and os.geteuid() != 0:
+            pytest.skip("it needs root")
+        work = pathlib.Path(tempfile.mkdtemp(dir=self.folder))
+        work.chmod(0o777)
+        with planted.cgroups(NOBODY if level in ("user", "perfmon") else 0) as cgroups:
+            done = subprocess.run(
+                list(map(str, [*before, *self.levels[level], self.folder / "app/pmu/dpdk-pmu",
+                               "record", "-o", work / "run", *options, "--", *command])),
+                env={**os.environ, **cgroups, "XDG_RUNTIME_DIR": work, "RUNTIME_DIRECTORY": work,
+                     "PLANT_FILE": work / "pages"},
+                capture_output=True, text=True, timeout=240)
+        assert done.returncode == 0, done.stdout + done.stderr
+        if level != "no perf" and any("refused the observer" in line["text"]
+                                      for line in planted.lines_of(work / "run", "note")):
+            pytest.skip("this user may not open perf events here")
+        if level == "root" and "privilege" in notes(work / "run"):
+            pytest.skip("root has no tracepoints here")
+        return done.stdout, work / "run"
+
+    def marks(self, *words, **how):
+        return planted.mark(*self.record(self.program(*words), **how))
+
+
+@pytest.fixture(scope="module")
+def site(build):
+    # Not in a tmpfs, where there are no major faults.
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        yield Site(build, folder)
+
+
+def notes(run):
+    return {line["id"] for line in planted.lines_of(run, "note")}
+
+
+def holds(plant, level):
+    """A busy machine can hide evidence, so there may be more tries. None may give a wrong cause."""
+    for _ in range(3):
+        marks = plant()
+        assert not planted.wrong(marks)
+        missed = planted.shortfall(marks, level)
+        if not missed:
+            return marks
+    pytest.fail("\n".join(missed))
+
+
+def eventually(attempt):
+    for _ in range(2):
+        try:
+            return attempt()
+        except AssertionError:
+            pass
+    return attempt()
+
+
+@pytest.mark.parametrize("level, mode", [("root", "port"), ("user", "regions")])
+def test_long_stalls_get_their_causes(site, level, mode):
+    if not holds(lambda: site.marks(mode, 40000, *QUICK, level=level), level):
+        pytest.skip("the machine stretched every planting")
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("mode", ["regions", "port"])
+@pytest.mark.parametrize("level", ["root", "user"])
+def test_every_planted_cause_is_named_at_each_length(site, level, mode):
+    marks = holds(lambda: site.marks(mode, "40000,5000,300", "all", level=level), level)
+    if len({mark.name for mark in marks}) < 12:
+        pytest.skip("the machine stretched too many plantings")
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("level", ["perfmon", "no perf"])
+def test_the_other_privileges_give_what_they_can_know(site, level):
+    assert holds(lambda: site.marks("regions", 40000, "all", level=level), level)
+
+
+@pytest.mark.heavy
+def test_stalls_in_idle_polls_get_their_causes_and_a_sleep_is_none(site):
+    def plant():
+        output, run = site.record(site.program(
+            "port", 40000, "sleep", "mutex", "stop", "loop", port="net_null0,no-rx=1"), "root")
+        marks = planted.mark(output, run)
+        assert [mark.line for mark in marks if mark.name == "sleep" and mark.line] == []
+        assert all(mark.line["idle"] for mark in marks if mark.line)
+        return [mark for mark in marks if mark.name != "sleep"]
+    assert holds(plant, "root")
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("level", ["root", "user"])
+def test_an_observer_on_the_lcores_own_cpu_still_finds_the_causes(site, level):
+    assert holds(lambda: site.marks("regions", 40000, "mutex", "stop", "faults", "loop", level=level,
+                                    before=["taskset", "-c", CPUS[1]]), level)
+
+
+@pytest.mark.heavy
+def test_a_faster_look_gives_short_stalls_their_stacks(site):
+    def attempt():
+        marks = site.marks("regions", 500, *["loop"] * 10, options=["--look", "100us"])
+        assert not planted.wrong(marks)
+        assert sum(mark.grade == "right" for mark in marks) >= 8
+    eventually(attempt)
+
+
+@needs_root
+@pytest.mark.heavy
+def test_each_process_is_observed_also_in_a_pid_namespace(site):
+    if subprocess.run(["unshare", "-pf", "true"]).returncode != 0:
+        pytest.skip("no PID namespace can be made here")
+
+    def plant():
+        output, run = site.record(["sh", "-c", '"$@" mutex && unshare -pf --mount-proc "$@" loop',
+                                   "sh", *site.program("port", 40000)], "root")
+        assert len(list(run.glob("*.jsonl"))) == 2
+        return planted.mark(output, run)
+    assert holds(plant, "root")
+
+
+def test_the_report_has_the_cause_and_says_once_what_privilege_would_add(site, pmu):
+    def attempt():
+        _, run = site.record(site.program("regions", 40000, "mutex"))
+        report = pmu.json("report", run)
+        assert any(call["cause"] == "blocked" and call["culprit"] == "futex"
+                   and "plant_mutex" in call["stack"] and call["off_cpu_ns"] > 20e6
+                   for call in report["slow_calls"])
+        assert sum("As root" in warning for warning in report["warnings"]) == 1
+    eventually(attempt)
+
+
+def test_no_causes_leaves_the_lcores_unobserved(site):
+    _, run = site.record(site.program("regions", 5000, "sleep"), options=["--no-causes"])
+    assert planted.lines_of(run, "row") and not planted.lines_of(run, "stall")
+
+
+@pytest.mark.parametrize("look", ["1", "5us", "1s", "fast"])
+def test_a_look_out_of_range_is_refused(pmu, look):
+    assert "20us to 10ms" in pmu("record", "--look", look, "--", "true", status=2).stderr
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("how, cause", [("spin", "code"), ("mutex", "blocked")])
+@pytest.mark.parametrize("level", ["root", "user"])
+def test_a_hung_lcore_shows_where_it_is_before_it_is_killed(site, level, how, cause):
+    def attempt():
+        _, run = site.record(["sh", "-c", 'timeout -s KILL 2.5 "$@"; true', "sh",
+                              *site.program("port", "hang", how)], level, ["--interval", "100ms"])
+        hung = [line for line in planted.lines_of(run, "stall") if line.get("ongoing")]
+        assert hung and hung[-1]["cause"] == cause and "hang_here" in planted.functions(hung[-1])
+    eventually(attempt)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("level, kind", [("root", "calls"), ("root", "faults"), ("user", "faults")])
+def test_in_a_storm_the_observer_backs_off_and_says_so(site, pmu, level, kind):
+    """devtools/bench/observer.sh measures what is left of the application's rate."""
+    _, run = site.record(site.program("regions", "storm", kind), level, before=[
+        "/bin/sh", "-c", 'ulimit -d 1000000 && exec "$@"', "sh"])
+    assert f"storm-{kind}" in notes(run)
+    assert any("backed off" in warning for warning in pmu.json("report", run)["warnings"])
+    assert sum(path.stat().st_size for path in run.iterdir()) < 2e6
+
+
+@needs_root
+def test_a_healthy_lcore_has_noise_and_is_not_sampled(site):
+    def attempt():
+        output, run = site.record(site.program("port", "healthy", 500), "root")
+        noise = [line for line in planted.lines_of(run, "noise") if line["cause"] == "interrupts"]
+        assert all(0 < line["longest_ns"] <= line["total_ns"] for line in noise)
+        # A look is a millisecond, and each sample would begin with one of these.
+        assert sum(line["count"] for line in noise
+                   if line["culprit"] in ("call_function_single", "IPI")) < 200
+        assert sum(line["count"] for line in noise if "timer" in line["culprit"]) > 20
+    eventually(attempt)
+
+
+@needs_root
+def test_the_machines_mounts_are_left_alone(site):
+    output, _ = site.record(["sh", "-c", '"$@" && cat /proc/self/mountinfo', "sh",
+                             *site.program("regions", "healthy", 1)], "root")
+    assert output.count("tracefs") == pathlib.Path("/proc/self/mountinfo").read_text().count(
+        "tracefs")
