@@ -196,6 +196,7 @@ def find_jobs() -> Iterator[Job]:
         for boot in re.findall(r"^# guest: (.*)$", script.read_text(), re.MULTILINE) or ["arm64"]:
             yield Job(f"{script.name} on {boot}",
                       partial(guest_job, *shlex.split(boot), str(script)), guest=True)
+    yield pytest("causes on arm64", "app/test/cli/guest_causes.py", guest=True)
     yield pytest("pytest heavy", "app/test/cli", "-m", "heavy", heavy_packages=True)
     for file in sorted(Path("app/test/cli").glob("test_*.py")):
         yield pytest(f"pytest {file.stem}", str(file), "-m", "not heavy", quick=True)

@@ -31,6 +31,7 @@
 #include <rte_pmu.h>
 #include <rte_pmu_region.h>
 
+#include "base/clock.h"
 #include "plantings.h"
 
 #define BURST 32
@@ -195,19 +196,18 @@ take_faults(uint64_t count)
 	madvise((void *)(uintptr_t)pages, count * size, MADV_DONTNEED);
 }
 
-/* The rate is that of the best millisecond or so in each tenth, as other work only slows it. */
+/* The rate is for each second that it has had its CPU, so other work changes it little. */
 static void
 storm(void (*stall)(uint64_t count), uint64_t count)
 {
 	for (unsigned int tenth = 0; tenth < STORM_TENTHS; tenth++) {
-		uint64_t end = rte_rdtsc() + ticks_of_us(100000), best = UINT64_MAX, start;
+		uint64_t end = rte_rdtsc() + ticks_of_us(100000), done = 0;
+		uint64_t began = pmu_now_ns(CLOCK_THREAD_CPUTIME_ID);
 
-		while ((start = rte_rdtsc()) < end) {
-			for (unsigned int i = 0; i < 1024 / count; i++)
-				handle_burst(stall, count);
-			best = RTE_MIN(best, rte_rdtsc() - start);
-		}
-		printf("{\"per_second\": %.0f}\n", 1024.0 * rte_get_tsc_hz() / best);
+		for (; rte_rdtsc() < end; done += count)
+			handle_burst(stall, count);
+		printf("{\"per_second\": %.0f}\n",
+		       done * 1e9 / (pmu_now_ns(CLOCK_THREAD_CPUTIME_ID) - began));
 	}
 }
 

@@ -616,7 +616,8 @@ plant_mixture(uint64_t ns)
 
 const struct planting plantings[] = {
 	{ "rival", .stall = plant_rival, .takes_cpu = true },
-	{ "realtime", .prepare = prepare_realtime, .is_over = helper_has_held, .tidy = end_realtime, .takes_cpu = true },
+	{ "realtime", .prepare = prepare_realtime, .is_over = helper_has_held, .tidy = end_realtime,
+	  .takes_cpu = true },
 	{ "quota", .prepare = prepare_quota, .is_over = quota_has_held, .tidy = lift_quota,
 	  .takes_cpu = true },
 	{ "sleep", .stall = plant_sleep },

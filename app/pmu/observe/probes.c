@@ -35,9 +35,13 @@ static const size_t stack_ring_bytes[OCCASIONS] = {
 /* While their probe is paused, one fault in so many is still recorded. */
 #define THINNED_PERIOD 127
 
-/* A timer that finds the thread in the kernel, and may not say so, tries again each period. */
-#define POKE_NS 20000
-#define BLIND_POKE_NS 100000
+/*
+ * From a poke to its sample. Sooner, the thread may still be on its way out of the kernel. A timer
+ * that finds it in the kernel, and may not say so, tries again each period, so that one is slower.
+ */
+#define LEAST_POKE_NS UINT64_C(20000)
+#define POKE_NS UINT64_C(50000)
+#define BLIND_POKE_NS UINT64_C(100000)
 
 /* The bits of sched_switch's prev_state. */
 #define STATE_STOPPED 0x4
@@ -122,7 +126,7 @@ probes_open(struct probes *probes, struct kit *kit, struct task task, uint64_t l
 		software(PERF_COUNT_SW_DUMMY, 0,
 			 PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CPU |
 				 (kit->points != NULL ? PERF_SAMPLE_RAW : 0));
-	uint64_t poke_ns = POKE_NS;
+	uint64_t most_ns = RTE_MAX(look_ns / 4, LEAST_POKE_NS), poke_ns = RTE_MIN(most_ns, POKE_NS);
 	struct task_status status;
 	int fds[MAX_TRACEPOINTS];
 
@@ -147,7 +151,7 @@ probes_open(struct probes *probes, struct kit *kit, struct task task, uint64_t l
 		timeline_lose(&probes->timeline);
 	probes->sees_kernel = open_stacks(probes, AT_POKE, PERF_COUNT_SW_CPU_CLOCK, poke_ns, true);
 	if (!probes->sees_kernel) {
-		poke_ns = RTE_MAX(RTE_MIN(look_ns / 4, (uint64_t)BLIND_POKE_NS), (uint64_t)POKE_NS);
+		poke_ns = RTE_MIN(most_ns, BLIND_POKE_NS);
 		open_stacks(probes, AT_POKE, PERF_COUNT_SW_CPU_CLOCK, poke_ns, false);
 	}
 	probes->poke_period = poke_ns * kit->ticks_per_ns;

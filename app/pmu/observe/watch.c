@@ -97,12 +97,13 @@ has_room_for(struct watcher *watcher, const struct finding *finding, uint64_t no
 	return true;
 }
 
-/* An idle lcore may sleep on purpose. One that waits for a lock or a disk is stalled all the same. */
+/* An idle lcore may sleep on purpose. One that waits for a lock or a disk is stalled all the same.
+ */
 static bool
 is_rest(const struct share *cause)
 {
-	static const char *const rests[] = { "sleep", "poll", "select", "read",
-					     "recv",  "pause", "sig", "io_uring" };
+	static const char *const rests[] = { "sleep", "poll",  "select", "read",
+					     "recv",  "pause", "sig",	 "io_uring" };
 
 	if (cause->cause != PMU_CAUSE_BLOCKED || cause->culprit == NULL)
 		return cause->cause != PMU_CAUSE_STOPPED;

@@ -122,7 +122,9 @@ def test_every_planted_cause_is_named_at_each_length(site, level, mode):
 @pytest.mark.heavy
 @pytest.mark.parametrize("level", ["perfmon", "no perf"])
 def test_the_other_privileges_give_what_they_can_know(site, level):
-    assert holds(lambda: site.marks("regions", 40000, "all", level=level), level)
+    # The pages that a call fills in count as faults, and only perf can tell those apart.
+    names = [name for name in planted.TRUTH if name != "mmap" or level == "perfmon"]
+    assert holds(lambda: site.marks("regions", 40000, *names, level=level), level)
 
 
 @pytest.mark.heavy
@@ -180,7 +182,7 @@ def test_the_report_has_the_cause_and_says_once_what_privilege_would_add(site, p
 
 def test_no_causes_leaves_the_lcores_unobserved(site):
     _, run = site.record(site.program("regions", 5000, "sleep"), options=["--no-causes"])
-    assert planted.lines_of(run, "row") and not planted.lines_of(run, "stall")
+    assert planted.lines_of(run, "interval") and not planted.lines_of(run, "stall")
 
 
 @pytest.mark.parametrize("look", ["1", "5us", "1s", "fast"])
