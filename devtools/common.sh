@@ -15,7 +15,7 @@ build_packages=(build-essential meson ninja-build pkgconf "${library_packages[@]
 # shellcheck disable=SC2034 # The callers read these.
 {
 	cache=${DPDK_PMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/dpdk-pmu}
-	test_packages=(python3-pytest babeltrace2 dpdk dpdk-dev strace tmux git libsystemd-dev)
+	test_packages=(python3-pytest babeltrace2 dpdk dpdk-dev strace tmux git libsystemd-dev dwz)
 	# For the tests that have pytest's mark "heavy", which only "test.sh --all" runs.
 	heavy_packages=(cmark-gfm
 		chromium chromium-driver chromium-sandbox python3-selenium prometheus

@@ -74,6 +74,8 @@ cli_sources = check_sources + html_parts + files(
         'observe/observer.c',
         'observe/probes.c',
         'observe/quota.c',
+        'observe/sampled.c',
+        'observe/sampling.c',
         'observe/shares.c',
         'observe/tally.c',
         'observe/tap.c',

@@ -13,10 +13,11 @@
 #include "cli.h"
 #include "observe/causes.h"
 #include "observe/observatory.h"
+#include "observe/sampling.h"
 #include "observe/task.h"
 #include "stats/board.h"
 
-static const struct part *const parts[] = { &causes_part };
+static const struct part *const parts[] = { &causes_part, &sampling_part };
 
 /* Between two looks at where the lcores are, and at whether the process is still there. */
 #define SURVEY_NS 200000000

@@ -122,6 +122,7 @@ print_report(const char *folder, const char *format, bool has_reason)
 struct settings {
 	char *events;
 	const char *sample;
+	bool stacks;
 	const char *folder;
 	const char *format;
 	unsigned int sparse;
@@ -190,6 +191,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 		{ "events", required_argument, NULL, 'e' },
 		CLI_VENDOR_EVENTS_OPTION,
 		{ "sample", required_argument, NULL, 's' },
+		{ "stacks", no_argument, NULL, 'S' },
 		{ "sparse", required_argument, NULL, 'n' },
 		{ "exact", no_argument, NULL, 'x' },
 		{ "stall", required_argument, NULL, 'T' },
@@ -211,6 +213,8 @@ parse_options(int argc, char **argv, struct settings *settings)
 			cli_append(&settings->events, optarg);
 		else if (option == 's')
 			settings->sample = optarg;
+		else if (option == 'S')
+			settings->stacks = true;
 		else if (option == 'n')
 			settings->sparse =
 				RTE_MAX(cli_integer("--sparse", optarg, 1 << 30), UINT64_C(1));
@@ -263,8 +267,11 @@ record(int argc, char **argv)
 		settings.events = cli_format("%s", inherited);
 	settings.observer.slow_events = setup_events(settings.events, settings.sparse);
 	free(settings.events);
+	if (settings.stacks && settings.sample == NULL)
+		settings.sample = setup_default_sample();
 	if (settings.sample != NULL)
 		setup_sampling(settings.sample);
+	settings.observer.sample = settings.sample;
 	setup_plugin(argv[0]);
 	strftime(default_folder, sizeof(default_folder), "dpdk-pmu-%Y%m%d-%H%M%S", localtime(&now));
 	folder = make_folder(settings.folder != NULL ? settings.folder : default_folder);
@@ -301,7 +308,8 @@ const struct command record_command = {
 		"Its arguments and terminal are its own, and a failing status is passed on.\n\n"
 		"  -e, --events EVENTS    what to count (default: the best cheap events here)\n"
 		"  --vendor-events DIR    Intel's perfmon or Linux's pmu-events\n"
-		"  --sample EVENT/PERIOD  sample the lcores' addresses, such as cpu-clock/1000000\n"
+		"  --sample EVENT/PERIOD  sample the lcores' call stacks, such as cycles/1000003\n"
+		"  --stacks               the same, 1,000 times a second, with no need of a PMU\n"
 		"  --sparse N             read events that cost a system call or a trap in one "
 		"call of N\n"
 		"  --exact                time every call, not a sample; it costs more\n"

@@ -21,6 +21,9 @@ const char *setup_events(const char *events, unsigned int sparse);
 /* After setup_events(), since it must fit beside those. */
 void setup_sampling(const char *sample);
 
+/* What --stacks samples. */
+const char *setup_default_sample(void);
+
 /* plugin.c */
 
 /* Have the program load the plugin, or say why it cannot. */

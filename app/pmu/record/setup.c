@@ -13,6 +13,7 @@
 
 #include "cli.h"
 #include "record/record.h"
+#include "sample/samples.h"
 
 /* Keeps system calls or traps to about 1% of an lcore that polls every microsecond. */
 #define DEFAULT_SPARSE 1024
@@ -122,4 +123,14 @@ setup_sampling(const char *sample)
 {
 	rte_pmu_event_try(getenv("RTE_PMU_EVENTS"), try_sample, (void *)(uintptr_t)sample);
 	set("RTE_PMU_SAMPLE", sample);
+	set(PMU_SAMPLE_OBSERVED_SETTING, sample);
+}
+
+/* The period is prime, so that it keeps step with no timer of the application's or the kernel's. */
+const char *
+setup_default_sample(void)
+{
+	static const char with_kernel[] = "cpu-clock:uk/999983";
+
+	return rte_pmu_sample_try(with_kernel) == 0 ? with_kernel : "cpu-clock/999983";
 }

@@ -299,8 +299,20 @@ RTE_INIT(search_job_register)
 	pmu_job_register(&search_job);
 }
 
+/* The observer was told what to sample by whoever started it, and takes no such word from here. */
+static bool
+observer_samples(const char *name, uint64_t period)
+{
+	const char *text = pmu_setting(PMU_SAMPLE_OBSERVED_SETTING);
+	struct pmu_sample_setting setting;
+
+	return text != NULL && pmu_board_is_offered() &&
+	       pmu_sample_setting_parse(text, &setting) == 0 && setting.period == period &&
+	       strcmp(setting.event, name) == 0;
+}
+
 static int
-begin(const char *name, uint64_t period, bool is_observed)
+begin(const char *name, uint64_t period)
 {
 	pid_t tids[RTE_MAX_LCORE] = { 0 };
 	struct pmu_variants *variants;
@@ -319,7 +331,7 @@ begin(const char *name, uint64_t period, bool is_observed)
 		pmu_unloads_begin();
 	pmu_variants_free(sampling.variants);
 	sampling.variants = variants;
-	sampling.is_observed = is_observed;
+	sampling.is_observed = observer_samples(name, period);
 	sampling.period = period;
 	sampling.on = true;
 	sampling.searches = 0;
@@ -331,8 +343,8 @@ begin(const char *name, uint64_t period, bool is_observed)
 	return 0;
 }
 
-static int
-start(const char *event, uint64_t period, bool is_observed)
+int
+rte_pmu_sample_start(const char *event, uint64_t period)
 {
 	struct pmu_lcore *lcore;
 	int ret = pmu_library_lock();
@@ -346,16 +358,10 @@ start(const char *event, uint64_t period, bool is_observed)
 				     sampling.variants->event->name) :
 			    pmu_ctrl_start();
 	if (ret == 0)
-		ret = begin(event, period, is_observed);
+		ret = begin(event, period);
 	pthread_mutex_unlock(&lock);
 	pmu_unlock();
 	return ret;
-}
-
-int
-rte_pmu_sample_start(const char *event, uint64_t period)
-{
-	return start(event, period, false);
 }
 
 void
@@ -372,14 +378,12 @@ bool
 pmu_sampler_configure(void)
 {
 	const char *text = pmu_setting("RTE_PMU_SAMPLE");
-	const char *observed = pmu_setting(PMU_SAMPLE_OBSERVED_SETTING);
 	struct pmu_sample_setting setting;
 
 	if (text == NULL || pmu_library_is_second())
 		return false;
 	if (pmu_sample_setting_parse(text, &setting) < 0 ||
-	    start(setting.event, setting.period,
-		  observed != NULL && strcmp(observed, text) == 0 && pmu_board_is_offered()) < 0)
+	    rte_pmu_sample_start(setting.event, setting.period) < 0)
 		PMU_LOG(ERR, "RTE_PMU_SAMPLE: %s", rte_pmu_last_error());
 	else if (pmu_setting("RTE_PMU_RECORD") == NULL)
 		PMU_LOG(NOTICE, "samples are kept only in a recording. Set RTE_PMU_RECORD too.");

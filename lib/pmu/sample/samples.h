@@ -12,7 +12,7 @@
 #include "sample/profile.h"
 #include "sample/ring.h"
 
-/* Where RTE_PMU_SAMPLE has this setting's value, the observer takes the samples, with stacks. */
+/* The EVENT/PERIOD whose samples the observer takes, with stacks, in the library's place. */
 #define PMU_SAMPLE_OBSERVED_SETTING "RTE_PMU_OBSERVER_SAMPLE"
 
 #define PMU_BOOT_ID_SIZE 40
