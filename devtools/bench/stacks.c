@@ -27,7 +27,8 @@ static void
 use_observer(int clock, bool on)
 {
 	if (on)
-		bench_require(rte_pmu_sample_start(event, PERIOD_NS) == 0, "sampling did not start");
+		bench_require(rte_pmu_sample_start(event, PERIOD_NS) == 0,
+			      "sampling did not start");
 	else
 		rte_pmu_sample_stop();
 	settle(clock);

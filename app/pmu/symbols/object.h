@@ -148,9 +148,6 @@ int mapping_copy_own_vdso(void);
 
 /* space.c */
 
-/* Returns how many bytes of the process's memory could be read. */
-size_t space_read(const struct space *space, uint64_t address, void *bytes, size_t size);
-
 /* space_place() is these two: learn of all that was mapped by then, and look there. */
 void space_catch_up(struct space *space, uint64_t tsc);
 const struct place *space_find(struct space *space, uint64_t tsc, uint64_t address);

@@ -266,17 +266,6 @@ space_close(struct space *space)
 	free(space);
 }
 
-size_t
-space_read(const struct space *space, uint64_t address, void *bytes, size_t size)
-{
-	int fd = openat(space->process, "mem", O_RDONLY | O_CLOEXEC);
-	ssize_t done = fd >= 0 ? pread(fd, bytes, size, (off_t)address) : 0;
-
-	if (fd >= 0)
-		close(fd);
-	return RTE_MAX(done, (ssize_t)0);
-}
-
 void
 space_catch_up(struct space *space, uint64_t tsc)
 {
