@@ -147,6 +147,7 @@ struct lcore {
 struct module {
 	uint64_t start, end, bias;
 	const struct build *build;
+	uint64_t unloads; /* Samples from before so many unloads may be another's. */
 	int64_t doubted_until; /* It took another's place in the interval that starts then. */
 };
 

@@ -9,31 +9,30 @@
 
 /* These keep a line well below the most that the board takes. */
 #define MAX_PLACES 2048
-#define MAX_FRAMES 49152
+#define MAX_FRAMES 32768
 
-struct numbered {
+struct used {
 	const struct place *place;
-	size_t number;
 };
 
 static int
 by_place(const void *a, const void *b)
 {
-	return COMPARE((uintptr_t)((const struct numbered *)a)->place,
-		       (uintptr_t)((const struct numbered *)b)->place);
+	return COMPARE(((const struct used *)a)->place->number,
+		       ((const struct used *)b)->place->number);
 }
 
 bool
 sampled_add(struct sampled_stacks *stacks, const struct stack *stack)
 {
-	char key[STACK_MAX_DEPTH * sizeof(" 99999") + sizeof(" +")], *end = key;
+	char key[STACK_MAX_DEPTH * sizeof(" 4294967295") + sizeof(" +")], *end = key;
 	json_t *count;
 
 	for (unsigned int i = 0; i < stack->depth; i++) {
-		struct numbered wanted = { stack->places[i], stacks->places.count };
-		const struct numbered *place = TABLE_GET(stacks->places, &wanted, by_place);
+		struct used wanted = { stack->places[i] };
+		const struct used *used = TABLE_GET(stacks->places, &wanted, by_place);
 
-		end += snprintf(end, key + sizeof(key) - end, " %zu", place->number);
+		end += snprintf(end, key + sizeof(key) - end, " %" PRIu32, used->place->number);
 	}
 	snprintf(end, key + sizeof(key) - end, "%s", stack->whole ? "" : " +");
 	if (stacks->counts == NULL)
@@ -62,21 +61,27 @@ sampled_await_names(const struct sampled_stacks *stacks, struct symbols *symbols
 	}
 }
 
-/* An array of texts, each of which is there once. */
 struct texts {
-	json_t *list, *numbers;
+	json_t *numbers; /* By text, of all lines. */
+	json_t *used; /* By number, of this line. */
 };
 
 static json_t *
 number_of(struct texts *texts, const char *text)
 {
-	json_t *number = text != NULL ? json_object_get(texts->numbers, text) : json_null();
+	json_t *number;
+	char key[24];
 
+	if (text == NULL)
+		return json_null();
+	number = json_object_get(texts->numbers, text);
 	if (number == NULL) {
-		number = cli_need(json_integer((json_int_t)json_array_size(texts->list)));
+		number = cli_need(json_integer((json_int_t)json_object_size(texts->numbers)));
 		cli_need_ok(json_object_set_new_nocheck(texts->numbers, text, number));
-		json_array_append_new(texts->list, cli_json_string(text));
 	}
+	snprintf(key, sizeof(key), "%" JSON_INTEGER_FORMAT, json_integer_value(number));
+	if (json_object_get(texts->used, key) == NULL)
+		json_object_set_new(texts->used, key, cli_json_string(text));
 	return number;
 }
 
@@ -114,20 +119,24 @@ sampled_clear(struct sampled_stacks *stacks)
 }
 
 void
-sampled_put(struct sampled_stacks *stacks, json_t *line)
+sampled_put(struct sampled_stacks *stacks, json_t *text_numbers, json_t *line)
 {
 	struct texts texts;
 	json_t *places;
 
 	if (stacks->counts == NULL)
 		return;
-	texts = (struct texts){ cli_need(json_array()), cli_need(json_object()) };
-	places = cli_need(json_array());
-	for (size_t i = 0; i < stacks->places.count; i++)
-		json_array_append_new(places, place_json(stacks->places.at[i]->place, &texts));
-	json_object_set_new(line, "texts", texts.list);
+	texts = (struct texts){ text_numbers, cli_need(json_object()) };
+	places = cli_need(json_object());
+	for (size_t i = 0; i < stacks->places.count; i++) {
+		const struct place *place = stacks->places.at[i]->place;
+		char key[12];
+
+		snprintf(key, sizeof(key), "%" PRIu32, place->number);
+		json_object_set_new(places, key, place_json(place, &texts));
+	}
+	json_object_set_new(line, "texts", texts.used);
 	json_object_set_new(line, "places", places);
 	json_object_set(line, "stacks", stacks->counts);
-	json_decref(texts.numbers);
 	sampled_clear(stacks);
 }

@@ -11,7 +11,7 @@
 #include "table.h"
 
 struct sampled_stacks {
-	TABLE(struct numbered) places;
+	TABLE(struct used) places;
 	json_t *counts; /* As the line has them. */
 	size_t nb_frames;
 };
@@ -23,8 +23,12 @@ bool sampled_add(struct sampled_stacks *stacks, const struct stack *stack);
 void sampled_await_names(const struct sampled_stacks *stacks, struct symbols *symbols,
 			 uint64_t deadline);
 
-/* Add them to a `samples` line, with such names as have been found, and clear them. */
-void sampled_put(struct sampled_stacks *stacks, json_t *line);
+/*
+ * Add them to a `samples` line, with such names as have been found, and clear them. The numbers of
+ * places and texts hold from line to line, so that storage can add lines up. The object, which
+ * starts empty, keeps those of the texts.
+ */
+void sampled_put(struct sampled_stacks *stacks, json_t *text_numbers, json_t *line);
 void sampled_clear(struct sampled_stacks *stacks);
 
 #endif /* OBSERVE_SAMPLED_H */

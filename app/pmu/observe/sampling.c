@@ -48,6 +48,8 @@ struct sampler {
 struct sampling {
 	struct scene *scene;
 	size_t ring_bytes_left;
+	json_t *text_numbers;
+	json_int_t numbering; /* Tells its numbers from a later observer's. */
 	struct sampler *samplers[RTE_MAX_LCORE];
 };
 
@@ -115,7 +117,8 @@ say_samples(struct sampling *sampling, unsigned int lcore)
 	line = cli_need(pmu_samples_line(sampler->samples));
 	if (ran_ns > 0)
 		json_object_set_new(line, "ran_ns", json_integer((json_int_t)ran_ns));
-	sampled_put(&sampler->stacks, line);
+	json_object_set_new(line, "numbering", json_integer(sampling->numbering));
+	sampled_put(&sampler->stacks, sampling->text_numbers, line);
 	scene_say(sampling->scene, line);
 	lost = sampler->nb_samples + sampler->samples->lost;
 	pmu_samples_free(sampler->samples);
@@ -275,6 +278,8 @@ open_part(struct scene *scene)
 		return NULL;
 	sampling = cli_need(calloc(1, sizeof(*sampling)));
 	sampling->scene = scene;
+	sampling->text_numbers = cli_need(json_object());
+	sampling->numbering = (json_int_t)pmu_now_ns(CLOCK_REALTIME);
 	sampling->ring_bytes_left = geteuid() == 0 ? ROOT_RINGS_BYTES : USER_RINGS_BYTES;
 	return sampling;
 }
@@ -339,6 +344,7 @@ close_part(void *state)
 		sampled_clear(&sampler->stacks);
 		free(sampler);
 	}
+	json_decref(sampling->text_numbers);
 	free(sampling);
 }
 

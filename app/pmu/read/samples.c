@@ -49,7 +49,8 @@ place_of_address(const struct taking *taking, uint64_t address)
 		const struct module *module = reader->process->modules.at[i];
 
 		if (address >= module->start && address < module->end &&
-		    reader->start > module->doubted_until)
+		    reader->start > module->doubted_until &&
+		    (uint64_t)get_integer(taking->line, "unloads") >= module->unloads)
 			return symbols_place(symbols, module->build, address - module->bias);
 	}
 	if (address >> 63)
@@ -83,6 +84,16 @@ take_addresses(const struct taking *taking)
 	}
 }
 
+/* What a number stands for in the line's "texts" or "places". */
+static const json_t *
+numbered(const struct taking *taking, const char *table, unsigned long long number)
+{
+	char key[24];
+
+	snprintf(key, sizeof(key), "%llu", number);
+	return json_object_get(json_object_get(taking->line, table), key);
+}
+
 /* The text whose number is in an array. A null gives `none`. */
 static const char *
 text_at(const struct taking *taking, const json_t *array, size_t index, const char *none)
@@ -92,8 +103,7 @@ text_at(const struct taking *taking, const json_t *array, size_t index, const ch
 
 	if (json_is_null(number))
 		return none;
-	text = json_string_value(json_array_get(json_object_get(taking->line, "texts"),
-						line_whole(taking->reader, number)));
+	text = json_string_value(numbered(taking, "texts", line_whole(taking->reader, number)));
 	taking->reader->bad |= number == NULL || text == NULL;
 	return text ?: none;
 }
@@ -126,19 +136,40 @@ take_place(const struct taking *taking, const json_t *entry)
 	return place;
 }
 
+/* A place that a line's stacks have used. */
+struct used {
+	unsigned long long number;
+	const struct place *place;
+};
+
+struct used_places {
+	TABLE(struct used) all;
+};
+
+static int
+by_number(const void *a, const void *b)
+{
+	return COMPARE(((const struct used *)a)->number, ((const struct used *)b)->number);
+}
+
 /* Such as "0 4 7", or "0 4 +" for one that is not whole. */
 static bool
-parse_stack(const char *text, const struct place *const *places, size_t nb_places,
+parse_stack(const struct taking *taking, const char *text, struct used_places *places,
 	    struct stack *stack)
 {
 	char *end;
 
 	for (stack->depth = 0; stack->depth < STACK_MAX_DEPTH; text = end) {
-		unsigned long long number = strtoull(text, &end, 10);
+		struct used wanted = { strtoull(text, &end, 10) }, *used;
 
-		if (end == text || number >= nb_places)
+		if (end == text)
 			break;
-		stack->places[stack->depth++] = places[number];
+		used = TABLE_GET(places->all, &wanted, by_number);
+		if (used->place == NULL)
+			used->place = take_place(taking, numbered(taking, "places", used->number));
+		if (used->place == NULL)
+			return false;
+		stack->places[stack->depth++] = used->place;
 	}
 	stack->whole = text[0] == '\0';
 	return stack->depth > 0 && (stack->whole || strcmp(text, " +") == 0);
@@ -147,27 +178,24 @@ parse_stack(const char *text, const struct place *const *places, size_t nb_place
 static void
 take_stacks(const struct taking *taking)
 {
-	const json_t *listed = json_object_get(taking->line, "places");
-	size_t nb_places = json_array_size(listed);
-	const struct place **places = cli_need(calloc(nb_places + 1, sizeof(const void *)));
 	struct line_reader *reader = taking->reader;
+	struct used_places places = { 0 };
 	struct stack stack;
 	const char *text;
 	json_t *count;
 
-	for (size_t i = 0; i < nb_places && !reader->bad; i++)
-		places[i] = take_place(taking, json_array_get(listed, i));
 	json_object_foreach(json_object_get(taking->line, "stacks"), text, count) {
 		uint64_t samples = line_whole(reader, count);
 
-		reader->bad |= !parse_stack(text, places, nb_places, &stack);
+		if (!parse_stack(taking, text, &places, &stack))
+			reader->bad = true;
 		if (reader->bad)
 			break;
 		if (samples > 0)
 			samples_add(reader->run, taking->lcore, &stack, true, samples,
 				    (double)samples * taking->ns);
 	}
-	free(places);
+	TABLE_CLEAR(places.all);
 }
 
 /* Whatever its modifiers. */
@@ -270,7 +298,9 @@ samples_take_module(struct line_reader *reader, const json_t *line,
 	struct build build = { line_text(reader, line, "path"), line_text(reader, line, "build_id"),
 			       get_text(line, "code_hash") };
 	struct module new = { line_number(reader, line, "start"), line_number(reader, line, "end"),
-			      line_number(reader, line, "bias"), .doubted_until = -1 };
+			      line_number(reader, line, "bias"),
+			      .unloads = line_number(reader, line, "unloads"),
+			      .doubted_until = -1 };
 	struct process *process = reader->process;
 	struct module *slot = NULL;
 

@@ -101,7 +101,7 @@ by_place(const void *a, const void *b)
 const struct place *
 object_place(struct symbols *symbols, struct object *object, uint64_t address)
 {
-	struct entry wanted = { { &object->build, address } };
+	struct entry wanted = { { &object->build, address, symbols->entries.count } };
 
 	if (symbols->entries.count == MAX_PLACES)
 		return TABLE_FIND(symbols->entries, &wanted, by_place) ?: symbols->nowhere;

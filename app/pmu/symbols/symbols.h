@@ -66,6 +66,7 @@ struct frame {
 struct place {
 	const struct build *build;
 	uint64_t address; /* As in the file, and as addr2line takes it. */
+	uint32_t number; /* No other place of the same symbols has it. */
 };
 
 struct stack {

@@ -110,9 +110,18 @@ def test_an_inlined_function_has_its_line_and_its_true_cost(pmu, chain):
 def test_a_recording_has_a_callers_line_and_no_bytes_of_a_stack(pmu, chain):
     lines = [line for line in lines_of(chain[0]) if line.get("type") == "samples"]
     assert line_of("The call that is inlined") in {
-        frame[2] for line in lines for place in line.get("places", []) for frame in place[4:]
-        if line["texts"][frame[0]] == "leaf"}
+        frame[2] for line in lines for place in line.get("places", {}).values()
+        for frame in place[4:] if line["texts"].get(str(frame[0])) == "leaf"}
     assert len(json.dumps(lines)) < 400 * samples(report(pmu, chain[0]))
+
+
+def test_numbers_hold_from_line_to_line_so_that_storage_can_add_lines_up(chain):
+    lines = [line for line in lines_of(chain[0]) if "stacks" in line]
+    places = {(number, line["texts"][str(place[0])], place[3])
+              for line in lines for number, place in line["places"].items()}
+    texts = {item for line in lines for item in line["texts"].items()}
+    assert len(lines) > 3 and len(places) == len({number for number, *_ in places})
+    assert len(texts) == len(dict(texts))
 
 
 def test_folded_has_real_stacks(pmu, chain):
@@ -146,8 +155,8 @@ def test_damaged_stacks_never_crash_the_report(pmu, chain, tmp_path):
 def test_ever_new_stacks_are_bounded_and_keep_their_functions(pmu, chain, tmp_path):
     lines = lines_of(chain[0])
     first, *others = [line for line in lines if "stacks" in line and line["lcore"] == 0]
-    first.update(texts=["/none", "1234", "", *(f"f{i}" for i in range(100))], addresses={},
-                 places=[[0, 1, 2, f"{i:x}", [3 + i, None, 0, 0]] for i in range(100)],
+    first.update(texts=dict(enumerate(["/none", "1234", "", *(f"f{i}" for i in range(100))])),
+                 places={i: [0, 1, 2, f"{i:x}", [3 + i, None, 0, 0]] for i in range(100)},
                  stacks={f"{i % 2} " * 100 + f"{i % 100} {i // 100}": 1 for i in range(4000)})
     (tmp_path / "run").mkdir()
     (tmp_path / "run/many.jsonl").write_text(
@@ -198,6 +207,12 @@ def test_a_library_that_takes_anothers_place_gets_none_of_its_samples(pmu, here,
            sampler=sampler)
     found = report(pmu, here)
     assert samples(found, module="libb.so") < 3 and samples(found, inlined_in="in_a") > 200
+    # As storage folds old intervals, with only the latest object at each address.
+    lines = lines_of(here)
+    latest = {line["start"]: line for line in lines if line.get("type") == "module"}
+    next((here / "run").glob("*.jsonl")).write_text("".join(json.dumps(line) + "\n" for line in [
+        lines[0], *latest.values(), *(line for line in lines[1:] if line["type"] != "module")]))
+    assert samples(report(pmu, here), module="libb.so") < 3
 
 
 @HEAVY

@@ -22,8 +22,12 @@ struct listing {
 	json_t *lines;
 	unsigned long long known_loads;
 	unsigned long long loads;
+	unsigned int index;
 	int failed;
 };
+
+/* The loader's count at the first listing, or at the last before any unloading. */
+static unsigned long long settled_loads;
 
 static void
 find_build_id(const struct dl_phdr_info *info, char *hex)
@@ -50,6 +54,19 @@ hash_code(const struct dl_phdr_info *info, char hex[PMU_CODE_HASH_SIZE])
 	return hex;
 }
 
+/*
+ * Intervals that are folded together keep only the latest object at an address. So one that may
+ * have taken another's place says after how many unloads it was there. Objects are in order of
+ * loading.
+ */
+static json_t *
+unloads_before(const struct dl_phdr_info *info, unsigned int index)
+{
+	return info->dlpi_subs > 0 && index + info->dlpi_subs >= settled_loads ?
+		       json_integer((json_int_t)info->dlpi_subs) :
+		       NULL;
+}
+
 static int
 list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
 {
@@ -58,7 +75,10 @@ list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
 	char code_hash[PMU_CODE_HASH_SIZE];
 	uint64_t start, end;
 	struct listing *listing = arg;
+	unsigned int index = listing->index++;
 
+	if (settled_loads == 0 || info->dlpi_subs == 0)
+		settled_loads = info->dlpi_adds;
 	listing->loads = info->dlpi_adds;
 	if (listing->loads == listing->known_loads)
 		return 1;
@@ -72,11 +92,12 @@ list_module(struct dl_phdr_info *info, size_t size __rte_unused, void *arg)
 	else if (errno == ENOMEM)
 		listing->failed = -1;
 	listing->failed |= json_array_append_new(
-		listing->lines, json_pack("{ss so ss ss* sI sI sI}", "type", "module", "path",
-					  pmu_json_text(name), "build_id", build_id, "code_hash",
-					  build_id[0] == '\0' ? hash_code(info, code_hash) : NULL,
-					  "start", (json_int_t)start, "end", (json_int_t)end,
-					  "bias", (json_int_t)info->dlpi_addr));
+		listing->lines,
+		json_pack("{ss so ss ss* sI sI sI so*}", "type", "module", "path",
+			  pmu_json_text(name), "build_id", build_id, "code_hash",
+			  build_id[0] == '\0' ? hash_code(info, code_hash) : NULL, "start",
+			  (json_int_t)start, "end", (json_int_t)end, "bias",
+			  (json_int_t)info->dlpi_addr, "unloads", unloads_before(info, index)));
 	return 0;
 }
 

@@ -134,9 +134,12 @@ pmu_unloads_sift(struct pmu_samples *list)
 	take_census(&now);
 	has_unloads = now.unloads != before.unloads;
 	knows_all = has_unloads && match_objects();
-	for (; has_unloads && list != NULL; list = list->next) {
+	for (; list != NULL; list = list->next) {
 		struct sifting sifting = { knows_all, list };
 
+		list->unloads = now.unloads;
+		if (!has_unloads)
+			continue;
 		pmu_profile_each(&list->profile, sift, &sifting);
 		pmu_profile_clear(&list->profile);
 		list->profile = sifting.kept;

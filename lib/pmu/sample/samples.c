@@ -72,6 +72,8 @@ pmu_samples_line(const struct pmu_samples *samples)
 	if (samples->waited_ns > 0)
 		failed |= json_object_set_new(line, "waited_ns",
 					      json_integer((json_int_t)samples->waited_ns));
+	if (samples->unloads > 0)
+		failed |= pmu_json_put(line, "unloads", samples->unloads);
 	if (samples->tickless)
 		failed |= json_object_set_new(line, "nohz_full", json_true());
 	if (samples->error != NULL)

@@ -27,6 +27,7 @@ struct pmu_samples {
 	uint64_t throttled;
 	uint64_t throttled_ns;
 	uint64_t waited_ns; /* For a counter. */
+	uint64_t unloads; /* The objects that the process had unloaded by then. */
 	bool tickless; /* The lcore is on a nohz_full CPU, where any period is throttled. */
 	char *error; /* Why there may be none, or NULL. */
 	char event[];
