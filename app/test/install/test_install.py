@@ -61,7 +61,7 @@ def test_the_ring_header_takes_one_flag_and_nothing_to_link(prefix, compiler, tm
     flag, = flags(prefix, "--cflags", "--libs", "libdpdk-pmu-ring")
     (tmp_path / "main.c").write_text("#include <rte_mbuf.h>\n"
                                      "int main(void) { return !!__rte_pmu_ring_hooks.dequeue; }\n")
-    run(*compiler.split(), *STRICT, flag, *flags(prefix, "--cflags", "libdpdk"),
+    run(*compiler.split(), *STRICT, "-D_GNU_SOURCE", flag, *flags(prefix, "--cflags", "libdpdk"),
         tmp_path / "main.c", "-o", tmp_path / "main")
     run(tmp_path / "main")
 
