@@ -150,8 +150,11 @@ static void
 tell_of_hang(struct run *run, const struct lcore *lcore)
 {
 	const struct call *hang = lcore->hang;
-	char *words = cli_format("%.3f s so far, since its last call of %s, and was %s its CPU",
-				 ticks_to_ns(lcore, (double)hang->ticks) / 1e9, hang->region->name,
+	bool has_region = strcmp(hang->region->name, NO_REGION) != 0;
+	char *words = cli_format("%.3f s so far%s%s, and was %s its CPU",
+				 ticks_to_ns(lcore, (double)hang->ticks) / 1e9,
+				 has_region ? ", since its last call of " : "",
+				 has_region ? hang->region->name : "",
 				 hang->off_cpu > hang->ticks / 2 ? "off" : "on");
 
 	RUN_WARN(run, "hung-lcore", "{Lcores} {has|have} been hung for {detail} for most of that.",
