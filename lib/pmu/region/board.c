@@ -222,8 +222,23 @@ pmu_board_ask_samples(unsigned int lcore, pid_t tid)
 {
 	struct pmu_board *board = board_now();
 
-	if (board != NULL)
-		rte_atomic_store_explicit(&board->to_sample[lcore], tid, rte_memory_order_relaxed);
+	if (board == NULL)
+		return;
+	rte_atomic_store_explicit(&board->to_sample[lcore], tid, rte_memory_order_relaxed);
+	/* Release: pairs with the observer's acquire, after which it reads the ids. */
+	rte_atomic_fetch_add_explicit(&board->samplings_asked, 1, rte_memory_order_release);
+}
+
+void
+pmu_board_await_sampling(void)
+{
+	uint64_t deadline = pmu_now_ns(CLOCK_MONOTONIC) + PMU_NS_PER_S / 4;
+	const struct pmu_board *board = board_now();
+
+	while (board != NULL && pmu_now_ns(CLOCK_MONOTONIC) < deadline &&
+	       rte_atomic_load_explicit(&board->samplings_done, rte_memory_order_relaxed) !=
+		       rte_atomic_load_explicit(&board->samplings_asked, rte_memory_order_relaxed))
+		poll(NULL, 0, 1);
 }
 
 bool

@@ -84,6 +84,9 @@ void pmu_board_set_polling(unsigned int lcore, bool is_polling);
 /* For the sampler: have the observer sample a thread as the lcore, or with 0 none. */
 void pmu_board_ask_samples(unsigned int lcore, pid_t tid);
 
+/* Wait until it does so, for a quarter of a second at most. */
+void pmu_board_await_sampling(void);
+
 /* False if the lcore has had no observer. */
 bool pmu_board_take_sums(unsigned int lcore, struct pmu_cause_sums *sums);
 
