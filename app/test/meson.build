@@ -76,6 +76,14 @@ endforeach
 executable('dpdk-test-rings', 'ring_steps.c', include_directories: ring_header_inc,
         dependencies: dpdk_dep)
 
+# Driven by cli/test_crypto.py, cli/test_graph.py and guest/record.sh.
+foreach name, header : {'crypto': 'rte_cryptodev.h', 'graph': 'rte_graph_worker.h'}
+    if cc.has_header(header, dependencies: dpdk_dep)
+        executable('dpdk-test-' + name + '-loads', name + '_loads.c', include_directories: pmu_inc,
+                dependencies: dpdk_dep)
+    endif
+endforeach
+
 # Driven by cli/test_vhost.py and cli/test_event.py.
 foreach name, header : {'vhost': 'rte_vhost.h', 'event': 'rte_eventdev.h'}
     if cc.has_header(header, dependencies: dpdk_dep)

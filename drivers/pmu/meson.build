@@ -4,6 +4,7 @@
 subdir('host')
 subdir('graph')
 subdir('ring')
+subdir('crypto')
 subdir('event')
 subdir('vhost')
 # The last source, since the plugin is named for it and is linked in its folder. So its line also

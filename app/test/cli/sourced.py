@@ -7,17 +7,17 @@ from hosted import TESTS, cc, static_dpdk
 from ports import EAL
 
 LIBRARIES = ("vhost eventdev dmadev cryptodev security timer hash rcu pci bus_pci net_virtio "
-             "net_vhost event_sw")
+             "net_vhost event_sw crypto_null graph pcapng")
 
 
 def link_static(folder, name, *flags):
     return cc(folder / name, "-DALLOW_EXPERIMENTAL_API", f"-I{TESTS}/../../lib/pmu",
-              TESTS / f"{name}_steps.c", *flags, *static_dpdk(LIBRARIES))
+              TESTS / f"{name}.c", *flags, *static_dpdk(LIBRARIES))
 
 
-def record(pmu, folder, program, words, *options):
+def record(pmu, folder, program, words, *options, eal=()):
     """Gives the report, and what the program printed."""
-    done = pmu("record", "-o", folder / "run", *options, "--", program, *EAL, "-m", "128",
+    done = pmu("record", "-o", folder / "run", *options, "--", program, *EAL, *eal, "-m", "128",
                "--legacy-mem", "--iova-mode=va", "--", *words.split(), cwd=folder)
     return pmu.json("report", folder / "run"), done.stdout
 

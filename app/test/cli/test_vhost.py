@@ -73,7 +73,7 @@ def test_asynchronous_calls_are_counted_and_their_limit_is_told(run):
 
 
 def test_a_static_program_is_measured_with_the_plugin_linked_in(run, build, tmp_path):
-    program = link_static(tmp_path, "vhost", *plugin_flags(build))
+    program = link_static(tmp_path, "vhost_steps", *plugin_flags(build))
     report, _ = run("listen=a port=p connect=p echo0=500 disconnect connect=a echo0=700",
                     program=program)
     assert counts(report) == echoed("port0", 0, 500) | echoed("vhost0", 0, 700)
@@ -81,7 +81,7 @@ def test_a_static_program_is_measured_with_the_plugin_linked_in(run, build, tmp_
 
 
 def test_a_static_program_without_it_is_told_why_only_if_it_has_a_socket(pmu, tmp_path):
-    program = link_static(tmp_path, "vhost", "-rdynamic")
+    program = link_static(tmp_path, "vhost_steps", "-rdynamic")
     for words, has_socket in ("sleep=700", False), ("listen=a connect=a echo0=9 sleep=700", True):
         folder = tmp_path / str(has_socket)
         folder.mkdir()

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 #
-# guest: --testpmd --hugepages 128 --timeout 400 arm64
+# guest: --testpmd --driver crypto_null --hugepages 128 --timeout 400 arm64
 #
 # dpdk-pmu record with hardware counters: the stock testpmd, a known cost, and two processes.
 # shellcheck disable=SC2086 # EAL_ARGS is a list of words.
@@ -41,32 +41,44 @@ dpdk-pmu diff --fail-above 20% /tmp/io /tmp/csum
 [ $? = 1 ]
 verdict diff_shows_that_csum_costs_more_than_io
 
-# spans LOAD ROUNDS [OPTION]: each span's instructions against the load's own count of them.
+# spans PROGRAM LOAD ROUNDS [OPTION]: the instructions of each span, or of all of a region, against
+# the load's own count of them.
 spans() {
 	rm -rf /tmp/load
-	dpdk-pmu record $3 -o /tmp/load -- dpdk-test-loads $EAL_ARGS --vdev net_null0 -- "$1" "$2" \
-		>/tmp/log 2>&1 &&
+	dpdk-pmu record $4 -o /tmp/load -- dpdk-test-$1 $EAL_ARGS --vdev net_null0 \
+		--vdev crypto_null0 -- "$2" "$3" >/tmp/log 2>&1 &&
 		dpdk-pmu report --format json /tmp/load | tr -d '", ' | awk -F: '
-			NR == FNR { if (split($0, word, " ") == 4 && word[1] == "truth")
-				truth[word[2] " " word[3]] = word[4]; next }
-			$1 == "name" && $2 ~ /^port0/ { queue = $2; span = "" }
-			$1 == "name" && $2 !~ /^port0/ { span = $2 }
-			$1 == "instructions" && $2 + 0 > 0 && (queue " " span) in truth {
-				error = $2 / truth[queue " " span] - 1
-				printf "%s %s %+.1f%%; ", queue, span, 100 * error
-				good += error > -0.03 && error < 0.03
-				delete truth[queue " " span]
+			NR == FNR { if (split($0, word, " ") == 4 && word[1] == "truth") {
+				truth[word[2] " " word[3]] = word[4]; regions[word[2]]; left++ }; next }
+			$1 == "name" { if ($2 in regions) { region = $2; span = "all" } else span = $2 }
+			$1 == "instructions" && $2 == "{" { is_next = 1; next }
+			(span == "all" ? is_next && $1 == "per_item" : $1 == "instructions") &&
+			$2 + 0 > 0 && (region " " span) in truth {
+				error = $2 / truth[region " " span] - 1
+				printf "%s %s %+.1f%%; ", region, span, 100 * error
+				left -= error > -0.03 && error < 0.03
+				seen++
+				delete truth[region " " span]
 			}
-			END { print ""; exit good != 6 }' /tmp/log -
-	verdict "each_span_is_within_3_percent_of_its_truth_under_the_$1_load${3:+_with_every_call_timed}"
+			$1 == "per_item" { is_next = 0 }
+			END { print ""; exit left != 0 || seen == 0 }' /tmp/log -
+	verdict "each_cost_of_the_${1}_is_within_3_percent_when_$2${4:+_with_every_call_timed}"
 }
 
-spans saturated 20000
-spans saturated 2000 --exact
-spans light 80
-spans between 20000
-spans buffered 10000
-spans periodic 20480
+spans loads saturated 20000
+spans loads saturated 2000 --exact
+spans loads light 80
+spans loads between 20000
+spans loads buffered 10000
+spans loads periodic 20480
+spans crypto-loads through 10000
+spans crypto-loads light 200
+spans crypto-loads later 5000
+spans crypto-loads alone 10000
+spans graph-loads saturated 10000
+spans graph-loads saturated 1000 --exact
+spans graph-loads light 2000
+spans graph-loads alone 10000
 
 shared='-l 0 -m 32 --no-pci --no-telemetry --vdev net_null0'
 dpdk-pmu record -o /tmp/both -- sh -c "

@@ -7,8 +7,11 @@ if not cc.has_header('rte_graph_worker.h', dependencies: dpdk_dep)
     subdir_done()
 endif
 
+plugin_sources += files('nodes.c', 'source.c')
+plugin_calls += meson.current_source_dir() / 'calls.h'
+
 graph_headers = files('rte_pmu_graph.h')
-graph_libs = both_libraries('dpdk_pmu_graph', 'graph.c',
+graph_libs = both_libraries('dpdk_pmu_graph', 'attach.c',
         dependencies: pmu_dep,
         link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'version.map',
         link_depends: 'version.map',

@@ -163,6 +163,6 @@ host_queues_calls(const struct host_queues *queues)
 
 	for (unsigned int i = 0, count = count_of(queues); i < count; i++)
 		if (is_measured(queues->at[i]))
-			calls += engine_queue_calls(&queues->at[i]->engine);
+			calls += engine_queue_counts(&queues->at[i]->engine).calls;
 	return calls;
 }

@@ -16,21 +16,27 @@ in_slot(const struct host_slot *slot)
 	return rte_atomic_load_explicit(place, rte_memory_order_relaxed);
 }
 
-static void
-wrap(const struct host_slot *slot, engine_call_t own)
+void
+host_swap_function(void *place, engine_call_t own, engine_call_t wrapper)
 {
-	RTE_ATOMIC(engine_call_t) *place = slot->place;
+	RTE_ATOMIC(engine_call_t) *function = place;
 
-	*(slot->real ?: &slot->door->call) = own;
 	/*
-	 * A caller reads the slot with no barrier, and may read the function above before it. No
-	 * CPU runs ahead through a system call's time. And the driver may have parked the device
-	 * since we looked.
+	 * A caller reads the function with no barrier, and may read what the wrapper needs before
+	 * it. No CPU runs ahead through a system call's time. And the driver may have parked the
+	 * device since we looked.
 	 */
 	rte_atomic_thread_fence(rte_memory_order_seq_cst);
 	pmu_now_ns(CLOCK_THREAD_CPUTIME_ID);
 	rte_atomic_compare_exchange_strong_explicit(
-		place, &own, slot->wrapper, rte_memory_order_seq_cst, rte_memory_order_relaxed);
+		function, &own, wrapper, rte_memory_order_seq_cst, rte_memory_order_relaxed);
+}
+
+static void
+wrap(const struct host_slot *slot, engine_call_t own)
+{
+	*(slot->real ?: &slot->door->call) = own;
+	host_swap_function(slot->place, own, slot->wrapper);
 }
 
 static void

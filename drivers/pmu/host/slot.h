@@ -24,6 +24,9 @@
 /* Any function of a table, as the type that the engine keeps it in. */
 #define HOST_AS_CALL(function) ((engine_call_t)(void (*)(void))(function))
 
+/* Put a wrapper in a pointer that lcores may be calling, if that still has the function. */
+void host_swap_function(void *place, engine_call_t own, engine_call_t wrapper);
+
 struct host_slot {
 	/* The source's, which it fills in before each start. */
 	void *place; /* The function pointer in the table. */

@@ -176,6 +176,7 @@ rte_pmu_feed_ops_get(unsigned int version)
 {
 	static const struct rte_pmu_feed_ops ops = {
 		.region_register = pmu_region_register_fed,
+		.region_is_own = pmu_region_is_own,
 		.stall_ticks = pmu_stall_ticks,
 		.set_totals = set_totals,
 		.observe = pmu_regions_observe,

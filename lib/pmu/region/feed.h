@@ -84,6 +84,9 @@ struct rte_pmu_feed_ops {
 	/* As rte_pmu_region_register(), with its kinds of span, and past RTE_PMU_REGION_MAX. */
 	int (*region_register)(const char *name, const char *const *spans, unsigned int nb_spans);
 
+	/* Whether the application measures a region itself. */
+	bool (*region_is_own)(unsigned int id);
+
 	uint64_t (*stall_ticks)(void);
 
 	/* For telemetry. */

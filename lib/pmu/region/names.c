@@ -62,6 +62,15 @@ pmu_region_at(unsigned int id)
 										       NULL;
 }
 
+bool
+pmu_region_is_own(unsigned int id)
+{
+	const struct pmu_region *region = pmu_region_at(id);
+
+	return region != NULL &&
+	       rte_atomic_load_explicit(&region->is_own, rte_memory_order_relaxed);
+}
+
 unsigned int
 pmu_region_nb_spans(const struct pmu_region *region)
 {
@@ -127,8 +136,6 @@ region_add(const char *name, bool fed)
 	memcpy(regions[id]->name, name, size);
 	regions[id]->nb_spans = 1;
 	rte_atomic_fetch_add_explicit(extra ? &nb_extra : &nb_regions, 1, rte_memory_order_release);
-	if (!fed)
-		rte_atomic_store_explicit(&has_own, true, rte_memory_order_relaxed);
 	PMU_MODULES_CALL(names_changed);
 	return (int)id;
 }
@@ -141,6 +148,10 @@ rte_pmu_region_register(const char *name)
 	if (ret < 0)
 		return ret;
 	ret = check_name(name, "region") < 0 ? -EINVAL : region_add(name, false);
+	if (ret >= 0) {
+		rte_atomic_store_explicit(&regions[ret]->is_own, true, rte_memory_order_relaxed);
+		rte_atomic_store_explicit(&has_own, true, rte_memory_order_relaxed);
+	}
 	pmu_unlock();
 	return ret;
 }

@@ -18,6 +18,7 @@
 struct pmu_region {
 	RTE_ATOMIC(unsigned int) sparse; /* 0 for the default. */
 	RTE_ATOMIC(unsigned int) nb_spans; /* The idle one included. */
+	RTE_ATOMIC(bool) is_own; /* The application has registered it. */
 	char *spans[PMU_SPANS];
 	char name[];
 };
@@ -31,6 +32,8 @@ const struct pmu_region *pmu_region_at(unsigned int id);
 
 /* Whether any region is the application's, and not a feed's. */
 bool pmu_has_own_regions(void);
+
+bool pmu_region_is_own(unsigned int id);
 
 int pmu_region_register_fed(const char *name, const char *const *spans, unsigned int nb_spans);
 int pmu_region_find(const char *name);

@@ -155,8 +155,8 @@ void engine_total_counts(const void *source,
 				      unsigned int lcore, const struct engine_counts *counts),
 			 void *arg);
 
-/* How many calls a queue has had in all, on every lcore. */
-uint64_t engine_queue_calls(const struct engine_queue *queue);
+/* A queue's calls, packets and refusals in all, on every lcore. */
+struct engine_counts engine_queue_counts(const struct engine_queue *queue);
 
 /* In place of engine_poll(), for a call that may wait for packets. It is always timed. */
 engine_count_t engine_poll_waiting(void *key, void **packets, engine_count_t room,

@@ -136,7 +136,9 @@ plan(struct engine_node *node, uint64_t now)
 engine_count_t
 engine_node_time(struct engine_node *node, engine_count_t (*call)(void *arg), void *arg)
 {
-	struct engine_use *use = engine_use_of(node->queue);
+	/* The application may measure it too, as rte_pmu_graph_attach() does. */
+	struct engine_use *use =
+		engine.ops->region_is_own(node->queue->region) ? NULL : engine_use_of(node->queue);
 	struct pmu_feed_reading before, start, end, after;
 	struct engine_lcore *lcore;
 	engine_count_t items;

@@ -85,7 +85,8 @@ engine_use_find(const struct engine_door *door, void *key)
 	if (engine_use_has_key(use, key) && use->detail->door == door)
 		return use;
 	queue = door->find(door, key);
-	if (queue == NULL || (lcore == NULL && (lcore = adopt()) == NULL))
+	/* The door may have asked for its sight of the lcore, which sets that up. */
+	if (queue == NULL || (lcore = engine_lcore_self() ?: adopt()) == NULL)
 		return NULL;
 	use = queue != &engine_other_queue ? use_of(lcore, queue) : NULL;
 	if (use == NULL) {

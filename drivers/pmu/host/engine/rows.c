@@ -439,17 +439,21 @@ counts_of(const struct engine_use *use)
 	return counts;
 }
 
-uint64_t
-engine_queue_calls(const struct engine_queue *queue)
+struct engine_counts
+engine_queue_counts(const struct engine_queue *queue)
 {
-	uint64_t calls = 0;
+	struct engine_counts all = { .depth = -1 };
 
 	ENGINE_FOREACH_LCORE(lcore) {
 		const struct engine_use *use = ENGINE_LOAD(lcore->uses[queue->index]);
+		struct engine_counts counts =
+			use != NULL ? counts_of(use) : (struct engine_counts){ 0 };
 
-		calls += use != NULL ? counts_of(use).calls : 0;
+		all.calls += counts.calls;
+		all.packets += counts.packets;
+		all.refused += counts.refused;
 	}
-	return calls;
+	return all;
 }
 
 void

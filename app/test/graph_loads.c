@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* Loads on a graph of three nodes, the first and last of which may use a port. See known_port.h. */
+
+#include <unistd.h>
+
+#include <rte_graph.h>
+#include <rte_graph_worker.h>
+
+#include "known_port.h"
+
+#define WORK_TURNS 3000
+
+static bool has_port = true, is_idle;
+static uint64_t made, calls;
+
+/* No object is ever looked at, so none is copied. */
+static void
+pass_on(struct rte_graph *graph, struct rte_node *node, uint16_t count)
+{
+	rte_node_next_stream_get(graph, node, 0, count);
+	rte_node_next_stream_put(graph, node, 0, count);
+}
+
+static uint16_t
+run_first(struct rte_graph *graph, struct rte_node *node, void **objects __rte_unused,
+	  uint16_t count __rte_unused)
+{
+	calls++;
+	if (is_idle) {
+		poll_empty(0);
+		return 0;
+	}
+	if (has_port)
+		receive(0, BURST, process_turns[0]);
+	else
+		spin(receive_turns[0] + process_turns[0]);
+	made += BURST;
+	pass_on(graph, node, BURST);
+	return BURST;
+}
+
+static uint16_t
+run_work(struct rte_graph *graph, struct rte_node *node, void **objects __rte_unused,
+	 uint16_t count)
+{
+	calls++;
+	spin(WORK_TURNS);
+	pass_on(graph, node, count);
+	return count;
+}
+
+static uint16_t
+run_last(struct rte_graph *graph __rte_unused, struct rte_node *node __rte_unused,
+	 void **objects __rte_unused, uint16_t count)
+{
+	calls++;
+	spin(process_turns[0]);
+	return has_port ? rte_eth_tx_burst(0, 0, packets, count) :
+			  driver_transmit(NULL, NULL, count);
+}
+
+static struct rte_node_register first = { .name = "known_first",
+					  .flags = RTE_NODE_SOURCE_F,
+					  .process = run_first,
+					  .nb_edges = 1,
+					  .next_nodes = { "known_work" } };
+static struct rte_node_register work = {
+	.name = "known_work", .process = run_work, .nb_edges = 1, .next_nodes = { "known_last" }
+};
+static struct rte_node_register last = { .name = "known_last", .process = run_last };
+
+RTE_NODE_REGISTER(first)
+RTE_NODE_REGISTER(work)
+RTE_NODE_REGISTER(last)
+
+/* A first walk, and a pause after it, let a plugin that sees no calls find the graph. */
+static void
+walk(unsigned int idle_walks, unsigned int pause_us)
+{
+	const char *patterns[] = { "known_*" };
+	struct rte_graph_param parameters = { SOCKET_ID_ANY, RTE_DIM(patterns), patterns };
+	rte_graph_t id = rte_graph_create("known", &parameters);
+	struct rte_graph *graph = rte_graph_lookup("known");
+
+	NEED(graph != NULL);
+	if (pause_us > 0) {
+		is_idle = true;
+		rte_graph_walk(graph);
+		usleep(pause_us);
+	}
+	for (unsigned long round = 0; round < rounds; round++) {
+		is_idle = true;
+		for (unsigned int idle = 0; idle < idle_walks; idle++)
+			rte_graph_walk(graph);
+		is_idle = false;
+		rte_graph_walk(graph);
+	}
+	NEED(rte_graph_destroy(id) == 0);
+}
+
+static void
+load_saturated(void)
+{
+	walk(0, 0);
+}
+
+static void
+load_light(void)
+{
+	walk(20, 0);
+}
+
+static void
+load_alone(void)
+{
+	has_port = false;
+	walk(0, 0);
+}
+
+/* The second graph has the first one's id, and its memory. */
+static void
+load_again(void)
+{
+	walk(0, 300000);
+	walk(0, 300000);
+}
+
+static const struct load loads[] = { LOAD(saturated), LOAD(light), LOAD(alone), LOAD(again) };
+
+int
+main(int argc, char **argv)
+{
+	run_load(argc, argv, loads, RTE_DIM(loads));
+	printf("made %" PRIu64 "\ncalls %" PRIu64 "\n", made, calls);
+	printf("truth known_first all %.3f\n",
+	       2. * (double)(receive_turns[0] + process_turns[0]) / BURST);
+	printf("truth known_work all %.3f\n", 2. * WORK_TURNS / BURST);
+	printf("truth known_last all %.3f\n",
+	       2. * (double)process_turns[0] / BURST + 2 * SEND_TURNS);
+	return 0;
+}
