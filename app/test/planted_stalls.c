@@ -37,7 +37,7 @@
 #define BURST 32
 #define TRIES 12
 #define START_US 300000
-#define BETWEEN_US 5000
+#define BETWEEN_US 3000
 #define STORM_TENTHS 8
 
 static int region = -1;
@@ -65,6 +65,8 @@ handle_burst(void (*stall)(uint64_t amount), uint64_t amount)
 		took.start = rte_rdtsc();
 		stall(amount);
 		took.end = rte_rdtsc();
+	} else {
+		dawdle();
 	}
 	if (region >= 0)
 		rte_pmu_region_end(region, 1);
@@ -225,7 +227,10 @@ static int
 main_loop(void *arg __rte_unused)
 {
 	plantings_settle(main_cpu);
-	poll_for(START_US);
+	/* The observer starts on an lcore when that has shown itself. */
+	poll_for(BETWEEN_US);
+	usleep(START_US);
+	poll_for(4 * BETWEEN_US);
 	if (strcmp(words[0], "storm") == 0 && strcmp(words[1], "faults") == 0)
 		storm(take_faults, 32);
 	else if (strcmp(words[0], "storm") == 0)

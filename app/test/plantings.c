@@ -20,6 +20,7 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -37,7 +38,7 @@
 #define HUGE_PAGE (2u << 20)
 #define BUFFER_BYTES (64u << 20)
 #define WATCHED_COPIES 400
-#define MAX_EPOLLS 500
+#define MAX_EPOLLS 2000
 
 /* A helper does one job at a time, on the lcore's CPU or on the other. */
 struct helper {
@@ -80,6 +81,7 @@ work_for(uint64_t ns)
 
 		left -= now - last < longest ? now - last : 0;
 		last = now;
+		dawdle();
 	}
 }
 
@@ -587,7 +589,8 @@ PLANTED void
 plant_spinlock(uint64_t ns __rte_unused)
 {
 	sem_post(&shared->neighbour.go);
-	rte_spinlock_lock(&shared->spinlock);
+	while (!rte_spinlock_trylock(&shared->spinlock))
+		dawdle();
 	rte_spinlock_unlock(&shared->spinlock);
 }
 
@@ -659,6 +662,8 @@ fork_helper(struct helper *helper, const char *name)
 void
 plantings_start(void)
 {
+	struct rlimit files;
+
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
 		      0);
 	NEED(shared != MAP_FAILED);
@@ -666,6 +671,8 @@ plantings_start(void)
 		sem_init(&helper->go, 1, 0);
 		sem_init(&helper->holds, 1, 0);
 	}
+	NEED(getrlimit(RLIMIT_NOFILE, &files) == 0 &&
+	     setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max }) == 0);
 	shared->pid = getpid();
 	shared->rival_pid = fork_helper(&shared->rival, "logrotate");
 	shared->outsider_pid = fork_helper(&shared->outsider, "outsider");

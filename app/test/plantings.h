@@ -19,6 +19,14 @@ struct stretch {
 	uint64_t start, end;
 };
 
+/* Under a microsecond of work. An emulator is slow at reading the clock, and fast at this. */
+static __rte_always_inline void
+dawdle(void)
+{
+	for (unsigned int turns = 0; turns < 400; turns++)
+		__asm__ volatile("");
+}
+
 struct planting {
 	const char *name;
 	/* The amount is nanoseconds, unless there is a first guess at the time of one of its units.

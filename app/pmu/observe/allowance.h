@@ -48,7 +48,12 @@ allowance_of_records(double ticks_per_ns)
 static inline bool
 allowance_pauses(struct allowance *allowance, uint64_t now, bool is_paused)
 {
-	return allowance_left(allowance, now) < (is_paused ? allowance->most / 2 : 0);
+	bool pauses = allowance_left(allowance, now) < (is_paused ? allowance->most / 2 : 0);
+
+	/* What is still counted in a pause must not make it last long after the storm. */
+	if (allowance->left < 0)
+		allowance->left = 0;
+	return pauses;
 }
 
 #endif /* OBSERVE_ALLOWANCE_H */

@@ -166,6 +166,10 @@ judge_poke(struct watch *watch, struct watched *watched, struct copy *answer, ui
 	}
 	if (glimpse.cause == PMU_CAUSE_KERNEL && !probe_covers(probes, PROBE_INTERRUPTS, poke.from))
 		glimpse.cause = SUSPECT_IN_KERNEL;
+	/* Faults that go unseen would pass for either. */
+	if (probes->faults_seen_since > poke.from &&
+	    (glimpse.cause == PMU_CAUSE_KERNEL || glimpse.cause == SUSPECT_IN_KERNEL))
+		glimpse.cause = PMU_CAUSE_UNKNOWN;
 	if (glimpse.cause != PMU_CAUSE_UNKNOWN)
 		add_glimpse(watched, glimpse);
 	if (is_due)

@@ -16,7 +16,8 @@
 
 #include <jansson.h>
 
-#define OBSERVER_LOOK_NS 1000000
+/* To wake a thread can cost a virtual machine 30 us, so this is the least that takes under 3%. */
+#define OBSERVER_LOOK_NS 1500000
 #define OBSERVER_MIN_LOOK_NS 20000
 #define OBSERVER_MAX_LOOK_NS 10000000
 

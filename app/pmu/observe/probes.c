@@ -34,6 +34,8 @@ static const size_t stack_ring_bytes[OCCASIONS] = {
 
 /* While their probe is paused, one fault in so many is still recorded. */
 #define THINNED_PERIOD 127
+#define THINNED_AT_ONCE 50000
+#define THINNED_PER_SECOND 100000
 
 /*
  * From a poke to its sample. Sooner, the thread may still be on its way out of the kernel. A timer
@@ -137,6 +139,7 @@ probes_open(struct probes *probes, struct kit *kit, struct task task, uint64_t l
 	probes->timeline.began = UINT64_MAX;
 	for (unsigned int i = 0; i < PROBES; i++)
 		probes->at[i].allowance = allowance_of_records(kit->ticks_per_ns);
+	probes->thinned_faults = allowance_of(THINNED_AT_ONCE, THINNED_PER_SECOND, kit->ticks_per_ns);
 	attr.context_switch = 1;
 	probes->error = tap_open(&probes->ring, &attr, task.tid, -1,
 				 kit->points != NULL ? RING_BYTES : PLAIN_RING_BYTES);
@@ -203,8 +206,6 @@ probe_pause(struct probes *probes, enum probe probe, bool pauses)
 	};
 	struct probe_events *events = &probes->at[probe];
 
-	if (probe == PROBE_FAULTS)
-		switch_event(probes->thinned_fd, pauses);
 	for (unsigned int i = 0; i < events->nb_fds; i++)
 		switch_event(events->fds[i], !pauses);
 	if (with[probe].stacks != OCCASIONS && probes->stack_rings[with[probe].stacks].page != NULL)
@@ -215,6 +216,38 @@ probe_pause(struct probes *probes, enum probe probe, bool pauses)
 	timeline_forget(&probes->timeline, with[probe].timed);
 	events->since = rte_rdtsc();
 	events->is_paused = pauses;
+}
+
+/* Even to count a fault costs a twentieth of it, so in a storm that goes on, that stops too. */
+static void
+thin_faults(struct probes *probes, uint64_t now)
+{
+	bool is_paused = probes->at[PROBE_FAULTS].is_paused;
+	bool thins = is_paused && !allowance_pauses(&probes->thinned_faults, now, !probes->is_thinning);
+
+	if (thins != probes->is_thinning)
+		switch_event(probes->thinned_fd, thins);
+	probes->is_thinning = thins;
+	probes->faults_seen_since =
+		is_paused && !thins ? UINT64_MAX : RTE_MIN(probes->faults_seen_since, now);
+}
+
+uint32_t
+probes_back_off(struct probes *probes, uint64_t now)
+{
+	uint32_t paused = 0;
+
+	for (enum probe probe = 0; probe < PROBES; probe++) {
+		struct probe_events *events = &probes->at[probe];
+		bool pauses = allowance_pauses(&events->allowance, now, events->is_paused);
+
+		if (pauses == events->is_paused || (probe == PROBE_CALLS && !pauses))
+			continue;
+		probe_pause(probes, probe, pauses);
+		paused |= (pauses && events->nb_fds > 0) << probe;
+	}
+	thin_faults(probes, now);
+	return paused;
 }
 
 static void
@@ -285,6 +318,7 @@ take_fault(struct probes *probes, const struct pmu_ring_record *record)
 	if (record->id == probes->thinned_id) {
 		/* The probe stays paused for as long as it would only be paused again. */
 		probes->at[PROBE_FAULTS].allowance.left -= 2 * THINNED_PERIOD;
+		probes->thinned_faults.left -= THINNED_PERIOD;
 		fault.count = THINNED_PERIOD;
 		timeline_insert(timeline, record->tsc, THINNED_PERIOD * timeline->fault_ticks,
 				&fault);
@@ -386,6 +420,13 @@ leads_to_sleep(struct timeline *timeline, uint64_t tsc)
 }
 
 bool
+probes_are_filling(const struct probes *probes)
+{
+	return tap_is_filling(&probes->ring) || tap_is_filling(&probes->stack_rings[AT_SLEEP]) ||
+	       tap_is_filling(&probes->stack_rings[AT_FAULT]);
+}
+
+bool
 probes_drain(struct probes *probes)
 {
 	struct pmu_ring *ring = &probes->ring;
@@ -400,7 +441,7 @@ probes_drain(struct probes *probes)
 	/* The kernel tells of a loss only ahead of the next record, and there may be none. */
 	if (bytes + LARGEST_RECORD > (uint64_t)ring->data_pages * getpagesize())
 		timeline_lose(&probes->timeline);
-	for (enum occasion occasion = AT_SLEEP; bytes > 0 && occasion < OCCASIONS; occasion++) {
+	for (enum occasion occasion = AT_SLEEP; occasion < OCCASIONS; occasion++) {
 		ring = &probes->stack_rings[occasion];
 		while (ring->page != NULL && pmu_ring_next(ring, &record))
 			if (record.type == PERF_RECORD_SAMPLE &&

@@ -72,6 +72,9 @@ struct probes {
 	} at[PROBES];
 	int signal_fd, thinned_fd;
 	uint64_t fault_id, thinned_id;
+	struct allowance thinned_faults;
+	bool is_thinning;
+	uint64_t faults_seen_since; /* Thinned or not. UINT64_MAX while they are neither. */
 	int64_t leaving_state; /* From the record just before that of a switch, or -1. */
 	unsigned int nb_ticks;
 	uint64_t poke_period;
@@ -84,6 +87,9 @@ struct probes {
 /* They must be zeroed. What this user may not open is left out. */
 void probes_open(struct probes *probes, struct kit *kit, struct task task, uint64_t look_ns);
 void probes_close(struct probes *probes);
+
+/* Whether the rings must be drained, to have room for the records of a stall. */
+bool probes_are_filling(const struct probes *probes);
 
 /* Bring the timeline and the copies up to date. Returns whether there were any records. */
 bool probes_drain(struct probes *probes);
@@ -98,6 +104,12 @@ probe_covers(const struct probes *probes, enum probe probe, uint64_t tsc)
 }
 
 void probe_pause(struct probes *probes, enum probe probe, bool pauses);
+
+/*
+ * Pause the probes that have used up their allowances, and return a bit for each. Resume those that
+ * have them back, but for that of system calls.
+ */
+uint32_t probes_back_off(struct probes *probes, uint64_t now);
 
 /*
  * Have one sample taken, after the thread has run for poke_period. Each of these interrupts its

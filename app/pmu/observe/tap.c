@@ -11,8 +11,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/atomic.h"
 #include "cli.h"
 #include "observe/tap.h"
+
+#define FILLING_BYTES 2048
 
 int
 tap_event(struct perf_event_attr *attr, pid_t tid, int cpu)
@@ -72,6 +75,16 @@ tap_close(struct pmu_ring *ring)
 		free(ring->joined);
 	}
 	*ring = (struct pmu_ring){ 0 };
+}
+
+bool
+tap_is_filling(const struct pmu_ring *ring)
+{
+	return ring->page != NULL &&
+	       rte_atomic_load_explicit(PMU_ATOMIC_WORD(ring->page->data_head),
+					rte_memory_order_relaxed) -
+			       ring->tail >
+		       FILLING_BYTES;
 }
 
 /*

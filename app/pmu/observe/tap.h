@@ -19,6 +19,9 @@ int tap_event(struct perf_event_attr *attr, pid_t tid, int cpu);
 int tap_open(struct pmu_ring *ring, struct perf_event_attr *attr, pid_t tid, int cpu, size_t bytes);
 void tap_close(struct pmu_ring *ring);
 
+/* Whether it has more records waiting than a quiet thread makes in a while. */
+bool tap_is_filling(const struct pmu_ring *ring);
+
 /* Close a tracepoint's event, without waiting for the kernel to let go of the tracepoint. */
 void tap_drop(int fd);
 

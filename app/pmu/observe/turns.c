@@ -109,10 +109,12 @@ take(struct turns *turns, const struct pmu_ring_record *record)
 }
 
 void
-turns_drain(struct turns *turns, uint64_t now)
+turns_drain(struct turns *turns, uint64_t now, bool is_needed)
 {
 	struct pmu_ring_record record;
 
+	if (!is_needed && !tap_is_filling(&turns->ring))
+		return;
 	for (; pmu_ring_next(&turns->ring, &record); turns->allowance.left--)
 		take(turns, &record);
 	if (allowance_pauses(&turns->allowance, now, turns->is_paused) != turns->is_paused) {

@@ -25,7 +25,8 @@ struct turns *turns_open(const struct tracepoints *points, json_t *names, int cp
 			 double ticks_per_ns);
 void turns_close(struct turns *turns);
 
-void turns_drain(struct turns *turns, uint64_t now);
+/* Unless they are needed now, a few records are left for later. */
+void turns_drain(struct turns *turns, uint64_t now, bool is_needed);
 
 /* Whose turn it was at that time. Without turns, or without a record, it has no name. */
 struct turn turns_at(struct turns *turns, uint64_t tsc);

@@ -166,6 +166,11 @@ verdict_reach(struct watch *watch, struct watched *watched, struct tally *tally,
 		stall->off_cpu = tally->off_cpu;
 		finding->knows_off_cpu = true;
 		finding->ruled_out = rule_out(&watched->probes, tally, stall);
+		if (finding->cause.cause == PMU_CAUSE_UNKNOWN &&
+		    stall->verdict.cause == PMU_CAUSE_PAGE_FAULTS &&
+		    watched->probes.faults_seen_since > stall->start)
+			finding->cause = (struct share){ PMU_CAUSE_PAGE_FAULTS,
+							 .count = stall->verdict.faults };
 	}
 	finding->ruled_out &= ~PMU_CAUSE_BIT(finding->cause.cause);
 }
@@ -187,7 +192,7 @@ shows(struct watch *watch, struct watched *watched, const struct copy *copy,
 	if (cause->cause == PMU_CAUSE_CODE)
 		return !copy->in_kernel;
 	return span != NULL ? span->cause == cause->cause && span->culprit == cause->culprit :
-			      copy->in_kernel && cause->cause == PMU_CAUSE_KERNEL;
+			      copy->in_kernel;
 }
 
 static void

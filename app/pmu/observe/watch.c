@@ -21,6 +21,9 @@
 /* Between two readings of the sums that a verdict may need to have from before its stall. */
 #define ROUND_NS 250000000
 
+/* A thread's records are taken at least so often. */
+#define GATHER_NS 50000000
+
 /* A stall is told of while it lasts from this age on, and then this often. */
 #define HUNG_NS 500000000
 
@@ -52,6 +55,7 @@
 /* An lcore that may run on more CPUs has each one followed only when it has been seen there. */
 #define MAX_CPUS_AHEAD 4
 
+#define LEAST_REAL_TIME_LOOK_NS 250000
 #define SIGNAL_RING_BYTES 4096
 
 struct watcher {
@@ -243,22 +247,14 @@ add_noise(struct watch *watch, struct watched *watched, uint64_t before)
 static void
 back_off(struct watch *watch, struct watched *watched, uint64_t now)
 {
-	for (enum probe probe = 0; probe < PROBES; probe++) {
-		struct probe_events *events = &watched->probes.at[probe];
-		bool pauses = allowance_pauses(&events->allowance, now, events->is_paused);
+	uint32_t paused = probes_back_off(&watched->probes, now);
 
-		/* What is still counted in a pause must not make it last for ever. */
-		events->allowance.left = RTE_MAX(events->allowance.left, 0.0);
-		if (pauses == events->is_paused || (probe == PROBE_CALLS && !pauses))
-			continue;
-		probe_pause(&watched->probes, probe, pauses);
-		if (pauses && watched->is_followed && events->nb_fds > 0)
-			watched->sums.storms |= 1u << probe;
-		if (probe == PROBE_CALLS && !watched->is_in_storm) {
-			watched->is_in_storm = true;
-			rte_atomic_fetch_add_explicit(&watch->observatory->nb_call_storms, 1,
-						      rte_memory_order_relaxed);
-		}
+	if (watched->is_followed)
+		watched->sums.storms |= paused;
+	if ((paused & (1u << PROBE_CALLS)) && !watched->is_in_storm) {
+		watched->is_in_storm = true;
+		rte_atomic_fetch_add_explicit(&watch->observatory->nb_call_storms, 1,
+					      rte_memory_order_relaxed);
 	}
 }
 
@@ -287,10 +283,10 @@ gather(struct watch *watch, struct watched *watched, uint64_t now)
 }
 
 static void
-drain_turns(struct watch *watch, uint64_t now)
+drain_turns(struct watch *watch, uint64_t now, bool is_needed)
 {
 	for (unsigned int i = 0; i < watch->nb_turn_cpus; i++)
-		turns_drain(watch->turns[watch->turn_cpus[i]], now);
+		turns_drain(watch->turns[watch->turn_cpus[i]], now, is_needed);
 }
 
 /* The stalls are taken before the records, so that all the records of each are there. */
@@ -312,14 +308,22 @@ look_at(struct watcher *watcher, struct watched *watched, bool is_last)
 					    &watched->sums.nb_lost))
 			count += stalls[count].end <= rte_rdtsc();
 	}
+	age = watched->beat != 0 ? now - RTE_MIN(now, watched->beat) : 0;
+	/* Most looks find a healthy lcore, whose few records can wait. */
+	if (watched->slot != NULL && count == 0 && !is_last && watched->poke.sent == 0 &&
+	    (age < watch->stall_ticks || !(must_beat || watched->is_followed)) &&
+	    now - watched->gathered < watch_ticks(watch, GATHER_NS) &&
+	    !probes_are_filling(&watched->probes))
+		return;
+	watched->gathered = now;
 	gather(watch, watched, now);
-	if (count > 0 || watched->slot == NULL)
-		drain_turns(watch, now);
+	drain_turns(watch, now, true);
 	for (unsigned int i = 0; i < count; i++)
 		judge(watcher, watched, (struct finding){ .stall = stalls[i] }, now);
-	if (watched->slot == NULL)
+	if (watched->slot == NULL) {
 		watched->beat = judge_runs(watcher, watched, now);
-	age = watched->beat != 0 ? now - RTE_MIN(now, watched->beat) : 0;
+		age = now - RTE_MIN(now, watched->beat);
+	}
 	watched->is_followed =
 		watched->beat != 0 && (must_beat || age < watch_ticks(watch, FOLLOWED_NS));
 	back_off(watch, watched, now);
@@ -387,7 +391,7 @@ look(struct watcher *watcher, bool is_last)
 	struct watch *watch = &watcher->watch;
 	uint64_t now = rte_rdtsc();
 
-	drain_turns(watch, now);
+	drain_turns(watch, now, false);
 	for (unsigned int i = 0; i < watch->nb_threads; i++)
 		look_at(watcher, watch->threads[i], is_last);
 	if (watcher->has_new_threads || now - watcher->round >= watch_ticks(watch, ROUND_NS))
@@ -408,7 +412,7 @@ ask_to_be_punctual(uint64_t look_ns)
 	} attr = { sizeof(attr), SCHED_OTHER, .nice = nice(0), .slice_ns = 100000 };
 
 	prctl(PR_SET_TIMERSLACK, 1);
-	if (look_ns < OBSERVER_LOOK_NS / 4 ||
+	if (look_ns < LEAST_REAL_TIME_LOOK_NS ||
 	    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) < 0)
 		syscall(SYS_sched_setattr, 0, &attr, 0);
 }

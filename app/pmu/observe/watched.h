@@ -46,6 +46,7 @@ struct watched {
 	uint64_t next_stall;
 	uint64_t beat; /* At the latest look. */
 	bool is_followed;
+	uint64_t gathered;
 
 	struct allowance glances; /* Pokes, and looks at /proc. */
 	uint64_t glanced; /* When it was last given one. */

@@ -314,7 +314,7 @@ const struct command record_command = {
 		"call of N\n"
 		"  --exact                time every call, not a sample; it costs more\n"
 		"  --stall TIME           how long a stall is, from 10us (default: 100us)\n"
-		"  --look TIME            how often the observer looks for stalls (default: 1ms)\n"
+		"  --look TIME            how often the observer looks for stalls (default: 1.5ms)\n"
 		"  --no-causes            do not observe the lcores for the causes of stalls\n"
 		"  --duration TIME        end the application this long after its first queue "
 		"starts\n"

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Copyright(c) 2026 The dpdk-pmu authors
+
+"""Planted stalls in the arm64 guest, on a CPU with no tick. run_tests.py has this as a job."""
+
+import pathlib
+import subprocess
+
+import planted
+import pytest
+
+TOP = pathlib.Path(__file__).resolve().parents[3]
+# The freezer comes first, as it brings the whole process into the cgroup.
+PLANTINGS = {
+    "root": "freezer rival quota sleep mutex pipe stop debugger faults long_call interrupt loop "
+            "spinlock",
+    "user": "rival mutex stop faults long_call loop",
+}
+JOB = """
+mount -t cgroup2 none /sys/fs/cgroup
+echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+cgroup=/sys/fs/cgroup/dpdk-pmu-test
+mkdir $cgroup
+program="dpdk-test-stalls $EAL_ARGS --no-telemetry --vdev net_null0 --"
+CPU_CGROUP=$cgroup FREEZER_CGROUP=$cgroup \\
+    dpdk-pmu record -o /out/root -- $program port 40000 {root} >/out/root.txt &&
+su user -c "dpdk-pmu record -o /out/user -- $program regions 40000 {user} >/out/user.txt"
+"""
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("guest")
+    done = subprocess.run(
+        [TOP / "devtools/guest/run.sh", "arm64", "--kernel-args", "nohz_full=1", "--timeout", "900",
+         "--out", folder, "--command", JOB.format(**PLANTINGS)], capture_output=True, text=True)
+    if done.returncode == 77:
+        pytest.skip(done.stderr.strip().splitlines()[-1])
+    assert done.returncode == 0, done.stdout + done.stderr
+    return folder
+
+
+@pytest.mark.parametrize("level", PLANTINGS)
+def test_every_planted_cause_is_named_without_a_tick(out, level):
+    marks = planted.mark((out / f"{level}.txt").read_text(), out / level)
+    assert [mark.name for mark in marks] == PLANTINGS[level].split()
+    assert not planted.wrong(marks) and not planted.shortfall(marks, level)
