@@ -61,6 +61,14 @@ executable('dpdk-test-loads', 'port_loads.c', include_directories: pmu_inc,
 executable('dpdk-test-stalls', 'planted_stalls.c', 'plantings.c', c_args: '-g',
         dependencies: [pmu_dep, threads_dep])
 
+# It reaches inside the command's observer. Named as an argument, which keeps it out of the guests.
+test('observer_autotest',
+        executable('dpdk-test-observer', 'test.c', 'test_observer.c',
+            objects: dpdk_pmu.extract_objects(cli_sources),
+            include_directories: cli_inc,
+            dependencies: cli_deps),
+        args: test_eal_args + ['observer_autotest'], timeout: 120)
+
 # Driven by cli/hosted.py. The second has a driver beneath the plugin.
 executable('dpdk-test-host', 'host_steps.c', dependencies: [dpdk_dep, threads_dep])
 executable('dpdk-test-host-mock', 'host_steps.c',

@@ -139,7 +139,8 @@ probes_open(struct probes *probes, struct kit *kit, struct task task, uint64_t l
 	probes->timeline.began = UINT64_MAX;
 	for (unsigned int i = 0; i < PROBES; i++)
 		probes->at[i].allowance = allowance_of_records(kit->ticks_per_ns);
-	probes->thinned_faults = allowance_of(THINNED_AT_ONCE, THINNED_PER_SECOND, kit->ticks_per_ns);
+	probes->thinned_faults =
+		allowance_of(THINNED_AT_ONCE, THINNED_PER_SECOND, kit->ticks_per_ns);
 	attr.context_switch = 1;
 	probes->error = tap_open(&probes->ring, &attr, task.tid, -1,
 				 kit->points != NULL ? RING_BYTES : PLAIN_RING_BYTES);
@@ -149,9 +150,10 @@ probes_open(struct probes *probes, struct kit *kit, struct task task, uint64_t l
 		return;
 	open_faults(probes);
 	probes->timeline.began = probes->timeline.latest = rte_rdtsc();
-	/* It may be off its CPU. Its first record will tell. */
+	/* If it has woken since, the ring has a record of that. */
 	if (status.state != 'R')
-		timeline_lose(&probes->timeline);
+		timeline_enter(&probes->timeline, probes->timeline.began,
+			       &(struct span){ .cause = SUSPECT_ASLEEP, .is_off = true });
 	probes->sees_kernel = open_stacks(probes, AT_POKE, PERF_COUNT_SW_CPU_CLOCK, poke_ns, true);
 	if (!probes->sees_kernel) {
 		poke_ns = RTE_MIN(most_ns, BLIND_POKE_NS);
@@ -223,7 +225,8 @@ static void
 thin_faults(struct probes *probes, uint64_t now)
 {
 	bool is_paused = probes->at[PROBE_FAULTS].is_paused;
-	bool thins = is_paused && !allowance_pauses(&probes->thinned_faults, now, !probes->is_thinning);
+	bool thins =
+		is_paused && !allowance_pauses(&probes->thinned_faults, now, !probes->is_thinning);
 
 	if (thins != probes->is_thinning)
 		switch_event(probes->thinned_fd, thins);

@@ -45,11 +45,10 @@ divide_wait(struct division *division, unsigned int cpu, struct stretch piece)
 		    is_real_time(division->watched->thread.tid))
 			share = (struct share){ PMU_CAUSE_THROTTLED, "sched_rt_runtime_us",
 						.count = 1 };
-		else if (turn.is_idle)
-			share = (struct share){ PMU_CAUSE_UNKNOWN };
 		/* Its own switches are recorded a moment apart in the two rings. */
-		if (turn.tid != division->watched->thread.tid)
-			give(division, share, (struct stretch){ at, end });
+		else if (turn.is_idle || turn.tid == division->watched->thread.tid)
+			share = (struct share){ PMU_CAUSE_UNKNOWN };
+		give(division, share, (struct stretch){ at, end });
 	}
 }
 
@@ -183,6 +182,8 @@ tally_add(struct watch *watch, struct watched *watched, struct tally *tally, str
 
 	if (stretch.start >= stretch.end)
 		return;
+	if (tally->has_ended)
+		timeline_in_user_mode(timeline, tally->covers.end);
 	divide_rest(&division, (struct stretch){ stretch.start, at }, SUSPECT_UNSEEN);
 	for (uint64_t i = timeline_find(timeline, at); i < timeline->nb_spans; i++) {
 		struct span *span = timeline_span(timeline, i);

@@ -6,7 +6,7 @@
 #define OBSERVE_WATCHED_H
 
 /*
- * The watcher's state. Its thread looks at each lcore about once a millisecond, and does nothing
+ * The watcher's state. Its thread looks at each lcore every millisecond or so, and does nothing
  * that can take long. Each look gathers evidence (evidence.c), divides each new stall's time among
  * causes by that (tally.c), and picks one (verdict.c). The observer's thread then names the stacks.
  */
@@ -34,6 +34,7 @@ struct stretch {
 /* Some time of one thread, by cause and culprit. */
 struct tally {
 	struct stretch covers; /* The whole stall, as far as that is known. */
+	bool has_ended;
 	uint64_t off_cpu;
 	uint64_t unconfirmed; /* Of one long interrupt, which a pause of the machine may have made.
 			       */
@@ -79,7 +80,7 @@ struct watch {
 	struct kit kit;
 	struct observatory *observatory;
 	pid_t pid;
-	struct pmu_board *board;
+	struct pmu_board *board; /* Or NULL. */
 	uint64_t stall_ticks;
 	uint64_t look_ticks; /* As it is now. */
 	uint64_t came_back; /* From its latest absence. */
@@ -98,6 +99,12 @@ struct watch {
 	unsigned int nb_turn_cpus;
 	uint16_t turn_cpus[CPU_SETSIZE];
 	struct cpu_times cpu_times[CPU_SETSIZE];
+	uint64_t round; /* When the latest was. */
+	bool has_new_threads;
+	struct allowance findings;
+	uint64_t bar; /* The longest stall of this round that was past the allowance. */
+	unsigned int nb_waiting;
+	struct finding *waiting, **last;
 	unsigned int nb_threads;
 	struct watched *threads[RTE_MAX_LCORE];
 };
@@ -115,6 +122,15 @@ overlap_of(struct stretch a, struct stretch b)
 
 	return end > start ? end - start : 0;
 }
+
+/* look.c */
+
+/* At the last, nothing is left for later, and no thread is disturbed. */
+void look_at_all(struct watch *watch, bool is_last);
+void look_at(struct watch *watch, struct watched *watched, bool is_last);
+
+/* The thread's storm of system calls, if it has one, counts no more. */
+void look_end_storm(struct watch *watch, struct watched *watched);
 
 /* evidence.c */
 
