@@ -5,7 +5,8 @@
 # guest: --timeout 400 arm64
 #
 # A pipeline of three stages on one CPU, where a nanosecond is an instruction. Each stage's truth is
-# what it takes when a program without the header or the plugin runs the stages by turns.
+# what it takes when a program without the header or the plugin runs the stages by turns. The
+# plugin is loaded by hand, since the observer that "record" starts has costs of its own.
 # shellcheck disable=SC2086 # These are lists of words.
 
 echo 0 >/sys/devices/system/cpu/cpu1/online
@@ -17,7 +18,8 @@ check() {
 	shift 2
 	rm -rf /tmp/run
 	dpdk-test-stages-plain $eal -- alone=1 "$@" 2>&1 | grep ^alone >/tmp/truth
-	dpdk-pmu record -o /tmp/run -- dpdk-test-stages $eal -- "$@" ms=50 >/tmp/log 2>&1
+	RTE_PMU_RECORD=/tmp/run LD_PRELOAD=$DPDK_PMU_BUILD/drivers/pmu/ethdev/libdpdk_pmu_ethdev.so \
+		dpdk-test-stages $eal -- "$@" ms=100 >/tmp/log 2>&1
 	if dpdk-pmu report --format json /tmp/run | tr -d '", ' | awk -F: -v slow="$slow" '
 		NR == FNR { split($0, word, " "); truth[word[2]] = word[3]; next }
 		$1 == "stages" { inside = 1 }
