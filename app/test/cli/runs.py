@@ -67,3 +67,11 @@ def one(entries, **wanted):
 
 def warns(report, words):
     return any(words in warning for warning in report["warnings"])
+
+
+def places(value):
+    """Each container within a JSON value, with each of its keys."""
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], (dict, list)):
+            yield from places(value[key])

@@ -371,19 +371,12 @@ def test_2048_queues_on_128_lcores_give_a_report_that_can_be_read(pmu, run):
         pmu("report", "--format=csv", path).stdout.splitlines())) == 4096
 
 
-def places(value):
-    for key in value if isinstance(value, dict) else range(len(value)):
-        yield value, key
-        if isinstance(value[key], (dict, list)):
-            yield from places(value[key])
-
-
 def test_no_wrong_value_in_the_plugins_lines_brings_an_output_down(pmu, tmp_path):
     seed = (runs.KEPT.parents[1] / "fuzz/recording.seeds/followed").read_text()
     rng = random.Random(2)
     for _ in range(40):
         header, *lines = map(json.loads, seed.splitlines())
-        for within, key in rng.sample([place for line in lines for place in places(line)], 6):
+        for within, key in rng.sample([place for line in lines for place in runs.places(line)], 6):
             within[key] = rng.choice([0, 1, 2**63 - 1, -1, 0.5, "", "hung", None, [], {}])
         path = runs.write(tmp_path / "a.jsonl", [header, *lines])
         for words in (["report"], ["report", "--format=html"], ["report", "--format=csv"], ["top"],

@@ -16,8 +16,8 @@ import tarfile
 import followed
 import pytest
 from browsing import Browser, chromium
-from runs import KEPT, one, write
-from service import MS, SECOND, START, service
+from runs import KEPT, NOON, one, places, write
+from service import MS, SECOND, START, service, stall
 
 STEP = 1 << 27
 TOPDOWN = {"slots": 1000, "topdown-retiring": 400, "topdown-bad-spec": 100,
@@ -262,7 +262,8 @@ def assert_has_the_figures_of(browser, report):
             [region[key] for key in ("ns_per_item", "items_per_second", "busy_share")],
             rel=0.006, abs=0.001)
     for lcore, busy in browser.rows("lcore-list", "Lcore", "Busy"):
-        expected = one(report["lcores"], lcore=int(lcore))["busy_share"]
+        expected = one(report["lcores"], **dict(zip(
+            ("lcore", "pid"), map(int, reversed(lcore.split("/"))))))["busy_share"]
         assert (None if busy == "-" else number(busy)) == pytest.approx(expected, abs=0.001)
     assert sum(number(row[0]) for row in browser.rows("ports", "Dropped")) == sum(
         port.get(kind) or 0 for port in report["ports"]
@@ -302,6 +303,15 @@ def test_stalls_that_an_observer_only_added_up_are_counted_and_not_drawn(browser
          "total_ns": 200 * MS, "longest_ns": MS}])))
     assert browser.rows("causes", "Cause", "Stalls", "Time lost") == [["host", "900", "200 ms"]]
     assert browser.boxes(".stalls path") == []
+
+
+def test_a_rare_short_stall_has_its_stack_among_many_long_ones(browser, page, tmp_path):
+    lines = [stall(str, 1, NOON + 3 * i * MS, 2 * MS, "preempted") for i in range(300)]
+    lines += [stall(str, 1, NOON + 2500_000, 200_000, "code"), followed.lcore()]
+    browser.open(page(followed.recording(tmp_path / "a.jsonl", lines, regions={1: "work"})))
+    browser.find("#causes a", "code").click()
+    browser.find("#stall-list a").click()
+    assert browser.text("#stall h2") == "200 µs on lcore 1" and len(browser.each(".stack li")) == 3
 
 
 def test_what_cannot_be_narrowed_says_so(browser, service_page):
@@ -489,6 +499,34 @@ def test_a_kept_run_with_real_drops_narrows_to_the_worst_interval(browser, page,
     report = report_of_the_range(browser, pmu, run)
     assert report["drop_intervals"] == 1 and len(browser.boxes(".drops path")) == 1
     assert_has_the_figures_of(browser, report)
+
+
+def test_a_folder_with_folded_intervals_narrows_as_the_report_does(browser, page, pmu):
+    run = KEPT.parent / "v2"
+    browser.open(page(run), "from=100000&to=200000")
+    assert_has_the_figures_of(browser, report_of_the_range(browser, pmu, run))
+
+
+def test_two_processes_have_a_track_each_and_narrow_together(browser, page, pmu, tmp_path):
+    header, *lines = service(2, 8)
+    write(tmp_path / "a.jsonl", [header, *lines])
+    write(tmp_path / "b.jsonl", [{**header, "pid": 8}, *list(service(2, 6))[1:]])
+    browser.open(page(tmp_path), "from=4.5&to=7.5")
+    assert browser.each("[data-lcore] b") == ["lcore 7/1", "lcore 7/2", "lcore 8/1", "lcore 8/2"]
+    assert_has_the_figures_of(browser, report_of_the_range(browser, pmu, tmp_path))
+
+
+def test_no_wrong_value_in_a_recording_breaks_the_script(browser, pmu, tmp_path):
+    rng = random.Random(3)
+    for attempt in range(8):
+        header, *lines = json.loads(json.dumps(list(service(2, 6))))
+        for within, key in rng.sample([place for line in lines for place in places(line)], 60):
+            within[key] = rng.choice([0, 1, 2**62 - 1, 2**63 - 1, -1, 0.5, "", None, [], {}])
+        path = tmp_path / "a.html"
+        path.write_text(pmu("report", "--format=html", write(tmp_path / "a.jsonl", [header, *lines]))
+                        .stdout, "utf-8")
+        browser.open(path, "from=1&to=3" * (attempt % 2))
+        assert not re.search(r"NaN|undefined|Infinity|\[object", browser.text("section")), attempt
 
 
 @pytest.mark.parametrize("guest", ["arm64", "riscv64", "ppc64le"])

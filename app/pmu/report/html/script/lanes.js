@@ -155,7 +155,7 @@ function describeLcore(lcore, time) {
 function lcoreTracks(span, dense) {
 	const drawn = lcores.filter(lcore => lcore.entry.measured && lcore.account || stallsOf.has(lcore.place));
 	const topRate = maxOf(drawn.filter(lcore => lcore.account), lcore =>
-		maxOf(stepsIn(lcore.account, span), step => packetRate(lcore, [step]) % Infinity));
+		maxOf(stepsIn(lcore.account, span), step => packetRate(lcore, [step])));
 	const stalls = drawn.map(lcore => stallsIn(span, lcore.place).filter(isStall));
 	const longest = maxOf(stalls, own => maxOf(own, lengthOf));
 

@@ -40,8 +40,10 @@ function drawLcores() {
 		textColumn("At the end", stateText, (text, lcore) => lcore.hang_ns > 0 ? el("mark", {}, text) : text),
 	]), lcores.some(lcore => lcore.entry.time_shares) ?
 		note(TIME_PARTS.map(([, title, meaning]) => `${title}: ${meaning[0].toLowerCase()}${meaning.slice(1)}. `)) :
-		note("Measuring is the busy calls times what a begin and an end cost. An lcore with no region is not " +
-			"measured, which is not the same as idle.")];
+		note(lcores.some(lcore => lcore.entry.measuring_cost_ns > 0) &&
+			"Measuring is the busy calls times what a begin and an end cost. ",
+		lcores.some(lcore => !lcore.entry.measured) &&
+			"An lcore with no region is not measured, which is not the same as idle.")];
 }
 
 /**

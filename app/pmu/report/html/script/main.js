@@ -24,7 +24,7 @@ const SECTIONS = [
 			"is not narrowed. A report of this part alone has it:"), reportCommand(covered())]] },
 	{ id: "lcores", title: "Lcores", has: lcores.length, draw: drawLcores, covers: covered },
 	{ id: "stalls", title: "Stalls", has: stallsOf.size || list("regions").length || list("noise").length,
-		draw: drawStalls, covers: "own",
+		draw: drawStalls, covers: "own", keys: ["stall-list.find"],
 		howToGet: "They are found in regions, or by `dpdk-pmu record -- APPLICATION`." },
 	{ id: "drops", title: "Drops", has: list("ports").length, draw: drawDrops, covers: covered,
 		howToGet: "`dpdk-pmu record -- APPLICATION` reads the ports' counts. Some drivers need `--read-stats`." },
@@ -49,7 +49,7 @@ const SECTIONS = [
 ];
 
 /** The lists that sections ask for only when they are drawn, or that they have in other words. */
-const DRAWN_LISTS = ["frames", "drop_notes", "stall_groups", "noise", "rings", "stacks", "function_totals",
+const DRAWN_LISTS = ["frames", "drop_notes", "noise", "rings", "stacks", "function_totals",
 	"counter_totals", "mempools", "forwarding", "findings", "regions"];
 
 /**

@@ -55,7 +55,7 @@ function covered() {
 }
 
 /**
- * The ticks that were neither work nor empty polls.
+ * The time that was neither work nor empty polls.
  * @param {Entry} account @param {number[]} steps
  */
 function lostTime(account, steps) {
@@ -98,7 +98,10 @@ const lcores = list("lcores").map(entry => {
 
 /** @param {Lcore} lcore @param {number[]} steps */
 function packetRate(lcore, steps) {
-	return total(lcore.packets, steps) * 1e9 / total(lcore.account.elapsed_ns, steps);
+	const elapsed = total(lcore.account.elapsed_ns, steps);
+
+	// An lcore's time is counted up to its latest call, so it has none in a step that a stall fills.
+	return elapsed > 0 ? total(lcore.packets, steps) * 1e9 / elapsed : steps.length > 0 ? 0 : NaN;
 }
 
 /** @param {Entry} account @param {number[]} steps */
@@ -234,9 +237,24 @@ function stallSums() {
 
 /** @typedef {Span & {place: string, cause: string, call?: Entry}} Stall With `call` if it is listed in full. */
 
+/**
+ * The longest of a group of stalls as a call, so that a rare cause has its stack however short it is.
+ * There is none if it is not known which of the group's lcores had it.
+ * @param {Entry} group
+ */
+function longestOfGroup(group) {
+	const all = list("lcores").filter(lcore => group.lcores.includes(lcore.lcore));
+	const lcore = all.find(one => all.length === 1 || (stallTracks.get(place(one)) || []).some(track =>
+		track.at_us.includes(Math.trunc(group.longest_time_ns / 1000))));
+
+	return lcore && known(group.longest_time_ns) ? [{ ...group, pid: lcore.pid, lcore: lcore.lcore,
+		time_ns: group.longest_time_ns, duration_ns: group.longest_ns }] : [];
+}
+
 /** Every stall that the page knows singly, in order of time, for each lcore. */
 const stallsOf = (() => {
-	const listed = [...list("slow_calls"), ...list("drops").flatMap(one => list("slow_calls", one))];
+	const listed = [...list("slow_calls"), ...list("drops").flatMap(one => list("slow_calls", one)),
+		...list("stall_groups").flatMap(longestOfGroup)];
 	/** @type {Map<string, Stall[]>} */
 	const all = groupBy([...groupBy(listed, call => `${place(call)} ${call.time_ns}`).values()].map(
 		([call]) => ({ from: call.time_ns, to: call.time_ns + call.duration_ns,

@@ -111,7 +111,8 @@ function culpritsTable(id, rows, more) {
 			(text, row) => causeLabel(row.cause, row.text)),
 		column("Time lost", "total_ns", duration), column("Times", "count", exact),
 		column("Longest", "longest_ns", (ns, row) => {
-			const stall = list("slow_calls").filter(call => call.time_ns === row.longest_time_ns).map(stallOfCall)[0];
+			const stall = row.lcores && [...longestOfGroup(row), ...list("slow_calls").filter(call =>
+				call.time_ns === row.longest_time_ns)].map(stallOfCall)[0];
 
 			return stall ? stallLink(stall) : duration(ns);
 		}), more], "-Time lost");

@@ -50,7 +50,7 @@ function viewWith(changes) {
 }
 
 /**
- * A step is one that the browser's Back undoes.
+ * A step is one that the browser's Back undoes. Any other change is drawn by the control that made it.
  * @param {Record<string, string>} changes
  */
 function setView(changes, isStep = true) {
@@ -60,7 +60,8 @@ function setView(changes, isStep = true) {
 	if (`${view}` === before)
 		return;
 	history[isStep ? "pushState" : "replaceState"](null, "", `#${view}`);
-	redraw(Object.keys(changes));
+	if (isStep)
+		redraw(Object.keys(changes));
 }
 
 /**
