@@ -34,10 +34,10 @@ def lcore_lines(name, number, interval, off_cpu, calls, step):
              {"calls": calls, "items": items, "total": ticks, "max": 990,
               "hist": [184 + step % 5, calls], "spans": [ticks // 4, ticks // 2, ticks // 4]}]},
         {"type": "samples", "lcore": number, "event": "cpu-clock", "period": interval // 100,
-         "texts": [*map(name, FUNCTIONS), "/gone/router"], "stacks": STACKS,
-         "addresses": {"10": 100},
-         "places": [[len(FUNCTIONS), None, None, f"{i + 16:x}", [i, None, 0, 0]]
-                    for i in range(len(FUNCTIONS))]},
+         "texts": dict(enumerate([*map(name, FUNCTIONS), "/gone/router"])), "stacks": STACKS,
+         "addresses": {"10": 100}, "numbering": 1,
+         "places": {i: [len(FUNCTIONS), None, None, f"{i + 16:x}", [i, None, 0, 0]]
+                    for i in range(len(FUNCTIONS))}},
         {"type": "noise", "lcore": number, "cause": "interrupts", "culprit": name("timer"),
          "count": 250, "total_ns": MS, "longest_ns": 9000}]
 

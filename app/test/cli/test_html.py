@@ -235,6 +235,13 @@ def test_a_run_shorter_than_its_interval_is_one_step_of_its_own_length(browser, 
     assert "1 step of 743 ms" in browser.text("#timeline-help")
 
 
+def test_an_lcore_that_ran_for_a_moment_of_a_step_makes_no_spike(browser, page, tmp_path):
+    browser.open(page(followed.recording(
+        tmp_path / "a.jsonl", [followed.lcore(elapsed=MS, followed=MS, received=500)],
+        [followed.lcore(), followed.row({50: 9})])))
+    assert browser.each(".rate", "e.dataset.scale") == ["rate\n0–1,000/s"]
+
+
 def test_hovering_tells_the_step_and_the_stall(browser, service_page, service_run, pmu):
     step = one(pmu.json("report", "--from=5s", "--to=6s", service_run)["lcores"], lcore=1)
     browser.open(service_page)

@@ -9,6 +9,7 @@
  */
 
 const NARROWEST_FRAME = 0.002;
+const NARROWEST_NAME = 30;
 const FRAME_HEIGHT = 20;
 
 /** @param {Entry[]} stacks @returns {Frame} */
@@ -95,7 +96,8 @@ function flameGraph(root, status) {
 		const tell = () => { status.textContent = frameText(frame, root); };
 
 		deepest = Math.max(deepest, frame.depth);
-		frame.box = graph.appendChild(el(frame.depth < zoomed.depth ? "button.caller" : "button", {
+		frame.box = graph.appendChild(el(frame.depth < zoomed.depth ? "button.caller" :
+			width * innerWidth < NARROWEST_NAME ? "button.narrow" : "button", {
 			id: frame === zoomed && "zoomed", tabindex: frame === zoomed ? 0 : -1,
 			style: `left:${percent(left)};width:${percent(width)};` +
 				`top:${frame.depth * FRAME_HEIGHT}px;--hue:${frame.isForeign ? 205 : hueOf(frame.name)}`,
@@ -148,7 +150,7 @@ function drawFlame(stacks) {
 			"value": view.get("search") || "", oninput() {
 				setView({ search: this.value }, false);
 				search();
-			} }), found, view.has("flame") && link({ flame: "" }, "Reset the zoom")), graph, status];
+			} }), found, view.has("flame") && link({ flame: "" }, "Reset the zoom")), status, graph];
 }
 
 function drawFunctions() {

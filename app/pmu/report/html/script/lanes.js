@@ -137,14 +137,26 @@ function stepAt(track, time) {
 	return track ? stepsIn(track, { from: time, to: time + 1 })[0] : undefined;
 }
 
+/**
+ * An lcore that starts, stops or stalls in a step has less time than the step. A mean over only that
+ * time could dwarf the rest of the lane, so these are over the whole step.
+ * @param {Lcore} lcore @param {number} step
+ */
+function stepMeans({ account, packets }, step) {
+	const elapsed = account.elapsed_ns[step], whole = Math.max(elapsed, lengthOf(stepSpan(account, step)), 1);
+
+	return { rate: packets ? packets[step] * 1e9 / whole : 0,
+		busy: elapsed > 0 ? busyShare(account, [step]) * elapsed / whole : 0 };
+}
+
 /** @param {Lcore} lcore @param {number} time */
 function describeLcore(lcore, time) {
 	const step = stepAt(lcore.account, time);
 
 	if (step === undefined)
 		return `Lcore ${lcore.place}: no figures here`;
-	return [`Lcore ${lcore.place}: ${count(packetRate(lcore, [step]))} packets/s `, named(lcore.packetsOf),
-		known(lcore.entry.busy_share) && `, ${share(busyShare(lcore.account, [step]))} busy`,
+	return [`Lcore ${lcore.place}: ${count(stepMeans(lcore, step).rate)} packets/s `, named(lcore.packetsOf),
+		known(lcore.entry.busy_share) && `, ${share(stepMeans(lcore, step).busy)} busy`,
 		el("small", {}, `over ${spanText(stepSpan(lcore.account, step))}`)];
 }
 
@@ -155,7 +167,7 @@ function describeLcore(lcore, time) {
 function lcoreTracks(span, dense) {
 	const drawn = lcores.filter(lcore => lcore.entry.measured && lcore.account || stallsOf.has(lcore.place));
 	const topRate = maxOf(drawn.filter(lcore => lcore.account), lcore =>
-		maxOf(stepsIn(lcore.account, span), step => packetRate(lcore, [step])));
+		maxOf(stepsIn(lcore.account, span), step => stepMeans(lcore, step).rate));
 	const stalls = drawn.map(lcore => stallsIn(span, lcore.place).filter(isStall));
 	const longest = maxOf(stalls, own => maxOf(own, lengthOf));
 
@@ -169,9 +181,9 @@ function lcoreTracks(span, dense) {
 			label: [el("b", {}, `lcore ${lcore.place}`), known(entry.cpu) && el("small", {}, `CPU ${entry.cpu}`)],
 			lanes: [
 				lane("rate", `rate\n0\u2013${rate(topRate)}`,
-					path(step => packetRate(lcore, [step]) / (topRate || 1), false)),
+					path(step => stepMeans(lcore, step).rate / (topRate || 1), false)),
 				lane("busy", known(entry.busy_share) ? "busy\n0\u2013100%" : "busy\nnot known",
-					known(entry.busy_share) && path(step => busyShare(account, [step]))),
+					known(entry.busy_share) && path(step => stepMeans(lcore, step).busy)),
 				lane("stalls", stalls[i].length > 0 ? `stalls\n0\u2013${duration(longest)}` : "stalls",
 					stallShapes(stalls[i], span, longest), !dense && stallLabels(stalls[i], span, longest))],
 			figures: [el("span", {}, rate(figures.packets_per_second)), el("span", {}, share(figures.busy_share)),

@@ -98,10 +98,7 @@ const lcores = list("lcores").map(entry => {
 
 /** @param {Lcore} lcore @param {number[]} steps */
 function packetRate(lcore, steps) {
-	const elapsed = total(lcore.account.elapsed_ns, steps);
-
-	// An lcore's time is counted up to its latest call, so it has none in a step that a stall fills.
-	return elapsed > 0 ? total(lcore.packets, steps) * 1e9 / elapsed : steps.length > 0 ? 0 : NaN;
+	return total(lcore.packets, steps) * 1e9 / total(lcore.account.elapsed_ns, steps);
 }
 
 /** @param {Entry} account @param {number[]} steps */
