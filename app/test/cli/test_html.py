@@ -523,16 +523,13 @@ def test_two_processes_have_a_track_each_and_narrow_together(browser, page, pmu,
     assert_has_the_figures_of(browser, report_of_the_range(browser, pmu, tmp_path))
 
 
-def test_no_wrong_value_in_a_recording_breaks_the_script(browser, pmu, tmp_path):
+def test_no_wrong_value_in_a_recording_breaks_the_script(browser, page):
     rng = random.Random(3)
     for attempt in range(8):
         header, *lines = json.loads(json.dumps(list(service(2, 6))))
         for within, key in rng.sample([place for line in lines for place in places(line)], 60):
             within[key] = rng.choice([0, 1, 2**62 - 1, 2**63 - 1, -1, 0.5, "", None, [], {}])
-        path = tmp_path / "a.html"
-        path.write_text(pmu("report", "--format=html", write(tmp_path / "a.jsonl", [header, *lines]))
-                        .stdout, "utf-8")
-        browser.open(path, "from=1&to=3" * (attempt % 2))
+        browser.open(page([header, *lines]), "from=1&to=3" * (attempt % 2))
         assert not re.search(r"NaN|undefined|Infinity|\[object", browser.text("section")), attempt
 
 

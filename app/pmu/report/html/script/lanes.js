@@ -166,8 +166,9 @@ function describeLcore(lcore, time) {
  */
 function lcoreTracks(span, dense) {
 	const drawn = lcores.filter(lcore => lcore.entry.measured && lcore.account || stallsOf.has(lcore.place));
-	const topRate = maxOf(drawn.filter(lcore => lcore.account), lcore =>
-		maxOf(stepsIn(lcore.account, span), step => stepMeans(lcore, step).rate));
+	const means = drawn.map(lcore => new Map(lcore.account ?
+		stepsIn(lcore.account, span).map(step => [step, stepMeans(lcore, step)]) : []));
+	const topRate = maxOf(means, own => maxOf([...own.values()], mean => mean.rate));
 	const stalls = drawn.map(lcore => stallsIn(span, lcore.place).filter(isStall));
 	const longest = maxOf(stalls, own => maxOf(own, lengthOf));
 
@@ -181,9 +182,9 @@ function lcoreTracks(span, dense) {
 			label: [el("b", {}, `lcore ${lcore.place}`), known(entry.cpu) && el("small", {}, `CPU ${entry.cpu}`)],
 			lanes: [
 				lane("rate", `rate\n0\u2013${rate(topRate)}`,
-					path(step => stepMeans(lcore, step).rate / (topRate || 1), false)),
+					path(step => means[i].get(step).rate / (topRate || 1), false)),
 				lane("busy", known(entry.busy_share) ? "busy\n0\u2013100%" : "busy\nnot known",
-					known(entry.busy_share) && path(step => stepMeans(lcore, step).busy)),
+					known(entry.busy_share) && path(step => means[i].get(step).busy)),
 				lane("stalls", stalls[i].length > 0 ? `stalls\n0\u2013${duration(longest)}` : "stalls",
 					stallShapes(stalls[i], span, longest), !dense && stallLabels(stalls[i], span, longest))],
 			figures: [el("span", {}, rate(figures.packets_per_second)), el("span", {}, share(figures.busy_share)),
