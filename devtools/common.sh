@@ -19,7 +19,8 @@ build_packages=(build-essential meson ninja-build pkgconf "${library_packages[@]
 	# For the tests that have pytest's mark "heavy", which only "test.sh --all" runs.
 	heavy_packages=(cmark-gfm
 		chromium chromium-driver chromium-sandbox python3-selenium prometheus
-		prometheus-node-exporter abigail-tools clang debhelper doxygen linux-perf)
+		prometheus-node-exporter abigail-tools clang debhelper doxygen linux-perf
+		openvswitch-switch-dpdk)
 	# Versions format differently, and this one is in both Debian 12 and 13.
 	clang_format=clang-format-19
 	lint_packages=("$clang_format" clang-tidy shellcheck flake8 mypy libpapi-dev eslint

@@ -31,7 +31,8 @@ LAYERS = [
     ["lib/pmu/live", "lib/pmu/record"],
     ["lib/pmu"],
     ["drivers/pmu/host"],
-    [f"drivers/pmu/{name}" for name in ("ethdev", "vhost", "crypto", "event", "graph", "ring")],
+    [f"drivers/pmu/{name}"
+     for name in ("ethdev", "vhost", "crypto", "event", "graph", "ring", "ovs")],
     ["app/pmu"],
     ["app/pmu/observe/tap.c"],
     ["app/pmu/symbols"],

@@ -2,6 +2,7 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 
 subdir('host')
+subdir('ovs')
 subdir('graph')
 subdir('ring')
 subdir('crypto')

@@ -40,6 +40,7 @@ clear(void *state)
 	for (size_t i = 0; i < all->queues.count; i++) {
 		text_free(all->queues.at[i]->source);
 		text_free(all->queues.at[i]->device);
+		text_free(all->queues.at[i]->alias);
 	}
 	TABLE_CLEAR(all->ports);
 	TABLE_CLEAR(all->latest);
@@ -125,6 +126,12 @@ set_latest(struct ports *all, struct port *port, const char *name)
 	latest->port = port;
 }
 
+static char *
+copy_of(const char *text)
+{
+	return text != NULL ? cli_format("%s", text) : NULL;
+}
+
 struct port *
 ports_add(struct run *run, const struct port *wanted)
 {
@@ -137,8 +144,8 @@ ports_add(struct run *run, const struct port *wanted)
 	earlier = ports_find(run, wanted->process, wanted->id, NULL);
 	port = TABLE_GET(all->ports, wanted, by_port);
 	port->generation = earlier != NULL ? earlier->generation + 1 : 0;
-	port->name = wanted->name != NULL ? cli_format("%s", wanted->name) : NULL;
-	port->driver = wanted->driver != NULL ? cli_format("%s", wanted->driver) : NULL;
+	port->name = copy_of(wanted->name);
+	port->driver = copy_of(wanted->driver);
 	set_latest(all, port, NULL);
 	set_latest(all, port, port->name);
 	return port;
@@ -180,8 +187,13 @@ ports_add_queue(struct run *run, const struct queue *part)
 
 	if (all->queues.count > known) {
 		queue->source = cli_format("%s", part->source);
-		queue->device = part->device != NULL ? cli_format("%s", part->device) : NULL;
+		queue->device = copy_of(part->device);
+		queue->alias = copy_of(part->alias);
 		return;
+	}
+	if (part->alias != NULL) {
+		text_free(queue->alias);
+		queue->alias = copy_of(part->alias);
 	}
 	queue->port = part->port ?: queue->port;
 	queue->region = part->region ?: queue->region;
@@ -244,9 +256,9 @@ queue_json(struct run *run, const struct queue *queue)
 			 "longer stall would drop packets.",
 			 .name = queue->region != NULL ? queue->region->name : name);
 	return cli_need(json_pack(
-		"{so* ss so ss? sI ss si ss? sI so so so so so so so}", "pid",
+		"{so* ss so ss? ss? sI ss si ss? sI so so so so so so so}", "pid",
 		summary_pid(queue->pid), "source", queue->source, "port",
-		is_ethdev(queue) ? json_integer(queue->id) : json_null(), "device", device,
+		is_ethdev(queue) ? json_integer(queue->id) : json_null(), "device", device, "alias", queue->alias,
 		"generation", (json_int_t)generation_of(queue), "direction", direction, "queue",
 		queue->number, "region", queue->region != NULL ? queue->region->name : NULL,
 		"lcore", (json_int_t)queue->lcore, "max_gap_ns", summary_real(queue->max_gap_ns),

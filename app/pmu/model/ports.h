@@ -39,7 +39,8 @@ struct port {
 /* One lcore's use of one queue. */
 struct queue {
 	int64_t pid;
-	const char *source, *device; /* The second may be NULL. */
+	const char *source;
+	const char *device, *alias; /* Each may be NULL. The second is the application's name. */
 	unsigned int id; /* Of ethdev's port. */
 	struct port *port; /* NULL if it is not ethdev's, or has not been listed. */
 	unsigned int number, lcore;

@@ -19,6 +19,7 @@ queue_read(struct line_reader *reader, const char *source, const json_t *from, s
 		.pid = header->pid,
 		.source = source,
 		.device = json_string_value(json_object_get(from, "device")),
+		.alias = json_string_value(json_object_get(from, "alias")),
 		.is_tx = strcmp(direction, "tx") == 0,
 		.has_in_flight = json_object_get(from, "in_flight") != NULL,
 	};
@@ -36,8 +37,12 @@ queue_read(struct line_reader *reader, const char *source, const json_t *from, s
 		queue->is_tx ? json_object_get(from, "refused") != NULL : queue->device != NULL;
 	if (json_object_get(from, "region") != NULL)
 		queue->region = region = line_region(reader, from, "region")->region;
-	if (!reader->bad && region != NULL && region->device == NULL && queue->device != NULL)
-		region->device = cli_format("%s", queue->device);
+	/* An alias may be learnt only in a later interval. */
+	if (!reader->bad && region != NULL &&
+	    (queue->alias != NULL || (region->device == NULL && queue->device != NULL))) {
+		free(region->device);
+		region->device = cli_format("%s", queue->alias ?: queue->device);
+	}
 	return !reader->bad;
 }
 

@@ -44,7 +44,7 @@ put_queue(const json_t *queue, bool is_sum, const struct layout *layout)
 	printf("  ");
 	text_put_padded(stdout, name, layout->name);
 	putchar(' ');
-	text_put_padded(stdout, doc_text(queue, "device"), layout->device);
+	text_put_padded(stdout, words_queue_device(queue), layout->device);
 	printf(" %9s %15.0f %7s %8s %13s %11s", is_sum ? "all" : PLACE(queue),
 	       doc_number(queue, "packets"), COUNT(queue, "calls"), COUNT(queue, "refused"),
 	       units_depth(queue).text, gap_of(queue, layout->least_gap).text);
@@ -74,7 +74,7 @@ lay_out(const json_t *summary)
 		char *name = words_queue_name(queue);
 
 		layout.name = widen(layout.name, name);
-		layout.device = widen(layout.device, doc_text(queue, "device"));
+		layout.device = widen(layout.device, words_queue_device(queue));
 		free(name);
 	}
 	return layout;

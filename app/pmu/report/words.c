@@ -256,6 +256,12 @@ words_queue_name(const json_t *queue)
 	return cli_format("%s %s", region, direction);
 }
 
+const char *
+words_queue_device(const json_t *queue)
+{
+	return doc_text(queue, doc_text(queue, "alias")[0] != '\0' ? "alias" : "device");
+}
+
 bool
 words_queues_are_old(const json_t *summary)
 {

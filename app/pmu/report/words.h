@@ -39,6 +39,9 @@ bool *choose_regions(const json_t *summary, size_t most);
 /* A queue's name, as in port0.rx1. The caller frees it. */
 char *words_queue_name(const json_t *queue);
 
+/* Its device, by the application's own name if that is known. */
+const char *words_queue_device(const json_t *queue);
+
 /* Whether the queues are from version 1.0.0, which recorded less, and timed every gap. */
 bool words_queues_are_old(const json_t *summary);
 

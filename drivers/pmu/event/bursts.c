@@ -216,7 +216,7 @@ make_ports(const struct event_device *device)
 	for (unsigned int is_input = 0; is_input < 2; is_input++) {
 		struct host_queues *queues = &ports->queues[is_input];
 
-		for (uint16_t port = 0; port < RTE_MIN(device->nb_ports, RTE_DIM(queues->at));
+		for (unsigned int port = 0; port < RTE_MIN(device->nb_ports, RTE_DIM(queues->at));
 		     port++)
 			if (queues->at[port] == NULL)
 				queues->at[port] = host_queue_create(

@@ -25,7 +25,6 @@
 /* How long the application waits for a poll to end. The poll may be waiting for it, in a driver. */
 #define POLL_TIMEOUT_MS 1000
 
-static struct host_source *sources;
 static const char *problem; /* Why there is no library. */
 static bool sees_calls;
 static struct host_jump *jumps;
@@ -36,29 +35,8 @@ static RTE_ATOMIC(bool) running;
 static RTE_ATOMIC(bool) polling;
 
 #define FOREACH_SOURCE(source, callback) \
-	for (struct host_source *source = sources; source != NULL; source = source->next) \
+	for (struct host_source *source = host_sources; source != NULL; source = source->next) \
 		if (source->started && source->callback != NULL)
-
-/* They stay in the order of the link, and so do their lines in an interval. */
-void
-host_source_register(struct host_source *source)
-{
-	struct host_source **end = &sources;
-
-	while (*end != NULL)
-		end = &(*end)->next;
-	*end = source;
-}
-
-struct host_source *
-host_source_named(const char *name)
-{
-	struct host_source *source = sources;
-
-	while (strcmp(source->name, name) != 0)
-		source = source->next;
-	return source;
-}
 
 void
 host_misses_call(const char *source)
@@ -319,7 +297,7 @@ start(bool sees, struct host_jump *all_jumps)
 	}
 	check_recording();
 	host_other_copy_start();
-	for (struct host_source *source = sources; source != NULL; source = source->next)
+	for (struct host_source *source = host_sources; source != NULL; source = source->next)
 		source->started = source->start == NULL || source->start(sees_calls);
 	FOREACH_SOURCE(source, interval)
 	if (host_pmu.feed_add_lines(source_text, source) < 0)

@@ -11,6 +11,10 @@
 
 #include "host.h"
 
+/* sources.c */
+
+extern struct host_source *host_sources;
+
 /* bind.c or linked.c */
 
 /* Fill host_pmu. Returns NULL, or why it cannot be done. */

@@ -11,6 +11,7 @@
 
 __thread int host_port_in_call = HOST_NO_PORT;
 int (*host_port_ring_size)(uint16_t port, uint16_t queue);
+json_t *(*host_alias_of)(const struct host_queue *queue);
 
 static __rte_format_printf(3, 0) void init(struct host_queue *queue, const struct host_queue_id *id,
 					   const char *fmt, va_list args)
@@ -82,6 +83,8 @@ add_counts(void *arg, const struct engine_queue *measured, unsigned int lcore,
 		pmu_json_put(entry, "size",
 			     rte_atomic_load_explicit(&queue->size, rte_memory_order_relaxed));
 	}
+	if (host_alias_of != NULL)
+		json_object_set_new(entry, "alias", host_alias_of(queue));
 	if (entry != NULL && listing->amend != NULL)
 		listing->amend(queue, entry);
 	json_array_append_new(listing->list, entry);

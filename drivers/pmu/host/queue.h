@@ -62,6 +62,9 @@ json_t *host_queues_interval(const char *source,
 extern __thread int host_port_in_call;
 extern int (*host_port_ring_size)(uint16_t port, uint16_t queue);
 
+/* Unless it is NULL, it makes the application's own name for a queue's device, or gives NULL. */
+extern json_t *(*host_alias_of)(const struct host_queue *queue);
+
 /* One direction of one device, where its driver has an array of a key for each queue. */
 struct host_queues {
 	RTE_ATOMIC(uint16_t) count;
