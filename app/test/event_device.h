@@ -12,6 +12,10 @@
 
 #include "compat/eventdev.h"
 
+/* The driver has its functions in the order of the table, which begins with the ports. */
+#define EVENT_DRIVERS(entry) \
+	rte_eventdevs->functions[offsetof(struct rte_event_fp_ops, entry) / sizeof(void *) - 1]
+
 /* Returns its scheduler's service, or a negative number. */
 static inline int
 event_device_set_up(uint8_t ports)
@@ -24,7 +28,7 @@ event_device_set_up(uint8_t ports)
 		.nb_event_port_dequeue_depth = 128,
 		.nb_event_port_enqueue_depth = 128,
 	};
-	struct rte_event_port_conf port_config = { 4096, 32, 32 };
+	struct rte_event_port_conf port_config = { 4096, 128, 128 };
 	uint32_t service;
 	int ret = rte_eal_hotplug_add("vdev", "event_sw0", "");
 

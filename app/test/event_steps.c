@@ -37,17 +37,13 @@ refuse(void *port __rte_unused, struct rte_event *events __rte_unused, uint16_t 
 	return 0;
 }
 
-/* The driver has its functions in the order of the table, which begins with the ports. */
-#define DRIVERS(entry) \
-	rte_eventdevs->functions[offsetof(struct rte_event_fp_ops, entry) / sizeof(void *) - 1]
-
 /* No software driver waits, or has a Tx adapter of its own. These go beneath the plugin. */
 static void
 change_driver(void)
 {
-	own_dequeue = (event_dequeue_burst_t)(uintptr_t)DRIVERS(dequeue_burst);
-	DRIVERS(dequeue_burst) = dequeue_late;
-	DRIVERS(txa_enqueue) = DRIVERS(txa_enqueue_same_dest) = refuse;
+	own_dequeue = EVENT_DRIVERS(dequeue_burst);
+	EVENT_DRIVERS(dequeue_burst) = dequeue_late;
+	EVENT_DRIVERS(txa_enqueue) = EVENT_DRIVERS(txa_enqueue_same_dest) = refuse;
 }
 
 static void

@@ -69,6 +69,8 @@ listen_at(const char *path, uint64_t flags)
 static inline uint16_t
 start_port(const char *name, const char *arguments, uint16_t queues)
 {
+	/* The guest frees what it has sent a little at a time, so that no round is a long one. */
+	const struct rte_eth_txconf sending = { .tx_free_thresh = GUEST_RING - 4 };
 	uint16_t port;
 
 	guest.pool = guest.pool ?:
@@ -80,7 +82,7 @@ start_port(const char *name, const char *arguments, uint16_t queues)
 	for (uint16_t queue = 0; queue < queues; queue++) {
 		NEED(rte_eth_rx_queue_setup(port, queue, GUEST_RING, SOCKET_ID_ANY, NULL,
 					    guest.pool) == 0);
-		NEED(rte_eth_tx_queue_setup(port, queue, GUEST_RING, SOCKET_ID_ANY, NULL) == 0);
+		NEED(rte_eth_tx_queue_setup(port, queue, GUEST_RING, SOCKET_ID_ANY, &sending) == 0);
 	}
 	NEED(rte_eth_dev_start(port) == 0);
 	return port;

@@ -57,7 +57,7 @@ class Switch:
         return self.run("ovs-appctl", "-t", self.folder / "switch.ctl", *words.split())
 
     def start(self, prefix: Sequence[object], *settings: str) -> None:
-        """The prefix goes before ovs-vswitchd's command line, which is the one that ovs-ctl gives."""
+        """The prefix goes before ovs-vswitchd's command line."""
         self.run("ovsdb-tool", "create", self.folder / "conf.db",
                  "/usr/share/openvswitch/vswitch.ovsschema")
         self.spawn("database", "ovsdb-server", "conf.db", f"--remote=punix:{self.folder}/db.sock")
@@ -69,8 +69,8 @@ class Switch:
                      *settings)))
         self.process = self.spawn(
             "switch", "unshare", "--net", *(["--map-root-user"] if os.geteuid() != 0 else []),
-            *prefix, VSWITCHD, f"unix:{self.folder}/db.sock", "-vsyslog:off", "--pidfile",
-            f"--unixctl={self.folder}/switch.ctl")
+            *prefix, VSWITCHD, f"unix:{self.folder}/db.sock", "-vsyslog:off",
+            "--pidfile=switch.pid", f"--unixctl={self.folder}/switch.ctl")
         self.vsctl("add-br br0 -- set Bridge br0 datapath_type=netdev fail-mode=secure")
 
     def add(self, name: str, kind: str, *options: str) -> None:
@@ -89,10 +89,11 @@ class Switch:
     def guest(self, devices: Sequence[str], *options: str) -> "subprocess.Popen[bytes]":
         """dpdk-testpmd, with a port on each virtio-user device."""
         return self.spawn(
-            "guest", "stdbuf", "-oL", "dpdk-testpmd", *EAL.split(), "-m", "256", f"--lcores=(0-1)@{CPUS[0]}",
+            "guest", "stdbuf", "-oL", "dpdk-testpmd", *EAL.split(), "-m", "256",
+            f"--lcores=(0-1)@{CPUS[0]}",
             *(f"--vdev=net_virtio_user{i},{device}" for i, device in enumerate(devices)), "--",
-            "--total-num-mbufs=8192", "--no-mlockall", "--no-flush-rx", "--interactive", "--auto-start",
-            *options)
+            "--total-num-mbufs=8192", "--no-mlockall", "--no-flush-rx", "--interactive",
+            "--auto-start", *options)
 
     @staticmethod
     def tell(guest: "subprocess.Popen[bytes]", command: str) -> None:

@@ -25,10 +25,10 @@ plugin_args = [
     '-DPMU_DPDK_SONAMES=' + ','.join(dpdk_sonames),
 ]
 
-# Each of these takes instructions out of the wrappers: a frame record, a vector for two sums, and
-# copies of the arguments.
+# Each of these takes instructions out of the wrappers: a frame record, a vector for two sums, copies of
+# the arguments, and addresses that are worked out from another variable's.
 wrapper_args = cc.get_supported_arguments('-fomit-frame-pointer', '-fno-tree-slp-vectorize',
-        '-fno-schedule-insns')
+        '-fno-schedule-insns', '-fdata-sections')
 
 # A --wrap flag for each wrapper that wrap.c spells out, and for each row of a calls.h.
 ethdev_wrap_flag = '-Wl'
@@ -67,7 +67,7 @@ ethdev_core = shared_module('dpdk_pmu_ethdev_core', host_sources, host_core_sour
         install: true)
 
 ethdev_plugin = shared_module('dpdk_pmu_ethdev', host_preload_sources,
-        c_args: plugin_args,
+        c_args: [plugin_args, wrapper_args],
         include_directories: [host_inc, pmu_inc],
         dependencies: dpdk_headers_dep,
         link_args: ['-Wl,--version-script=' + host_folder / 'preload.map', '-Wl,-z,nodelete'],

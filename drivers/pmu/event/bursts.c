@@ -46,15 +46,19 @@ enum {
 /* One entry of one device's table. */
 struct entry {
 	struct engine_door door;
-	/* Inputs only: the same for a call that may wait, and the driver's own function. */
-	struct engine_door waiting_door;
-	volatile engine_call_t real;
-
+	struct engine_door waiting_door; /* An input's, for a call that may wait. */
 	struct host_slot slot;
 	const struct event_device *device;
 };
 
-static struct entry entries[MAX_DEVICES][ENTRIES];
+static struct entry entries[MAX_DEVICES * ENTRIES];
+
+/* The drivers' own functions. On Arm, a field of the entry would take an instruction more to load.
+ */
+static volatile engine_call_t reals[RTE_DIM(entries)];
+
+#define ENTRY(device, index) (&entries[(size_t)(device) * ENTRIES + (index)])
+#define REAL(entry) reals[(entry) - entries]
 
 /* A device's ports, as outputs and as inputs. They are never freed. */
 static struct ports {
@@ -76,9 +80,9 @@ typedef engine_count_t (*dequeue_t)(void *port, void **events, engine_count_t ro
 typedef engine_count_t (*dequeue_one_t)(void *port, void **events, uint64_t timeout);
 
 #define CALL_DEQUEUE(entry, timeout) \
-	((dequeue_t)(void (*)(void))(entry)->real)(port, events, room, timeout)
+	((dequeue_t)(void (*)(void))REAL(entry))(port, events, room, timeout)
 #define CALL_DEQUEUE_ONE(entry, timeout) \
-	((dequeue_one_t)(void (*)(void))(entry)->real)(port, events, timeout)
+	((dequeue_one_t)(void (*)(void))REAL(entry))(port, events, timeout)
 
 static engine_count_t
 call_waiting(void *port, void **carried, engine_count_t room)
@@ -86,7 +90,7 @@ call_waiting(void *port, void **carried, engine_count_t room)
 	const struct arguments *args = (void *)carried;
 	void **events = args->events;
 
-	if (args->entry == &entries[args->entry->device->id][ENTRY_dequeue_burst])
+	if (args->entry == ENTRY(args->entry->device->id, ENTRY_dequeue_burst))
 		return CALL_DEQUEUE(args->entry, args->timeout);
 	return CALL_DEQUEUE_ONE(args->entry, args->timeout);
 }
@@ -131,30 +135,37 @@ dequeue_waiting(void *port, void **events, engine_count_t room, uint64_t timeout
 #define DEFINE_DEQUEUE_ONE(name, entry) \
 	DEFINE_INPUT(name, entry, CALL_DEQUEUE_ONE, (void *port, void **events, uint64_t timeout), \
 		     const engine_count_t room = 1)
-#define DEFINE_ENQUEUE(name, entry) \
-	static engine_count_t name(void *port, void **events, engine_count_t count) \
+
+#define DEFINE_OUTPUT(name, entry, parameters, one) \
+	static engine_count_t name##_now(void *port, void **events, engine_count_t count) \
 	{ \
-		return engine_send(&(entry)->door, port, events, count); \
-	}
-/* The driver's function does not look for the count that it is given. */
-#define DEFINE_ENQUEUE_ONE(name, entry) \
-	static engine_count_t name(void *port, void **events) \
+		return REAL(entry)(port, events, count); \
+	} \
+	static engine_count_t name parameters \
 	{ \
-		return engine_send(&(entry)->door, port, events, 1); \
+		one; \
+		return ENGINE_SEND(port, count, REAL(entry)(port, events, count), \
+				   engine_send_slowly(port, events, count, &(entry)->door)); \
 	}
 
-#define DEFINE(id, field, shape, is_input) DEFINE_##shape(field##_##id, &entries[id][ENTRY_##field])
+#define DEFINE_ENQUEUE(name, entry) \
+	DEFINE_OUTPUT(name, entry, (void *port, void **events, engine_count_t count), )
+/* The driver's function does not look for the count that it is given. */
+#define DEFINE_ENQUEUE_ONE(name, entry) \
+	DEFINE_OUTPUT(name, entry, (void *port, void **events), const engine_count_t count = 1)
+
+#define DEFINE(id, field, shape, is_input) DEFINE_##shape(field##_##id, ENTRY(id, ENTRY_##field))
 #define DEFINE_DEVICE(id) EACH_ENTRY(DEFINE, id)
 
 HOST_EACH_16(DEFINE_DEVICE, 0)
 
-#define FUNCTIONS_true(name) { HOST_AS_CALL(name), HOST_AS_CALL(name##_waiting), name##_now },
-#define FUNCTIONS_false(name) { HOST_AS_CALL(name) },
+#define FUNCTIONS_true(name) { name##_now, HOST_AS_CALL(name), HOST_AS_CALL(name##_waiting) },
+#define FUNCTIONS_false(name) { name##_now, HOST_AS_CALL(name) },
 #define LIST(id, field, shape, is_input) FUNCTIONS_##is_input(field##_##id)
 #define LIST_DEVICE(id) { EACH_ENTRY(LIST, id) },
 
 static const struct functions {
-	engine_call_t wrapper, waiting_wrapper, call_now; /* Only an input has the last two. */
+	engine_call_t call_now, wrapper, waiting_wrapper; /* Only an input has the last. */
 } functions[MAX_DEVICES][ENTRIES] = { HOST_EACH_16(LIST_DEVICE, 0) };
 
 #define OFFSET(id, field, shape, is_input) offsetof(struct rte_event_fp_ops, field),
@@ -233,7 +244,7 @@ static void
 prepare(struct entry *entry, const struct event_device *device, unsigned int index)
 {
 	const struct functions *own = &functions[device->id][index];
-	bool is_input = own->call_now != NULL;
+	bool is_input = own->waiting_wrapper != NULL;
 
 	entry->device = device;
 	entry->door = (struct engine_door){ own->call_now, find };
@@ -241,7 +252,7 @@ prepare(struct entry *entry, const struct event_device *device, unsigned int ind
 	entry->slot = (struct host_slot){
 		.place = RTE_PTR_ADD(device->ops, offsets[index]),
 		.door = &entry->door,
-		.real = is_input ? &entry->real : NULL,
+		.real = &REAL(entry),
 		.queues = &all_ports[device->id]->queues[is_input],
 		.table = "rte_event_fp_ops",
 	};
@@ -262,7 +273,7 @@ event_bursts_started(const struct event_device *device)
 				  rte_memory_order_relaxed);
 	for (unsigned int index = 0; index < ENTRIES; index++) {
 		const struct functions *own = &functions[device->id][index];
-		struct entry *entry = &entries[device->id][index];
+		struct entry *entry = ENTRY(device->id, index);
 
 		if (entry->device == NULL)
 			prepare(entry, device, index);
@@ -278,7 +289,7 @@ event_bursts_started(const struct event_device *device)
 bool
 event_bursts_check(const struct event_device *device)
 {
-	for (struct entry *entry = entries[device->id]; entry < entries[device->id] + ENTRIES;
+	for (struct entry *entry = ENTRY(device->id, 0); entry < ENTRY(device->id, ENTRIES);
 	     entry++)
 		if (!host_slot_check(&entry->slot, drivers_own(entry)))
 			return false;
@@ -290,7 +301,7 @@ event_bursts_stopping(const struct event_device *device, bool has_stopped)
 {
 	rte_atomic_store_explicit(&all_ports[device->id]->is_running, false,
 				  rte_memory_order_relaxed);
-	for (struct entry *entry = entries[device->id]; entry < entries[device->id] + ENTRIES;
+	for (struct entry *entry = ENTRY(device->id, 0); entry < ENTRY(device->id, ENTRIES);
 	     entry++)
 		host_slot_stop(&entry->slot, drivers_own(entry), has_stopped);
 }

@@ -31,7 +31,7 @@ struct host_call {
  */
 struct host_jump {
 	const char *name;
-	void *volatile to; /* An atomic load would take an instruction more on Arm. */
+	void *volatile *to; /* On Arm, an atomic load or a field would take instructions more. */
 	void *(*real)(void); /* NULL from it means that the program lacks the library. */
 	struct host_jump *next;
 };
@@ -87,7 +87,8 @@ void host_misses_call(const char *source);
 \
 		return real_ != NULL ? real_ arguments : 0; \
 	} \
-	static struct host_jump jump_##name = { #name, unclaimed_##name, find_##name }; \
+	static void *volatile to_##name = unclaimed_##name; \
+	static struct host_jump jump_##name = { #name, &to_##name, find_##name }; \
 	RTE_INIT(list_##name) \
 	{ \
 		jump_##name.next = (list); \
@@ -95,7 +96,7 @@ void host_misses_call(const char *source);
 	} \
 	unsigned int stand_in parameters \
 	{ \
-		return ((__typeof__(stand_in) *)jump_##name.to)arguments; \
+		return ((__typeof__(stand_in) *)to_##name)arguments; \
 	}
 
 #endif /* HOST_HOOKS_H */

@@ -60,7 +60,7 @@ host_jump_to(const char *name, void *function)
 		jump = jump->next;
 	real = jump != NULL ? jump->real() : NULL;
 	if (real != NULL)
-		jump->to = function != NULL ? function : real;
+		*jump->to = function != NULL ? function : real;
 	return real;
 }
 

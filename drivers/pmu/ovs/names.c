@@ -3,8 +3,8 @@
  */
 
 /*
- * In ovs-vswitchd, the names that its users know its ports by. DPDK is not told of them, so they are
- * read from the switch's own database, by the protocol of RFC 7047. This source has no queues.
+ * In ovs-vswitchd, the names that its users know its ports by. DPDK is not told of them, so they
+ * are read from the switch's own database, by the protocol of RFC 7047. This source has no queues.
  */
 
 #include <errno.h>
@@ -31,7 +31,8 @@ static struct sockaddr_un database = { .sun_family = AF_UNIX };
  */
 static json_t *names;
 
-/* It guards those. The recording's thread and telemetry's take it, and may wait for the database. */
+/* It guards those. The recording's thread and telemetry's take it, and may wait for the database.
+ */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* As ovs-vswitchd finds it. False if it is not on this machine. */

@@ -6,19 +6,17 @@
 
 #include "bursts.h"
 
-/* The library's own, typed as in calls.h. */
-static struct {
-	engine_count_t (*volatile dequeue)(int vid, unsigned int ring, void *pool, void **packets,
-					   engine_count_t room);
-	engine_count_t (*volatile enqueue)(int vid, unsigned int ring, void **packets,
-					   engine_count_t count);
-	engine_count_t (*async_dequeue)(int vid, unsigned int ring, void *pool, void **packets,
-					engine_count_t room, int *in_flight, int dma,
-					unsigned int channel);
-	engine_count_t (*async_enqueue)(int vid, unsigned int ring, void **packets,
-					engine_count_t count, int dma, unsigned int channel);
-	uint32_t (*count_waiting)(int vid, uint16_t ring);
-} real;
+/* The library's own, typed as in calls.h. On Arm, fields would take an instruction more to load. */
+static engine_count_t (*real_dequeue)(int vid, unsigned int ring, void *pool, void **packets,
+				      engine_count_t room);
+static engine_count_t (*real_enqueue)(int vid, unsigned int ring, void **packets,
+				      engine_count_t count);
+static engine_count_t (*real_async_dequeue)(int vid, unsigned int ring, void *pool, void **packets,
+					    engine_count_t room, int *in_flight, int dma,
+					    unsigned int channel);
+static engine_count_t (*real_async_enqueue)(int vid, unsigned int ring, void **packets,
+					    engine_count_t count, int dma, unsigned int channel);
+static uint32_t (*real_count_waiting)(int vid, uint16_t ring);
 
 static RTE_ATOMIC(const struct vhost_rings *) owners[VHOST_MAX_VIDS];
 
@@ -104,7 +102,7 @@ depth(const struct engine_door *door __rte_unused, void *key)
 
 	if (ring == NULL || rte_atomic_load_explicit(&ring->size, rte_memory_order_relaxed) < 0)
 		return -1;
-	return (int)real.count_waiting(vid_of(key), ring_of(key));
+	return (int)real_count_waiting(vid_of(key), ring_of(key));
 }
 
 static engine_count_t
@@ -112,13 +110,13 @@ call_dequeue(void *key, void **carried, engine_count_t room)
 {
 	const struct arguments *args = (void *)carried;
 
-	return real.dequeue(vid_of(key), ring_of(key), args->pool, args->packets, room);
+	return real_dequeue(vid_of(key), ring_of(key), args->pool, args->packets, room);
 }
 
 static engine_count_t
 call_enqueue(void *key, void **packets, engine_count_t count)
 {
-	return real.enqueue(vid_of(key), ring_of(key), packets, count);
+	return real_enqueue(vid_of(key), ring_of(key), packets, count);
 }
 
 static engine_count_t
@@ -126,7 +124,7 @@ call_async_dequeue(void *key, void **carried, engine_count_t room)
 {
 	const struct async_arguments *args = (void *)carried;
 
-	return real.async_dequeue(vid_of(key), ring_of(key), args->common.pool,
+	return real_async_dequeue(vid_of(key), ring_of(key), args->common.pool,
 				  args->common.packets, room, args->in_flight, args->dma,
 				  args->channel);
 }
@@ -136,7 +134,7 @@ call_async_enqueue(void *key, void **carried, engine_count_t count)
 {
 	const struct async_arguments *args = (void *)carried;
 
-	return real.async_enqueue(vid_of(key), ring_of(key), args->common.packets, count, args->dma,
+	return real_async_enqueue(vid_of(key), ring_of(key), args->common.packets, count, args->dma,
 				  args->channel);
 }
 
@@ -151,7 +149,7 @@ static __rte_noinline engine_count_t
 dequeue_slowly(int vid, unsigned int ring, void *pool, void **packets, engine_count_t room)
 {
 	if (!is_measured(vid))
-		return real.dequeue(vid, ring, pool, packets, room);
+		return real_dequeue(vid, ring, pool, packets, room);
 	return engine_poll_slowly(key_of(vid, ring), (void *)&(struct arguments){ packets, pool },
 				  room, &dequeue_door);
 }
@@ -168,14 +166,14 @@ static __rte_noinline engine_count_t
 enqueue_slowly(int vid, unsigned int ring, void **packets, engine_count_t count)
 {
 	if (!is_measured(vid))
-		return real.enqueue(vid, ring, packets, count);
+		return real_enqueue(vid, ring, packets, count);
 	return engine_send_slowly(key_of(vid, ring), packets, count, &enqueue_door);
 }
 
 static engine_count_t
 dequeue(int vid, unsigned int ring, void *pool, void **packets, engine_count_t room)
 {
-	return ENGINE_POLL(key_of(vid, ring), real.dequeue(vid, ring, pool, packets, room),
+	return ENGINE_POLL(key_of(vid, ring), real_dequeue(vid, ring, pool, packets, room),
 			   dequeue_slowly(vid, ring, pool, packets, room),
 			   dequeue_looking(vid, ring, pool, packets, room, engine_hot_));
 }
@@ -183,7 +181,7 @@ dequeue(int vid, unsigned int ring, void *pool, void **packets, engine_count_t r
 static engine_count_t
 enqueue(int vid, unsigned int ring, void **packets, engine_count_t count)
 {
-	return ENGINE_SEND(key_of(vid, ring), count, real.enqueue(vid, ring, packets, count),
+	return ENGINE_SEND(key_of(vid, ring), count, real_enqueue(vid, ring, packets, count),
 			   enqueue_slowly(vid, ring, packets, count));
 }
 
@@ -194,7 +192,7 @@ async_dequeue(int vid, unsigned int ring, void *pool, void **packets, engine_cou
 	struct async_arguments args = { { packets, pool }, in_flight, dma, channel };
 
 	if (!is_measured(vid))
-		return real.async_dequeue(vid, ring, pool, packets, room, in_flight, dma, channel);
+		return real_async_dequeue(vid, ring, pool, packets, room, in_flight, dma, channel);
 	return engine_poll(&async_dequeue_door, key_of(vid, ring), (void *)&args, room);
 }
 
@@ -206,7 +204,7 @@ async_enqueue(int vid, unsigned int ring, void **packets, engine_count_t count, 
 	static RTE_ATOMIC(bool) is_told;
 
 	if (!is_measured(vid))
-		return real.async_enqueue(vid, ring, packets, count, dma, channel);
+		return real_async_enqueue(vid, ring, packets, count, dma, channel);
 	if (unlikely(!rte_atomic_load_explicit(&is_told, rte_memory_order_relaxed))) {
 		rte_atomic_store_explicit(&is_told, true, rte_memory_order_relaxed);
 		host_note(
@@ -223,15 +221,15 @@ async_enqueue(int vid, unsigned int ring, void **packets, engine_count_t count, 
 	X(async_dequeue, rte_vhost_async_try_dequeue_burst) \
 	X(async_enqueue, rte_vhost_submit_enqueue_burst)
 
-#define FIND(wrapper, name) real.wrapper = host_jump_to(#name, NULL);
+#define FIND(wrapper, name) real_##wrapper = host_jump_to(#name, NULL);
 #define WRAP(wrapper, name) host_jump_to(#name, wrapper);
 
 bool
 vhost_bursts_start(uint32_t (*count_waiting)(int vid, uint16_t ring))
 {
 	EACH_CALL(FIND)
-	real.count_waiting = count_waiting;
-	return real.dequeue != NULL && real.enqueue != NULL;
+	real_count_waiting = count_waiting;
+	return real_dequeue != NULL && real_enqueue != NULL;
 }
 
 void

@@ -18,7 +18,7 @@
 struct pmu_eventdev {
 	_Alignas(RTE_CACHE_LINE_SIZE) const void *volatile data;
 	const void *others[3];
-	const void *volatile functions[12];
+	void *volatile functions[12];
 	uint64_t reserved[3];
 	void *more_reserved[3];
 };

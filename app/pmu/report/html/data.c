@@ -205,6 +205,7 @@ name_queues(json_t *data)
 		char *name = words_queue_name(queue);
 
 		json_object_set_new(queue, "name", cli_json_string(name));
+		json_object_set_new(queue, "device", cli_json_string(words_queue_device(queue)));
 		free(name);
 	}
 }
