@@ -122,6 +122,7 @@ cli_sources = observe_sources + check_sources + html_parts + files(
         'symbols/file.c',
         'symbols/kernel.c',
         'symbols/labels.c',
+        'symbols/mapped_file.c',
         'symbols/mapping.c',
         'symbols/names.c',
         'symbols/package.c',

@@ -139,12 +139,19 @@ void mapping_clean_path(char *path);
 /* Whether b holds all of a, from the same part of the same file. */
 bool mapping_is_within(const struct mapping *a, const struct mapping *b);
 
-/* Set the object and bias. A mapping that another is known to have replaced is not `latest`. */
-void mapping_open(struct mapping *mapping, struct symbols *symbols, int process, pid_t pid,
-		  bool latest);
+bool mapping_is_there(const struct mapping *mapping, int process);
+
+/* A file with all that the process has loaded of the mapping's own, or -1. */
+int mapping_copy(const struct mapping *mapping, int process);
 
 /* A file with a copy of this process's own vDSO, or -1. */
 int mapping_copy_own_vdso(void);
+
+/* mapped_file.c */
+
+/* Set the object and bias. A mapping that another is known to have replaced is not `latest`. */
+void mapping_open(struct mapping *mapping, struct symbols *symbols, int process, pid_t pid,
+		  bool latest);
 
 /* space.c */
 
