@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "model/causes.h"
 #include "model/entries.h"
 #include "stats/rank.h"
@@ -18,7 +19,7 @@
 #define MAX_LISTED 200
 
 struct blame {
-	char *key; /* The rest as text, to compare by. */
+	uint64_t key; /* A hash of the rest. A run has millions of stalls, and few blames. */
 	char *culprit; /* Or NULL. */
 	json_t *frames; /* Or NULL. */
 	char *names; /* The culprit and the functions, without their lines. */
@@ -72,7 +73,6 @@ clear(void *state)
 	struct causes *causes = state;
 
 	for (size_t i = 0; i < causes->blames.count; i++) {
-		free(causes->blames.at[i]->key);
 		free(causes->blames.at[i]->culprit);
 		free(causes->blames.at[i]->names);
 		json_decref(causes->blames.at[i]->frames);
@@ -96,7 +96,7 @@ causes_of(struct run *run)
 static int
 by_key(const void *a, const void *b)
 {
-	return strcmp(((const struct blame *)a)->key, ((const struct blame *)b)->key);
+	return COMPARE(((const struct blame *)a)->key, ((const struct blame *)b)->key);
 }
 
 static int
@@ -206,31 +206,27 @@ causes_blame(struct run *run, const char *culprit, const json_t *frames, double 
 	bool is_long = pmu_rank_insert(causes->longest_ns, &causes->nb_longest, RUN_MAX_SLOW, &ns,
 				       sizeof(ns), value_of);
 	size_t room = is_long ? 2 * MAX_BLAMES : MAX_BLAMES;
-	struct blame wanted = { .frames = json_array_size(frames) > 0 ? json_array() : NULL };
-	json_t *name = cut_text(culprit);
-	struct blame *blame;
+	struct blame wanted = { pmu_json_hash(frames, pmu_hash(PMU_HASH_START, culprit ?: "")) };
+	const struct blame *blame = TABLE_FIND(causes->blames, &wanted, by_key);
+	json_t *name;
 
-	if (wanted.frames == NULL && json_is_null(name))
-		return NULL;
-	for (size_t i = 0; i < RTE_MIN(json_array_size(frames), (size_t)MAX_FRAMES); i++)
-		json_array_append_new(wanted.frames, clean_frame(json_array_get(frames, i)));
-	wanted.key = dumped(name, json_incref(wanted.frames));
-	blame = TABLE_FIND(causes->blames, &wanted, by_key);
-	if (blame == NULL && causes->blames.count < room) {
-		wanted.culprit =
-			json_is_string(name) ? cli_format("%s", json_string_value(name)) : NULL;
-		wanted.names = dumped(name, functions_of(wanted.frames));
-		blame = TABLE_GET(causes->blames, &wanted, by_key);
-	} else {
-		free(wanted.key);
-		json_decref(wanted.frames);
-	}
-	if (blame == NULL)
+	if (blame != NULL ||
+	    (json_array_size(frames) == 0 && (culprit == NULL || *culprit == '\0')))
+		return blame;
+	if (causes->blames.count >= room) {
 		RUN_WARN(run, "stacks-too-many",
 			 "The stalls have too many different stacks and culprits, so some have "
 			 "only their cause. Choose a part of the run with --from and --to.");
+		return NULL;
+	}
+	name = cut_text(culprit);
+	wanted.frames = json_array_size(frames) > 0 ? json_array() : NULL;
+	for (size_t i = 0; i < RTE_MIN(json_array_size(frames), (size_t)MAX_FRAMES); i++)
+		json_array_append_new(wanted.frames, clean_frame(json_array_get(frames, i)));
+	wanted.culprit = json_is_string(name) ? cli_format("%s", json_string_value(name)) : NULL;
+	wanted.names = dumped(name, functions_of(wanted.frames));
 	json_decref(name);
-	return blame;
+	return TABLE_GET(causes->blames, &wanted, by_key);
 }
 
 static void
@@ -356,7 +352,7 @@ causes_add_sums(struct run *run, const struct lcore *lcore, const struct pmu_cau
 json_t *
 causes_describe(const struct why *why)
 {
-	const struct blame *blame = why->blame ?: &(const struct blame){ NULL };
+	const struct blame *blame = why->blame ?: &(const struct blame){ 0 };
 	char words[PMU_CAUSE_WORDS_SIZE];
 	json_t *out = cli_need(json_pack(
 		"{ss? ss? so so sO? so}", "cause",

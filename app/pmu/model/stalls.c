@@ -3,7 +3,6 @@
  */
 
 #include <math.h>
-#include <search.h>
 #include <sys/queue.h>
 
 #include "model/causes.h"
@@ -11,6 +10,7 @@
 #include "model/stalls.h"
 
 #define MAX_WAITING 8192
+#define BUCKET_BITS 11
 
 /* How much longer than two intervals an observer may take over a stall. */
 #define PATIENCE_NS (5 * NS_PER_SECOND)
@@ -23,11 +23,12 @@ struct waiting {
 	bool is_observers;
 	int64_t until;
 	TAILQ_ENTRY(waiting) link;
+	LIST_ENTRY(waiting) in_bucket;
 };
 
 struct room {
 	TAILQ_HEAD(, waiting) queue; /* The oldest first. */
-	void *tree;
+	LIST_HEAD(bucket, waiting) buckets[1 << BUCKET_BITS]; /* By their tsc. */
 	size_t count;
 	TABLE(struct call) ongoing; /* By lcore. One that has ended has no ticks. */
 };
@@ -39,17 +40,27 @@ by_lcore(const void *a, const void *b)
 		       (uintptr_t)((const struct call *)b)->lcore);
 }
 
-static int
-by_stall(const void *a, const void *b)
+static struct bucket *
+bucket_of(struct room *room, const struct call *stall)
 {
-	return by_lcore(a, b) ?:
-				COMPARE(((const struct call *)a)->tsc, ((const struct call *)b)->tsc);
+	return &room->buckets[stall->tsc * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
+}
+
+static struct waiting *
+find_waiting(struct room *room, const struct call *stall)
+{
+	struct waiting *waiting;
+
+	LIST_FOREACH(waiting, bucket_of(room, stall), in_bucket)
+	if (waiting->stall.tsc == stall->tsc && waiting->stall.lcore == stall->lcore)
+		break;
+	return waiting;
 }
 
 static void
 forget(struct room *room, struct waiting *waiting)
 {
-	tdelete(waiting, &room->tree, by_stall);
+	LIST_REMOVE(waiting, in_bucket);
 	TAILQ_REMOVE(&room->queue, waiting, link);
 	room->count--;
 	free(waiting);
@@ -112,7 +123,7 @@ stalls_add(struct run *run, struct call *stall, bool is_observers, int64_t now)
 {
 	struct room *room = room_of(run);
 	struct call *ongoing = TABLE_FIND(room->ongoing, stall, by_lcore);
-	struct waiting *waiting = table_find(&room->tree, stall, by_stall);
+	struct waiting *waiting = find_waiting(room, stall);
 
 	if (ongoing != NULL && call_end(stall) > ongoing->time + call_length(ongoing) / 2)
 		ongoing->ticks = 0;
@@ -128,7 +139,7 @@ stalls_add(struct run *run, struct call *stall, bool is_observers, int64_t now)
 		*waiting = (struct waiting){ *stall, is_observers,
 					     now + 2 * stall->lcore->process->header.interval +
 						     PATIENCE_NS };
-		cli_need(tsearch(waiting, &room->tree, by_stall));
+		LIST_INSERT_HEAD(bucket_of(room, stall), waiting, in_bucket);
 		TAILQ_INSERT_TAIL(&room->queue, waiting, link);
 		room->count++;
 	} else {

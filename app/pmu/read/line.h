@@ -7,6 +7,8 @@
 
 /* The state in which a recording's lines are read, and ways to get checked values from one. */
 
+#include <string.h>
+
 #include "model/drops.h"
 
 #define INTERVAL_SLOW 3
@@ -17,6 +19,19 @@ struct named_region {
 	struct region *region;
 	bool has_spans;
 	unsigned int spans[PMU_SPANS];
+};
+
+/*
+ * An index of one object's members, by the first letters of their keys. A slow call or a stall is
+ * asked for some twenty keys, of which it lacks half, and to hash each was a fifth of all the work.
+ */
+struct line_focus {
+	const json_t *object;
+	uint64_t taken, shared; /* The places that one key has, and those that several have. */
+	struct {
+		const char *key;
+		json_t *value;
+	} at[64];
 };
 
 struct line_reader {
@@ -39,37 +54,82 @@ struct line_reader {
 	unsigned int nb_slow;
 	struct call slow[INTERVAL_SLOW];
 	struct traffic traffic; /* So far. It has no process until a queue has been added. */
+	struct line_focus focus;
 	bool bad; /* The line has a value of the wrong kind. Each function below may set it. */
 };
+
+static inline unsigned int
+line_place_of(const char *key)
+{
+	return key[0] == '\0' ? 0 :
+				(key[0] * 5u + key[1] * 3u + (key[1] != '\0' ? key[2] : 0)) % 64;
+}
+
+/* Make line_get() quick for this part of the line. */
+static inline void
+line_focus_on(struct line_reader *reader, const json_t *object)
+{
+	struct line_focus *focus = &reader->focus;
+	const char *key;
+	json_t *value;
+
+	focus->object = object;
+	focus->taken = focus->shared = 0;
+	json_object_foreach((json_t *)(uintptr_t)object, key, value) {
+		unsigned int place = line_place_of(key);
+
+		focus->shared |= focus->taken & UINT64_C(1) << place;
+		focus->taken |= UINT64_C(1) << place;
+		focus->at[place].key = key;
+		focus->at[place].value = value;
+	}
+}
+
+/* What json_object_get() gives. */
+static inline json_t *
+line_get(const struct line_reader *reader, const json_t *object, const char *key)
+{
+	const struct line_focus *focus = &reader->focus;
+	unsigned int place = line_place_of(key);
+
+	if (object != focus->object || focus->shared >> place & 1)
+		return json_object_get(object, key);
+	return focus->taken >> place & 1 && strcmp(focus->at[place].key, key) == 0 ?
+		       focus->at[place].value :
+		       NULL;
+}
 
 static inline uint64_t
 line_whole(struct line_reader *reader, const json_t *value)
 {
-	reader->bad |= value != NULL && (!json_is_integer(value) || json_integer_value(value) < 0);
-	return json_integer_value(value);
+	json_int_t number = value != NULL ? json_integer_value(value) : 0;
+
+	reader->bad |= value != NULL && (!json_is_integer(value) || number < 0);
+	return number;
 }
 
 /* A key that is left out is 0. */
 static inline uint64_t
 line_number(struct line_reader *reader, const json_t *object, const char *key)
 {
-	return line_whole(reader, json_object_get(object, key));
+	return line_whole(reader, line_get(reader, object, key));
 }
 
 /* The key must be there. */
 static inline uint64_t
 line_below(struct line_reader *reader, const json_t *object, const char *key, uint64_t limit)
 {
-	uint64_t value = line_number(reader, object, key);
+	const json_t *found = line_get(reader, object, key);
+	uint64_t value = line_whole(reader, found);
 
-	reader->bad |= json_object_get(object, key) == NULL || value >= limit;
+	reader->bad |= found == NULL || value >= limit;
 	return value < limit ? value : 0;
 }
 
 static inline const char *
 line_text(struct line_reader *reader, const json_t *object, const char *key)
 {
-	const char *value = json_string_value(json_object_get(object, key));
+	const char *value = json_string_value(line_get(reader, object, key));
 
 	reader->bad |= value == NULL;
 	return value != NULL ? value : "";

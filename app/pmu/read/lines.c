@@ -147,7 +147,7 @@ static bool
 parse_call(struct line_reader *reader, const json_t *from, const struct named_region *named,
 	   struct call *call)
 {
-	const json_t *values = json_object_get(from, "values");
+	const json_t *values = line_get(reader, from, "values");
 	uint64_t span = line_number(reader, from, "span");
 
 	call->time = (int64_t)line_below(reader, from, "time_ns", TIME_MAX);
@@ -163,7 +163,7 @@ parse_call(struct line_reader *reader, const json_t *from, const struct named_re
 		named = line_region(reader, from, "after");
 	call->region = named->region;
 	call->span = span < PMU_SPANS ? named->spans[span] : 0;
-	for (unsigned int i = 1; i < PMU_COLUMNS; i++) {
+	for (size_t i = 1; i < RTE_MIN(json_array_size(values), (size_t)PMU_COLUMNS); i++) {
 		if (reader->columns[i] == 0 || !json_is_integer(json_array_get(values, i)))
 			continue;
 		call->values[call->nb_values].event = reader->columns[i];
@@ -195,10 +195,12 @@ take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
 
 	json_array_foreach(json_object_get(line, "slow"), i, from) {
 		struct call call = { .lcore = lcore, .is_summed = reader->is_kept };
-		bool good = parse_call(reader, from, named, &call);
-		bool repeats = good && !observed_take_verdict(reader, from, &call);
-		bool is_stall = call.why.is_known && !call.slept && !repeats;
+		bool good, repeats, is_stall;
 
+		line_focus_on(reader, from);
+		good = parse_call(reader, from, named, &call);
+		repeats = good && !observed_take_verdict(reader, from, &call);
+		is_stall = call.why.is_known && !call.slept && !repeats;
 		sleeps += call.slept;
 		if (!good || reader->bad || call.time < run->from || call.time >= run->to ||
 		    (repeats && run->filter.regions == NULL) ||
@@ -328,8 +330,10 @@ line_take(struct line_reader *reader, const json_t *line)
 
 	reader->bad = false;
 	reader->lines_due--;
+	line_focus_on(reader, line);
 	name = line_text(reader, line, "type");
-	while (type < types + RTE_DIM(types) && strcmp(type->name, name) != 0)
+	while (type < types + RTE_DIM(types) &&
+	       (type->name[0] != name[0] || strcmp(type->name, name) != 0))
 		type++;
 	/* A later version may add kinds of line, but this may as well be a damaged one. */
 	if (type == types + RTE_DIM(types)) {

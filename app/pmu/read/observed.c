@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "model/causes.h"
 #include "model/stalls.h"
 #include "model/tracks.h"
@@ -13,13 +14,6 @@
 #define NOTE_ID_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
 #define NOTE_ID_MAX 48
 #define NOTE_MAX 2048
-
-/* For a flag, which may be written as true or as 1. */
-static bool
-is_set(const json_t *object, const char *key)
-{
-	return get_flag(object, key) || get_integer(object, key) != 0;
-}
 
 static uint64_t
 to_ticks(const struct lcore *lcore, double ns)
@@ -35,7 +29,7 @@ why_from(struct line_reader *reader, const json_t *from)
 	return (struct why){
 		.is_known = true,
 		.cause = pmu_cause_named(line_text(reader, from, "cause")),
-		.ruled_out = pmu_causes_from_json(json_object_get(from, "ruled_out")),
+		.ruled_out = pmu_causes_from_json(line_get(reader, from, "ruled_out")),
 		.count = count ?: line_number(reader, from, "rough_count"),
 		.is_rough = count == 0,
 		.culprit_pid = (int64_t)line_number(reader, from, "culprit_pid"),
@@ -45,11 +39,11 @@ why_from(struct line_reader *reader, const json_t *from)
 bool
 observed_take_verdict(struct line_reader *reader, const json_t *from, struct call *call)
 {
-	const json_t *part = json_object_get(from, "part");
+	const json_t *part = line_get(reader, from, "part");
 	uint64_t start = line_whole(reader, json_array_get(part, 0));
 	uint64_t ticks = line_whole(reader, json_array_get(part, 1));
 
-	if (json_object_get(from, "cause") == NULL)
+	if (line_get(reader, from, "cause") == NULL)
 		return true;
 	call->why = why_from(reader, from);
 	call->tsc = line_number(reader, from, "tsc");
@@ -79,18 +73,18 @@ observed_take_stall(struct line_reader *reader, const json_t *line, struct lcore
 				 to_ticks(lcore, (double)line_below(reader, line, "duration_ns",
 								    TIME_MAX)),
 		.off_cpu = to_ticks(lcore, (double)line_number(reader, line, "off_cpu_ns")),
-		.cpu = json_object_get(line, "cpu") != NULL ?
+		.cpu = line_get(reader, line, "cpu") != NULL ?
 			       (int)line_below(reader, line, "cpu", INT32_MAX) :
 			       -1,
-		.gap = is_set(line, "gap"),
-		.idle = is_set(line, "idle"),
-		.ongoing = is_set(line, "ongoing"),
+		.gap = pmu_json_is_set(line_get(reader, line, "gap")),
+		.idle = pmu_json_is_set(line_get(reader, line, "idle")),
+		.ongoing = pmu_json_is_set(line_get(reader, line, "ongoing")),
 		.is_summed = reader->is_kept,
 		.most_missed = INFINITY,
 		.why = why_from(reader, line),
 	};
 
-	if (json_object_get(line, "region") != NULL)
+	if (line_get(reader, line, "region") != NULL)
 		stall.region = line_region(reader, line, "region")->region;
 	if (reader->bad ||
 	    (stall.ongoing ? !reader->wanted : stall.time < run->from || stall.time >= run->to))
@@ -98,10 +92,10 @@ observed_take_stall(struct line_reader *reader, const json_t *line, struct lcore
 	stall.region = stall.region ?: run_region(run, NO_REGION);
 	stall.off_cpu = RTE_MIN(stall.off_cpu, stall.ticks);
 	stall.preempted = stall.off_cpu > 0;
-	stall.why.has_off_cpu = json_object_get(line, "off_cpu_ns") != NULL;
+	stall.why.has_off_cpu = line_get(reader, line, "off_cpu_ns") != NULL;
 	stall.unwatched = !stall.why.has_off_cpu;
 	stall.why.blame =
-		causes_blame(run, get_text(line, "culprit"), json_object_get(line, "frames"),
+		causes_blame(run, get_text(line, "culprit"), line_get(reader, line, "frames"),
 			     (double)call_length(&stall));
 	if (stall.ongoing) {
 		stalls_add_ongoing(run, &stall);
@@ -117,7 +111,7 @@ observed_take_stall(struct line_reader *reader, const json_t *line, struct lcore
 int
 observed_take_stalls(struct line_reader *reader, const json_t *line, struct lcore *lcore)
 {
-	const struct region *region = json_object_get(line, "region") != NULL ?
+	const struct region *region = line_get(reader, line, "region") != NULL ?
 					      line_region(reader, line, "region")->region :
 					      NULL;
 	struct why why = { .is_known = true,
@@ -130,8 +124,9 @@ observed_take_stalls(struct line_reader *reader, const json_t *line, struct lcor
 	    !filter_has_region(&reader->run->filter, region != NULL ? region->name : NO_REGION))
 		return 0;
 	why.blame = causes_blame(reader->run, get_text(line, "culprit"),
-				 json_object_get(line, "frames"), 0);
-	causes_add_stalls(reader->run, lcore, &why, tally, is_set(line, "observed"), 0);
+				 line_get(reader, line, "frames"), 0);
+	causes_add_stalls(reader->run, lcore, &why, tally,
+			  pmu_json_is_set(line_get(reader, line, "observed")), 0);
 	tracks_add_summed(reader->run, lcore, why.cause, &tally,
 			  middle_of(reader->start, reader->end));
 	return 0;
@@ -149,8 +144,8 @@ observed_take_noise(struct line_reader *reader, const json_t *line, struct lcore
 	if (!reader->wanted || reader->bad || reader->run->filter.regions != NULL)
 		return 0;
 	causes_add_noise(reader->run, lcore, cause, get_text(line, "culprit"), tally,
-			 is_set(line, "stalls"));
-	if (is_set(line, "stalls"))
+			 pmu_json_is_set(line_get(reader, line, "stalls")));
+	if (pmu_json_is_set(line_get(reader, line, "stalls")))
 		tracks_add_summed(reader->run, lcore, cause, &tally,
 				  middle_of(reader->start, reader->end));
 	return 0;

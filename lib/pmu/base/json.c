@@ -84,6 +84,46 @@ pmu_json_write_lines(json_t *object, FILE *f)
 	return failed;
 }
 
+static uint64_t
+mix(uint64_t hash, uint64_t value)
+{
+	return (hash ^ value) * UINT64_C(0x100000001b3);
+}
+
+uint64_t
+pmu_hash(uint64_t hash, const char *text)
+{
+	do
+		hash = mix(hash, (uint8_t)*text);
+	while (*text++ != '\0');
+	return hash;
+}
+
+uint64_t
+pmu_json_hash(const json_t *value, uint64_t hash)
+{
+	const char *key;
+	json_t *inner;
+	size_t i;
+
+	if (value == NULL)
+		return hash;
+	hash = mix(hash, json_typeof(value));
+	if (json_is_string(value))
+		return pmu_hash(hash, json_string_value(value));
+	if (json_is_number(value)) {
+		uint64_t bits;
+
+		memcpy(&bits, &(double){ json_number_value(value) }, sizeof(bits));
+		return mix(mix(hash, bits >> 32), (uint32_t)bits);
+	}
+	json_object_foreach((json_t *)(uintptr_t)value, key, inner)
+		hash = pmu_json_hash(inner, pmu_hash(hash, key));
+	json_array_foreach(value, i, inner)
+		hash = pmu_json_hash(inner, hash);
+	return mix(hash, UINT8_MAX);
+}
+
 struct walk {
 	bool (*visit)(const char *key, const json_t *leaf, void *arg);
 	void *arg;

@@ -43,6 +43,12 @@ pmu_json_is_set(const json_t *flag)
 int pmu_json_write_line(const json_t *line, FILE *f);
 int pmu_json_write_lines(json_t *object, FILE *f);
 
+#define PMU_HASH_START UINT64_C(0xcbf29ce484222325)
+
+/* Add a string with its end to a hash (FNV-1a), or a value, which may be NULL. */
+uint64_t pmu_hash(uint64_t hash, const char *text);
+uint64_t pmu_json_hash(const json_t *value, uint64_t hash);
+
 #define PMU_LEAF_KEY_MAX 255
 
 /*

@@ -50,7 +50,8 @@ enum pmu_cause
 pmu_cause_named(const char *name)
 {
 	for (unsigned int cause = 0; name != NULL && cause < PMU_CAUSES; cause++)
-		if (strcmp(name, pmu_cause_names[cause]) == 0)
+		if (name[0] == pmu_cause_names[cause][0] &&
+		    strcmp(name, pmu_cause_names[cause]) == 0)
 			return cause;
 	return PMU_CAUSE_UNKNOWN;
 }

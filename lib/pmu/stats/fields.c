@@ -37,9 +37,11 @@ pmu_fields_put(json_t *object, const struct pmu_field_key *field, const void *fr
 uint64_t
 pmu_field_get(const json_t *value, int *error)
 {
-	if (value != NULL && (!json_is_integer(value) || json_integer_value(value) < 0))
+	json_int_t number = value != NULL ? json_integer_value(value) : 0;
+
+	if (value != NULL && (!json_is_integer(value) || number < 0))
 		*error = -EBADMSG;
-	return json_integer_value(value);
+	return number;
 }
 
 void

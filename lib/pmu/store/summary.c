@@ -214,32 +214,22 @@ draft_read(struct draft *draft, const struct pmu_summary *summary, const struct 
 	return ret;
 }
 
-static int
-hash_text(const char *text, size_t len, void *hash)
-{
-	/* FNV-1a. */
-	while (len-- > 0)
-		*(uint64_t *)hash =
-			(*(uint64_t *)hash ^ (uint8_t)*text++) * UINT64_C(0x100000001b3);
-	return 0;
-}
-
 /* What a line's numbers mean: the program, its clock, and its events and regions. */
 static json_int_t
 setup_of(const struct draft *draft)
 {
-	static const char *const keys[] = { "program", "secondary", "arch", "model", "tsc_hz" };
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	static const char *const keys[] = { "program", "secondary", "arch",
+					    "model",   "tsc_hz",    "stall_ns" };
+	uint64_t hash = PMU_HASH_START;
 	const char *key;
 	json_t *line;
 
 	for (size_t i = 0; i < RTE_DIM(keys); i++)
-		json_dump_callback(json_object_get(draft->header, keys[i]) ?: json_null(),
-				   hash_text, &hash, JSON_ENCODE_ANY);
+		hash = pmu_json_hash(json_object_get(draft->header, keys[i]), hash);
 	json_object_foreach(draft->lasting, key, line)
 		if (strcmp(pmu_kind_of(line)->type, "event") == 0 ||
 		    strcmp(pmu_kind_of(line)->type, "region") == 0)
-			json_dump_callback(line, hash_text, &hash, 0);
+			hash = pmu_json_hash(line, hash);
 	return (json_int_t)(hash >> 12);
 }
 
