@@ -8,10 +8,13 @@
  * The library's writer, with no EAL and no clock of its own. Its input is a header and then batches
  * of lines, each of which ends with an empty line. A limit of "-" is none. It prints "added" for
  * each batch, and at the end the most that the folder held and the number of steps on the disk. It
- * kills itself in the step whose number is KILL_AT, after half of it if that is a write.
+ * kills itself in the step whose number is KILL_AT, after half of it if that is a write. With
+ * STRIDE in its environment, each step of tidying is tried with its first allocation failing, then
+ * with the one so many later, and so on until it gets through.
  */
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -26,6 +29,7 @@
 static const char *folder;
 static long steps, kill_at;
 static long long peak;
+static long until_fault; /* Allocations. */
 
 static void
 step(void)
@@ -91,6 +95,50 @@ WRAP(int, unlinkat, int dir, const char *path, int flags)
 	return __real_unlinkat(dir, path, flags);
 }
 
+static bool
+is_faulty(void)
+{
+	if (until_fault == 0 || --until_fault > 0)
+		return false;
+	errno = ENOMEM;
+	return true;
+}
+
+WRAP(void *, malloc, size_t size)
+{
+	return is_faulty() ? NULL : __real_malloc(size);
+}
+
+WRAP(void *, calloc, size_t count, size_t size)
+{
+	return is_faulty() ? NULL : __real_calloc(count, size);
+}
+
+WRAP(void *, realloc, void *old, size_t size)
+{
+	return is_faulty() ? NULL : __real_realloc(old, size);
+}
+
+WRAP(void *, reallocarray, void *old, size_t count, size_t size)
+{
+	return is_faulty() ? NULL : __real_reallocarray(old, count, size);
+}
+
+static int
+tidy(struct pmu_store *store)
+{
+	long stride = strtol(getenv("STRIDE") ?: "0", NULL, 10), nth = stride > 0;
+	int ret;
+
+	do {
+		until_fault = nth;
+		nth += stride;
+		ret = pmu_store_tidy(store);
+	} while (ret == -ENOMEM && stride > 0 && until_fault == 0);
+	until_fault = 0;
+	return ret;
+}
+
 static void
 check(int ret)
 {
@@ -116,6 +164,7 @@ main(int argc, char **argv)
 	folder = argv[1];
 	kill_at = argc > 4 ? strtol(argv[4], NULL, 10) : 0;
 	setlinebuf(stdout);
+	json_set_alloc_funcs(__wrap_malloc, free);
 	while ((len = getline(&text, &room, stdin)) > 0) {
 		if (len > 1) {
 			bool is_object =
@@ -133,7 +182,7 @@ main(int argc, char **argv)
 		check(pmu_store_error(store));
 		json_array_clear(lines);
 		puts("added");
-		while ((ret = pmu_store_tidy(store)) > 0)
+		while ((ret = tidy(store)) > 0)
 			continue;
 		check(ret);
 	}

@@ -74,7 +74,8 @@ int recording_join(struct recording *recording, struct process **process);
 struct run *recording_survey(const char *path);
 
 enum reading {
-	READ_LAST, /* Warn if it has no end. */
+	READ_ALONE, /* Warn if it has no end. */
+	READ_LAST, /* The same, and if it has a next file, which its folder lacks. */
 	READ_EARLIER, /* A later file carries on from it. */
 	READ_FOLLOW, /* Stop before an interval that is not yet whole. */
 };

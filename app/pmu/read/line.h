@@ -41,6 +41,7 @@ struct line_reader {
 	unsigned int
 		place; /* Among its process's recordings, and so among each lcore's accounts. */
 	bool ended;
+	bool continues; /* Its end says that another file follows. */
 	unsigned int columns[PMU_COLUMNS]; /* As in struct numbering. */
 	TABLE(struct named_region) regions;
 	uint64_t nb_unlisted; /* Devices that only a queue has named. */

@@ -283,9 +283,9 @@ take_source(struct line_reader *reader, const json_t *line, struct lcore *lcore 
 }
 
 static int
-take_end(struct line_reader *reader, const json_t *line __rte_unused,
-	 struct lcore *lcore __rte_unused)
+take_end(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
+	reader->continues = line_number(reader, line, "continues") != 0;
 	reader->ended = reader->process->ended = true;
 	return 0;
 }

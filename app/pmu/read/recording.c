@@ -367,13 +367,19 @@ warn_of_ending(const struct recording *recording, bool cut, enum reading reading
 			 "{|Each of }{names} is cut short{where}, so its last interval is not "
 			 "whole.",
 			 .name = reader->path, .where = where);
-	else if (reading == READ_LAST && !reader->ended && reader->unwritten[0] != '\0')
+	else if (reading == READ_LAST && reader->continues)
+		RUN_WARN(reader->run, "segments-missing",
+			 "What follows {names} is missing: it has been moved, is only now being "
+			 "written, "
+			 "or could not be written, as on a full disk.",
+			 .name = reader->path);
+	else if (reading != READ_EARLIER && !reader->ended && reader->unwritten[0] != '\0')
 		RUN_WARN(reader->run, "recording-unwritten",
 			 "{|Each of }{names} stops early because {detail}. It is whole up to its "
 			 "last "
 			 "interval, and what came after that is missing.",
 			 reader->unwritten, .name = reader->path);
-	else if (reading == READ_LAST && !reader->ended)
+	else if (reading != READ_EARLIER && !reader->ended)
 		RUN_WARN(reader->run, "recording-unended",
 			 "{|Each of }{names} has no end: its process is still running, was ended "
 			 "abruptly, or could write no more. It is whole up to its last interval.",

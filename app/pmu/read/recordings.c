@@ -276,7 +276,9 @@ read_file(struct recordings *all, struct file *file, bool is_last)
 			ret = -1;
 	}
 	if (ret > 0)
-		ret = recording_read(file->recording, is_last ? READ_LAST : READ_EARLIER);
+		ret = recording_read(file->recording, !is_last	     ? READ_EARLIER :
+						      all->in_folder ? READ_LAST :
+								       READ_ALONE);
 	recording_close(file->recording);
 	file->recording = NULL;
 	return ret;

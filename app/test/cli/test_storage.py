@@ -112,6 +112,19 @@ def test_sigkill_at_any_step_loses_one_interval_at_most_and_counts_none_twice(pm
         assert all(file.name == SUMMARY or "-7-" in file.name for file in folder.iterdir())
 
 
+@pytest.mark.parametrize("stride", [7, 11])
+def test_memory_that_runs_out_while_it_tidies_costs_no_figure(pmu, build, tmp_path, monkeypatch,
+                                                              stride):
+    batches, _ = stored.run(10, 3600, start=NOON + DAY // 4, buckets=3)
+    stored.write(build, tmp_path / "whole", batches)
+    monkeypatch.setenv("STRIDE", str(stride))
+    assert not stored.write(build, tmp_path / "capped", batches, age="1h").errors
+    whole, report = (pmu.json("report", tmp_path / name) for name in ("whole", "capped"))
+    check_same_totals(report, whole)
+    assert set(report["warning_ids"]) - set(whole["warning_ids"]) == {"folded"}
+    assert len(list((tmp_path / "capped").iterdir())) <= 3
+
+
 def test_the_limit_is_the_folders_across_restarts(pmu, build, tmp_path):
     expected = 0
     for i in range(60):
@@ -231,6 +244,19 @@ def test_a_process_that_is_stopped_while_it_tidies_holds_up_no_other(pmu, build,
     assert total(pmu.json("report", tmp_path)) == sum(items)
 
 
+def test_a_recording_that_starts_in_a_full_folder_waits_for_room(pmu, build, tmp_path):
+    runs = stored.run(400, 600), stored.run(5, 600, start=NOON + 9 * DAY, pid=7)
+    stored.write(build, tmp_path, runs[0][0], "10M")
+    lock = os.open(tmp_path, os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    with feeding(build, tmp_path, "128K") as feed:
+        assert not feed(runs[1][0][0]) and feed(runs[1][0][1])
+        os.close(lock)
+        assert not [feed(batch) for batch in runs[1][0][2:]][-1]
+    assert total(pmu.json("report", tmp_path)) == sum(runs[0][1] + runs[1][1])
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) <= 128 << 10
+
+
 def copy_and_cut(file):
     shutil.copy(file, f"{file}.1")
     os.truncate(file, 0)
@@ -268,9 +294,10 @@ def test_a_file_that_changes_under_us_is_noticed_and_a_new_one_begun(pmu, build,
     assert not kept or "segments-missing" not in report["warning_ids"]
 
 
-def test_a_segment_that_has_gone_is_warned_of(pmu, build, tmp_path):
+@pytest.mark.parametrize("which", [0, 1, -1])
+def test_a_segment_that_has_gone_is_warned_of(pmu, build, tmp_path, which):
     stored.write(build, tmp_path, stored.run(100)[0], "1M")
-    next(tmp_path.glob("*.000001.*")).unlink()
+    sorted(tmp_path.iterdir())[which].unlink()
     assert "segments-missing" in pmu.json("report", tmp_path)["warning_ids"]
 
 

@@ -227,8 +227,7 @@ segment_open(struct pmu_folder *folder, const struct listing *listing,
 	if (fetched != PMU_WHOLE_LINE && !pmu_reader_is_packed(reader) && !segment->is_packed &&
 	    strncmp(reader->text, HEADER_START, RTE_MIN(reader->len, strlen(HEADER_START))) == 0)
 		return 1;
-	errno = 0;
-	*header = json_loadb(reader->text, reader->len, 0, NULL);
+	*header = pmu_parse_one(reader->text, reader->len);
 	if (*header == NULL && errno == ENOMEM)
 		return -ENOMEM;
 	recording = json_string_value(json_object_get(*header, "recording"));

@@ -9,6 +9,7 @@
  * last one, and jansson judges every other line.
  */
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -293,22 +294,34 @@ pmu_parse(struct pmu_parser *parser, const char *text, size_t len)
 	json_t **other = &parser->lines[PMU_PARSER_TYPES - 1];
 	struct cursor cursor = { text };
 	char type[PMU_TYPE_MAX];
+	json_t **place = pmu_line_type(text, len, type) ? place_for(parser, text, type) : other;
+	json_t *line;
 
 	json_decref(*other);
 	*other = NULL;
-	if (pmu_line_type(text, len, type)) {
-		json_t **place = place_for(parser, text, type);
-		json_t *line = take_value(&cursor, *place);
-
-		if (line != NULL && line != *place) {
-			json_decref(*place);
-			*place = line;
-		}
-		if (line != NULL && cursor.at == text + len)
-			return line;
+	errno = 0;
+	line = *text == '{' ? take_value(&cursor, *place) : NULL;
+	if (line != NULL && line != *place) {
+		json_decref(*place);
+		*place = line;
 	}
-	*other = json_loadb(text, len, 0, NULL);
+	if (line != NULL && cursor.at == text + len)
+		return line;
+	json_decref(*other);
+	*other = errno != ENOMEM ? json_loadb(text, len, 0, NULL) : NULL;
 	return *other;
+}
+
+json_t *
+pmu_parse_one(const char *text, size_t len)
+{
+	struct pmu_parser parser = { 0 };
+	json_t *line = json_incref(pmu_parse(&parser, text, len));
+	int error = errno;
+
+	pmu_parser_clear(&parser);
+	errno = error;
+	return line;
 }
 
 void

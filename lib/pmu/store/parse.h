@@ -20,10 +20,13 @@ struct pmu_parser {
 /*
  * What json_loadb() would give. The text must be followed by a newline or a null. The result is
  * the parser's, and lasts until its next call. Whatever part of it the caller has taken a reference
- * to stays as it is.
+ * to stays as it is. With NULL, errno is ENOMEM if memory ran out.
  */
 json_t *pmu_parse(struct pmu_parser *parser, const char *text, size_t len);
 void pmu_parser_clear(struct pmu_parser *parser);
+
+/* The same with no parser, so the result is the caller's. */
+json_t *pmu_parse_one(const char *text, size_t len);
 
 /* What can be told of a line without parsing it. */
 

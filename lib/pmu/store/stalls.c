@@ -11,11 +11,15 @@
 json_t *
 pmu_call_alone(const json_t *line, json_t *call)
 {
-	return json_pack(
-		"{sO sO* sO* sO* so* s[O]}", "type", json_object_get(line, "type"), "lcore",
-		json_object_get(line, "lcore"), "region", json_object_get(line, "region"), "lap",
-		json_object_get(line, "lap"), "events",
-		json_object_get(line, "events") != NULL ? json_pack("[{}]") : NULL, "slow", call);
+	json_t *alone =
+		json_pack("{sO sO* sO* sO* s[O]}", "type", json_object_get(line, "type"), "lcore",
+			  json_object_get(line, "lcore"), "region", json_object_get(line, "region"),
+			  "lap", json_object_get(line, "lap"), "slow", call);
+
+	return pmu_json_unless(json_object_get(line, "events") != NULL ?
+				       json_object_set_new(alone, "events", json_pack("[{}]")) :
+				       0,
+			       alone);
 }
 
 static const json_t *

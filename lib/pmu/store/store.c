@@ -99,7 +99,8 @@ tidy(struct pmu_store *store)
 {
 	int ret = pmu_folder_tidy(&store->folder);
 
-	store->is_untidy = ret > 0 || ret == -EWOULDBLOCK;
+	/* A fault that is likely to last is tried again only with the next segment. */
+	store->is_untidy = ret > 0 || ret == -EWOULDBLOCK || ret == -ENOMEM || ret == -EMFILE;
 	return ret == -EWOULDBLOCK ? 0 : ret;
 }
 
@@ -327,8 +328,7 @@ look_over(struct pmu_store *store, const char *text, const char *end, int64_t st
 
 		if (!pmu_line_may_last(text, newline - text))
 			continue;
-		errno = 0;
-		line = json_loadb(text, newline - text, 0, NULL);
+		line = pmu_parse_one(text, newline - text);
 		ret = line == NULL && errno == ENOMEM ? -ENOMEM :
 							pmu_lasting_add(store->lasting, line, true);
 		store->stretch += ret > 0;
@@ -412,7 +412,10 @@ pmu_store_add(struct pmu_store *store, const json_t *lines)
 static int
 begin_first_file(struct pmu_store *store)
 {
-	return begin_file(store, 0);
+	int ret = begin_file(store, 0);
+
+	/* Another process may be making room, and the first interval can wait for it. */
+	return ret == NO_ROOM ? 0 : ret;
 }
 
 int
@@ -480,7 +483,7 @@ pmu_store_strerror(int error)
 const char *
 pmu_store_path(const struct pmu_store *store)
 {
-	return store->live.path;
+	return store->live.path ?: store->folder.path;
 }
 
 bool

@@ -55,7 +55,7 @@ int pmu_store_tidy(struct pmu_store *store);
 int pmu_store_error(const struct pmu_store *store);
 const char *pmu_store_strerror(int error);
 
-/* Of its latest file. */
+/* Of its latest file, or of the folder until it has had room for one. */
 const char *pmu_store_path(const struct pmu_store *store);
 
 /* Whatever is still waiting is lost. */

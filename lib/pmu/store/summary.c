@@ -12,6 +12,7 @@
 #include <rte_common.h>
 #include <rte_string_fns.h>
 
+#include "stats/fields.h"
 #include "stats/format.h"
 #include "store/fold.h"
 #include "store/parse.h"
@@ -27,18 +28,26 @@
 
 struct pmu_part {
 	char recording[sizeof(((struct pmu_segment_name *)NULL)->recording)];
+	/* None of these is negative. */
 	json_int_t setup; /* Parts of different recordings can be joined if they agree in this. */
 	json_int_t start, end;
 	json_int_t size, text_size;
-	int level;
+	json_int_t level;
 	off_t place; /* In the file as it was. */
 	char *packed; /* Or else here, if it is new. */
 };
 
-#define PART_FORM "{ss sI sI sI sI sI si}"
-#define PART_KEYS(recording, at) \
-	"recording", recording, "setup", at setup, "start_ns", at start, "end_ns", at end, "size", \
-		at size, "text_size", at text_size, "level", at level
+#define FIELD(key, name) { key, offsetof(struct pmu_part, name) }
+
+static const struct pmu_field_key part_fields[] = {
+	FIELD("setup", setup),
+	FIELD("start_ns", start),
+	FIELD("end_ns", end),
+	FIELD("size", size),
+	FIELD("text_size", text_size),
+	FIELD("level", level),
+	{ NULL },
+};
 
 /* A part that is being made. */
 struct draft {
@@ -94,15 +103,17 @@ take_parts(struct pmu_summary *summary)
 
 	for (size_t i = json_array_size(entries); i-- > 0;) {
 		struct pmu_part *part = part_insert(summary, 0);
-		const char *recording;
+		const json_t *entry = json_array_get(entries, i);
+		const char *recording = json_string_value(json_object_get(entry, "recording"));
 		char magic[2] = "";
+		int error = 0;
 
 		if (part == NULL)
 			return -ENOMEM;
-		if (json_unpack(json_array_get(entries, i), PART_FORM,
-				PART_KEYS(&recording, &part->)) < 0 ||
-		    part->size <= 0 || part->size >= place || part->start < 0 ||
-		    part->end < part->start || part->text_size < 0 || part->text_size > INT32_MAX)
+		pmu_fields_get(entry, part_fields, part, &error);
+		if (error < 0 || recording == NULL || part->size == 0 || part->size >= place ||
+		    part->end < part->start || part->text_size > INT32_MAX ||
+		    part->level >= PMU_FOLD_LEVELS)
 			return -EBADMSG;
 		rte_strlcpy(part->recording, recording, sizeof(part->recording));
 		part->place = place -= part->size;
@@ -120,8 +131,7 @@ next_line(struct pmu_reader *reader, int *error)
 	json_t *line = NULL;
 
 	if (*error == 0 && pmu_reader_next(reader, PMU_LINE_MAX) == PMU_WHOLE_LINE) {
-		errno = 0;
-		line = json_loadb(reader->text, reader->len, 0, NULL);
+		line = pmu_parse_one(reader->text, reader->len);
 		*error = line == NULL && errno == ENOMEM ? -ENOMEM : 0;
 	}
 	if (*error == 0 && line == NULL)
@@ -201,7 +211,6 @@ draft_read(struct draft *draft, const struct pmu_summary *summary, const struct 
 			break;
 		}
 		pmu_line_type(reader.text, reader.len, type);
-		errno = 0;
 		line = pmu_parse(&parser, reader.text, reader.len);
 		if (line == NULL)
 			ret = errno == ENOMEM ? -ENOMEM : -EBADMSG;
@@ -342,7 +351,6 @@ pmu_summary_take(struct pmu_summary *summary, struct pmu_reader *reader, const j
 	while (ret == 0 && pmu_reader_next(reader, PMU_LINE_MAX) > PMU_NO_LINE) {
 		json_t *line;
 
-		errno = 0;
 		line = pmu_parse(&draft.parser, reader->text, reader->len);
 		ret = line == NULL && errno == ENOMEM ?
 			      -ENOMEM :
@@ -446,7 +454,7 @@ choose_pair(const struct pmu_summary *summary, bool restarts, size_t *first, siz
 
 /* Fold one part again, or two into the place of the second, whose recording it then is. */
 static int
-remake(struct pmu_summary *summary, size_t first, size_t second, int level)
+remake(struct pmu_summary *summary, size_t first, size_t second, json_int_t level)
 {
 	struct pmu_part *a = &summary->parts[first], *b = &summary->parts[second];
 	struct draft draft = { .part = *b, .lasting = json_object() };
@@ -505,9 +513,10 @@ write_index(struct pmu_summary *summary, int fd, off_t *size)
 
 	for (size_t i = 0; i < summary->nb_parts; i++) {
 		const struct pmu_part *part = &summary->parts[i];
+		json_t *entry = json_pack("{ss}", "recording", part->recording);
 
-		failed |= json_array_append_new(
-			entries, json_pack(PART_FORM, PART_KEYS(part->recording, part->)));
+		failed |= pmu_fields_put(entry, part_fields, part);
+		failed |= json_array_append_new(entries, entry);
 		start = RTE_MIN(start, part->start);
 		end = RTE_MAX(end, part->end);
 	}
