@@ -23,7 +23,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 DAY = 86400
-MOST_BYTES = 1e9
 TIME = re.compile(r'(?<=_ns":)(\d{10})(?=\d{9})')
 COMMAND = "app/pmu/dpdk-pmu"
 
@@ -54,8 +53,8 @@ class Run:
     intervals: list[str]
     step: int = 1
 
-    def fit(self, seconds: int) -> None:
-        self.step = math.ceil(seconds * statistics.mean(map(len, self.intervals)) / MOST_BYTES)
+    def fit(self, seconds: int, size: float) -> None:
+        self.step = math.ceil(seconds * statistics.mean(map(len, self.intervals)) / size)
         self.names = re.sub(r'"interval_ms":\d+', f'"interval_ms":{self.step}000', self.names)
 
     def batches(self, seconds: int) -> Iterator[str]:
@@ -128,7 +127,7 @@ def read_a_minute(new: Path, alone: Path, week: Path, label: str) -> bool:
 
 def closed_size(new: Path, old: Path, work: Path) -> bool:
     record(old, work / "wide-old", 512, 10)
-    record(new, work / "wide-new", 512, 20, "--max-size=64M")
+    record(new, work / "wide-new", 512, 25, "--max-size=1G")
     intervals = steady(next((work / "wide-old").iterdir()).read_text())[1]
     plain = sum(map(len, intervals)) / len(intervals)
     # The first has the intervals before the ports were busy.
@@ -146,9 +145,9 @@ def main() -> int:
     for build, label in (old, "version 1.0.0's intervals"), (new, "today's intervals"):
         record(build, work / label, 2, 12)
         run = Run(*steady(next((work / label).iterdir()).read_text()))
-        run.fit(DAY)
+        run.fit(DAY, 4e8)
         met += read_a_day(new, old, run.write(work / "day.jsonl", DAY), f"{label} of {run.step} s")
-    run.fit(7 * DAY)
+    run.fit(7 * DAY, 8e8)
     minute = run.write(work / "minute.jsonl", 60)
     for size, label in ("-", "in one file"), ("100G", "in segments"):
         week = run.store(new, work / "week", size, 7 * DAY)

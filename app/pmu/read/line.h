@@ -30,7 +30,8 @@ struct line_focus {
 	uint64_t taken, shared; /* The places that one key has, and those that several have. */
 	struct {
 		const char *key;
-		json_t *value;
+		size_t len;
+		void *member;
 	} at[64];
 };
 
@@ -70,24 +71,27 @@ line_place_of(const char *key)
 static inline void
 line_focus_on(struct line_reader *reader, const json_t *object)
 {
-	struct line_focus *focus = &reader->focus;
-	const char *key;
-	json_t *value;
+	json_t *members = (json_t *)(uintptr_t)object;
+	uint64_t taken = 0, shared = 0;
 
-	focus->object = object;
-	focus->taken = focus->shared = 0;
-	json_object_foreach((json_t *)(uintptr_t)object, key, value) {
+	for (void *at = json_object_iter(members); at != NULL;
+	     at = json_object_iter_next(members, at)) {
+		const char *key = json_object_iter_key(at);
 		unsigned int place = line_place_of(key);
 
-		focus->shared |= focus->taken & UINT64_C(1) << place;
-		focus->taken |= UINT64_C(1) << place;
-		focus->at[place].key = key;
-		focus->at[place].value = value;
+		shared |= taken & UINT64_C(1) << place;
+		taken |= UINT64_C(1) << place;
+		reader->focus.at[place].key = key;
+		reader->focus.at[place].len = strlen(key);
+		reader->focus.at[place].member = at;
 	}
+	reader->focus.object = object;
+	reader->focus.taken = taken;
+	reader->focus.shared = shared;
 }
 
 /* What json_object_get() gives. */
-static inline json_t *
+static __rte_always_inline json_t *
 line_get(const struct line_reader *reader, const json_t *object, const char *key)
 {
 	const struct line_focus *focus = &reader->focus;
@@ -95,8 +99,9 @@ line_get(const struct line_reader *reader, const json_t *object, const char *key
 
 	if (object != focus->object || focus->shared >> place & 1)
 		return json_object_get(object, key);
-	return focus->taken >> place & 1 && strcmp(focus->at[place].key, key) == 0 ?
-		       focus->at[place].value :
+	return focus->taken >> place & 1 && focus->at[place].len == strlen(key) &&
+			       memcmp(focus->at[place].key, key, strlen(key)) == 0 ?
+		       json_object_iter_value(focus->at[place].member) :
 		       NULL;
 }
 
@@ -110,14 +115,14 @@ line_whole(struct line_reader *reader, const json_t *value)
 }
 
 /* A key that is left out is 0. */
-static inline uint64_t
+static __rte_always_inline uint64_t
 line_number(struct line_reader *reader, const json_t *object, const char *key)
 {
 	return line_whole(reader, line_get(reader, object, key));
 }
 
 /* The key must be there. */
-static inline uint64_t
+static __rte_always_inline uint64_t
 line_below(struct line_reader *reader, const json_t *object, const char *key, uint64_t limit)
 {
 	const json_t *found = line_get(reader, object, key);
@@ -127,7 +132,7 @@ line_below(struct line_reader *reader, const json_t *object, const char *key, ui
 	return value < limit ? value : 0;
 }
 
-static inline const char *
+static __rte_always_inline const char *
 line_text(struct line_reader *reader, const json_t *object, const char *key)
 {
 	const char *value = json_string_value(line_get(reader, object, key));

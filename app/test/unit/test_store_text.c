@@ -181,7 +181,9 @@ static json_t *
 any_value(unsigned int depth)
 {
 	static const char *const words[] = { "a", "b", "slow", "hist", "", "x\"y", "é", "a:" };
-	static const json_int_t numbers[] = { 0, 7, 10, 123456, INT64_MAX, 1, 2, 3, 4, 5, 6, -1 };
+	static const json_int_t numbers[] = {
+		0, 7, 10, 123456, INT64_MAX, 98765432, 1798288155187162713, 3, 4, 5, 6, -1
+	};
 	unsigned int kind = depth == 0 ? 2 + draw(8) : draw(5), rare = draw(8) == 0 ? 4 : 0;
 	json_t *value = kind == 0 ? json_object() : kind == 1 ? json_array() : NULL;
 

@@ -30,6 +30,10 @@
 /* A step reads a segment and copies the summary, so these bound its time. */
 #define MAX_SEGMENT (UINT64_C(8) << 20)
 #define MAX_SUMMARY (UINT64_C(8) << 20)
+/* A narrow window unpacks a whole segment, so they are this small until the folder has very many.
+ */
+#define USUAL_SEGMENT (UINT64_C(2) << 20)
+#define MANY_SEGMENTS 1024
 #define SEGMENTS_SHARE 16 /* The open segments have one part in so many of the limit. */
 #define SUMMARY_SHARE 4
 /* A program that is restarted again and again must not make more than a report can open. */
@@ -110,7 +114,7 @@ list(struct pmu_folder *folder, struct listing *listing)
 	listing->limit = most - RTE_MIN(others, most / 2);
 	folder->segment_size =
 		RTE_MIN(listing->limit / SEGMENTS_SHARE / RTE_MAX(listing->nb_plain, (size_t)1),
-			MAX_SEGMENT);
+			RTE_MIN(MAX_SEGMENT, USUAL_SEGMENT * (1 + listing->count / MANY_SEGMENTS)));
 	return ret;
 }
 

@@ -9,6 +9,7 @@
  * last one, and jansson judges every other line.
  */
 
+#include <endian.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,7 @@
 #define MAX_DIGITS 19 /* These cannot overflow a uint64_t. */
 
 struct cursor {
-	const char *at;
+	const char *at, *end;
 	unsigned int depth;
 };
 
@@ -45,6 +46,25 @@ is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
+/* Times have 16 to 19 digits, so they are taken eight at once. False if fewer come next. */
+static inline bool
+takes_eight_digits(const char *at, uint64_t *number)
+{
+	const uint64_t each = UINT64_C(0x0101010101010101);
+	uint64_t word;
+
+	memcpy(&word, at, sizeof(word));
+	word = le64toh(word) ^ each * '0';
+	/* A byte is now below 10 only if it was a digit. */
+	if (((word + each * (0x80 - 10)) | word) & each * 0x80)
+		return false;
+	/* Neighbours are joined, into numbers of two digits, of four, and of eight. */
+	word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+	word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+	*number = *number * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
+	return true;
+}
+
 static inline json_t *
 take_value(struct cursor *cursor, json_t *old)
 {
@@ -53,9 +73,10 @@ take_value(struct cursor *cursor, json_t *old)
 
 	if (!is_digit(*at))
 		return take_other(cursor, old);
-	do
+	while (cursor->end - at >= 8 && takes_eight_digits(at, &number))
+		at += 8;
+	while (is_digit(*at))
 		number = number * 10 + (*at++ - '0');
-	while (is_digit(*at));
 	if (unlikely(at - start > MAX_DIGITS || number > INT64_MAX ||
 		     (*start == '0' && at - start > 1)))
 		return NULL;
@@ -145,14 +166,12 @@ static inline bool
 takes_key(struct cursor *cursor, const char *key)
 {
 	const char *at = cursor->at;
+	size_t len = strlen(key);
 
-	if (*at++ != '"')
+	if ((size_t)(cursor->end - at) < len + 3 || at[0] != '"' || at[len + 1] != '"' ||
+	    at[len + 2] != ':' || memcmp(at + 1, key, len) != 0)
 		return false;
-	while (*key != '\0' && *at == *key)
-		at++, key++;
-	if (*key != '\0' || at[0] != '"' || at[1] != ':')
-		return false;
-	cursor->at = at + 2;
+	cursor->at = at + len + 3;
 	return true;
 }
 
@@ -292,7 +311,7 @@ pmu_parse(struct pmu_parser *parser, const char *text, size_t len)
 {
 	/* The last place is for jansson's, whose keys takes_key() could not compare as they are. */
 	json_t **other = &parser->lines[PMU_PARSER_TYPES - 1];
-	struct cursor cursor = { text };
+	struct cursor cursor = { text, text + len };
 	char type[PMU_TYPE_MAX];
 	json_t **place = pmu_line_type(text, len, type) ? place_for(parser, text, type) : other;
 	json_t *line;
