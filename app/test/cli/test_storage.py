@@ -6,6 +6,7 @@
 import contextlib
 import fcntl
 import gzip
+import itertools
 import json
 import os
 import random
@@ -152,8 +153,8 @@ def test_the_limit_is_the_folders_across_processes(pmu, build, tmp_path):
     # These run flat out, so one may end while another has the folder, and the folder is full.
     for (_, items), pid in zip(runs, (1, 2, 3)):
         found = one(report["regions"], pid=pid)["items"]
-        assert found == sum(items) or (
-            any(done.errors for done in results) and found in map(sum, (items[:i] for i in range(400))))
+        assert found == sum(items) or (any(done.errors for done in results)
+                                       and found in itertools.accumulate(items))
     assert "folded" in report["warning_ids"]
 
 

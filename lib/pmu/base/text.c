@@ -78,8 +78,10 @@ static double
 amount_of(const char *text, const struct unit *units, double bare, bool several)
 {
 	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-	double sum = plain != NULL ? 0 : -1, earlier = INFINITY;
+	double sum = 0, earlier = INFINITY;
 
+	if (plain == NULL)
+		return -1;
 	while (sum >= 0 && (earlier == INFINITY || *text != '\0')) {
 		char *word;
 		double value = strtod_l(text, &word, plain), worth;
@@ -98,8 +100,7 @@ amount_of(const char *text, const struct unit *units, double bare, bool several)
 		sum = worth > 0 && worth < earlier ? sum + value * worth : -1;
 		earlier = worth;
 	}
-	if (plain != NULL)
-		freelocale(plain);
+	freelocale(plain);
 	return sum < 0x1p61 ? sum : -1;
 }
 

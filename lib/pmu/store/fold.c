@@ -406,8 +406,11 @@ pmu_fold_free(struct pmu_fold *fold)
 	if (fold == NULL)
 		return;
 	release(fold, NULL);
-	while (!TAILQ_EMPTY(&fold->incidents))
-		incident_remove(fold, TAILQ_FIRST(&fold->incidents));
+	for (struct incident *at = TAILQ_FIRST(&fold->incidents), *next; at != NULL; at = next) {
+		next = TAILQ_NEXT(at, link);
+		free(at->text);
+		free(at);
+	}
 	pmu_totals_clear(&fold->totals);
 	pmu_parser_clear(&fold->parser);
 	json_decref(fold->dropping);

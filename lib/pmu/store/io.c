@@ -23,13 +23,11 @@
 #define LAST_STEP ((size_t)128 << 10)
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
+/* clang-format off */
 #define EACH_FUNCTION(X) \
-	X(deflateInit2_) \
-	X(deflateBound) \
-	X(deflate) \
-	X(deflateEnd) \
-	X(gzdopen) X(gzbuffer) X(gzread) X(gzseek64) X(gzdirect) X(gzerror) X(gzclearerr) \
-		X(gzclose)
+	X(deflateInit2_) X(deflateBound) X(deflate) X(deflateEnd) X(gzdopen) X(gzbuffer) X(gzread) \
+	X(gzseek64) X(gzdirect) X(gzerror) X(gzclearerr) X(gzclose)
+/* clang-format on */
 #define MEMBER(name) typeof(name) *name;
 #define FIND(name) found = found && (zlib.name = dlsym(library, #name)) != NULL;
 
