@@ -199,7 +199,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 		{ "no-causes", no_argument, NULL, 'C' },
 		{ "duration", required_argument, NULL, 'd' },
 		{ "interval", required_argument, NULL, 'i' },
-		{ "max-size", required_argument, NULL, 'S' },
+		{ "max-size", required_argument, NULL, 'M' },
 		{ "max-age", required_argument, NULL, 'A' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "read-stats", no_argument, NULL, 'R' },
@@ -230,7 +230,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 			settings->duration = duration_of("--duration", optarg, 1);
 		else if (option == 'i')
 			set_interval(optarg);
-		else if (option == 'S')
+		else if (option == 'M')
 			set_limit("--max-size", "RTE_PMU_MAX_SIZE", optarg, pmu_limits_set_size);
 		else if (option == 'A')
 			set_limit("--max-age", "RTE_PMU_MAX_AGE", optarg, pmu_limits_set_age);

@@ -3,6 +3,7 @@
 
 """Recordings with limits, and files that change under their writer."""
 
+import base64
 import contextlib
 import fcntl
 import gzip
@@ -304,9 +305,11 @@ def test_a_segment_that_has_gone_is_warned_of(pmu, build, tmp_path, which):
 
 @pytest.mark.heavy
 def test_a_year_stays_under_100_mib_with_its_totals_and_the_stall_of_day_17(pmu, build, tmp_path):
-    """Ten-minute intervals of 7 KB, which come to 370 MB and pack to 140 MB."""
+    """Ten-minute intervals. Each has 2 KB that will not pack, to fill the folder sooner."""
     rng, step, planted = random.Random(1), 600 * SECOND, 17 * 144 + 50
-    pool = [stored.body(rng, 10**18, 600, buckets=330) for _ in range(97)]
+    pool = [stored.body(rng, 10**18, 600, buckets=5) for _ in range(97)]
+    for lines, _ in pool:
+        lines[3]["data"]["mode"] = base64.b64encode(rng.randbytes(2000)).decode()
     texts = [stored.batch(10**18, 600, lines) for lines, _ in pool]
     expected = 0
     with (tmp_path / "out").open("w+") as out:

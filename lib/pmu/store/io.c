@@ -21,6 +21,8 @@
 /* Reads start small, for those who want one line, and double. */
 #define FIRST_STEP ((size_t)2 << 10)
 #define LAST_STEP ((size_t)128 << 10)
+/* On rows of digits, the usual level takes over twice the time to save an eighth. */
+#define GZIP_LEVEL 4
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
 /* clang-format off */
@@ -62,7 +64,7 @@ pmu_gzip(const char *text, size_t len, char **packed, size_t *size)
 	bool done;
 
 	*packed = NULL;
-	if (zlib.deflateInit2_(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, 8,
+	if (zlib.deflateInit2_(&stream, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW_BITS, 8,
 			       Z_DEFAULT_STRATEGY, ZLIB_VERSION, sizeof(stream)) != Z_OK)
 		return -ENOMEM;
 	stream.avail_out = zlib.deflateBound(&stream, len);
