@@ -121,8 +121,9 @@ function stallLabels(stalls, span, longest) {
 
 	for (let left = stalls; left.length > 0 && labels.length < 3;) {
 		const stall = longestOf(left), x = fractionOf(stall.to, span);
-		const side = x > 1 - room ? `right:${percent(1 - Math.max(fractionOf(stall.from, span), 0.5))}` :
-			`left:${percent(x)}`;
+		const start = fractionOf(stall.from, span);
+		const side = x - start > room * 0.7 ? `left:${percent(start)}` :
+			x > 1 - room ? `right:${percent(1 - start)}` : `left:${percent(x)}`;
 
 		labels.push(el("span.length", { style: `${side};top:${Math.min(stallTop(stall, longest) - 10, 60)}%` },
 			duration(lengthOf(stall))));

@@ -162,14 +162,18 @@ function stackList(call) {
 
 	if (frames.length === 0)
 		return note("No stack was taken in this stall.");
-	return el("ol.stack", {}, frames.map(frame => el(frame.kernel || frame.own ? "li.foreign" : "li", {},
-		named(frame.function), (frame.kernel || frame.own) && el("small", {}, frame.own ? "dpdk-pmu" : "kernel"),
-		frame.file && el("small", {}, named(sourceLine(frame))))));
+	const lines = (/** @type {Entry[]} */ part) => el("ol.stack", {}, part.map(frame =>
+		el(frame.kernel || frame.own ? "li.foreign" : "li", { title: frame.file || undefined }, named(frame.function),
+			frame.own && el("small", {}, "dpdk-pmu"), frame.file && el("small", {}, named(sourceLine(frame))))));
+	const inKernel = Math.max(frames.findIndex(frame => !frame.kernel), 0);
+
+	return [inKernel > 0 && fold(`${some(inKernel, "frame")} in the kernel`, () => lines(frames.slice(0, inKernel))),
+		lines(frames.slice(inKernel))];
 }
 
 /** @param {Entry} entry */
 function sourceLine(entry) {
-	return entry.file ? entry.file + (entry.line ? `:${entry.line}` : "") : "";
+	return entry.file ? entry.file.split("/").pop() + (entry.line ? `:${entry.line}` : "") : "";
 }
 
 /** @param {Stall} stall */
