@@ -38,6 +38,7 @@ observe_sources = files(
         'observe/names.c',
         'observe/observatory.c',
         'observe/observer.c',
+        'observe/part.c',
         'observe/probes.c',
         'observe/quota.c',
         'observe/sampled.c',

@@ -142,7 +142,7 @@ plant(const struct planting *planting, uint64_t us)
 		took = planting->stall != NULL ? handle_burst(planting->stall, amount) :
 						 await(planting, &is_ours);
 		/* One that waits for a helper is no longer for having been preempted. */
-		is_ours &= planting->takes_cpu || waited_ns() - waited < us * 1000 / 4;
+		is_ours &= planting->takes_cpu || waited_ns() - waited < us * 1e3 / 4;
 		poll_for(BETWEEN_US);
 		if (planting->tidy != NULL)
 			planting->tidy();

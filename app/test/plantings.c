@@ -243,7 +243,7 @@ static bool
 join_cpu_cgroup(pid_t tid)
 {
 	return write_to("CPU_CGROUP", "tasks", "", tid) ||
-	       write_to("CPU_CGROUP", "cgroup.threads", "", tid);
+	       write_to("CPU_CGROUP", "cgroup.procs", "", tid);
 }
 
 /* The kernel checks a quota only at its ticks, so the length of a hold is partly luck. */
@@ -508,7 +508,7 @@ plant_major_faults(uint64_t pages)
 PLANTED void
 plant_long_call(uint64_t bytes)
 {
-	NEED(getrandom(buffer, RTE_MIN(bytes, BUFFER_BYTES), GRND_INSECURE) > 0);
+	NEED(syscall(SYS_getrandom, buffer, RTE_MIN(bytes, BUFFER_BYTES), GRND_INSECURE) > 0);
 }
 
 PLANTED void

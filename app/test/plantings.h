@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include <rte_debug.h>
+#include <rte_pause.h>
 
 #define NEED(condition) \
 	((condition) ? (void)0 : rte_exit(99, "failed: %s: %s\n", #condition, strerror(errno)))
@@ -25,6 +26,8 @@ dawdle(void)
 {
 	for (unsigned int turns = 0; turns < 400; turns++)
 		__asm__ volatile("");
+	/* One that runs its CPUs by turns would otherwise starve the other. */
+	rte_pause();
 }
 
 struct planting {

@@ -150,7 +150,10 @@ judge_poke(struct watch *watch, struct watched *watched, struct copy *answer, ui
 	if (answer != NULL && !answer->in_kernel)
 		timeline_in_user_mode(&probes->timeline, answer->tsc);
 	if (poke.returned - poke.sent > slack) {
-		glimpse = (struct glimpse){ poke.sent, poke.sent, poke.returned, SUSPECT_SILENT };
+		/* After the sample, it was the watcher that was held up. */
+		glimpse = (struct glimpse){ poke.sent, poke.sent,
+					    RTE_MAX(RTE_MIN(poke.returned, end), poke.sent),
+					    SUSPECT_SILENT };
 		is_due = false;
 	} else if (!is_due) {
 		/* Its CPU answered, and yet the timer found no user code. */
@@ -172,7 +175,7 @@ judge_poke(struct watch *watch, struct watched *watched, struct copy *answer, ui
 		glimpse.cause = PMU_CAUSE_UNKNOWN;
 	if (glimpse.cause != PMU_CAUSE_UNKNOWN)
 		add_glimpse(watched, glimpse);
-	if (is_due)
+	if (is_due || (answer != NULL && answer->in_kernel))
 		probes_keep(probes, answer);
 	else
 		free(answer);

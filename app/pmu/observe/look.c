@@ -313,6 +313,7 @@ do_round(struct watch *watch, uint64_t now)
 				  watched->cpu_of_times == probes->timeline.cpu;
 
 		if (!is_stalled) {
+			watched->faults = task_status(probes->task).faults;
 			watched->cpu_of_times = probes->timeline.cpu;
 			watched->cpu_times = watch->cpu_times[watched->cpu_of_times];
 		}

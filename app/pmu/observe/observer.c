@@ -4,7 +4,6 @@
 
 /* An observer's own thread: it follows the process's lcores, and runs the parts. */
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -47,30 +46,6 @@ struct observer {
 	for (size_t i_ = 0; i_ < RTE_DIM(parts); i_++) \
 		if ((observer)->states[i_] != NULL) \
 	parts[i_]->call((observer)->states[i_], ##__VA_ARGS__)
-
-void
-scene_say(struct scene *scene, json_t *line)
-{
-	const struct observer_target *target = &scene->target;
-
-	if (target->sink != NULL ? !target->sink(target->arg, line) :
-				   pmu_board_put_line(target->board, line) < 0)
-		scene->lines_dropped++;
-	json_decref(line);
-}
-
-void
-scene_note(struct scene *scene, const char *id, const char *format, ...)
-{
-	char text[1024];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	scene_say(scene, cli_need(json_pack("{ss ss so}", "type", "note", "id", id, "text",
-					    cli_json_string(text))));
-}
 
 /* Our threads keep off the CPUs of lcores, and first of all off those of the ones at work. */
 static void

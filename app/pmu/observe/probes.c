@@ -45,6 +45,8 @@ static const size_t stack_ring_bytes[OCCASIONS] = {
 #define POKE_NS UINT64_C(50000)
 #define BLIND_POKE_NS UINT64_C(100000)
 
+#define BRIEF_SLEEP_NS 200000
+
 /* The bits of sched_switch's prev_state. */
 #define STATE_STOPPED 0x4
 #define STATE_TRACED 0x8
@@ -402,14 +404,31 @@ copy_of(const struct pmu_ring *ring, const struct pmu_ring_record *record, enum 
 	return copy;
 }
 
+/* A run of brief sleeps keeps only its two ends, or it would push out the long one before it. */
+static bool
+was_brief_sleep(struct timeline *timeline, const struct copy *copy)
+{
+	if (copy == NULL || copy->occasion != AT_SLEEP)
+		return false;
+	for (uint64_t i = timeline_find(timeline, copy->tsc); i < timeline->nb_spans; i++) {
+		const struct span *span = timeline_span(timeline, i);
+
+		if (span->is_off)
+			return span->end - span->start < BRIEF_SLEEP_NS * timeline->ticks_per_ns;
+	}
+	return false;
+}
+
 void
 probes_keep(struct probes *probes, struct copy *copy)
 {
-	struct copy **place =
-		&probes->copies[copy->occasion][probes->nb_copies[copy->occasion]++ % KEPT_COPIES];
+	struct copy **copies = probes->copies[copy->occasion];
+	unsigned int *count = &probes->nb_copies[copy->occasion];
 
-	free(*place);
-	*place = copy;
+	*count -= was_brief_sleep(&probes->timeline, copies[(*count - 1) % KEPT_COPIES]) &&
+		  was_brief_sleep(&probes->timeline, copies[(*count - 2) % KEPT_COPIES]);
+	free(copies[*count % KEPT_COPIES]);
+	copies[(*count)++ % KEPT_COPIES] = copy;
 }
 
 /* The stack of a preemption is of innocent code, and must not push out one that matters. */

@@ -4,6 +4,7 @@
 
 /* Dividing a thread's time among causes. What nothing vouches for is left unknown. */
 
+#include <math.h>
 #include <sched.h>
 
 #include "observe/watched.h"
@@ -108,7 +109,7 @@ divide_on(struct division *division, const struct span *span)
 	uint64_t ticks = piece.end - piece.start;
 
 	if (span->count > 1)
-		share.count = span->count * (double)ticks / (span->end - span->start) + 0.5;
+		share.count = llround(span->count * (double)ticks / (span->end - span->start));
 	if (span->is_silent && ((!is_interrupt && division->watched->probes.timeline.tick != 0) ||
 				2 * time_in_doubt(division, piece, !is_interrupt) > ticks))
 		share = (struct share){ SUSPECT_SILENT };

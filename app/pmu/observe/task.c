@@ -16,6 +16,7 @@
 /* The fields of stat, as proc(5) numbers them. */
 enum {
 	FIELD_STATE = 3,
+	FIELD_MINFLT = 10,
 	FIELD_STIME = 15,
 	FIELD_CPU = 39,
 	FIELD_EXIT_CODE = 52
@@ -70,6 +71,7 @@ parse_status(const char *text, uint64_t fields[FIELD_EXIT_CODE + 1])
 	status.state = end[2];
 	numbers_in(end + 3, fields + FIELD_STATE + 1, FIELD_EXIT_CODE - FIELD_STATE);
 	status.kernel_ns = fields[FIELD_STIME] * CPU_TIME_STEP_NS;
+	status.faults = fields[FIELD_MINFLT];
 	status.cpu = fields[FIELD_CPU] % CPU_SETSIZE;
 	return status;
 }

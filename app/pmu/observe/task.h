@@ -22,7 +22,7 @@ char *task_file(struct task task, const char *name, char *text, size_t size);
 struct task_status {
 	char name[16];
 	char state; /* 0 if it has gone. */
-	uint64_t kernel_ns;
+	uint64_t kernel_ns, faults;
 	unsigned int cpu; /* Its latest. */
 };
 

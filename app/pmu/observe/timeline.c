@@ -65,7 +65,8 @@ static uint64_t
 advance(struct timeline *timeline, uint64_t tsc)
 {
 	uint64_t from = timeline->latest, tick = timeline->tick;
-	uint64_t silence = tick != 0 ? tick + tick / 4 : SILENCE_NS * timeline->ticks_per_ns;
+	uint64_t silence =
+		tick != 0 ? tick + tick / 4 : (uint64_t)(SILENCE_NS * timeline->ticks_per_ns);
 	struct span *now = timeline_now(timeline);
 
 	/* A record can be overtaken by that of an interrupt, and clocks are compared afresh. */

@@ -115,8 +115,10 @@ turns_drain(struct turns *turns, uint64_t now, bool is_needed)
 
 	if (!is_needed && !tap_is_filling(&turns->ring))
 		return;
-	for (; pmu_ring_next(&turns->ring, &record); turns->allowance.left--)
+	while (pmu_ring_next(&turns->ring, &record)) {
 		take(turns, &record);
+		turns->allowance.left--;
+	}
 	if (allowance_pauses(&turns->allowance, now, turns->is_paused) != turns->is_paused) {
 		turns->is_paused = !turns->is_paused;
 		ioctl(turns->ring.fd,

@@ -91,6 +91,31 @@ decide_by_cpu_times(struct watch *watch, struct watched *watched, struct tally *
 		decide(tally, SUSPECT_IN_KERNEL, PMU_CAUSE_INTERRUPTS, NULL);
 }
 
+/*
+ * Faults can fill the ring before a watcher that is late has emptied it. If they had most of what
+ * was recorded, and the thread's count says that there were enough more, they had the rest too.
+ */
+static void
+decide_lost_faults(struct watched *watched, struct tally *tally)
+{
+	struct share faults = shares_of(&tally->shares, PMU_CAUSE_PAGE_FAULTS);
+	uint64_t unseen = shares_of(&tally->shares, SUSPECT_UNSEEN).ticks, before = watched->faults;
+	uint64_t seen = tally->covers.end - tally->covers.start - unseen, more;
+
+	if (unseen == 0 || 2 * faults.ticks <= seen || faults.count == 0)
+		return;
+	watched->faults = task_status(watched->probes.task).faults;
+	more = watched->faults - RTE_MIN(watched->faults, before + faults.count);
+	if (2 * more * (faults.ticks / faults.count) < unseen)
+		return;
+	for (unsigned int i = 0; i < tally->shares.count; i++)
+		if (tally->shares.at[i].cause == SUSPECT_UNSEEN)
+			tally->shares.at[i] =
+				(struct share){ PMU_CAUSE_PAGE_FAULTS, .ip = faults.ip,
+						.count = more, .ticks = unseen,
+						.longest_start = faults.longest_start };
+}
+
 /* Those that the records would have shown, and that had under a quarter of the time. */
 static uint32_t
 rule_out(const struct probes *probes, const struct tally *tally, const struct pmu_stall *stall)
@@ -147,6 +172,7 @@ verdict_reach(struct watch *watch, struct watched *watched, struct tally *tally,
 
 	decide_sleeps(watch, watched, tally, stall);
 	decide_by_cpu_times(watch, watched, tally);
+	decide_lost_faults(watched, tally);
 	finding->cause = (struct share){ PMU_CAUSE_UNKNOWN };
 	for (unsigned int cause = 0; cause < SUSPECTS; cause++) {
 		struct share share = shares_of(&tally->shares, cause);

@@ -20,6 +20,7 @@
 #define ABSENCE_NS 200000
 #define KEPT_SLEEPS 32
 #define RARE_SLEEPS 3
+#define LOOKS_PER_SCHEDULE 128
 
 /* So many stalls are findings at once, and then in each second. Long ones may overdraw that. */
 #define FINDINGS_AT_ONCE 2000
@@ -43,6 +44,7 @@ struct watcher {
 	pthread_t thread;
 	pthread_mutex_t lock; /* For all the rest, and for the watch. */
 	bool is_stopping;
+	uint64_t waited_ns; /* By its thread, for a CPU. */
 	uint64_t next_stalls[RTE_MAX_LCORE]; /* Where an earlier thread of each lcore left off. */
 };
 
@@ -92,6 +94,30 @@ usual_sleep(const uint64_t sleeps[KEPT_SLEEPS])
 	return longest[RARE_SLEEPS];
 }
 
+/* How long this thread has waited for a CPU since the last call. */
+static uint64_t
+waited_since(struct watcher *watcher)
+{
+	uint64_t before = watcher->waited_ns;
+
+	watcher->waited_ns = task_schedule((struct task){ getpid(), gettid() }).waited_ns;
+	return watch_ticks(&watcher->watch,
+			   watcher->waited_ns - RTE_MIN(before, watcher->waited_ns));
+}
+
+/* From when it had been woken, and only waited for its CPU, the machine was running. */
+static void
+note_absence(struct watcher *watcher, struct stretch late)
+{
+	struct watch *watch = &watcher->watch;
+	uint64_t waited = waited_since(watcher);
+
+	watch->came_back = late.end;
+	if (waited < late.end - late.start)
+		watch->absences[watch->nb_absences++ % KEPT_ABSENCES] =
+			(struct stretch){ late.start, late.end - waited };
+}
+
 static void *
 run(void *arg)
 {
@@ -114,11 +140,11 @@ run(void *arg)
 		pthread_mutex_lock(&watcher->lock);
 		now = rte_rdtsc();
 		sleeps[count % KEPT_SLEEPS] = now - began;
-		if (now - began > watch->look_ticks * 5 / 4 + watch_ticks(watch, ABSENCE_NS)) {
-			watch->absences[watch->nb_absences++ % KEPT_ABSENCES] =
-				(struct stretch){ began + watch_ticks(watch, ns), now };
-			watch->came_back = now;
-		}
+		if (now - began > watch->look_ticks * 5 / 4 + watch_ticks(watch, ABSENCE_NS))
+			note_absence(watcher,
+				     (struct stretch){ began + watch_ticks(watch, ns), now });
+		else if (count % LOOKS_PER_SCHEDULE == 0)
+			waited_since(watcher);
 	}
 	pthread_mutex_unlock(&watcher->lock);
 	return NULL;

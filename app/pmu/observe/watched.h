@@ -64,6 +64,7 @@ struct watched {
 	struct cpu_times
 		cpu_times; /* Of its CPU, from before any stall that is still to be judged. */
 	unsigned int cpu_of_times;
+	uint64_t faults; /* Its count, from then too. */
 	uint64_t kernel_ns; /* Its own, at the latest round. */
 	bool is_in_storm; /* Of system calls. */
 

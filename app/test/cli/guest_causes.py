@@ -19,6 +19,7 @@ PLANTINGS = {
 JOB = """
 mount -t cgroup2 none /sys/fs/cgroup
 echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+echo 2000000 >/proc/sys/fs/epoll/max_user_watches
 cgroup=/sys/fs/cgroup/dpdk-pmu-test
 mkdir $cgroup
 program="dpdk-test-stalls $EAL_ARGS --no-telemetry --vdev net_null0 --"

@@ -142,8 +142,8 @@ def test_stalls_in_idle_polls_get_their_causes_and_a_sleep_is_none(site):
 @pytest.mark.heavy
 @pytest.mark.parametrize("level", ["root", "user"])
 def test_an_observer_on_the_lcores_own_cpu_still_finds_the_causes(site, level):
-    assert holds(lambda: site.marks("regions", 40000, "mutex", "stop", "faults", "loop", level=level,
-                                    before=["taskset", "-c", CPUS[1]]), level)
+    assert holds(lambda: site.marks("regions", 40000, "mutex", "stop", "faults", "loop",
+                                    level=level, before=["taskset", "-c", CPUS[1]]), level)
 
 
 @pytest.mark.heavy
