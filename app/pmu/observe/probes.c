@@ -370,6 +370,7 @@ static void
 take(struct probes *probes, const struct pmu_ring_record *record)
 {
 	struct timeline *timeline = &probes->timeline;
+	bool knows_loss = probes->knows_loss;
 	struct traced traced;
 
 	timeline->cpu = record->cpu % CPU_SETSIZE;
@@ -377,7 +378,8 @@ take(struct probes *probes, const struct pmu_ring_record *record)
 					 !CPU_ISSET(timeline->cpu, &probes->kit->tickless) ?
 				 probes->kit->tick :
 				 0;
-	if (record->type == PERF_RECORD_LOST)
+	probes->knows_loss = false;
+	if (record->type == PERF_RECORD_LOST && !knows_loss)
 		timeline_lose(timeline);
 	else if (record->type == PERF_RECORD_SWITCH && (record->misc & PERF_RECORD_MISC_SWITCH_OUT))
 		take_switch_out(probes, record);
@@ -441,6 +443,20 @@ leads_to_sleep(struct timeline *timeline, uint64_t tsc)
 	return !timeline_is_off(timeline) || timeline_now(timeline)->cause != PMU_CAUSE_PREEMPTED;
 }
 
+/* The ring has room again. A thread that stays healthy may make no record to show that. */
+static void
+end_loss(struct probes *probes)
+{
+	uint64_t now = rte_rdtsc();
+
+	timeline_lose(&probes->timeline);
+	timeline_switch_in(&probes->timeline, now);
+	if (task_status(probes->task).state != 'R')
+		timeline_enter(&probes->timeline, now,
+			       &(struct span){ .cause = SUSPECT_ASLEEP, .is_off = true });
+	probes->knows_loss = true;
+}
+
 bool
 probes_are_filling(const struct probes *probes)
 {
@@ -462,7 +478,7 @@ probes_drain(struct probes *probes)
 	bytes = ring->tail - bytes;
 	/* The kernel tells of a loss only ahead of the next record, and there may be none. */
 	if (bytes + LARGEST_RECORD > (uint64_t)ring->data_pages * getpagesize())
-		timeline_lose(&probes->timeline);
+		end_loss(probes);
 	for (enum occasion occasion = AT_SLEEP; occasion < OCCASIONS; occasion++) {
 		ring = &probes->stack_rings[occasion];
 		while (ring->page != NULL && pmu_ring_next(ring, &record))

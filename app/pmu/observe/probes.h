@@ -76,6 +76,7 @@ struct probes {
 	bool is_thinning;
 	uint64_t faults_seen_since; /* Thinned or not. UINT64_MAX while they are neither. */
 	int64_t leaving_state; /* From the record just before that of a switch, or -1. */
+	bool knows_loss; /* The one that the next record may tell of. */
 	unsigned int nb_ticks;
 	uint64_t poke_period;
 	bool owes_sample, is_armed;

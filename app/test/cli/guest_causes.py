@@ -10,16 +10,15 @@ import planted
 import pytest
 
 TOP = pathlib.Path(__file__).resolve().parents[3]
-# The freezer comes first, as it brings the whole process into the cgroup.
+# The freezer comes first, as it brings the whole process into the cgroup. There is no long
+# interrupt, since the kernel moves the timer that makes it off a CPU with no tick.
 PLANTINGS = {
-    "root": "freezer rival quota sleep mutex pipe stop debugger faults long_call interrupt loop "
-            "spinlock",
+    "root": "freezer rival quota sleep mutex pipe stop debugger faults long_call loop spinlock",
     "user": "rival mutex stop faults long_call loop",
 }
 JOB = """
 mount -t cgroup2 none /sys/fs/cgroup
 echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
-echo 2000000 >/proc/sys/fs/epoll/max_user_watches
 cgroup=/sys/fs/cgroup/dpdk-pmu-test
 mkdir $cgroup
 program="dpdk-test-stalls $EAL_ARGS --no-telemetry --vdev net_null0 --"
