@@ -107,6 +107,11 @@ open_stacks(struct probes *probes, enum occasion occasion, uint64_t config, uint
 
 	attr.exclude_kernel = !in_kernel;
 	attr.disabled = occasion == AT_POKE;
+	/*
+	 * In Linux 6.12, the events that one fault reaches after this one get records as large as
+	 * its own. Pinned events are reached last.
+	 */
+	attr.pinned = 1;
 	stack_request(&attr, STACK_BYTES);
 	if (tap_open(ring, &attr, probes->task.tid, -1, stack_ring_bytes[occasion]) == 0 &&
 	    (size_t)ring->data_pages * getpagesize() <= STACK_BYTES)

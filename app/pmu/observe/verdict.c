@@ -228,10 +228,12 @@ add_copies(struct watch *watch, struct watched *watched, struct finding *finding
 	for (unsigned int i = 0; i < OCCASIONS * KEPT_COPIES; i++) {
 		const struct copy *copy = watched->probes.copies[i / KEPT_COPIES][i % KEPT_COPIES];
 		unsigned int at = finding->nb_copies;
+		/* A stall's start can be an estimate, and a sleep may be its very first act. */
+		uint64_t early = i / KEPT_COPIES == AT_SLEEP ? watch->stall_ticks : 0;
 		size_t size;
 
 		if (copy == NULL || !(occasions & COPIED(copy->occasion)) ||
-		    copy->tsc < finding->stall.start || copy->tsc > finding->stall.end ||
+		    copy->tsc + early < finding->stall.start || copy->tsc > finding->stall.end ||
 		    !(takes_any || shows(watch, watched, copy, &finding->cause)))
 			continue;
 		/* Of those before a sleep, the latest is its own. */
