@@ -317,7 +317,7 @@ evidence_glance(struct watch *watch, struct watched *watched, uint64_t now, uint
 
 	/* Where the watcher has taken the thread's own CPU, the thread will go on at once. */
 	if (off != NULL && off->cause == PMU_CAUSE_PREEMPTED && off->cpu == sched_getcpu() &&
-	    now - RTE_MIN(now, off->start) < watch_ticks(watch, ANSWER_NS))
+	    off->start + watch_ticks(watch, ANSWER_NS) > watch->woke)
 		off = NULL;
 	if (allowance_left(&watched->glances, now) < 1 ||
 	    (off != NULL ? off->start == watched->examined :

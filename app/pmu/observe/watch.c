@@ -138,7 +138,7 @@ run(void *arg)
 		began = rte_rdtsc();
 		nanosleep(&(struct timespec){ 0, ns }, NULL);
 		pthread_mutex_lock(&watcher->lock);
-		now = rte_rdtsc();
+		now = watch->woke = rte_rdtsc();
 		sleeps[count % KEPT_SLEEPS] = now - began;
 		if (now - began > watch->look_ticks * 5 / 4 + watch_ticks(watch, ABSENCE_NS))
 			note_absence(watcher,

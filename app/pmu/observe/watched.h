@@ -84,6 +84,7 @@ struct watch {
 	struct pmu_board *board; /* Or NULL. */
 	uint64_t stall_ticks;
 	uint64_t look_ticks; /* As it is now. */
+	uint64_t woke; /* For this look. */
 	uint64_t came_back; /* From its latest absence. */
 	/* When it was late for a look, as it is when the whole machine is paused. */
 	uint64_t nb_absences;
