@@ -55,14 +55,34 @@ list_recordings(const char *folder)
 	return names;
 }
 
+/* A program may have an older copy of the library linked in, which the settings mean nothing to. */
+static void
+note_unlimited(json_t *now, const json_t *earlier)
+{
+	const char *name;
+	json_t *value;
+
+	if (getenv("RTE_PMU_MAX_SIZE") == NULL && getenv("RTE_PMU_MAX_AGE") == NULL)
+		return;
+	json_object_foreach(now, name, value)
+		if (json_object_get(earlier, name) == NULL && strncmp(name, "pmu-2", 5) == 0 &&
+		    strstr(name, ".jsonl") != NULL)
+			cli_note(
+				"%s was written with no limit. If the program has an older copy of "
+				"the library, link it again.",
+				name);
+}
+
 /* It frees the earlier names. */
 static bool
 has_new_recording(const char *folder, json_t *earlier)
 {
 	json_t *now = list_recordings(folder);
 	size_t count = json_object_size(earlier);
-	bool is_new = json_object_update(earlier, now) < 0 || json_object_size(earlier) > count;
+	bool is_new;
 
+	note_unlimited(now, earlier);
+	is_new = json_object_update(earlier, now) < 0 || json_object_size(earlier) > count;
 	json_decref(now);
 	json_decref(earlier);
 	return is_new;
@@ -314,7 +334,8 @@ const struct command record_command = {
 		"call of N\n"
 		"  --exact                time every call, not a sample; it costs more\n"
 		"  --stall TIME           how long a stall is, from 10us (default: 100us)\n"
-		"  --look TIME            how often the observer looks for stalls (default: 1.5ms)\n"
+		"  --look TIME            how often the observer looks for stalls (default: "
+		"1.5ms)\n"
 		"  --no-causes            do not observe the lcores for the causes of stalls\n"
 		"  --duration TIME        end the application this long after its first queue "
 		"starts\n"

@@ -110,6 +110,7 @@ def test_top_passes_over_a_stray_file_and_closed_segments(pmu, build, tmp_path):
     assert "port0.rx0" in text and "notes.jsonl" in text and ".gz" not in text
 
 
+@pytest.mark.heavy
 def test_thousands_of_recordings_need_few_descriptors(pmu, tmp_path):
     batches, items = stored.run(1)
     for i in range(2500):

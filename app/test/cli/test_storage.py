@@ -94,17 +94,15 @@ def test_what_is_older_than_the_age_limit_is_folded(pmu, build, tmp_path):
     assert total(pmu.json("report", tmp_path)) == sum(items)
 
 
-def test_sigkill_at_any_step_loses_one_interval_at_most_and_counts_none_twice(pmu, build,
-                                                                              tmp_path):
+@pytest.mark.parametrize("first", [-15, pytest.param(0, marks=pytest.mark.heavy)])
+def test_sigkill_at_any_step_loses_one_interval_at_most_and_counts_none_twice(pmu, build, tmp_path,
+                                                                              first):
     """The steps are those of opening, packing and folding, and of joining the summary's days."""
     batches, items = stored.run(24, 6 * 3600, buckets=100)
     steps = stored.write(build, tmp_path / "all", batches, "128K", "1d").steps
     assert (tmp_path / "all" / SUMMARY).exists() and steps > 100
     later, more = stored.run(4, 6 * 3600, start=NOON + 9 * DAY, pid=7)
-    chosen = range(3, steps + 1)
-    if "DPDK_PMU_ROUNDS" not in os.environ:
-        chosen = chosen[-45:]
-    for step in chosen:
+    for step in range(3, steps + 1)[first:]:
         folder = tmp_path / str(step)
         added = stored.write(build, folder, batches, "128K", "1d", kill_at=step).added - 1
         found = total(pmu.json("report", folder))
@@ -175,6 +173,7 @@ def test_only_our_own_files_are_deleted(pmu, build, tmp_path):
     assert before == {file: file.read_bytes() for file in before}
 
 
+@pytest.mark.heavy
 def test_a_summary_that_cannot_keep_every_day_keeps_the_totals_and_the_worst(pmu, build, tmp_path):
     batches, items = stored.run(800, 6 * 3600, special={70: {"stall": 50 * 10**6}})
     done = stored.write(build, tmp_path, batches, "128K")

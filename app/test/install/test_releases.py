@@ -198,15 +198,17 @@ def test_record_counts_its_programs_packets(new, program, tmp_path):
     assert packets(report, "tx") == said(process.output, "sent")
 
 
-def test_its_programs_record_within_a_limit(new, program, tmp_path, monkeypatch):
-    """No link line of its has zlib. A program's own old copy of the library knows of no limit."""
+def test_its_programs_record_within_a_limit(new, program, tmp_path, monkeypatch, request):
+    """No link line of its has zlib. A program's own old copy of the plugin knows of no limit."""
+    knows = "link_plugin-old" not in request.node.name
     monkeypatch.setenv("RTE_PMU_MAX_AGE", "1s")
-    with recording(new, program, tmp_path):
-        deadline = time.monotonic() + 30
+    with recording(new, program, tmp_path) as process:
+        deadline = time.monotonic() + 30 * knows
         while not (tmp_path / "pmu-summary.jsonl.gz").exists() and time.monotonic() < deadline:
             time.sleep(0.05)
     report = new.report(tmp_path)
-    assert items(report) == EXPECTED and "folded" in report["warning_ids"]
+    assert items(report) == EXPECTED and ("folded" in report["warning_ids"]) == knows
+    assert knows or "written with no limit" in process.output
 
 
 def test_one_copy_of_the_library_takes_its_programs_samples(new, program, tmp_path):
