@@ -39,7 +39,7 @@ LAYERS = [
     ["app/pmu/observe", "app/pmu/verify"],
     ["app/pmu/model"],
     ["app/pmu/read", "app/pmu/telemetry"],
-    ["app/pmu/findings"],
+    ["app/pmu/attach", "app/pmu/findings"],
     ["app/pmu/report"],
     [f"app/pmu/{name}" for name in ("diff", "events", "export", "record", "top")],
     ["app/pmu/serve"],

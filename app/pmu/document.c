@@ -9,8 +9,9 @@
 
 /* The keys that only some entries of a kind have, such as the pid that a trace does not know. */
 static const char *const optional_keys[] = {
-	"arch", "caveats", "cpu",	"dpdk", "estimate", "histogram", "host",    "lcore", "pid",
-	"port", "program", "secondary", "span", "timeline", "trace",	 "verdict", NULL,
+	"arch",	 "caveats", "cpu",	"dpdk",	   "estimate",	"histogram", "host",
+	"lcore", "pid",	    "port",	"program", "secondary", "span",	     "timeline",
+	"trace", "verdict", "ipackets", "outside", NULL,
 };
 
 json_t *

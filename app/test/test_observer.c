@@ -261,12 +261,12 @@ with_no_board_the_kernels_own_stalls_are_found(void)
 {
 	const struct observer_settings settings = { .causes = true,
 						    .look_ns = OBSERVER_LOOK_NS,
-						    .stall_ns = 100 * US,
-						    .interval_ns = 100 * MS };
+						    .stall_ns = 100 * US };
 	struct observatory *observatory = observatory_open(&settings);
 	unsigned int sleeps = 0, hangs = 0;
 	struct observer_thread thread = { .lcore = 3 };
 	json_t *lines = json_array(), *line;
+	pid_t tids[RTE_MAX_LCORE] = { 0 };
 	struct observer *observer;
 	bool is_refused = false;
 	int go[2];
@@ -275,8 +275,10 @@ with_no_board_the_kernels_own_stalls_are_found(void)
 	TEST_ASSERT(pipe(go) == 0 && (thread.tid = fork()) >= 0, "no child");
 	if (thread.tid == 0)
 		run_child(go[0]);
-	observer = observer_start(observatory, &(struct observer_target){ thread.tid, NULL, &thread,
-									  1, keep_line, lines });
+	observer = observer_start(observatory,
+				  &(struct observer_target){ thread.tid, NULL, keep_line, lines });
+	tids[thread.lcore] = thread.tid;
+	observer_set_threads(observer, tids);
 	usleep(500000);
 	TEST_ASSERT_EQUAL(write(go[1], "", 1), 1, "the child has gone");
 	usleep(1500000);

@@ -18,6 +18,7 @@ pmu_common_sources = files(
         'base/elf_note.c',
         'base/folders.c',
         'base/json.c',
+        'base/proc.c',
         'base/tasks.c',
         'base/tell.c',
         'base/text.c',

@@ -114,6 +114,7 @@ struct rte_pmu_trial {
 	double cost_ns; /**< The measured time of one read. */
 	uint32_t flags; /**< The event's RTE_PMU_EVENT_F_*. */
 	int is_costly; /**< Non-zero if a read is a system call, or a trap to a hypervisor. */
+	const char *item; /**< As the list or its metric set has it, with any terms and label. */
 };
 
 /**

@@ -184,6 +184,13 @@ model_of(const struct header *header)
 	return model[0] == '\0' && strcmp(header->arch ?: "", "aarch64") == 0 ? "arm" : model;
 }
 
+void
+summary_add_metrics(const struct header *header, const char *const *names, const double *values,
+		    unsigned int count, json_t *out)
+{
+	rte_pmu_metric_compute(model_of(header), names, values, count, add_metric, out);
+}
+
 static void
 add_events(json_t *out, const struct run *run, const struct row *row, bool detail)
 {
@@ -203,8 +210,7 @@ add_events(json_t *out, const struct run *run, const struct row *row, bool detai
 		names[count] = event->name;
 		values[count++] = per_item(figure, figure->sums.total) * event->scale;
 	}
-	rte_pmu_metric_compute(model_of(&row->lcore->process->header), names, values, count,
-			       add_metric, out);
+	summary_add_metrics(&row->lcore->process->header, names, values, count, out);
 }
 
 static json_t *

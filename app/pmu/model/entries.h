@@ -22,6 +22,10 @@ json_t *summary_real(double value);
 /* "p50", "p99", "p999", "max" and, with detail, "histogram". */
 void summary_add_percentiles(json_t *out, const struct pmu_figure *figure, bool detail);
 
+/* Fill the entry's "metrics" and "shares" from so many events' values, in their units. */
+void summary_add_metrics(const struct header *header, const char *const *names,
+			 const double *values, unsigned int count, json_t *out);
+
 /* "pid", where it is known, and "lcore". */
 json_t *summary_place(const struct lcore *lcore);
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "model/entries.h"
+#include "model/outside.h"
 #include "model/samples.h"
 
 /* Up to this share of its polling time, an lcore's empty polls are charged to its items. */
@@ -35,6 +36,7 @@ struct function {
 	uint64_t samples;
 	double ns; /* NaN if it cannot be charged to items. */
 	double items; /* Of the lcores that it was sampled on. */
+	const struct process *shares_items; /* Its lcores have the same items, which count once. */
 	bool runs_idle; /* It may run when there is nothing to do. */
 	unsigned int nb_lcores;
 	size_t arrival;
@@ -233,6 +235,11 @@ charge_to_items(struct run *run, struct functions *functions, const struct lcore
 		      lcore->polled	       ? 1 - work :
 						 0;
 
+	if (outside_items(run, lcore, &functions->items, &work)) {
+		for (size_t i = 0; i < functions->all.count; i++)
+			functions->all.at[i]->ns *= work;
+		return;
+	}
 	functions->items = items_of(run, lcore);
 	if (functions->items == 0 || isnan(functions->all.at[0]->ns) ||
 	    idle <= IDLE_IGNORED * (idle + work))
@@ -294,7 +301,9 @@ add_to_totals(struct functions *totals, const struct function *function)
 		return;
 	total->nb_lcores++;
 	total->ns += function->items > 0 ? function->ns : NAN;
-	total->items += function->items;
+	if (function->shares_items == NULL || function->shares_items != total->shares_items)
+		total->items += function->items;
+	total->shares_items = function->shares_items;
 }
 
 /* Append them to a list, and clear them. The totals have no lcore. */
@@ -314,6 +323,8 @@ put_functions(struct functions *functions, const struct lcore *lcore, struct fun
 
 			if (lcore != NULL) {
 				function->items = functions->items;
+				function->shares_items =
+					lcore->process->header.is_outside ? lcore->process : NULL;
 				add_to_totals(totals, function);
 			}
 			json_object_update_new(entry, function_json(functions, function));

@@ -7,6 +7,7 @@
 #include "model/causes.h"
 #include "model/entries.h"
 #include "model/lcores.h"
+#include "model/outside.h"
 
 const char *const time_parts[TIME_PARTS] = {
 	[PART_WORK] = "work",
@@ -219,6 +220,7 @@ lcore_summarise(struct run *run, struct lcore *lcore)
 			"hang_ns",
 			ns_json(lcore, followed || lcore->hang != NULL,
 				lcore->hang != NULL ? lcore->hang->ticks : 0))));
+	outside_add_to_lcore(run, lcore, out);
 	causes_add_to_lcore(run, lcore, out);
 	if (unseen)
 		RUN_WARN(run, "input-unseen",

@@ -156,6 +156,7 @@ struct header {
 	const char *program, *host, *arch, *kernel, *cpu, *model, *dpdk; /* NULL if not known. */
 	int64_t pid; /* -1 if it is not known. */
 	bool secondary;
+	bool is_outside; /* Nothing of ours was in it. */
 	double tsc_hz;
 	int64_t start;
 	int64_t interval; /* Of a recording. */

@@ -231,13 +231,20 @@ port_put_counts(const struct port *port, const uint64_t *counts, json_t *entry)
 static json_t *
 port_json(const struct port *port)
 {
-	return port_put_counts(port, port->counts,
-			       json_pack("{so* si ss? ss? sI so so}", "pid",
-					 summary_pid(port->process->header.pid), "port", port->id,
-					 "name", port->name, "driver", port->driver, "generation",
-					 (json_int_t)port->generation, "refused",
-					 count_if(port->looked_at[DROP_UNSENT], port->refused),
-					 "xstats", json_copy(port->xstats) ?: json_object()));
+	json_t *entry =
+		port_put_counts(port, port->counts,
+				json_pack("{so* si ss? ss? sI so so}", "pid",
+					  summary_pid(port->process->header.pid), "port", port->id,
+					  "name", port->name, "driver", port->driver, "generation",
+					  (json_int_t)port->generation, "refused",
+					  count_if(port->looked_at[DROP_UNSENT], port->refused),
+					  "xstats", json_copy(port->xstats) ?: json_object()));
+
+	if (port->has_packets)
+		json_object_update_new(entry, json_pack("{so so}", "ipackets",
+							summary_count(port->received), "opackets",
+							summary_count(port->sent)));
+	return entry;
 }
 
 static json_t *

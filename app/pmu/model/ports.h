@@ -34,6 +34,8 @@ struct port {
 	uint64_t counts[DROP_KINDS];
 	json_t *xstats; /* The count of each that was looked at, by name, or NULL. */
 	uint64_t refused;
+	bool has_packets; /* By the port's own statistics, as only stock telemetry gives them. */
+	uint64_t received, sent;
 };
 
 /* One lcore's use of one queue. */

@@ -12,6 +12,7 @@
 #include "model/doubts.h"
 #include "model/lcores.h"
 #include "model/mempools.h"
+#include "model/outside.h"
 #include "model/pipeline.h"
 #include "model/rings.h"
 #include "model/sources.h"
@@ -257,7 +258,8 @@ warn_if_empty(const struct summary *summary)
 
 	/* An lcore that is hung or stopped makes no calls, and is measured all the same. */
 	for (size_t l = 0; filter->regions == NULL && l < summary->lcores.count; l++)
-		if (lcore_is_followed(summary->lcores.at[l]) || summary->run->nb_slow > 0)
+		if (lcore_is_followed(summary->lcores.at[l]) ||
+		    summary->lcores.at[l]->process->header.is_outside || summary->run->nb_slow > 0)
 			return;
 	if (json_array_size(doc_at(summary->out, "regions")) > 0 ||
 	    (filter->regions == NULL && (json_array_size(doc_at(summary->out, "counters")) > 0 ||
@@ -304,6 +306,7 @@ summary_create(struct run *run, bool detail)
 	for (unsigned int i = 0; i < run->nb_slow; i++)
 		append(&summary, "slow_calls", drops_call(run, &run->slow[i]));
 	causes_summarise(run, summary.out);
+	outside_summarise(run, summary.out);
 	samples_summarise(run, summary.out);
 	ports_summarise(run, summary.out);
 	drops_summarise(run, summary.out);

@@ -5,6 +5,7 @@
 /* An observer's own thread: it follows the process's lcores, and runs the parts. */
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -27,10 +28,18 @@ static const struct part *const parts[] = { &causes_part, &sampling_part };
 #define MIN_STALL_NS 1000
 #define MAX_STALL_NS UINT64_C(60000000000)
 
+enum request {
+	NO_REQUEST,
+	SET_THREADS,
+	END_INTERVAL
+};
+
 struct observer {
 	struct scene scene;
 	pthread_t thread;
 	RTE_ATOMIC(bool) is_stopping, has_ended;
+	RTE_ATOMIC(unsigned int) request;
+	pid_t tids[RTE_MAX_LCORE]; /* The caller's, which it leaves alone during a request. */
 	void *states[RTE_DIM(parts)];
 	uint32_t changes;
 	struct lcore {
@@ -142,15 +151,12 @@ has_new_work(const struct observer *observer)
 }
 
 static uint64_t
-interval_ns(const struct scene *scene)
+interval_ns(const struct pmu_board *board)
 {
-	const struct pmu_board *board = scene->target.board;
-	uint64_t ns = board == NULL ? scene->settings->interval_ns :
-				      rte_atomic_load_explicit(&board->interval_ms,
-							       rte_memory_order_relaxed) *
-					      UINT64_C(1000000);
+	uint64_t ns = rte_atomic_load_explicit(&board->interval_ms, rte_memory_order_relaxed) *
+		      UINT64_C(1000000);
 
-	return ns != 0 && (board == NULL || ns < MAX_INTERVAL_NS) ? ns : MAX_INTERVAL_NS;
+	return ns != 0 && ns < MAX_INTERVAL_NS ? ns : MAX_INTERVAL_NS;
 }
 
 static void
@@ -170,6 +176,26 @@ end_interval(struct observer *observer, bool is_last)
 			   "The observer had more to say than the recording could take in time, so "
 			   "some causes or stacks are missing. A shorter --interval would help.");
 	}
+}
+
+static void
+serve_request(struct observer *observer)
+{
+	/* Acquire: pairs with the release in ask(), after which the tids may be read. */
+	unsigned int request =
+		rte_atomic_load_explicit(&observer->request, rte_memory_order_acquire);
+
+	if (request == NO_REQUEST)
+		return;
+	if (request == END_INTERVAL)
+		end_interval(observer, false);
+	for (unsigned int i = 0; request == SET_THREADS && i < RTE_MAX_LCORE; i++)
+		if (observer->tids[i] != observer->lcores[i].thread.tid)
+			set_thread(observer, i, observer->tids[i]);
+	if (request == SET_THREADS)
+		make_way(observer);
+	/* Release: pairs with the acquire in ask(), whose caller may then change the tids. */
+	rte_atomic_store_explicit(&observer->request, NO_REQUEST, rte_memory_order_release);
 }
 
 /* A process whose first thread has ended is a zombie while the others go on. */
@@ -207,7 +233,8 @@ observe(struct observer *observer)
 		}
 		space_update(scene->space);
 		EACH_PART(observer, drain);
-		if (flushes || now - said >= interval_ns(scene)) {
+		serve_request(observer);
+		if (flushes || (board != NULL && now - said >= interval_ns(board))) {
 			end_interval(observer, flushes);
 			said = now;
 		}
@@ -233,9 +260,6 @@ run(void *arg)
 	scene->space = space_open(scene->symbols, scene->target.pid);
 	for (size_t i = 0; i < RTE_DIM(parts); i++)
 		observer->states[i] = parts[i]->open(scene);
-	for (unsigned int i = 0; i < RTE_MAX_LCORE; i++)
-		if (observer->lcores[i].thread.tid > 0)
-			EACH_PART(observer, start, &observer->lcores[i].thread);
 	if (board != NULL)
 		follow_board(observer, board);
 	observe(observer);
@@ -263,10 +287,34 @@ observer_start(struct observatory *observatory, const struct observer_target *ta
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	observer->scene = (struct scene){ observatory, &observatory->settings, *target };
-	for (unsigned int i = 0; target->board == NULL && i < target->nb_threads; i++)
-		observer->lcores[target->threads[i].lcore].thread = target->threads[i];
 	observer->thread = observatory_thread("dpdk-pmu-obs", run, observer);
 	return observer;
+}
+
+static void
+ask(struct observer *observer, enum request request)
+{
+	/* Release and acquire: they pair with the two in serve_request(). */
+	rte_atomic_store_explicit(&observer->request, request, rte_memory_order_release);
+	while (rte_atomic_load_explicit(&observer->request, rte_memory_order_acquire) !=
+		       NO_REQUEST &&
+	       !observer_has_ended(observer))
+		usleep(PART_DRAIN_NS / 4000);
+}
+
+void
+observer_set_threads(struct observer *observer, const pid_t *tids)
+{
+	if (memcmp(observer->tids, tids, sizeof(observer->tids)) == 0)
+		return;
+	memcpy(observer->tids, tids, sizeof(observer->tids));
+	ask(observer, SET_THREADS);
+}
+
+void
+observer_end_interval(struct observer *observer)
+{
+	ask(observer, END_INTERVAL);
 }
 
 bool

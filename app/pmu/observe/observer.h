@@ -31,10 +31,11 @@ struct observer_settings {
 	uint64_t look_ns; /* Between two looks at the lcores. */
 	const char *sample; /* EVENT/PERIOD for sampled stacks, or NULL. */
 	const char *slow_events; /* A warning of their cost, for the report to repeat, or NULL. */
-	/* A board has its own word on these two. */
-	uint64_t stall_ns;
-	uint64_t interval_ns;
+	uint64_t stall_ns; /* A board has its own word on this. */
 };
+
+/* What --stacks samples. */
+const char *observer_default_sample(void);
 
 struct observer_thread {
 	pid_t tid; /* In our PID namespace. */
@@ -49,8 +50,6 @@ struct observer_target {
 	/* With a board, its lcores are the threads, as they come and go. The observer releases it.
 	 */
 	struct pmu_board *board;
-	const struct observer_thread *threads;
-	unsigned int nb_threads;
 	observer_sink sink; /* NULL sends the lines back over the board. */
 	void *arg;
 };
@@ -65,6 +64,13 @@ void observatory_close(struct observatory *observatory);
 /* It does what its privileges allow, and says in a note what they do not. */
 struct observer *observer_start(struct observatory *observatory,
 				const struct observer_target *target);
+
+/*
+ * With no board, the caller says which threads are the lcores (RTE_MAX_LCORE ids, with 0 for none)
+ * and when an interval ends. Each returns once that is done, or the process has gone.
+ */
+void observer_set_threads(struct observer *observer, const pid_t *tids);
+void observer_end_interval(struct observer *observer);
 
 /* Whether the process has gone. */
 bool observer_has_ended(const struct observer *observer);

@@ -354,3 +354,12 @@ close_part(void *state)
 }
 
 const struct part sampling_part = { open_part, start, drain, interval, stop, close_part };
+
+/* The period is prime, so that it keeps step with no timer of the application's or the kernel's. */
+const char *
+observer_default_sample(void)
+{
+	static const char with_kernel[] = "cpu-clock:uk/999983";
+
+	return rte_pmu_sample_try(with_kernel) == 0 ? with_kernel : "cpu-clock/999983";
+}

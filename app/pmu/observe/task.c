@@ -103,7 +103,7 @@ task_schedule(struct task task)
 	char text[96];
 
 	numbers_in(task_file(task, "schedstat", text, sizeof(text)), fields, RTE_DIM(fields));
-	return (struct task_schedule){ fields[1], fields[2] };
+	return (struct task_schedule){ fields[1], fields[2], fields[0] };
 }
 
 bool

@@ -34,6 +34,7 @@ int process_stop_signal(pid_t pid);
 struct task_schedule {
 	uint64_t waited_ns; /* For a CPU, up to the last time that it got one. */
 	uint64_t turns;
+	uint64_t ran_ns; /* Up to its latest tick or switch. */
 };
 
 struct task_schedule task_schedule(struct task task);

@@ -73,6 +73,9 @@ take_port(struct interval *interval, const json_t *from)
 	drops = drops_of(interval, ports_add(reader->run, &wanted));
 	if (reader->is_folded)
 		drops->folded = RTE_MAX(line_number(reader, from, "drop_intervals"), drops->folded);
+	drops->port->has_packets |= json_object_get(from, "ipackets") != NULL;
+	drops->port->received += line_number(reader, from, "ipackets");
+	drops->port->sent += line_number(reader, from, "opackets");
 	take_looked_at(drops->port, json_object_get(from, "looked_at"));
 	for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++) {
 		uint64_t count = line_number(reader, from, drop_kinds[kind]);

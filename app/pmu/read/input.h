@@ -84,6 +84,9 @@ enum reading {
 int recording_read(struct recording *recording, enum reading reading);
 void recording_close(struct recording *recording);
 
+/* What a recording's first line says. Its strings are the line's. */
+struct header recording_header(const json_t *line);
+
 /*
  * leap.c: from the line after an interval's first, in a plain file, go to the first line of a later
  * interval of the same stretch that ends before a time, as far on as is worth finding. False if it

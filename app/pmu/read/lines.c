@@ -12,6 +12,7 @@
 #include "model/tracks.h"
 #include "read/lines.h"
 #include "read/observed.h"
+#include "read/outside.h"
 #include "read/samples.h"
 #include "read/sources.h"
 #include "stats/row_json.h"
@@ -317,6 +318,8 @@ static const struct line_type {
 	{ "noise", observed_take_noise, true },
 	{ "stalls", observed_take_stalls, true },
 	{ "note", observed_take_note },
+	{ "thread", outside_take_thread, true },
+	{ "traffic", outside_take_traffic },
 	{ "unwritten", take_unwritten },
 };
 

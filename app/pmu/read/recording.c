@@ -75,9 +75,8 @@ what_it_is(const struct pmu_reader *file)
 	return "its first line is not a recording's";
 }
 
-/* Its strings are the line's. */
-static struct header
-header_from(const json_t *line)
+struct header
+recording_header(const json_t *line)
 {
 	json_int_t ms = get_integer(line, "interval_ms");
 	const json_t *pid = json_object_get(line, "pid");
@@ -92,6 +91,7 @@ header_from(const json_t *line)
 		.dpdk = json_string_value(json_object_get(line, "dpdk")),
 		.pid = json_is_integer(pid) ? json_integer_value(pid) : -1,
 		.secondary = get_flag(line, "secondary"),
+		.is_outside = get_flag(line, "outside"),
 		.tsc_hz = (double)get_integer(line, "tsc_hz"),
 		.start = get_integer(line, "time_ns"),
 		.stall = RTE_MIN(RTE_MAX(get_integer(line, "stall_ns"), 0), NS_PER_SECOND),
@@ -178,7 +178,7 @@ static int
 join(struct recording *recording, const json_t *line)
 {
 	struct line_reader *reader = &recording->reader;
-	struct header header = header_from(line);
+	struct header header = recording_header(line);
 	struct run *run = reader->run;
 	const json_t *id;
 	size_t i;

@@ -148,6 +148,13 @@ struct settings {
 	unsigned int sparse;
 	int64_t duration;
 	struct observer_settings observer;
+	/* An application that we run takes these from its environment instead. */
+	uint64_t interval_ns;
+	struct pmu_limits limits;
+	/* For -p. */
+	pid_t pid;
+	bool skips_ports;
+	const char *plugins_option; /* One that was given, and that only the plugin can follow. */
 };
 
 static int64_t
@@ -160,7 +167,7 @@ duration_of(const char *option, const char *value, int64_t least)
 	return ns;
 }
 
-static void
+static uint64_t
 set_interval(const char *value)
 {
 	int64_t ms = duration_of("--interval", value, 0) / 1000000;
@@ -170,9 +177,10 @@ set_interval(const char *value)
 		cli_usage("--interval must be from 10ms to an hour.");
 	snprintf(text, sizeof(text), "%lldms", (long long)ms);
 	setenv("RTE_PMU_INTERVAL", text, 1);
+	return ms * 1000000;
 }
 
-static void
+static uint64_t
 set_stall(const char *value)
 {
 	int64_t ns;
@@ -180,6 +188,7 @@ set_stall(const char *value)
 	if (!pmu_parse_stall(value, &ns))
 		cli_usage("--stall takes " PMU_STALL_RANGE ", not \"%s\".", value);
 	setenv("RTE_PMU_STALL", value, 1);
+	return ns;
 }
 
 static uint64_t
@@ -194,10 +203,10 @@ look_of(const char *value)
 }
 
 static void
-set_limit(const char *option, const char *setting, const char *value,
+set_limit(struct pmu_limits *limits, const char *option, const char *setting, const char *value,
 	  const char *(*set)(struct pmu_limits *limits, const char *text))
 {
-	const char *wanted = set(&(struct pmu_limits){ 0 }, value);
+	const char *wanted = set(limits, value);
 
 	if (wanted != NULL)
 		cli_usage("%s takes %s, not \"%s\".", option, wanted, value);
@@ -211,7 +220,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 		{ "events", required_argument, NULL, 'e' },
 		CLI_VENDOR_EVENTS_OPTION,
 		{ "sample", required_argument, NULL, 's' },
-		{ "stacks", no_argument, NULL, 'S' },
+		{ "stacks", no_argument, NULL, 'k' },
 		{ "sparse", required_argument, NULL, 'n' },
 		{ "exact", no_argument, NULL, 'x' },
 		{ "stall", required_argument, NULL, 'T' },
@@ -221,6 +230,8 @@ parse_options(int argc, char **argv, struct settings *settings)
 		{ "interval", required_argument, NULL, 'i' },
 		{ "max-size", required_argument, NULL, 'M' },
 		{ "max-age", required_argument, NULL, 'A' },
+		{ "pid", required_argument, NULL, 'p' },
+		{ "no-port-stats", no_argument, NULL, 'N' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "read-stats", no_argument, NULL, 'R' },
 		{ "format", required_argument, NULL, 'f' },
@@ -228,12 +239,16 @@ parse_options(int argc, char **argv, struct settings *settings)
 	};
 	int option;
 
-	while ((option = cli_option(argc, argv, "+e:o:", options)) != -1) {
+	while ((option = cli_option(argc, argv, "+e:o:p:", options)) != -1) {
+		for (const struct option *known = options; known->name != NULL; known++)
+			if (known->val == option &&
+			    (option == 'n' || option == 'x' || option == 'R'))
+				settings->plugins_option = known->name;
 		if (option == 'e')
 			cli_append(&settings->events, optarg);
 		else if (option == 's')
 			settings->sample = optarg;
-		else if (option == 'S')
+		else if (option == 'k')
 			settings->stacks = true;
 		else if (option == 'n')
 			settings->sparse =
@@ -241,7 +256,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 		else if (option == 'x')
 			setenv("RTE_PMU_EXACT", "1", 1);
 		else if (option == 'T')
-			set_stall(optarg);
+			settings->observer.stall_ns = set_stall(optarg);
 		else if (option == 'l')
 			settings->observer.look_ns = look_of(optarg);
 		else if (option == 'C')
@@ -249,58 +264,122 @@ parse_options(int argc, char **argv, struct settings *settings)
 		else if (option == 'd')
 			settings->duration = duration_of("--duration", optarg, 1);
 		else if (option == 'i')
-			set_interval(optarg);
+			settings->interval_ns = set_interval(optarg);
 		else if (option == 'M')
-			set_limit("--max-size", "RTE_PMU_MAX_SIZE", optarg, pmu_limits_set_size);
+			set_limit(&settings->limits, "--max-size", "RTE_PMU_MAX_SIZE", optarg,
+				  pmu_limits_set_size);
 		else if (option == 'A')
-			set_limit("--max-age", "RTE_PMU_MAX_AGE", optarg, pmu_limits_set_age);
+			set_limit(&settings->limits, "--max-age", "RTE_PMU_MAX_AGE", optarg,
+				  pmu_limits_set_age);
 		else if (option == 'R')
 			setenv("RTE_PMU_READ_STATS", "1", 1);
+		else if (option == 'p')
+			settings->pid = cli_pid(optarg);
+		else if (option == 'N')
+			settings->skips_ports = true;
 		else if (option == 'o')
 			settings->folder = optarg;
 		else
 			settings->format = optarg;
 	}
 	cli_choice("--format", settings->format, report_formats);
-	if (optind == argc)
-		cli_usage("record needs an application to run, after \"--\".");
+	if (optind == argc && settings->pid == 0)
+		cli_usage("record needs an application to run, after \"--\", or -p PID.");
+	if (optind < argc && settings->pid != 0)
+		cli_usage("record takes -p PID or an application to run, not both.");
+	if (settings->skips_ports && settings->pid == 0)
+		cli_usage("--no-port-stats is only for -p.");
 	if (settings->folder != NULL && settings->folder[0] == '\0')
 		cli_usage("-o needs a folder.");
+}
+
+/* A new string. *earlier receives the names of the recordings that it has. */
+static char *
+open_folder(const char *given, json_t **earlier)
+{
+	char default_folder[64], *folder;
+	time_t now = time(NULL);
+
+	strftime(default_folder, sizeof(default_folder), "dpdk-pmu-%Y%m%d-%H%M%S", localtime(&now));
+	folder = make_folder(given ?: default_folder);
+	*earlier = list_recordings(folder);
+	if (json_object_size(*earlier) > 0)
+		cli_note("%s has recordings already. "
+			 "They are kept, and the report will cover them too.",
+			 folder);
+	return folder;
+}
+
+static int
+record_from_outside(const struct settings *settings, const struct application *application)
+{
+	struct running_request request = { *application,
+					   { settings->events, settings->skips_ports,
+					     settings->interval_ns, settings->observer },
+					   settings->limits,
+					   settings->duration };
+	json_t *earlier;
+	char *folder;
+	bool is_whole;
+	int status;
+
+	if (settings->plugins_option != NULL)
+		cli_usage("--%s needs the plugin, which this process does not have.",
+			  settings->plugins_option);
+	attach_require(application, &request.settings);
+	folder = open_folder(settings->folder, &earlier);
+	is_whole = running_record(&request, folder);
+	cli_note("the run is in %s.", folder);
+	status = print_report(folder, settings->format, true);
+	json_decref(earlier);
+	free(folder);
+	return is_whole ? status : EXIT_USAGE;
+}
+
+/* -p. This is where the way to measure the process is chosen. */
+static int
+record_running(const struct settings *settings)
+{
+	struct application application;
+
+	application_of(settings->pid, &application);
+	return record_from_outside(settings, &application);
 }
 
 static int
 record(int argc, char **argv)
 {
 	struct settings settings = { .format = "text",
-				     .observer = { .causes = true, .look_ns = OBSERVER_LOOK_NS } };
+				     .interval_ns = NS_PER_SECOND,
+				     .observer = { .causes = true,
+						   .look_ns = OBSERVER_LOOK_NS,
+						   .stall_ns = PMU_STALL_DEFAULT_NS } };
 	struct observers *observers;
 	const char *inherited = getenv("RTE_PMU_EVENTS");
-	char default_folder[64], *folder;
-	time_t now = time(NULL);
 	int status, reported = EXIT_USAGE;
 	bool has_reason;
 	json_t *earlier;
+	char *folder;
 
 	parse_options(argc, argv, &settings);
 	argv += optind;
 	if (settings.events == NULL && inherited != NULL && inherited[0] != '\0')
 		settings.events = cli_format("%s", inherited);
+	if (settings.stacks && settings.sample == NULL)
+		settings.sample = observer_default_sample();
+	settings.observer.sample = settings.sample;
+	if (settings.pid != 0) {
+		status = record_running(&settings);
+		free(settings.events);
+		return status;
+	}
 	settings.observer.slow_events = setup_events(settings.events, settings.sparse);
 	free(settings.events);
-	if (settings.stacks && settings.sample == NULL)
-		settings.sample = setup_default_sample();
 	if (settings.sample != NULL)
 		setup_sampling(settings.sample);
-	settings.observer.sample = settings.sample;
 	setup_plugin(argv[0]);
-	strftime(default_folder, sizeof(default_folder), "dpdk-pmu-%Y%m%d-%H%M%S", localtime(&now));
-	folder = make_folder(settings.folder != NULL ? settings.folder : default_folder);
+	folder = open_folder(settings.folder, &earlier);
 	setenv("RTE_PMU_RECORD", folder, 1);
-	earlier = list_recordings(folder);
-	if (json_object_size(earlier) > 0)
-		cli_note("%s has recordings already. "
-			 "They are kept, and the report will cover them too.",
-			 folder);
 
 	observers = observers_start(&settings.observer);
 	reasons_listen();
@@ -323,9 +402,12 @@ record(int argc, char **argv)
 const struct command record_command = {
 	.name = "record",
 	.summary = "run a DPDK application as it is, and report its cost per packet",
-	.help = "Usage: dpdk-pmu record [OPTIONS] -- APPLICATION [ARGUMENTS]\n\n"
+	.help = "Usage: dpdk-pmu record [OPTIONS] -- APPLICATION [ARGUMENTS]\n"
+		"       dpdk-pmu record [OPTIONS] -p PID\n\n"
 		"Run an application with the ethdev plugin, and print the report when it ends.\n"
-		"Its arguments and terminal are its own, and a failing status is passed on.\n\n"
+		"Its arguments and terminal are its own, and a failing status is passed on.\n"
+		"With -p, observe one that is running from outside, until Ctrl-C. It runs on.\n\n"
+		"  -p, --pid PID          any DPDK process, of any release or container\n"
 		"  -e, --events EVENTS    what to count (default: the best cheap events here)\n"
 		"  --vendor-events DIR    Intel's perfmon or Linux's pmu-events\n"
 		"  --sample EVENT/PERIOD  sample the lcores' call stacks, such as cycles/1000003\n"
@@ -338,11 +420,13 @@ const struct command record_command = {
 		"1.5ms)\n"
 		"  --no-causes            do not observe the lcores for the causes of stalls\n"
 		"  --duration TIME        end the application this long after its first queue "
-		"starts\n"
+		"starts,\n"
+		"                         or with -p, observe for this long\n"
 		"  --interval TIME        how often figures are written (default: 1s)\n"
 		"  --max-size SIZE        the most that the folder may hold, such as 500M\n"
 		"  --max-age TIME         keep only a summary of what is older, such as 30d\n"
 		"  --read-stats           read drops from any driver, also in a static program\n"
+		"  --no-port-stats        with -p, do not ask telemetry for packets and drops\n"
 		"  -o, --output DIR       where the run goes (default: dpdk-pmu-DATE-TIME)\n"
 		"  --format FORMAT        of the report: text (the default), json, csv or html\n\n"
 		"When json, csv or html goes to a file or pipe, "

@@ -8,7 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "observe/observer.h"
+#include "attach/attach.h"
+#include "store/store.h"
 
 /* setup.c: each of these checks its part, says what it chose, and puts it into the environment. */
 
@@ -20,9 +21,6 @@ const char *setup_events(const char *events, unsigned int sparse);
 
 /* After setup_events(), since it must fit beside those. */
 void setup_sampling(const char *sample);
-
-/* What --stacks samples. */
-const char *setup_default_sample(void);
 
 /* plugin.c */
 
@@ -47,6 +45,18 @@ bool reasons_have_loss(void);
  */
 struct observers *observers_start(const struct observer_settings *settings);
 void observers_finish(struct observers *observers);
+
+/* running.c */
+
+struct running_request {
+	struct application application;
+	struct attach_settings settings;
+	struct pmu_limits limits;
+	int64_t duration_ns; /* 0 is for ever. */
+};
+
+/* Record it from outside, into a folder that exists. Returns whether the recording is whole. */
+bool running_record(const struct running_request *request, const char *folder);
 
 /* launch.c */
 

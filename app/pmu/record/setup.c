@@ -125,12 +125,3 @@ setup_sampling(const char *sample)
 	set("RTE_PMU_SAMPLE", sample);
 	set(PMU_SAMPLE_OBSERVED_SETTING, sample);
 }
-
-/* The period is prime, so that it keeps step with no timer of the application's or the kernel's. */
-const char *
-setup_default_sample(void)
-{
-	static const char with_kernel[] = "cpu-clock:uk/999983";
-
-	return rte_pmu_sample_try(with_kernel) == 0 ? with_kernel : "cpu-clock/999983";
-}

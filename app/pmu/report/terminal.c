@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "report/formats.h"
+#include "report/outside.h"
 #include "report/terminal.h"
 #include "text.h"
 
@@ -190,10 +191,11 @@ static void
 put_lcores(const json_t *summary)
 {
 	const json_t *lcores = doc_at(summary, "lcores"), *lcore;
-	bool has_heading = list_has_key(lcores, "state");
+	bool has_followed = list_has_key(lcores, "state");
+	bool has_heading = has_followed || list_has_key(lcores, "outside");
 	size_t i;
 
-	if (has_heading) {
+	if (has_followed) {
 		printf("\n%-11s %3s %-15s %-7s %6s", "LCORES", "CPU", "thread", "state", "busy");
 		for (unsigned int part = PART_IDLE; part < TIME_PARTS; part++)
 			printf(" %6s", words_time_parts[part]);
@@ -202,14 +204,14 @@ put_lcores(const json_t *summary)
 	json_array_foreach(lcores, i, lcore) {
 		if (doc_text(lcore, "state")[0] != '\0')
 			put_followed_lcore(lcore);
-		else if (doc_flag(lcore, "measured"))
+		else if (doc_flag(lcore, "measured") && doc_at(lcore, "outside") == NULL)
 			has_heading = false;
 	}
 	if (!has_heading)
 		printf("\n%-14s %9s %12s %22s\n", "LCORES", "busy", "measured",
 		       "cost of a begin+end");
 	json_array_foreach(lcores, i, lcore)
-		if (doc_text(lcore, "state")[0] == '\0')
+		if (doc_text(lcore, "state")[0] == '\0' && doc_at(lcore, "outside") == NULL)
 			put_other_lcore(lcore);
 }
 
@@ -327,12 +329,32 @@ put_sources(const json_t *summary)
 	free(previous);
 }
 
+static void
+put_paragraph(const void *arg __rte_unused, unsigned int indent, char *text)
+{
+	terminal_line(indent, "%s", text);
+	free(text);
+}
+
+static void
+put_outside(const json_t *summary)
+{
+	const json_t *process;
+	size_t i;
+
+	json_array_foreach(doc_at(summary, "outside"), i, process) {
+		printf("\nFROM OUTSIDE, pid %lld\n", doc_integer(process, "pid"));
+		outside_text(summary, process, put_paragraph, NULL);
+	}
+}
+
 void
 report_text(const json_t *summary)
 {
 	units_start(summary);
 	put_heading(summary);
 	put_regions(summary);
+	put_outside(summary);
 	put_lcores(summary);
 	terminal_pipeline(summary);
 	terminal_queues(summary);

@@ -50,20 +50,27 @@ subtract(uint64_t *now, uint64_t before)
 	*now -= *now >= before ? before : 0;
 }
 
+const struct stock_port *
+stock_port_in(const struct stock_ports *ports, const struct stock_port *port)
+{
+	for (size_t i = 0; ports != NULL && i < ports->all.count; i++)
+		if (ports->all.at[i]->id == port->id &&
+		    strcmp(ports->all.at[i]->name, port->name) == 0)
+			return ports->all.at[i];
+	return NULL;
+}
+
 struct stock_port
 stock_port_since(const struct stock_port *now, const struct stock_ports *earlier)
 {
+	const struct stock_port *before = stock_port_in(earlier, now);
 	struct stock_port gain = *now;
 
-	for (size_t i = 0; earlier != NULL && i < earlier->all.count; i++) {
-		const struct stock_port *before = earlier->all.at[i];
-
-		if (before->id != now->id || strcmp(before->name, now->name) != 0)
-			continue;
-		subtract(&gain.received, before->received);
-		subtract(&gain.sent, before->sent);
-		for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++)
-			subtract(&gain.counts[kind], before->counts[kind]);
-	}
+	if (before == NULL)
+		return gain;
+	subtract(&gain.received, before->received);
+	subtract(&gain.sent, before->sent);
+	for (unsigned int kind = 0; kind < DROP_BASIC_KINDS; kind++)
+		subtract(&gain.counts[kind], before->counts[kind]);
 	return gain;
 }

@@ -31,6 +31,10 @@ struct stock_ports {
 void stock_ports_ask(struct client *client, struct stock_ports *ports,
 		     bool (*skips)(const void *arg, unsigned int id), const void *arg);
 
+/* The same port in another list, which may be NULL, or else NULL. */
+const struct stock_port *stock_port_in(const struct stock_ports *ports,
+				       const struct stock_port *port);
+
 /* What a port has gained since an earlier list, which may be NULL. A reset count starts from 0. */
 struct stock_port stock_port_since(const struct stock_port *now, const struct stock_ports *earlier);
 

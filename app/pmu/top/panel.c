@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "model/lcores.h"
+#include "report/outside.h"
 #include "report/words.h"
 #include "text.h"
 #include "top/top.h"
@@ -17,6 +18,7 @@
 #define FIXED_COLUMNS 40
 #define NAME_LEAST 12
 #define NAME_MOST 48
+#define MAX_FUNCTIONS 10
 
 struct panel {
 	FILE *f;
@@ -212,7 +214,7 @@ put_lcore_notes(const struct panel *panel, const json_t *lcore, unsigned int at)
 }
 
 static void
-put_stalls(const struct panel *panel, const json_t *lcore)
+put_stalls(const struct panel *panel, const json_t *lcore, bool names_lcore)
 {
 	const json_t *latest = doc_at(lcore, "latest_stall");
 	const char *cause;
@@ -228,7 +230,11 @@ put_stalls(const struct panel *panel, const json_t *lcore)
 			   units_time(doc_number(latest, "duration_ns")).text,
 			   doc_text(latest, "text"));
 	if (text != NULL)
-		put_paragraph(panel, 2, text);
+		put_paragraph(panel, 2,
+			      names_lcore ? cli_format("lcore %lld: %s",
+						       doc_integer(lcore, "lcore"), text) :
+					    cli_format("%s", text));
+	free(text);
 }
 
 static void
@@ -245,7 +251,7 @@ put_lcore(const struct panel *panel, const json_t *lcore)
 	else
 		at += fprintf(panel->f, " not measured");
 	put_lcore_notes(panel, lcore, at);
-	put_stalls(panel, lcore);
+	put_stalls(panel, lcore, false);
 	json_array_foreach(doc_at(panel->view, "regions"), i, region)
 		if (is_of(region, "pid", panel->pid) &&
 		    is_of(region, "lcore", doc_number(lcore, "lcore")))
@@ -310,6 +316,50 @@ put_ports(const struct panel *panel, double seconds)
 }
 
 static void
+put_text(const void *panel, unsigned int indent, char *text)
+{
+	put_paragraph(panel, indent, text);
+}
+
+static void
+put_functions(const struct panel *panel)
+{
+	const json_t *function;
+	size_t i, count = 0;
+
+	json_array_foreach(doc_at(panel->view, "function_totals"), i, function) {
+		if (!is_of(function, "pid", panel->pid) || count++ >= MAX_FUNCTIONS)
+			continue;
+		if (count == 1)
+			fprintf(panel->f, "\n%-*s %9s %9s\n", NAME_MOST, "FUNCTION", "share",
+				"time/pkt");
+		text_put_padded(panel->f, doc_text(function, "function"), NAME_MOST);
+		fprintf(panel->f, " %9s %9s\n", units_share(doc_number(function, "share")).text,
+			units_time(doc_number(function, "ns_per_item")).text);
+	}
+}
+
+/* False if the process is not seen from there. */
+static bool
+put_outside(const struct panel *panel)
+{
+	const json_t *entry, *process = NULL;
+	size_t i;
+
+	json_array_foreach(doc_at(panel->view, "outside"), i, entry)
+		process = is_of(entry, "pid", panel->pid) ? entry : process;
+	if (process == NULL)
+		return false;
+	fputs("\nFROM OUTSIDE\n", panel->f);
+	outside_text(panel->view, process, put_text, panel);
+	json_array_foreach(doc_at(panel->view, "lcores"), i, entry)
+		if (is_of(entry, "pid", panel->pid))
+			put_stalls(panel, entry, true);
+	put_functions(panel);
+	return true;
+}
+
+static void
 put_process(struct panel *panel, const json_t *process)
 {
 	json_int_t end = doc_integer(process, "end_ns");
@@ -332,6 +382,8 @@ put_process(struct panel *panel, const json_t *process)
 			put_paragraph(panel, 0,
 				      cli_format("LCORE %.0f IS HUNG", doc_number(lcore, "lcore")));
 	put_ports(panel, length / 1e9);
+	if (put_outside(panel))
+		return;
 	put_heading(panel);
 	put_totals(panel);
 	json_array_foreach(doc_at(panel->view, "lcores"), i, lcore)

@@ -139,6 +139,9 @@ add_port(const struct look *look, const struct stock_port *now)
 		drops.counts[kind] = gained.counts[kind];
 		drops.port->looked_at[kind] = true;
 	}
+	drops.port->has_packets = true;
+	drops.port->received = gained.received;
+	drops.port->sent = gained.sent;
 	drops_add(look->run, &(struct drops *){ &drops }, 1, NULL);
 }
 
@@ -178,29 +181,15 @@ warn_of_mistakes(const struct look *look)
 		run_warn_of_foreign_threads(look->run);
 }
 
-/* What telemetry tells and the model has no place for, and the other way round. */
+/* The model has a place for what telemetry does not tell. */
 static void
-amend(json_t *summary, const struct look *look)
+amend(json_t *summary)
 {
-	const struct stock_ports *stock = &look->now->stock;
 	json_t *entry;
 	size_t i;
 
 	json_array_foreach(doc_at(summary, "queues"), i, entry)
 		json_object_set_new(entry, "max_gap_ns", json_null());
-	json_array_foreach(doc_at(summary, "ports"), i, entry) {
-		for (size_t p = 0; p < stock->all.count; p++) {
-			struct stock_port gained;
-
-			if (stock->all.at[p]->id != doc_integer(entry, "port"))
-				continue;
-			gained = stock_port_since(stock->all.at[p], look->before != NULL ?
-									    &look->before->stock :
-									    NULL);
-			json_object_set_new(entry, "ipackets", summary_count(gained.received));
-			json_object_set_new(entry, "opackets", summary_count(gained.sent));
-		}
-	}
 }
 
 json_t *
@@ -234,7 +223,7 @@ totals_summarise(const struct totals *now, const struct totals *before, const ch
 		add_port(&look, now->stock.all.at[i]);
 	warn_of_mistakes(&look);
 	summary = summary_create(look.run, detail);
-	amend(summary, &look);
+	amend(summary);
 	run_free(look.run);
 	return summary;
 }
@@ -310,13 +299,39 @@ close_input(struct input *input)
 	free(telemetry);
 }
 
+/* Any other obstacle is for the first look to tell of. Totals cannot be had from outside. */
+static bool
+is_only_for_outside(struct client *client, const struct telemetry_wish *wish)
+{
+	const struct application *application = &client->application;
+	char *problem = application_choose(wish->pid, wish->prefix, &client->application);
+	bool is_chosen = problem == NULL, has_library;
+	json_t *info;
+
+	free(problem);
+	if (wish->detail || application->pid == 0)
+		return false;
+	if (!is_chosen)
+		return application->reach == REACH_NO_TELEMETRY ||
+		       application->reach == REACH_UNLINKED;
+	client_connect(client);
+	info = client_ask(client, "/pmu/info");
+	has_library = get_number(info, "tsc_hz") > 0;
+	json_decref(info);
+	return !has_library && !client->failed;
+}
+
 struct input *
-telemetry_input(const struct telemetry_wish *wish)
+telemetry_input(const struct telemetry_wish *wish, struct application *application)
 {
 	struct telemetry *telemetry = cli_need(malloc(sizeof(*telemetry)));
 
 	*telemetry = (struct telemetry){ .input = { .look = look, .close = close_input },
 					 .client = CLIENT_INIT,
 					 .wish = *wish };
-	return &telemetry->input;
+	if (!is_only_for_outside(&telemetry->client, wish))
+		return &telemetry->input;
+	*application = telemetry->client.application;
+	close_input(&telemetry->input);
+	return NULL;
 }

@@ -27,6 +27,9 @@ struct request {
 	enum format format;
 	int64_t interval_ns; /* 0 if it was not given. */
 	bool once;
+	/* For a process that is seen from outside. */
+	char *events;
+	bool stacks, skips_ports;
 	struct filter filter;
 };
 
@@ -92,6 +95,9 @@ parse(int argc, char **argv, struct request *request)
 		{ "interval", required_argument, NULL, 'i' },
 		{ "format", required_argument, NULL, 'f' },
 		{ "once", no_argument, NULL, '1' },
+		{ "events", required_argument, NULL, 'e' },
+		{ "stacks", no_argument, NULL, 'k' },
+		{ "no-port-stats", no_argument, NULL, 'N' },
 		{ "lcore", required_argument, NULL, 'L' },
 		{ "region", required_argument, NULL, 'R' },
 		{ NULL },
@@ -99,13 +105,19 @@ parse(int argc, char **argv, struct request *request)
 	static const char *const formats[] = { "text", "json", "prometheus", NULL };
 	int option;
 
-	while ((option = cli_option(argc, argv, "p:", options)) != -1) {
+	while ((option = cli_option(argc, argv, "e:p:", options)) != -1) {
 		if (option == 'P')
 			request->prefix = optarg;
 		else if (option == 'p')
 			request->pid = cli_pid(optarg);
 		else if (option == 'f')
 			request->format = cli_choice("--format", optarg, formats);
+		else if (option == 'e')
+			cli_append(&request->events, optarg);
+		else if (option == 'k')
+			request->stacks = true;
+		else if (option == 'N')
+			request->skips_ports = true;
 		else if (option == '1')
 			request->once = true;
 		else if (!filter_option(&request->filter, option, optarg) &&
@@ -119,19 +131,42 @@ parse(int argc, char **argv, struct request *request)
 	request->run = argv[optind];
 }
 
+static struct input *
+open_input(const struct request *request)
+{
+	const struct attach_settings settings = {
+		.events = request->events,
+		.skips_ports = request->skips_ports,
+		.interval_ns = request->interval_ns ?: NS_PER_SECOND,
+		.observer = { .causes = true,
+			      .look_ns = OBSERVER_LOOK_NS,
+			      .stall_ns = PMU_STALL_DEFAULT_NS,
+			      .sample = request->stacks ? observer_default_sample() : NULL },
+	};
+	bool detail = request->format == FORMAT_PROMETHEUS;
+	struct application application;
+	struct input *input;
+
+	if (request->run != NULL)
+		input = follow_input(request->run, &request->filter, detail);
+	else
+		input = telemetry_input(&(struct telemetry_wish){ request->pid, request->prefix,
+								  &request->filter, detail },
+					&application);
+	if (input != NULL && (request->events != NULL || request->stacks || request->skips_ports))
+		cli_usage("-e, --stacks and --no-port-stats are only for a process that is seen "
+			  "from outside, having no dpdk-pmu in it.");
+	return input ?: outside_input(&application, &settings, &request->filter);
+}
+
 static int
 top(int argc, char **argv)
 {
 	static struct request request;
 	struct input *input;
-	bool detail;
 
 	parse(argc, argv, &request);
-	detail = request.format == FORMAT_PROMETHEUS;
-	input = request.run != NULL ?
-			follow_input(request.run, &request.filter, detail) :
-			telemetry_input(&(struct telemetry_wish){ request.pid, request.prefix,
-								  &request.filter, detail });
+	input = open_input(&request);
 	if (request.format == FORMAT_TEXT && !request.once && isatty(STDIN_FILENO) &&
 	    isatty(STDOUT_FILENO))
 		top_screen(input, request.interval_ns > 0 ? request.interval_ns : NS_PER_SECOND);
@@ -153,6 +188,10 @@ const struct command top_command = {
 		"                    the machine's one DPDK process)\n"
 		"  --interval TIME   between updates (default 1s), at least a recording's own\n"
 		"  --format FORMAT   text (the default), json, or prometheus for totals, once\n"
-		"  --once            print one interval and exit\n" FILTER_PLACE_HELP,
+		"  --once            print one interval and exit\n" FILTER_PLACE_HELP "\n"
+		"A process with no dpdk-pmu in it is observed from outside, as by record -p:\n"
+		"  -e, --events EVENTS  what to count\n"
+		"  --stacks             sample it, and show the hottest functions\n"
+		"  --no-port-stats      do not ask its telemetry for packets and drops\n",
 	.run = top,
 };

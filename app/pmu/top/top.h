@@ -13,6 +13,7 @@
 
 #include <stdio.h>
 
+#include "attach/attach.h"
 #include "model/summary.h"
 
 #define RUNNING "running"
@@ -35,8 +36,13 @@ struct telemetry_wish {
 	bool detail;
 };
 
-/* telemetry.c and follow.c. With detail, figures have their histograms. */
-struct input *telemetry_input(const struct telemetry_wish *wish);
+/*
+ * telemetry.c, outside.c and follow.c. With detail, figures have their histograms. The first gives
+ * NULL, and the application, if that can only be seen from outside.
+ */
+struct input *telemetry_input(const struct telemetry_wish *wish, struct application *application);
+struct input *outside_input(const struct application *application,
+			    const struct attach_settings *settings, const struct filter *filter);
 struct input *follow_input(const char *path, const struct filter *filter, bool detail);
 
 /* view.c */

@@ -9,9 +9,10 @@
 json_t *
 view_create(void)
 {
-	return cli_need(json_pack("{si s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "version",
+	return cli_need(json_pack("{si s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "version",
 				  SUMMARY_VERSION, "warnings", "warning_ids", "processes", "lcores",
-				  "regions", "region_totals", "ports", "queues", "mempools"));
+				  "regions", "region_totals", "ports", "queues", "mempools",
+				  "outside", "function_totals"));
 }
 
 /* Both recordings cover the lcore's time. False if the view does not have the lcore yet. */
@@ -63,8 +64,9 @@ add_process(json_t *view, json_t *process, bool joins, bool has_ports)
 void
 view_add(json_t *view, const json_t *summary, const char *state, bool joins)
 {
-	static const char *const lists[] = { "lcores", "regions", "region_totals",
-					     "ports",  "queues",  "mempools" };
+	static const char *const lists[] = { "lcores",	"regions",	  "region_totals",
+					     "ports",	"queues",	  "mempools",
+					     "outside", "function_totals" };
 	/* An old library's telemetry lacks these, and a view is the same from any input. */
 	static const char *const left_out[] = { "measuring_cost_ns", "spans", "bursts",
 						"mean_burst" };

@@ -68,7 +68,7 @@ def test_a_process_that_cannot_be_asked_gets_its_reason(pmu, build):
     mute = subprocess.Popen(ports.steps(build / ports.STEPS, "wait"), stdin=subprocess.PIPE,
                             stdout=subprocess.PIPE)
     mute.stdout.readline()
-    assert "has no telemetry" in refusal(pmu, "-p", mute.pid)
+    assert "has no telemetry" in refusal(pmu, "--format=prometheus", "-p", mute.pid)
     assert f"(pid {mute.pid}) has no telemetry" in refusal(pmu)
     assert "is not a DPDK process" in refusal(pmu, "-p", os.getpid())
     assert "is not running" in refusal(pmu, "-p", 999999)
@@ -76,7 +76,7 @@ def test_a_process_that_cannot_be_asked_gets_its_reason(pmu, build):
         assert "the id of one process" in refusal(pmu, "-p", word)
     lost = forwarder(build, "a")
     os.unlink("/run/dpdk/a/dpdk_telemetry.v2")
-    assert "has been deleted" in refusal(pmu, "-p", lost.pid)
+    assert "has been deleted" in refusal(pmu, "--format=prometheus", "-p", lost.pid)
     forwarder(build, "a")
     assert "another process has taken the place" in refusal(pmu, "-p", lost.pid)
 

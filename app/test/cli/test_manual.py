@@ -82,7 +82,7 @@ def quoted_commands(page):
     """Those that stand alone, indented. Those that need a running application are left out."""
     text = page.read_text().replace("\\\n", " ")
     return [line for line in re.findall(r"^    (dpdk-pmu .*)", text, re.M)
-            if not re.match("dpdk-pmu (top|serve)", line) or " run1 " in line]
+            if not re.match("dpdk-pmu (top|serve|record -p)", line) or " run1 " in line]
 
 
 @pytest.fixture(scope="module")

@@ -126,26 +126,3 @@ pmu_file_cpus(const struct pmu_file *file, cpu_set_t *cpus)
 	}
 	return 0;
 }
-
-const char *
-pmu_proc_field(const char *path, const char *key, char *value, size_t size)
-{
-	FILE *f = fopen(path, "re");
-	size_t len = strlen(key), room = 0;
-	char *line = NULL;
-
-	*value = '\0';
-	while (f != NULL && getline(&line, &room, f) > 0) {
-		const char *at = line + len;
-
-		if (strncmp(line, key, len) != 0 || at[strspn(at, " \t")] != ':')
-			continue;
-		at += strspn(at, " \t:");
-		snprintf(value, size, "%.*s", (int)strcspn(at, "\n"), at);
-		break;
-	}
-	free(line);
-	if (f != NULL)
-		fclose(f);
-	return value;
-}

@@ -43,7 +43,4 @@ int pmu_file_cpus(const struct pmu_file *file, cpu_set_t *cpus);
 int pmu_file_unreadable(const char *path, int err);
 int pmu_file_damaged(const struct pmu_file *file, const char *expected);
 
-/* The first value of a key in a file of "key: value" lines, such as /proc/cpuinfo, or "". */
-const char *pmu_proc_field(const char *path, const char *key, char *value, size_t size);
-
 #endif /* PMU_FILES_H */

@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/proc.h"
 #include "event/cpu.h"
 
 #define MIDR_PART 0xff0ffff0

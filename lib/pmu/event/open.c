@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 
 #include "base/error.h"
+#include "base/proc.h"
 #include "event/event.h"
 #include "event/isolation.h"
 

@@ -41,6 +41,7 @@ struct attempt {
 	struct affinity affinity;
 	struct pmu_group group;
 	struct pmu_variants *events[PMU_MAX_EVENTS];
+	char *items[PMU_MAX_EVENTS];
 	const struct pmu_event *picked[PMU_MAX_EVENTS];
 	unsigned int count;
 	STAILQ_HEAD(, refusal) refusals;
@@ -143,7 +144,8 @@ report_event(struct attempt *attempt, unsigned int index)
 	const struct pmu_event *event = attempt->picked[index];
 	struct rte_pmu_trial trial = { .name = event->name,
 				       .pmu = event->pmu,
-				       .flags = event->pub.flags };
+				       .flags = event->pub.flags,
+				       .item = attempt->items[index] };
 
 	trial.status = measure(&attempt->group, index, &trial.cost_ns);
 	trial.path = pmu_group_path(&attempt->group, index);
@@ -166,8 +168,9 @@ report_all(struct attempt *attempt)
 
 		while ((refusal = STAILQ_FIRST(&attempt->refusals)) != NULL &&
 		       refusal->after == index) {
-			report(attempt, &(struct rte_pmu_trial){ refusal->item, "", refusal->note,
-								 refusal->error });
+			report(attempt,
+			       &(struct rte_pmu_trial){ refusal->item, "", refusal->note,
+							refusal->error, .item = refusal->item });
 			STAILQ_REMOVE_HEAD(&attempt->refusals, next);
 			free(refusal);
 		}
@@ -215,18 +218,24 @@ try_item(const char *item, void *arg)
 	struct pmu_variants *variants;
 	int ret = pmu_variants_create(item, &variants);
 	bool known = false;
+	char *copy = NULL;
 
 	if (ret < 0)
 		return ret;
 	for (unsigned int i = 0; i < attempt->count; i++)
 		known |= pmu_variants_same(attempt->events[i], variants);
-	if (!known)
-		ret = try_variants(attempt, variants);
-	if (known || ret < 0)
+	if (!known) {
+		copy = strdup(item);
+		ret = copy != NULL ? try_variants(attempt, variants) : pmu_fail_nomem();
+	}
+	if (known || ret < 0) {
 		pmu_variants_free(variants);
-	else
-		attempt->events[attempt->count++] = variants;
-	return ret;
+		free(copy);
+		return ret;
+	}
+	attempt->items[attempt->count] = copy;
+	attempt->events[attempt->count++] = variants;
+	return 0;
 }
 
 int
@@ -242,8 +251,10 @@ rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg)
 	report_all(&attempt);
 	pmu_group_close(&attempt.group);
 	affinity_restore(&attempt.affinity);
-	while (attempt.count > 0)
-		pmu_variants_free(attempt.events[--attempt.count]);
+	for (unsigned int i = 0; i < attempt.count; i++) {
+		pmu_variants_free(attempt.events[i]);
+		free(attempt.items[i]);
+	}
 	if (attempt.error < 0)
 		pmu_error_copy(attempt.reason);
 	return attempt.error;

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <rte_cycles.h>
@@ -15,6 +14,7 @@
 #include <rte_lcore.h>
 #include <rte_version.h>
 
+#include "base/proc.h"
 #include "group/lcore.h"
 #include "record/record.h"
 #include "region/collect.h"
@@ -23,17 +23,6 @@
 #include "stats/row_json.h"
 
 #define LAST_WAIT_NS (2 * PMU_NS_PER_S)
-
-static json_t *
-cpu_name(void)
-{
-	static const char *const keys[] = { "model name", "cpu", "uarch", "CPU part" };
-	char name[128] = "";
-
-	for (size_t i = 0; i < RTE_DIM(keys) && name[0] == '\0'; i++)
-		pmu_proc_field("/proc/cpuinfo", keys[i], name, sizeof(name));
-	return pmu_json_text(name);
-}
 
 /* The lcores that EAL has, so that a report can name those that measured nothing. */
 static json_t *
@@ -52,23 +41,18 @@ lcores_json(void)
 int
 pmu_lines_header(json_t *lines, unsigned int interval_ms)
 {
-	struct utsname system = { 0 };
 	char model[64];
+	json_t *line;
 
-	uname(&system);
 	rte_pmu_metric_get_model(model, sizeof(model));
-	return json_array_append_new(
-		lines,
-		json_pack("{ss si so si sb so so so so ss ss sI si sI sI so}", "format", "dpdk-pmu",
-			  "version", PMU_RECORDING_VERSION, "program",
-			  pmu_json_text(program_invocation_short_name), "pid", getpid(),
-			  "secondary", rte_eal_process_type() == RTE_PROC_SECONDARY, "host",
-			  pmu_json_text(system.nodename), "arch", pmu_json_text(system.machine),
-			  "kernel", pmu_json_text(system.release), "cpu", cpu_name(), "model",
-			  model, "dpdk", rte_version(), "tsc_hz", (json_int_t)rte_get_tsc_hz(),
-			  "interval_ms", interval_ms, "stall_ns", (json_int_t)pmu_stall_ns(),
-			  "time_ns", (json_int_t)pmu_now_ns(CLOCK_REALTIME), "lcores",
-			  lcores_json()));
+	line = json_pack("{ss si so si sb ss ss sI si sI sI so}", "format", "dpdk-pmu", "version",
+			 PMU_RECORDING_VERSION, "program",
+			 pmu_json_text(program_invocation_short_name), "pid", getpid(), "secondary",
+			 rte_eal_process_type() == RTE_PROC_SECONDARY, "model", model, "dpdk",
+			 rte_version(), "tsc_hz", (json_int_t)rte_get_tsc_hz(), "interval_ms",
+			 interval_ms, "stall_ns", (json_int_t)pmu_stall_ns(), "time_ns",
+			 (json_int_t)pmu_now_ns(CLOCK_REALTIME), "lcores", lcores_json());
+	return json_array_append_new(lines, pmu_json_unless(pmu_machine_put(line), line));
 }
 
 static json_t *
