@@ -101,12 +101,21 @@ engine_send_slowly(void *key, void **packets, engine_count_t offered,
 		if (lcore->hot.open != &engine_no_use &&
 		    !rte_atomic_load_explicit(&lcore->is_poked, rte_memory_order_relaxed)) {
 			lcore->hot.open->out = use;
-			return engine_counted_send(use, engine_call(door, key, packets, count),
-						   count);
+			return ENGINE_COUNT_SEND(use, count,
+						 engine_call(door, key, packets, count));
 		}
 		engine_timing_begin(lcore);
 	}
 	return engine_timed_send(use, door, key, packets, count);
+}
+
+static __rte_noinline engine_count_t
+time_headless(struct engine_use *use, uint16_t count)
+{
+	if (!use->lcore->is_timing)
+		engine_timing_begin(use->lcore);
+	engine_timed_join(use->lcore, use, count);
+	return count;
 }
 
 /* No look came before this receive, so its burst is counted from its end. */
@@ -121,19 +130,22 @@ engine_polled_after_empty(struct engine_use *use, engine_count_t result)
 	lcore->receiver = use;
 	lcore->empties = 0;
 	/* A stage may do all its work in such a call, and no sample could stand for that. */
-	if (use->detail->queue->is_stage)
+	if (unlikely(use->detail->queue->is_stage))
 		engine_be_wary(lcore, ENGINE_WARY_BURSTS);
-	if (!lcore->is_timing && engine_look_after_empties(lcore, rte_get_tsc_cycles())) {
-		lcore->hot.empties_left = 0;
-		lcore->hot.open = use;
-		use->items = count;
-		lcore->hot.limit = engine.look_ticks;
-		return count;
-	}
-	if (!lcore->is_timing)
-		engine_timing_begin(lcore);
-	engine_timed_join(lcore, use, count);
+	if (unlikely(lcore->is_timing || !engine_look_after_empties(lcore, rte_get_tsc_cycles())))
+		return time_headless(use, count);
+	lcore->hot.empties_left = 0;
+	lcore->hot.open = use;
+	use->items = count;
+	lcore->hot.limit = engine.look_ticks;
 	return count;
+}
+
+static __rte_noinline engine_count_t
+time_after_empty(struct engine_lcore *lcore)
+{
+	engine_timing_begin(lcore);
+	return 0;
 }
 
 engine_count_t
@@ -142,34 +154,32 @@ engine_polled_unusual(struct engine_use *use, engine_count_t result)
 	uint16_t count = (uint16_t)result;
 	struct engine_lcore *lcore = use->lcore;
 
-	if (count != 0) {
+	if (unlikely(count != 0)) {
 		engine_count_size(use, count);
 		use->items = count;
 		return count;
 	}
 	use->empty_calls++;
-	if (lcore->is_timing)
-		return count;
+	if (unlikely(lcore->is_timing))
+		return 0;
 	/* The bursts before it were to share the next look. Such an input is not saturated. */
-	if (lcore->hot.left_at_look != lcore->hot.bursts_left) {
+	if (unlikely(lcore->hot.left_at_look != lcore->hot.bursts_left)) {
 		lcore->hot.skip_mask = 0;
-		if (!engine_look_in_burst(&lcore->hot, rte_get_tsc_cycles(), 0)) {
-			engine_timing_begin(lcore);
-			return count;
-		}
+		if (!engine_look_in_burst(&lcore->hot, rte_get_tsc_cycles(), 0))
+			return time_after_empty(lcore);
 	}
 	lcore->hot.open = &engine_no_use;
 	lcore->hot.limit = 0;
 	lcore->empties = 1;
 	engine_grant_empties(lcore);
-	return count;
+	return 0;
 }
 
 /* The application may now wait for room, so time the rest of the burst. */
 engine_count_t
-engine_sent_part(engine_count_t taken, struct engine_use *use, engine_count_t offered)
+engine_sent_part(engine_count_t taken, struct engine_use *use)
 {
-	engine_count_sent(use, (uint16_t)taken, (uint16_t)offered);
+	engine_count_sent(use, (uint16_t)taken, use->items);
 	if (!use->lcore->is_timing)
 		engine_timing_begin(use->lcore);
 	use->lcore->refuser = use;

@@ -85,7 +85,7 @@ struct engine_use {
 	uint64_t empty_calls;
 	uint64_t ticks; /* Of the bursts that were not timed. */
 	uint64_t calls, packets; /* Of an output. */
-	uint16_t items; /* Of its latest burst that was counted. */
+	uint16_t items; /* Of its latest call that was counted. For an output, those offered. */
 	struct engine_lcore *lcore;
 	uint64_t bursts[PMU_BIG_BURST + 1]; /* By size. A nested use's empty calls are at 0. */
 	struct engine_use *stage[2]; /* The output and the input that its packets went through. */
@@ -172,8 +172,7 @@ engine_count_t engine_send_slowly(void *key, void **packets, engine_count_t coun
 				  const struct engine_door *door);
 engine_count_t engine_polled_after_empty(struct engine_use *use, engine_count_t count);
 engine_count_t engine_polled_unusual(struct engine_use *use, engine_count_t count);
-engine_count_t engine_sent_part(engine_count_t taken, struct engine_use *use,
-				engine_count_t offered);
+engine_count_t engine_sent_part(engine_count_t taken, struct engine_use *use);
 #pragma GCC visibility pop
 
 static __rte_always_inline engine_count_t
@@ -210,15 +209,22 @@ engine_counted_burst(struct engine_use *use, engine_count_t count)
 	return count;
 }
 
+/* What a send took of the use's items. */
 static __rte_always_inline engine_count_t
-engine_counted_send(struct engine_use *use, engine_count_t taken, engine_count_t offered)
+engine_counted_send(struct engine_use *use, engine_count_t taken)
 {
-	if (unlikely((uint16_t)taken != (uint16_t)offered))
-		return engine_sent_part(taken, use, offered);
-	use->calls++;
-	use->packets += (uint16_t)taken;
+	uint64_t offered = use->items, calls = use->calls, packets = use->packets;
+
+	if (unlikely((uint16_t)taken != offered))
+		return engine_sent_part(taken, use);
+	use->calls = calls + 1;
+	use->packets = packets + offered;
 	return taken;
 }
+
+/* Keeping the count in a register across the call would take more instructions. */
+#define ENGINE_COUNT_SEND(use, offered, call) \
+	((use)->items = (uint16_t)(offered), engine_counted_send(use, call))
 
 /*
  * These two are for a driver's function of any shape. Each evaluates just one of its expressions,
@@ -256,7 +262,7 @@ engine_counted_send(struct engine_use *use, engine_count_t taken, engine_count_t
 	__extension__({ \
 		struct engine_use *use_ = engine_self->open->out; \
 \
-		likely(engine_use_has_key(use_, key)) ? engine_counted_send(use_, call, offered) : \
+		likely(engine_use_has_key(use_, key)) ? ENGINE_COUNT_SEND(use_, offered, call) : \
 							(slowly); \
 	})
 

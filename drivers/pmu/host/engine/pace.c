@@ -18,9 +18,6 @@
 #define MAX_SKIP_MASK 7
 #define MIN_SKIP_PERIOD 32
 
-/* An lcore has time to spare once it has found every input empty so many times running. */
-#define SPARE_ROUNDS 2
-
 bool
 engine_may_count(const struct engine_lcore *lcore)
 {
@@ -67,7 +64,7 @@ engine_counting_begin(struct engine_lcore *lcore)
 static bool
 has_spare_time(const struct engine_lcore *lcore)
 {
-	return lcore->empties >= (uint64_t)SPARE_ROUNDS * lcore->nb_inputs;
+	return lcore->empties >= (uint64_t)ENGINE_SPARE_ROUNDS * lcore->nb_inputs;
 }
 
 uint32_t
@@ -102,31 +99,6 @@ arm_sample(struct engine_lcore *lcore)
 	lcore->until_syscall -= (int64_t)lcore->period - 1;
 	lcore->own_at_sample = lcore->own;
 	lcore->needs_plan = true;
-}
-
-void
-engine_grant_empties(struct engine_lcore *lcore)
-{
-	uint64_t until_spare = (uint64_t)SPARE_ROUNDS * lcore->nb_inputs - lcore->empties;
-
-	lcore->hot.empties_left = RTE_MIN(lcore->empties_period, until_spare);
-	lcore->empties += lcore->hot.empties_left;
-}
-
-bool
-engine_look_after_empties(struct engine_lcore *lcore, uint64_t now)
-{
-	uint64_t ticks = now - lcore->hot.last;
-
-	if (ticks >= engine.look_ticks) {
-		lcore->empties_period = (lcore->empties_period + 3) / 4;
-		return false;
-	}
-	if (lcore->hot.empties_left == 0 && ticks < engine.look_ticks / 2 &&
-	    lcore->empties_period < (uint64_t)SPARE_ROUNDS * lcore->nb_inputs)
-		lcore->empties_period *= 2;
-	engine_looked(&lcore->hot, now);
-	return true;
 }
 
 bool

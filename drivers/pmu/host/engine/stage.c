@@ -55,7 +55,7 @@ engine_put_slowly(void *key, void **packets, engine_count_t count, const struct 
 	if (!is_counting(use->lcore) || use->lcore->hot.open == &engine_no_use)
 		return pass_timed(use, door, key, packets, count);
 	use->lcore->hot.open->stage[false] = use;
-	return engine_counted_send(use, engine_call(door, key, packets, count), count);
+	return ENGINE_COUNT_SEND(use, count, engine_call(door, key, packets, count));
 }
 
 engine_count_t

@@ -30,7 +30,7 @@ engine_put(const struct engine_door *door, void *key, void **packets, engine_cou
 
 	if (unlikely(!engine_use_has_key(use, key)))
 		return engine_put_slowly(key, packets, count, door);
-	return engine_counted_send(use, engine_call(door, key, packets, count), count);
+	return ENGINE_COUNT_SEND(use, count, engine_call(door, key, packets, count));
 }
 
 static __rte_always_inline engine_count_t

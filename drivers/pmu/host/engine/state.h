@@ -19,6 +19,9 @@
 #define ENGINE_FIRST_BURSTS 64
 #define ENGINE_WARY_BURSTS 8
 
+/* An lcore has time to spare once it has found every input empty so many times running. */
+#define ENGINE_SPARE_ROUNDS 2
+
 /* The most packets that an input is taken to have waiting in the application. */
 #define ENGINE_MAX_HELD 4096u
 
@@ -455,10 +458,31 @@ uint32_t engine_pace_burst(struct engine_lcore *lcore);
 void engine_pace_empty(struct engine_lcore *lcore);
 
 /* Let so many empty polls pass unseen as are quick together, but not more than show spare time. */
-void engine_grant_empties(struct engine_lcore *lcore);
+static inline void
+engine_grant_empties(struct engine_lcore *lcore)
+{
+	uint64_t until_spare = (uint64_t)ENGINE_SPARE_ROUNDS * lcore->nb_inputs - lcore->empties;
+
+	lcore->hot.empties_left = RTE_MIN(lcore->empties_period, until_spare);
+	lcore->empties += lcore->hot.empties_left;
+}
 
 /* The clock has been read after empty polls. False if what it says needs care. */
-bool engine_look_after_empties(struct engine_lcore *lcore, uint64_t now);
+static inline bool
+engine_look_after_empties(struct engine_lcore *lcore, uint64_t now)
+{
+	uint64_t ticks = now - lcore->hot.last;
+
+	if (unlikely(ticks >= engine.look_ticks)) {
+		lcore->empties_period = (lcore->empties_period + 3) / 4;
+		return false;
+	}
+	if (lcore->hot.empties_left == 0 && ticks < engine.look_ticks / 2 &&
+	    lcore->empties_period < (uint64_t)ENGINE_SPARE_ROUNDS * lcore->nb_inputs)
+		lcore->empties_period *= 2;
+	engine_looked(&lcore->hot, now);
+	return true;
+}
 
 /* Do what the inline code does before a poll. False if the poll must be timed. */
 bool engine_keeps_counting(struct engine_lcore *lcore);
