@@ -100,6 +100,27 @@ load_blocked(void)
 	}
 }
 
+/* The queue takes half of each burst, and the rest is dropped. */
+static void
+load_dropping(void)
+{
+	room = BURST / 2;
+	load_saturated();
+}
+
+/* After a refusal it waits for 10 us, which is too short for a look at the clock to show. */
+static void
+load_patient(void)
+{
+	for (unsigned long round = 0; round < rounds; round++) {
+		room = 0;
+		forward(0);
+		rte_delay_us_block(10);
+		room = BURST;
+		rte_eth_tx_burst(0, 0, packets, BURST);
+	}
+}
+
 static void
 load_sleepy(void)
 {
@@ -182,9 +203,9 @@ load_covered(void)
 }
 
 static const struct load loads[] = {
-	LOAD(saturated), LOAD(nearly),	LOAD(light),   LOAD(between), LOAD(buffered),
-	LOAD(periodic),	 LOAD(blocked), LOAD(sleepy),  LOAD(fed),     LOAD(stalling),
-	LOAD(hangs),	 LOAD(returns), LOAD(covered),
+	LOAD(saturated), LOAD(nearly),	LOAD(light),   LOAD(between),  LOAD(buffered),
+	LOAD(periodic),	 LOAD(blocked), LOAD(sleepy),  LOAD(fed),      LOAD(stalling),
+	LOAD(hangs),	 LOAD(returns), LOAD(covered), LOAD(dropping), LOAD(patient),
 };
 
 int

@@ -3,6 +3,7 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 #
 # The instructions that the ethdev plugin adds to a burst and to an empty poll, in the arm64 guest.
+# observer.sh has what the causes of stalls add to them.
 set -euo pipefail
 # shellcheck source=devtools/common.sh
 . "$(dirname "$0")/../common.sh"
@@ -13,10 +14,10 @@ set -euo pipefail
 "$top/devtools/guest/run.sh" arm64 --testpmd --timeout 600 --cflags "-I$top/lib/pmu" \
 	--compile "$top/devtools/bench/ethdev_turns.c" --command '
 	for queues in 1 64; do
-		dpdk-pmu record -o /tmp/$queues -- ethdev_turns $EAL_ARGS --no-telemetry \
+		dpdk-pmu record --no-causes -o /tmp/$queues -- ethdev_turns $EAL_ARGS --no-telemetry \
 			--vdev net_null0 -- $queues 3 2>&1 | sed -n "s/^turns /$queues /p"
 	done
-	for prefix in "" "dpdk-pmu record -o /tmp/io --"; do
+	for prefix in "" "dpdk-pmu record --no-causes -o /tmp/io --"; do
 		{ sleep 3; echo; } | $prefix dpdk-testpmd $EAL_ARGS -m 128 --no-telemetry \
 			--vdev net_null0 -- --total-num-mbufs 2048 --no-flush-rx --no-mlockall \
 			--disable-link-check --record-core-cycles 2>&1 | grep "CPU cycles/packet"

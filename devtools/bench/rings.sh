@@ -28,7 +28,7 @@ done
 	--env 'RTE_PMU_RINGS=*' --command '
 	for source in ring ethdev; do
 		for queues in 1 64; do
-			dpdk-pmu record -o /tmp/$source$queues -- ${source}_turns $EAL_ARGS \
+			dpdk-pmu record --no-causes -o /tmp/$source$queues -- ${source}_turns $EAL_ARGS \
 				--no-telemetry --vdev net_null0 -- $queues 3 2>&1 |
 				sed -n "s/^turns /$source $queues /p"
 		done

@@ -10,12 +10,13 @@ set -euo pipefail
 # A nanosecond of the guest's is an instruction. Every source's round is padded to the same length.
 # shellcheck disable=SC2016 # The guest expands these.
 "$top/devtools/guest/run.sh" arm64 --timeout 900 --driver net_virtio --driver event_sw \
+	--driver crypto_null \
 	--cflags "-D_GNU_SOURCE -I$top/lib/pmu -I$top/app/test" \
 	--compile "$top/devtools/bench/source_turns.c" --command '
-	for source in ethdev vhost event; do
+	for source in ethdev vhost event crypto; do
 		for inputs in 1 8; do
-			dpdk-pmu record -o /tmp/$source$inputs -- source_turns $EAL_ARGS --legacy-mem \
-				--no-telemetry -- $source $inputs 2 $((3600 + 400 * inputs)) 12 \
+			dpdk-pmu record --no-causes -o /tmp/$source$inputs -- source_turns $EAL_ARGS \
+				--legacy-mem --no-telemetry -- $source $inputs 2 $((3600 + 400 * inputs)) 12 \
 				>/tmp/log 2>&1 || grep failed /tmp/log
 			sed -n "s/^turns /$source $inputs /p" /tmp/log
 		done
@@ -31,8 +32,8 @@ set -euo pipefail
 	NF == 4 && ($2 == 1 || $2 == 8) { added[$1, $2] += $4 - $3; pairs[$1, $2]++; next }
 	{ print }
 	END {
-		split("ethdev vhost event", sources)
-		for (i = 1; i <= 3; i++) {
+		split("ethdev vhost event crypto", sources)
+		for (i = 1; i <= 4; i++) {
 			source = sources[i]
 			if (!pairs[source, 1] || !pairs[source, 8])
 				exit 2

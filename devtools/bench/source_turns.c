@@ -17,6 +17,7 @@
 
 #include "../../app/test/event_device.h"
 #include "../../app/test/vhost_guest.h"
+#include "compat/cryptodev.h"
 
 #define ROUNDS 10000
 #define WARM_UP_PAIRS 5
@@ -157,6 +158,48 @@ event_round(const struct functions *own)
 	}
 }
 
+static struct rte_crypto_op *crypto_ops[MAX_BURST];
+
+static void
+crypto_set_up(void)
+{
+	struct rte_cryptodev_config device = { SOCKET_ID_ANY, .nb_queue_pairs = inputs };
+	struct rte_cryptodev_qp_conf pair = { .nb_descriptors = 512 };
+	struct rte_mempool *pool = rte_crypto_op_pool_create("ops", RTE_CRYPTO_OP_TYPE_SYMMETRIC,
+							     MAX_BURST, 0, 0, SOCKET_ID_ANY);
+	static uint64_t session[64]; /* The null driver does not look into it. */
+	const struct pmu_crypto_functions *driver;
+
+	NEED(pool != NULL && rte_eal_hotplug_add("vdev", "crypto_null0", "") == 0);
+	NEED(rte_cryptodev_configure(0, &device) == 0);
+	for (uint16_t id = 0; id < inputs; id++)
+		NEED(rte_cryptodev_queue_pair_setup(0, id, &pair, SOCKET_ID_ANY) == 0);
+	NEED(rte_cryptodev_start(0) == 0);
+	driver = rte_cryptodev_pmd_get_dev(0);
+	functions[0] = (struct functions){ driver->dequeue_burst, driver->enqueue_burst };
+	functions[1] = (struct functions){ rte_crypto_fp_ops[0].dequeue_burst,
+					   rte_crypto_fp_ops[0].enqueue_burst };
+	NEED(rte_crypto_op_bulk_alloc(pool, RTE_CRYPTO_OP_TYPE_SYMMETRIC, crypto_ops, burst) > 0);
+	for (uint16_t i = 0; i < burst; i++)
+		rte_crypto_op_attach_sym_session(crypto_ops[i], (void *)session);
+	NEED(rte_cryptodev_enqueue_burst(0, 0, crypto_ops, burst) == burst);
+}
+
+static void
+crypto_round(const struct functions *own)
+{
+	for (uint16_t pair = 0; pair < inputs; pair++) {
+		void *key = rte_crypto_fp_ops[0].qp.data[pair];
+		uint16_t count = ((dequeue_pkt_burst_t)own->receive)(key, crypto_ops, burst);
+
+		NEED(count == (pair == 0 ? burst : 0));
+		if (count == 0)
+			continue;
+		((enqueue_pkt_burst_t)own->send)(key, crypto_ops, count);
+		pad();
+	}
+}
+
 static const struct source {
 	const char *name;
 	void (*set_up)(void);
@@ -165,6 +208,7 @@ static const struct source {
 	{ "ethdev", ethdev_set_up, ethdev_round },
 	{ "vhost", vhost_set_up, vhost_round },
 	{ "event", event_set_up, event_round },
+	{ "crypto", crypto_set_up, crypto_round },
 };
 
 static __rte_noinline double

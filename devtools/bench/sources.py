@@ -92,7 +92,7 @@ def open_vswitch(name: str, through_guest: bool) -> bool:
 
 
 def main() -> int:
-    for source in "ethdev", "vhost", "event":
+    for source in "ethdev", "vhost", "event", "crypto":
         by_turns(source)
     return int(not all([open_vswitch("NIC to NIC", False),
                         open_vswitch("NIC to vhost to NIC", True)]))

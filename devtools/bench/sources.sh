@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 #
-# What "dpdk-pmu record" costs a loop on vhost or on an event device, and Open vSwitch. And whether
+# What "dpdk-pmu record" costs a loop on vhost, events or crypto, and Open vSwitch. And whether
 # its cost for a packet is the switch's own.
 set -euo pipefail
 # shellcheck source=devtools/common.sh

@@ -222,3 +222,16 @@ def test_testpmd_has_no_hung_lcore_through_start_stop_and_quit(pmu, tmp_path):
     assert sum(row["packets"] for row in pmu.json("report", tmp_path)["queues"]
                if row["direction"] == "tx") == sum(
         map(int, re.findall(r"Accumulated.*\n.*\n.*TX-total: (\d+)", text)))
+
+
+def test_refusals_with_no_retry_do_not_make_every_burst_a_timed_one(record, build):
+    report, out = record(load(build, "dropping", 100000))
+    output = next(queue for queue in report["queues"] if queue["direction"] == "tx")
+    assert output["packets"] == output["refused"] == said(out, "received") // 2
+    for region in report["regions"]:
+        assert region["events"]["tsc"]["untimed_calls"] > 0.8 * region["calls"]
+
+
+def test_a_short_wait_before_one_retry_is_no_cost(record, build):
+    report, _ = record(load(build, "patient", 20000))
+    assert report["regions"][0]["ns_per_item"] < 10000 / 32 / 2

@@ -9,16 +9,12 @@
 
 #include <rte_eventdev.h>
 
-/* What a call may do to its subject, which is a device. */
-enum event_call {
-	EVENT_STARTS,
-	EVENT_STOPS,
-};
+#include "device.h"
 
 #ifdef HOST_CALL
 /* clang-format off */
-HOST_CALL(event, rte_event_dev_start, (uint8_t device), (device), EVENT_STARTS, device)
-HOST_CALL_VOID(event, rte_event_dev_stop, (uint8_t device), (device), EVENT_STOPS, device)
+HOST_CALL(event, rte_event_dev_start, (uint8_t device), (device), HOST_DEVICE_STARTS, device)
+HOST_CALL_VOID(event, rte_event_dev_stop, (uint8_t device), (device), HOST_DEVICE_STOPS, device)
 /* clang-format on */
 #endif
 

@@ -97,6 +97,7 @@ engine_send_slowly(void *key, void **packets, engine_count_t offered,
 		use->calls++;
 		return engine_call(door, key, packets, count);
 	}
+	engine_time_retry(use);
 	if (!lcore->is_timing) {
 		if (lcore->hot.open != &engine_no_use &&
 		    !rte_atomic_load_explicit(&lcore->is_poked, rte_memory_order_relaxed)) {
@@ -175,14 +176,22 @@ engine_polled_unusual(struct engine_use *use, engine_count_t result)
 	return 0;
 }
 
-/* The application may now wait for room, so time the rest of the burst. */
+/*
+ * The application may now wait for room, or drop the rest. So look at the clock, and send its next
+ * transmit the slow way, which times the burst from here if that is a retry.
+ */
 engine_count_t
 engine_sent_part(engine_count_t taken, struct engine_use *use)
 {
+	struct engine_lcore *lcore = use->lcore;
+
 	engine_count_sent(use, (uint16_t)taken, use->items);
-	if (!use->lcore->is_timing)
-		engine_timing_begin(use->lcore);
-	use->lcore->refuser = use;
+	if (!lcore->is_timing && !engine_look_in_burst(&lcore->hot, rte_get_tsc_cycles(), 0))
+		engine_timing_begin(lcore);
+	if (!lcore->is_timing)
+		lcore->hot.open->out = lcore->hot.open->stage[false] = &engine_no_use;
+	lcore->refuser = use;
+	lcore->refused_at = lcore->hot.bursts_left;
 	use->detail->is_full = true;
 	return taken;
 }

@@ -52,6 +52,7 @@ engine_put_slowly(void *key, void **packets, engine_count_t count, const struct 
 	if (use->lcore->is_inside || (uint16_t)count == 0)
 		return engine_send_slowly(key, packets, count, door);
 	nest(use->lcore, use->detail->queue->region);
+	engine_time_retry(use);
 	if (!is_counting(use->lcore) || use->lcore->hot.open == &engine_no_use)
 		return pass_timed(use, door, key, packets, count);
 	use->lcore->hot.open->stage[false] = use;

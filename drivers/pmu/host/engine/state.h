@@ -211,6 +211,7 @@ struct engine_lcore {
 	enum engine_place mark_place;
 	struct engine_use *receiver; /* The latest input that had packets. */
 	struct engine_use *refuser; /* The output that did not take all of the latest call. */
+	uint64_t refused_at; /* The count of bursts then, if that call was only counted. */
 	struct engine_use *holders;
 	unsigned int credit; /* Packets that it may hold from while it was counting. */
 	bool has_several; /* More than one input has had packets. */
@@ -491,6 +492,9 @@ bool engine_keeps_counting(struct engine_lcore *lcore);
 
 /* Account for the time since the latest look. */
 void engine_timing_begin(struct engine_lcore *lcore);
+
+/* Before a send: begin timing if it is a retry, in which case that time was a wait. */
+void engine_time_retry(struct engine_use *use);
 
 /* Before a poll: go back to counting, if that is allowed. */
 bool engine_timing_end(struct engine_lcore *lcore);

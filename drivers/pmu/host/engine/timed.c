@@ -171,8 +171,8 @@ engine_lcore_break(struct engine_lcore *lcore)
 	lcore->step = ENGINE_BROKEN;
 }
 
-void
-engine_timing_begin(struct engine_lcore *lcore)
+static void
+begin_timing(struct engine_lcore *lcore, bool has_waited)
 {
 	struct engine_use *open = lcore->hot.open;
 	uint64_t others = lcore->hot.left_at_look - lcore->hot.bursts_left;
@@ -196,13 +196,38 @@ engine_timing_begin(struct engine_lcore *lcore)
 			/* The others since the look are in its cost, but not in its length. */
 			lcore->burst.ticks = -(double)others * lcore->usual_ticks;
 			lcore->receiver = open;
-			engine_burst_charge(lcore, &piece, ENGINE_PROCESS);
+			if (has_waited)
+				engine_burst_wait(lcore, &piece);
+			else
+				engine_burst_charge(lcore, &piece, ENGINE_PROCESS);
 		} else {
 			no_cost(lcore, &piece);
 		}
-		engine_burst_excess(lcore, &piece);
+		if (!has_waited)
+			engine_burst_excess(lcore, &piece);
 	}
 	restart(lcore, &now);
+}
+
+void
+engine_timing_begin(struct engine_lcore *lcore)
+{
+	lcore->refuser = NULL;
+	begin_timing(lcore, false);
+}
+
+void
+engine_time_retry(struct engine_use *use)
+{
+	struct engine_lcore *lcore = use->lcore;
+
+	if (lcore->is_timing)
+		return;
+	if (lcore->refuser == use && lcore->hot.open != &engine_no_use &&
+	    lcore->refused_at == lcore->hot.bursts_left)
+		begin_timing(lcore, true);
+	else
+		lcore->refuser = NULL;
 }
 
 void
