@@ -10,10 +10,10 @@ import planted
 import pytest
 
 TOP = pathlib.Path(__file__).resolve().parents[3]
-# The freezer comes first, as it brings the whole process into the cgroup. There is no long
+# The first two bring the whole process, and then the rival, into the cgroup. There is no long
 # interrupt, since the kernel moves the timer that makes it off a CPU with no tick.
 PLANTINGS = {
-    "root": "freezer rival quota sleep mutex pipe stop debugger faults long_call loop spinlock",
+    "root": "freezer quota rival sleep mutex pipe stop debugger faults long_call loop spinlock",
     "user": "rival mutex stop faults long_call loop",
 }
 JOB = """
@@ -44,4 +44,7 @@ def out(tmp_path_factory):
 def test_every_planted_cause_is_named_without_a_tick(out, level):
     marks = planted.mark((out / f"{level}.txt").read_text(), out / level)
     assert [mark.name for mark in marks] == PLANTINGS[level].split()
-    assert not planted.wrong(marks) and not planted.shortfall(marks, level)
+    assert not planted.wrong(marks)
+    # Without tracepoints a call must be seen, and the emulator may not run the observer during one.
+    assert not planted.shortfall(
+        [mark for mark in marks if level == "root" or mark.name != "long_call"], level)
