@@ -22,6 +22,7 @@ pmu_common_sources = files(
         'base/tasks.c',
         'base/tell.c',
         'base/text.c',
+        'base/tuning.c',
         'compat/eal_state.c',
         'sample/profile.c',
         'sample/ring_read.c',

@@ -64,11 +64,13 @@ mempools_summarise(struct run *run, json_t *summary)
 		const struct mempool *pool = pools->all.at[i];
 
 		json_array_append_new(
-			entries, json_pack("{so* ss so so so}", "pid",
-					   summary_pid(pool->process->header.pid), "name",
-					   pool->name, "size", summary_count(pool->size),
-					   "least_free", summary_count(pool->least_free),
-					   "exhausted_intervals", summary_count(pool->exhausted)));
+			entries,
+			json_pack("{so* ss so so so so}", "pid",
+				  summary_pid(pool->process->header.pid), "name", pool->name,
+				  "size", summary_count(pool->size), "least_free",
+				  summary_count(pool->least_free), "exhausted_intervals",
+				  summary_count(pool->exhausted), "node",
+				  pool->node > 0 ? summary_count(pool->node - 1) : json_null()));
 	}
 	json_object_set_new(summary, "mempools", entries);
 }

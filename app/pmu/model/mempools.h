@@ -13,6 +13,7 @@ struct mempool {
 	const struct process *process;
 	const char *name;
 	uint64_t size, least_free;
+	uint64_t node; /* Its NUMA node plus 1, or 0. */
 	uint64_t exhausted; /* The intervals in which it was. */
 };
 

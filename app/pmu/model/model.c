@@ -83,6 +83,7 @@ process_clear(struct process *process)
 		free(HEADER_TEXT(&process->header, i));
 	for (unsigned int i = 0; i < process->nb_recordings; i++)
 		free(process->recordings[i].path);
+	json_decref(process->tuning);
 	LIST_CLEAR(process->modules);
 	LIST_CLEAR(process->lcores);
 	free(process->path);

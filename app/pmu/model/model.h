@@ -176,6 +176,7 @@ struct process {
 	int64_t start, end;
 	LIST(struct module) modules;
 	char *sample_event;
+	json_t *tuning; /* Of its machine, as its first line has it. Or NULL. */
 	LIST(struct lcore) lcores;
 };
 

@@ -233,7 +233,8 @@ port_json(const struct port *port)
 {
 	json_t *entry =
 		port_put_counts(port, port->counts,
-				json_pack("{so* si ss? ss? sI so so}", "pid",
+				json_pack("{so so* si ss? ss? sI so so}", "node",
+					  count_if(port->node > 0, port->node - 1), "pid",
 					  summary_pid(port->process->header.pid), "port", port->id,
 					  "name", port->name, "driver", port->driver, "generation",
 					  (json_int_t)port->generation, "refused",

@@ -30,6 +30,7 @@ struct port {
 	uint64_t serial; /* 0 where devices are not told apart. */
 	unsigned int generation; /* How many had the id before it. */
 	const char *name, *driver; /* NULL if they are not known. */
+	uint64_t node; /* Its NUMA node plus 1, or 0. */
 	bool looked_at[DROP_KINDS];
 	uint64_t counts[DROP_KINDS];
 	json_t *xstats; /* The count of each that was looked at, by name, or NULL. */

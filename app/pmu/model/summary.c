@@ -44,14 +44,15 @@ process_json(const struct process *process)
 
 	for (unsigned int i = 0; i < process->nb_recordings; i++)
 		json_array_append_new(recordings, cli_json_string(process->recordings[i].path));
-	return json_pack("{so so ss* so* so* ss* ss* ss* ss* ss* ss* sf sI sI ss*}", "path",
+	return json_pack("{so so ss* so* so* ss* ss* ss* ss* ss* ss* sf sI sI ss* sO*}", "path",
 			 cli_json_string(process->path), "recordings", recordings, "program",
 			 header->program, "pid", summary_pid(header->pid), "secondary",
 			 process->nb_recordings > 0 ? json_boolean(header->secondary) : NULL,
 			 "host", header->host, "arch", header->arch, "kernel", header->kernel,
 			 "cpu", header->cpu, "model", header->model, "dpdk", header->dpdk, "tsc_hz",
 			 header->tsc_hz, "start_ns", (json_int_t)process->start, "end_ns",
-			 (json_int_t)process->end, "sample_event", process->sample_event);
+			 (json_int_t)process->end, "sample_event", process->sample_event, "tuning",
+			 process->tuning);
 }
 
 static int

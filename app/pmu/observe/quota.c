@@ -8,39 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/tuning.h"
 #include "cli.h"
 #include "observe/names.h"
 #include "observe/quota.h"
-
-static bool
-lists_cpu(const char *list)
-{
-	for (const char *at = list; (at = strstr(at, "cpu")) != NULL; at++)
-		if ((at == list || at[-1] == ',') && (at[3] == ',' || at[3] == '\0'))
-			return true;
-	return false;
-}
-
-/* In the text of a thread's cgroup file, whose lines are ID:CONTROLLERS:PATH. */
-static const char *
-find_cgroup(char *text, bool *is_v1)
-{
-	const char *found = "";
-
-	*is_v1 = false;
-	for (char *line; !*is_v1 && (line = strsep(&text, "\n")) != NULL;) {
-		const char *controllers;
-
-		strsep(&line, ":");
-		controllers = strsep(&line, ":");
-		if (line == NULL)
-			continue;
-		*is_v1 = lists_cpu(controllers);
-		if (*is_v1 || controllers[0] == '\0')
-			found = line;
-	}
-	return found;
-}
 
 /* The cgroup and those above it, as far as the mount shows them. Its root is the topmost's path. */
 static void
@@ -81,7 +52,7 @@ open_cgroup(struct quota *quota, json_t *names, bool is_v1)
 
 		if (rest != NULL && sscanf(line, "%*s %*s %*s %1023s %1023s", root, place) == 2 &&
 		    sscanf(rest, " - %15s %*s %255s", type, options) == 2 &&
-		    (is_v1 ? strcmp(type, "cgroup") == 0 && lists_cpu(options) :
+		    (is_v1 ? strcmp(type, "cgroup") == 0 && pmu_lists_cpu_controller(options) :
 			     strcmp(type, "cgroup2") == 0))
 			open_levels(quota, names, root, place);
 	}
@@ -135,7 +106,7 @@ quota_follow(struct quota *quota, struct task task, json_t *names)
 {
 	char text[4096];
 	bool is_v1;
-	const char *cgroup = find_cgroup(task_file(task, "cgroup", text, sizeof(text)), &is_v1);
+	const char *cgroup = pmu_cpu_cgroup(task_file(task, "cgroup", text, sizeof(text)), &is_v1);
 
 	if (cgroup[0] == '\0' || (quota->cgroup != NULL && strcmp(cgroup, quota->cgroup) == 0))
 		return false;

@@ -62,6 +62,7 @@ take_port(struct interval *interval, const json_t *from)
 	struct port wanted = { .process = reader->process,
 			       .id = line_below(reader, from, "port", UINT16_MAX),
 			       .serial = line_number(reader, from, "device"),
+			       .node = line_node(reader, from),
 			       .name = line_text(reader, from, "name"),
 			       .driver = json_string_value(json_object_get(from, "driver")) };
 	struct drops *drops;

@@ -121,6 +121,13 @@ line_number(struct line_reader *reader, const json_t *object, const char *key)
 	return line_whole(reader, line_get(reader, object, key));
 }
 
+/* An object's "node", counted from 1 so that 0 can stand for one that is not known. */
+static inline uint64_t
+line_node(struct line_reader *reader, const json_t *object)
+{
+	return line_number(reader, object, "node") + (json_object_get(object, "node") != NULL);
+}
+
 /* The key must be there. */
 static __rte_always_inline uint64_t
 line_below(struct line_reader *reader, const json_t *object, const char *key, uint64_t limit)

@@ -198,6 +198,8 @@ join(struct recording *recording, const json_t *line)
 		reader->process->recordings[reader->place].began = began_of(line);
 	}
 	reader->process->start = RTE_MIN(reader->process->start, header.start);
+	if (reader->process->tuning == NULL && json_is_object(json_object_get(line, "tuning")))
+		reader->process->tuning = json_incref(json_object_get(line, "tuning"));
 	if (get_integer(line, "runs") > 1)
 		RUN_WARN(run, "restarts-joined",
 			 "To save room, the summary has some runs of {names} as one process, with "

@@ -18,6 +18,7 @@ mempools_take(struct line_reader *reader, const json_t *data)
 		struct mempool pool = { .process = reader->process,
 					.name = line_text(reader, from, "name"),
 					.size = line_number(reader, from, "size"),
+					.node = line_node(reader, from),
 					.least_free = line_number(reader, from, "least_free") };
 
 		if (!reader->bad)

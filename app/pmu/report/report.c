@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "findings/findings.h"
 #include "model/tracks.h"
 #include "read/input.h"
 #include "report/formats.h"
@@ -29,8 +30,10 @@ report_run(const char *path, int format, const struct filter *filter, const char
 	else
 		summary = summary_create(run, formats[format].detail);
 	run_free(run);
-	if (summary != NULL)
-		formats[format].print(summary);
+	if (summary == NULL)
+		return NULL;
+	findings_add(summary);
+	formats[format].print(summary);
 	return summary;
 }
 

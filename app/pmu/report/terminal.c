@@ -353,6 +353,7 @@ report_text(const json_t *summary)
 {
 	units_start(summary);
 	put_heading(summary);
+	terminal_findings(summary);
 	put_regions(summary);
 	put_outside(summary);
 	put_lcores(summary);

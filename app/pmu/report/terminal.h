@@ -28,6 +28,9 @@ void terminal_calls(unsigned int indent, const json_t *calls, size_t most);
 /* A new string: an event's name, its unit, and whether it is an estimate. */
 char *terminal_label(const char *name, const json_t *figure);
 
+/* terminal_findings.c */
+void terminal_findings(const json_t *summary);
+
 /* terminal_pipeline.c */
 void terminal_pipeline(const json_t *summary);
 

@@ -5,17 +5,11 @@
 #ifndef UNITS_H
 #define UNITS_H
 
-/* Numbers for people. NaN gives "-". A text lasts for the expression that it is in. */
+/* A summary's times, figures and places for people, in the manner of amounts.h. */
 
+#include "amounts.h"
 #include "model/summary.h"
 
-struct short_text {
-	char text[40];
-};
-
-struct short_text units_count(double value); /* 0.0123, 12.3, 12345, 1.23M */
-struct short_text units_time(double ns); /* 12.3 ns, 1.23 ms */
-struct short_text units_share(double fraction); /* 12.3% */
 /* In the local zone, and after the date if units_start() was given a run of several days. */
 struct short_text units_time_of_day(int64_t ns); /* 14:05:30.123456 */
 struct short_text units_span_of_day(int64_t start, int64_t end); /* 14:05:30.123 to 14:05:31.123 */

@@ -22,6 +22,7 @@ struct ethdev_port {
 	unsigned int device; /* A serial number, from 1. A reused id gets a new one. */
 	char name[RTE_ETH_NAME_MAX_LEN];
 	char driver[32];
+	int node; /* Its NUMA node. Negative if that is not known, or there is only one. */
 
 	RTE_ATOMIC(bool) is_owned; /* By a driver that stands in front of it. */
 	RTE_ATOMIC(const uint32_t *) flags; /* In DPDK's memory. NULL unless it is running. */

@@ -152,8 +152,10 @@ entry_of(const struct port *port)
 {
 	const struct ethdev_port *public = &port->public;
 
-	return json_pack("{si so si so}", "port", public->id, "name", pmu_json_text(public->name),
-			 "device", public->device, "driver", pmu_json_text(public->driver));
+	return json_pack("{si so si so so*}", "port", public->id, "name",
+			 pmu_json_text(public->name), "device", public->device, "driver",
+			 pmu_json_text(public->driver), "node",
+			 public->node >= 0 ? json_integer(public->node) : NULL);
 }
 
 /* Finish a port's entry for the next interval. Needs the lock. */
@@ -174,6 +176,7 @@ mark_started(struct port *port, bool is_late)
 	struct ethdev_port *public = &port->public;
 	char name[RTE_ETH_NAME_MAX_LEN];
 	struct rte_eth_dev_info info;
+	int node = rte_socket_count() > 1 ? rte_eth_dev_socket_id(public->id) : -1;
 
 	if (rte_eth_dev_info_get(public->id, &info) != 0 ||
 	    rte_eth_dev_get_name_by_port(public->id, name) != 0)
@@ -182,6 +185,7 @@ mark_started(struct port *port, bool is_late)
 	if (!port->is_known) {
 		public->device =
 			rte_atomic_fetch_add_explicit(&nb_devices, 1, rte_memory_order_relaxed) + 1;
+		public->node = node;
 		strlcpy(public->name, name, sizeof(public->name));
 		strlcpy(public->driver, info.driver_name != NULL ? info.driver_name : "",
 			sizeof(public->driver));

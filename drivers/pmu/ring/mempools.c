@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include <rte_memzone.h>
 #include <rte_stack.h>
 
 #include "base/json.h"
@@ -18,6 +19,7 @@ struct pool {
 	char name[RTE_MEMPOOL_NAMESIZE];
 	uint32_t size; /* 0 until it has been counted. */
 	uint32_t least_free;
+	int node; /* Negative if it is not known, or there is only one. */
 	bool is_counted; /* Since the last interval. */
 	bool has_cache[RTE_MAX_LCORE]; /* It has held something, perhaps for another process. */
 };
@@ -73,6 +75,18 @@ is_whole(const struct rte_mempool *copy)
 	       memchr(copy->name, '\0', sizeof(copy->name)) != NULL;
 }
 
+/* EAL knows the nodes of hugepages, and takes any other memory to be on the first. */
+static int
+node_of(const struct rte_mempool *copy)
+{
+	struct rte_memzone zone;
+
+	if (rte_socket_count() < 2 || !rte_eal_has_hugepages())
+		return -1;
+	ring_copy(&zone, copy->mz, sizeof(zone));
+	return zone.len > 0 ? zone.socket_id : -1;
+}
+
 /* False if something else is at its address by now. */
 static bool
 look_at(struct pool *pool)
@@ -92,6 +106,8 @@ look_at(struct pool *pool)
 	if (!is_whole(&after) || (pool->is_counted && count >= pool->least_free))
 		return true;
 	memcpy(pool->name, copy.name, sizeof(pool->name));
+	if (pool->size == 0)
+		pool->node = node_of(&copy);
 	pool->size = copy.size;
 	pool->least_free = (uint32_t)count;
 	pool->is_counted = true;
@@ -114,8 +130,9 @@ take(struct ring_listed *item)
 	if (!pool->is_counted)
 		return NULL;
 	pool->is_counted = false;
-	return json_pack("{so sI sI}", "name", pmu_json_text(pool->name), "size",
-			 (json_int_t)pool->size, "least_free", (json_int_t)pool->least_free);
+	return json_pack("{so sI sI so*}", "name", pmu_json_text(pool->name), "size",
+			 (json_int_t)pool->size, "least_free", (json_int_t)pool->least_free, "node",
+			 pool->node >= 0 ? json_integer(pool->node) : NULL);
 }
 
 json_t *

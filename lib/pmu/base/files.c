@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "base/tuning.h"
 
 int
 pmu_file_unreadable(const char *path, int err)
@@ -113,16 +114,7 @@ pmu_file_number(const struct pmu_file *file, uint64_t *value)
 int
 pmu_file_cpus(const struct pmu_file *file, cpu_set_t *cpus)
 {
-	const char *at = file->text;
-	uint64_t first, last;
-
-	CPU_ZERO(cpus);
-	while (*at != '\0') {
-		at = pmu_parse_range(at, &first, &last);
-		if (at == NULL)
-			return pmu_file_damaged(file, "a list of CPUs such as 0-3,8");
-		for (; first <= last && first < CPU_SETSIZE; first++)
-			CPU_SET(first, cpus);
-	}
+	if (!pmu_cpus_from_list(file->text, cpus))
+		return pmu_file_damaged(file, "a list of CPUs such as 0-3,8");
 	return 0;
 }

@@ -10,6 +10,7 @@
 
 #include "base/json.h"
 #include "base/proc.h"
+#include "base/tuning.h"
 
 const char *
 pmu_proc_field(const char *path, const char *key, char *value, size_t size)
@@ -52,7 +53,8 @@ pmu_machine_put(json_t *line)
 
 	uname(&system);
 	return json_object_update_new(
-		line, json_pack("{so so so so}", "host", pmu_json_text(system.nodename), "arch",
+		line, json_pack("{so so so so so}", "host", pmu_json_text(system.nodename), "arch",
 				pmu_json_text(system.machine), "kernel",
-				pmu_json_text(system.release), "cpu", cpu_name()));
+				pmu_json_text(system.release), "cpu", cpu_name(), "tuning",
+				pmu_tuning_json((pid_t)pmu_json_integer(line, "pid"))));
 }

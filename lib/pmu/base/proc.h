@@ -12,7 +12,10 @@
 /* The first value of a key in a file of "key: value" lines, such as /proc/cpuinfo, or "". */
 const char *pmu_proc_field(const char *path, const char *key, char *value, size_t size);
 
-/* Add "host", "arch", "kernel" and "cpu" to a recording's first line. 0, or -1 without memory. */
+/*
+ * Add "host", "arch", "kernel", "cpu" and "tuning" to a recording's first line, which has its
+ * "pid". 0, or -1 without memory.
+ */
 int pmu_machine_put(json_t *line);
 
 #endif /* PMU_PROC_H */

@@ -31,7 +31,7 @@
 		    KEY("lcore"), KEY("region"), KEY("size"), MOST("depth"), MOST("in_flight"), \
 		    MOST("max_gap"))
 
-#define MEMPOOLS LIST("mempools", KEY("name"), KEY("size"), LEAST("least_free"))
+#define MEMPOOLS LIST("mempools", KEY("name"), KEY("size"), LEAST("least_free"), LAST("node"))
 
 static void add_traffic(json_t *line, struct pmu_drop_sums *sums);
 static void add_drops(json_t *line, struct pmu_drop_sums *sums);
@@ -56,8 +56,8 @@ static const struct pmu_line_kind kinds[] = {
 	{ "noise", NULL, PMU_LINE_TOTALS,
 	  RULES(KEY("lcore"), KEY("cause"), KEY("culprit"), KEY("stalls"), MOST("longest_ns")) },
 	{ "source", "ethdev", PMU_LINE_TOTALS,
-	  SOURCE(LIST("ports", KEY("port"), KEY("device"), KEY("name"), SET("looked_at")), QUEUES,
-		 MEMPOOLS),
+	  SOURCE(LIST("ports", KEY("port"), KEY("device"), KEY("name"), SET("looked_at"),
+		      LAST("node")), QUEUES, MEMPOOLS),
 	  add_drops, .comes_last = true },
 	{ "source", "vhost", PMU_LINE_TOTALS, SOURCE(QUEUES), add_traffic, .is_marked = true },
 	{ "source", "ring", PMU_LINE_TOTALS,

@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: BSD-3-Clause
+ * Copyright(c) 2026 The dpdk-pmu authors
+ */
+
+/* The rules for how much work the lcores have, and how it comes. */
+
+#include "findings/rule.h"
+
+#define FULL_BURST 32
+#define SMALL_BURST 8
+#define SELDOM_EMPTY 0.1 /* Empty polls for each busy one. */
+#define ENOUGH_CALLS 1000
+
+#define COSTLY_MEASURING 0.05
+#define LOAD_HEAVY 0.8
+#define LOAD_UNEVEN 0.5 /* Of the busiest lcore's. */
+
+/* A shorter time, such as that of draining a queue, says nothing of the load. */
+#define ENOUGH_NS 1e8
+
+static double
+busy_share(const struct subject *subject)
+{
+	return amount_of(subject->entry, "busy_share");
+}
+
+/* Its retries on a full queue are neither work nor spare time, and much of them is measuring. */
+static bool
+is_held_up(const struct subject *subject)
+{
+	FOREACH_ENTRY(queue, subject->queues)
+		if (queue_is_retried(subject, queue))
+			return true;
+	return false;
+}
+
+/* Bursts are small at a light load too, but then many polls are empty. */
+void
+judge_small_bursts(const struct inquiry *inquiry, struct finding *finding)
+{
+	const json_t *worst = NULL;
+
+	FOREACH_SUBJECT(subject, inquiry) {
+		FOREACH_ENTRY(region, subject->regions) {
+			double burst = doc_number(region, "mean_burst"), in_driver = 0;
+			double calls = doc_number(region, "calls");
+
+			if (doc_text(region, "device")[0] == '\0' || !(burst < SMALL_BURST) ||
+			    calls < ENOUGH_CALLS || !(subject->load >= LOAD_HEAVY) ||
+			    doc_number(region, "idle_calls") > SELDOM_EMPTY * calls)
+				continue;
+			FOREACH_ENTRY(span, doc_at(region, "spans"))
+				if (has_text(span, "name", "receive") ||
+				    has_text(span, "name", "transmit"))
+					in_driver += amount_of(span, "ns_per_item");
+			in_driver *= (1 - burst / FULL_BURST) * doc_number(region, "items") /
+				     subject->elapsed_ns;
+			if (in_driver >= WEIGHT_MEDIUM && finding_mark(finding, subject, in_driver))
+				worst = region;
+		}
+	}
+	if (worst == NULL)
+		return;
+	finding_begin(inquiry, finding, "takes", "take");
+	cli_extend(&finding->text, " packets in small bursts, though more are waiting.");
+	cli_extend(&finding->evidence, "%s gave %s at a time, and %s of its polls were empty.",
+		   doc_text(worst, "name"), units_count(doc_number(worst, "mean_burst")).text,
+		   units_share(doc_number(worst, "idle_calls") /
+			       (doc_number(worst, "idle_calls") + doc_number(worst, "calls")))
+			   .text);
+	cli_extend(
+		&finding->cost,
+		"Up to %s per packet, or %s of lcore %lld's time, in calls to the driver.",
+		units_time(finding->share * finding->worst->elapsed_ns / doc_number(worst, "items"))
+			.text,
+		units_share(finding->share).text, finding->worst->id);
+	cli_extend(&finding->advice,
+		   "Ask for %d packets in each call, and send them together (dpdk-testpmd: "
+		   "--burst=%d).",
+		   FULL_BURST, FULL_BURST);
+}
+
+/* A plugin times its own work. For regions, it is each call's known cost. */
+static double
+measuring_share(const struct subject *subject)
+{
+	double calls = 0;
+
+	if (!isnan(doc_number(subject->entry, "overhead_share")))
+		return doc_number(subject->entry, "overhead_share");
+	FOREACH_ENTRY(region, subject->regions)
+		calls = fmax(calls, doc_number(region, "calls"));
+	return calls * amount_of(subject->entry, "measuring_cost_ns") / subject->elapsed_ns;
+}
+
+static const char *
+warning_with(const json_t *summary, const char *id)
+{
+	const json_t *known;
+	size_t i;
+
+	json_array_foreach(doc_at(summary, "warning_ids"), i, known)
+		if (strcmp(json_string_value(known), id) == 0)
+			return json_string_value(json_array_get(doc_at(summary, "warnings"), i));
+	return NULL;
+}
+
+/* What it takes of an lcore with time to spare costs no packets. */
+void
+judge_measuring_cost(const struct inquiry *inquiry, struct finding *finding)
+{
+	const char *slow = warning_with(inquiry->summary, "slow-events");
+
+	FOREACH_SUBJECT(subject, inquiry) {
+		double share = measuring_share(subject);
+
+		if (share >= COSTLY_MEASURING && subject->elapsed_ns >= ENOUGH_NS &&
+		    !(share < doc_number(subject->entry, "headroom")) && !is_held_up(subject))
+			finding_mark(finding, subject, share);
+	}
+	if (finding->worst == NULL)
+		return;
+	finding_begin(inquiry, finding, "is slowed by being measured.",
+		      "are slowed by being measured.");
+	cli_extend(&finding->evidence, "%s",
+		   slow ?: "The rates here are lower than the application's own.");
+	if (isnan(doc_number(finding->worst->entry, "overhead_share")))
+		cli_extend(&finding->advice,
+			   "Put each region round a burst and not a packet, count fewer events, or "
+			   "set RTE_PMU_SPARSE=100.");
+	else
+		cli_extend(&finding->advice,
+			   slow != NULL ? "Record with --sparse 100, or without those events." :
+					  "Record without --exact, and with fewer events.");
+}
+
+static bool
+polls_a_port(const struct subject *subject)
+{
+	FOREACH_ENTRY(queue, subject->queues)
+		if (queue_is_at_edge(queue) && has_text(queue, "direction", "rx"))
+			return subject->elapsed_ns >= ENOUGH_NS && !isnan(subject->load) &&
+			       !(doc_number(subject->entry, "hang_ns") > 0);
+	return false;
+}
+
+void
+judge_unbalanced(const struct inquiry *inquiry, struct finding *finding)
+{
+	const struct subject *most = NULL, *least = NULL;
+	double sum = 0, count = 0;
+
+	FOREACH_SUBJECT(subject, inquiry)
+		if (polls_a_port(subject) && !is_held_up(subject) &&
+		    (most == NULL || subject->load > most->load))
+			most = subject;
+	FOREACH_SUBJECT(subject, inquiry) {
+		if (most == NULL || subject->pid != most->pid || !polls_a_port(subject))
+			continue;
+		sum += subject->load;
+		count++;
+		least = least == NULL || subject->load < least->load ? subject : least;
+	}
+	if (least == NULL || most->load < LOAD_HEAVY || least->load > LOAD_UNEVEN * most->load)
+		return;
+	FOREACH_SUBJECT(subject, inquiry)
+		if (subject->pid == most->pid && subject->load >= LOAD_HEAVY &&
+		    polls_a_port(subject))
+			finding_mark(finding, subject,
+				     busy_share(subject) * (1 - sum / count / subject->load));
+	finding->holds_back = true;
+	finding_begin(inquiry, finding, "has most of the work", "have most of the work");
+	cli_extend(&finding->text, ", while lcore %lld has time to spare.", least->id);
+	cli_extend(&finding->evidence,
+		   "Lcore %lld was %s busy with %s packets, and lcore %lld %s with %s.", most->id,
+		   units_share(busy_share(most)).text, units_count(most->packets).text, least->id,
+		   units_share(busy_share(least)).text, units_count(least->packets).text);
+	cli_extend(&finding->cost, "%s of lcore %lld's time is work that others could take.",
+		   units_share(finding->share).text, finding->worst->id);
+	cli_extend(&finding->advice,
+		   "Move Rx queues from lcore %lld to lcore %lld, or spread the flows over more "
+		   "queues with RSS (rss_hf, rte_eth_dev_rss_reta_update()).",
+		   most->id, least->id);
+}
+
+static void
+tell_where_time_goes(struct finding *finding)
+{
+	const json_t *function = json_array_get(finding->worst->functions, 0), *region = NULL;
+
+	FOREACH_ENTRY(each, finding->worst->regions)
+		if (region == NULL ||
+		    amount_of(each, "busy_share") > amount_of(region, "busy_share"))
+			region = each;
+	cli_extend(&finding->evidence, "Lcore %lld was %s busy", finding->worst->id,
+		   units_share(busy_share(finding->worst)).text);
+	if (region != NULL)
+		cli_extend(&finding->evidence, ", most of all with %s at %s packets/s",
+			   doc_text(region, "name"),
+			   units_count(doc_number(region, "items_per_second")).text);
+	cli_extend(&finding->evidence, ".");
+	if (region != NULL)
+		cli_extend(&finding->cost, "%s per packet, and no more packets can be taken on.",
+			   units_time(doc_number(region, "ns_per_item")).text);
+	cli_extend(&finding->advice, "Spread the load over more queues and lcores, or make ");
+	if (function == NULL) {
+		cli_extend(&finding->advice, "a packet cheaper. To see where its time goes:");
+		cli_extend(&finding->command, "dpdk-pmu record --stacks -- APPLICATION");
+		return;
+	}
+	cli_extend(&finding->advice, "%s cheaper, which has %s of the samples.",
+		   doc_text(function,
+			    has_text(function, "function", "[unknown]") ? "module" : "function"),
+		   units_share(doc_number(function, "share")).text);
+}
+
+/* Work is no loss, so this weighs little until packets are dropped. */
+void
+judge_saturated(const struct inquiry *inquiry, struct finding *finding)
+{
+	FOREACH_SUBJECT(subject, inquiry) {
+		if (!(subject->load >= LOAD_SATURATED) || subject->elapsed_ns < ENOUGH_NS ||
+		    subject->packets < ENOUGH_CALLS || is_held_up(subject) ||
+		    doc_number(subject->entry, "hang_ns") > 0)
+			continue;
+		finding_mark(finding, subject, busy_share(subject));
+		finding->suspects[subject->index] = true;
+	}
+	if (finding->worst == NULL)
+		return;
+	finding->share = 0;
+	finding->least_weight = WEIGHT_MEDIUM;
+	finding->holds_back = true;
+	finding_begin(inquiry, finding, "has no time to spare.", "have no time to spare.");
+	tell_where_time_goes(finding);
+}
