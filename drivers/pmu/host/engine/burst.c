@@ -272,7 +272,7 @@ call_of(const struct engine_lcore *lcore, uint64_t end)
 	for (unsigned int span = 1; span < ENGINE_SPANS; span++)
 		if (burst->span_ticks[span] > burst->span_ticks[longest])
 			longest = span;
-	call.span = burst->kind != ENGINE_REST ? 1 + longest : 0;
+	call.span = burst->kind != ENGINE_REST ? 1 + engine_span_shown(burst->use, longest) : 0;
 	for (unsigned int c = 1; c < lcore->width; c++)
 		call.values[c] = engine_has(call.valid, c) ?
 					 engine_whole(engine_total_of(burst->costs[c].spans)) :

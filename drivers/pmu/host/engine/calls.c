@@ -130,9 +130,6 @@ engine_polled_after_empty(struct engine_use *use, engine_count_t result)
 	engine_count_size(use, count);
 	lcore->receiver = use;
 	lcore->empties = 0;
-	/* A stage may do all its work in such a call, and no sample could stand for that. */
-	if (unlikely(use->detail->queue->is_stage))
-		engine_be_wary(lcore, ENGINE_WARY_BURSTS);
 	if (unlikely(lcore->is_timing || !engine_look_after_empties(lcore, rte_get_tsc_cycles())))
 		return time_headless(use, count);
 	lcore->hot.empties_left = 0;

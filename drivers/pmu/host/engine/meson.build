@@ -2,5 +2,5 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 
 # Each uses only those before it.
-host_sources += files('lcore.c', 'lost.c', 'burst.c', 'pace.c', 'timed.c', 'owner.c', 'calls.c',
-        'stage.c', 'node.c', 'wait.c', 'calibrate.c', 'watch.c', 'rows.c', 'start.c')
+host_sources += files('lcore.c', 'lost.c', 'burst.c', 'pace.c', 'timed.c', 'sends.c',
+        'owner.c', 'calls.c', 'stage.c', 'node.c', 'wait.c', 'calibrate.c', 'watch.c', 'rows.c', 'start.c')

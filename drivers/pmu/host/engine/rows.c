@@ -270,9 +270,12 @@ take_figure(struct engine_use *use, unsigned int c, struct counted *counted, str
 	sums->untimed = is_known && !is_exact ? engine_whole(counted->calls) : 0;
 	sums->skipped = engine_whole(news.skipped + (is_known ? 0 : counted->calls));
 	sums->items = engine_whole(news.timed.items + news.skipped_items + counted->items);
-	for (unsigned int span = 0; span < ENGINE_SPANS; span++)
-		sums->total += sums->spans[1 + span] =
-			engine_whole(news.timed.spans[span] + guess.spans[span]);
+	for (unsigned int span = 0; span < ENGINE_SPANS; span++) {
+		uint64_t cost = engine_whole(news.timed.spans[span] + guess.spans[span]);
+
+		sums->spans[1 + engine_span_shown(use, span)] += cost;
+		sums->total += cost;
+	}
 	sums->inner = RTE_MIN(engine_whole(news.timed.inner + guess.inner), sums->total);
 	sums->inner_unknown = engine_whole(news.timed.inner_unknown + guess.inner_unknown);
 	if (!counted->is_nested)
@@ -407,7 +410,7 @@ describe(struct pmu_feed *feed, struct pmu_lcore_figures *figures)
 	struct engine_lcore *lcore = container_of(feed, struct engine_lcore, feed);
 	uint64_t last = *(volatile uint64_t *)&lcore->hot.last;
 
-	/* Pairs with the fence in timed.c's is_followed(). */
+	/* Pairs with the fence in timed.c's engine_is_followed(). */
 	rte_atomic_thread_fence(rte_memory_order_acquire);
 	peek(&figures->sums, &lcore->sums, sizeof(lcore->sums));
 	figures->sums.elapsed = last - RTE_MIN(last, *(volatile uint64_t *)&lcore->origin);

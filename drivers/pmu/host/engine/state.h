@@ -393,13 +393,11 @@ engine_refresh_is_due(const struct engine_lcore *lcore, uint64_t now)
 	return (int64_t)(now - lcore->refreshed_at) >= (int64_t)engine.outlier_ticks;
 }
 
-/* The span of a queue's own calls. */
+/* A stage that is an input keeps its polls apart, for their estimate. It gives them as its span. */
 static inline enum engine_span
-engine_span_of(const struct engine_use *use)
+engine_span_shown(const struct engine_use *use, enum engine_span span)
 {
-	const struct engine_queue *queue = use->detail->queue;
-
-	return queue->is_stage ? ENGINE_STAGE : queue->is_input ? ENGINE_RECEIVE : ENGINE_TRANSMIT;
+	return span == ENGINE_RECEIVE && use->detail->queue->is_stage ? ENGINE_STAGE : span;
 }
 
 /* From 0 up to a limit. At random, so that work with a period cannot hide between samples. */
@@ -488,7 +486,7 @@ engine_look_after_empties(struct engine_lcore *lcore, uint64_t now)
 /* Do what the inline code does before a poll. False if the poll must be timed. */
 bool engine_keeps_counting(struct engine_lcore *lcore);
 
-/* timed.c */
+/* timed.c and sends.c */
 
 /* Account for the time since the latest look. */
 void engine_timing_begin(struct engine_lcore *lcore);
