@@ -12,6 +12,8 @@
 #include "known_port.h"
 
 #define WORK_TURNS 3000
+#define WALKS_A_TURN 5000
+#define WARM_UP_ROUNDS 5
 
 static bool has_port = true, is_idle;
 static uint64_t made, calls;
@@ -76,16 +78,22 @@ RTE_NODE_REGISTER(first)
 RTE_NODE_REGISTER(work)
 RTE_NODE_REGISTER(last)
 
+static struct rte_graph *
+create(void)
+{
+	const char *patterns[] = { "known_*" };
+	struct rte_graph_param parameters = { SOCKET_ID_ANY, RTE_DIM(patterns), patterns };
+
+	NEED(rte_graph_create("known", &parameters) != RTE_GRAPH_ID_INVALID);
+	return rte_graph_lookup("known");
+}
+
 /* A first walk, and a pause after it, let a plugin that sees no calls find the graph. */
 static void
 walk(unsigned int idle_walks, unsigned int pause_us)
 {
-	const char *patterns[] = { "known_*" };
-	struct rte_graph_param parameters = { SOCKET_ID_ANY, RTE_DIM(patterns), patterns };
-	rte_graph_t id = rte_graph_create("known", &parameters);
-	struct rte_graph *graph = rte_graph_lookup("known");
+	struct rte_graph *graph = create();
 
-	NEED(graph != NULL);
 	if (pause_us > 0) {
 		is_idle = true;
 		rte_graph_walk(graph);
@@ -98,7 +106,7 @@ walk(unsigned int idle_walks, unsigned int pause_us)
 		is_idle = false;
 		rte_graph_walk(graph);
 	}
-	NEED(rte_graph_destroy(id) == 0);
+	NEED(rte_graph_destroy(graph->id) == 0);
 }
 
 static void
@@ -128,7 +136,42 @@ load_again(void)
 	walk(0, 300000);
 }
 
-static const struct load loads[] = { LOAD(saturated), LOAD(light), LOAD(alone), LOAD(again) };
+/* The thread's CPU time for a node's call. With no wrapper, each node has its own function. */
+static double
+turn(struct rte_graph *graph, rte_node_process_t wrapper)
+{
+	const struct rte_node_register *nodes[] = { &first, &work, &last };
+	uint64_t start;
+
+	for (size_t i = 0; i < RTE_DIM(nodes); i++)
+		rte_graph_node_get_by_name("known", nodes[i]->name)->process =
+			wrapper ?: nodes[i]->process;
+	start = pmu_now_ns(CLOCK_THREAD_CPUTIME_ID);
+	for (unsigned int walks = 0; walks < WALKS_A_TURN; walks++)
+		rte_graph_walk(graph);
+	return (double)(pmu_now_ns(CLOCK_THREAD_CPUTIME_ID) - start) / WALKS_A_TURN /
+	       RTE_DIM(nodes);
+}
+
+/* For the benchmark: each round is a turn without the plugin's wrapper, and one with it. */
+static void
+load_turns(void)
+{
+	struct rte_graph *graph = create();
+	rte_node_process_t wrapper = rte_graph_node_get_by_name("known", work.name)->process;
+
+	has_port = false;
+	NEED(wrapper != work.process);
+	for (long round = -WARM_UP_ROUNDS; round < (long)rounds; round++) {
+		double bare = turn(graph, NULL), wrapped = turn(graph, wrapper);
+
+		if (round >= 0)
+			printf("turns %.3f %.3f\n", bare, wrapped);
+	}
+}
+
+static const struct load loads[] = { LOAD(saturated), LOAD(light), LOAD(alone), LOAD(again),
+				     LOAD(turns) };
 
 int
 main(int argc, char **argv)

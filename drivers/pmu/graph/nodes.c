@@ -62,11 +62,14 @@ static engine_count_t
 wrapper(struct rte_graph *graph, struct rte_node *node, void **objects, engine_count_t count)
 {
 	struct place *place = &graphs[graph->id][node->id];
-	struct engine_use *use = place->engine.use;
+	uint64_t *sizes;
 
+	/* Or else the compiler adds the index again for each field. */
+	__asm__("" : "+r"(place));
+	sizes = place->engine.sizes;
 	if (unlikely(engine_node_is_due(&place->engine)))
 		return time_call(graph, node, objects, count, place);
-	return engine_node_counted(use, place->process(graph, node, objects, count));
+	return engine_node_counted(sizes, place->process(graph, node, objects, count));
 }
 
 static struct engine_queue *

@@ -8,11 +8,14 @@
 #include "state.h"
 
 /* Samples may take one part in so many of an lcore's time, over all its nodes. */
-#define SAMPLE_BUDGET 500
+#define SAMPLE_BUDGET 2000
 #define MAX_PERIOD 4096
 
 /* A short run needs samples too, so the period is at most this part of the calls so far. */
 #define RAMP 32
+
+/* How often an lcore that only runs nodes takes up the settings. */
+#define REFRESH_NS 100e6
 
 /* The cost of a reading is the mean of about so many. */
 #define READINGS 16
@@ -23,9 +26,9 @@ struct own {
 };
 
 engine_count_t
-engine_node_counted_big(struct engine_use *use, engine_count_t items)
+engine_node_counted_big(engine_count_t items, uint64_t *sizes)
 {
-	engine_count_size(use, (uint16_t)items);
+	engine_count_size(container_of(sizes, struct engine_use, bursts[0]), (uint16_t)items);
 	return items;
 }
 
@@ -116,19 +119,19 @@ add_call(struct engine_node *node, const struct pmu_feed_reading *from,
 	}
 }
 
-/* Choose how many calls to count before the next sample. A sample costs about eight readings. */
+/* Choose how many calls to count before the next sample. A sample costs about twenty readings. */
 static void
 plan(struct engine_node *node, uint64_t now)
 {
 	struct engine_lcore *lcore = node->use->lcore;
 	double apart = (double)(now - node->planned_at) / (double)node->period;
-	double needed = 8 * lcore->reading_counts[0] * SAMPLE_BUDGET * lcore->nb_nodes / apart;
+	double needed = 20 * lcore->reading_counts[0] * SAMPLE_BUDGET * lcore->nb_nodes / apart;
 	uint64_t period;
 
 	node->calls += node->period;
 	period = engine_whole(
 		RTE_MIN(needed, (double)RTE_MIN(node->calls / RAMP, (uint64_t)MAX_PERIOD)));
-	node->left = lcore->always_times ? 0 : period / 2 + engine_draw(lcore, period);
+	node->left = lcore->always_times ? 0 : (int64_t)(period / 2 + engine_draw(lcore, period));
 	node->period = node->left + 1;
 	node->planned_at = lcore->nodes_until = now;
 }
@@ -145,14 +148,17 @@ engine_node_time(struct engine_node *node, engine_count_t (*call)(void *arg), vo
 	struct own own;
 
 	if (use == NULL) {
-		*node = (struct engine_node){ MAX_PERIOD, &engine_no_use, .queue = node->queue };
+		*node = (struct engine_node){ MAX_PERIOD, engine_no_use.bursts,
+					      .queue = node->queue };
 		return call(arg);
 	}
 	lcore = use->lcore;
 	node->use = use;
+	node->sizes = use->bursts;
 	node->period = RTE_MAX(node->period, UINT64_C(1));
 	/* An lcore that neither polls nor sends has no other turn. */
-	if (lcore->since == 0 && engine_refresh_is_due(lcore, lcore->nodes_until))
+	if (lcore->since == 0 && (int64_t)(lcore->nodes_until - lcore->refreshed_at) >=
+					 (int64_t)(REFRESH_NS * engine.ticks_per_ns))
 		engine.refresh(lcore);
 	for (unsigned int c = 0; c < lcore->width; c++)
 		own.counts[c] = lcore->own_counts[c];

@@ -15,7 +15,8 @@
 
 /* One place at which a node is called, by one thread at a time. It starts as zeros and a queue. */
 struct engine_node {
-	uint64_t left; /* Calls to count before the next that is timed. */
+	int64_t left; /* Calls to count before the next that is timed. */
+	uint64_t *sizes; /* The use's bursts, so that the count needs no offset. */
 	struct engine_use *use;
 	struct engine_queue *queue;
 	uint64_t calls, period, planned_at;
@@ -28,23 +29,25 @@ bool engine_node_init(struct engine_queue *queue, const char *name);
 /* For when engine_node_is_due(). */
 engine_count_t engine_node_time(struct engine_node *node, engine_count_t (*call)(void *arg),
 				void *arg);
-engine_count_t engine_node_counted_big(struct engine_use *use, engine_count_t items);
+engine_count_t engine_node_counted_big(engine_count_t items, uint64_t *sizes);
 #pragma GCC visibility pop
 
 static __rte_always_inline bool
 engine_node_is_due(struct engine_node *node)
 {
-	return __builtin_sub_overflow(node->left, 1, &node->left);
+	return --node->left < 0;
 }
 
 /* For when it is not due, with what the call has returned. */
 static __rte_always_inline engine_count_t
-engine_node_counted(struct engine_use *use, engine_count_t items)
+engine_node_counted(uint64_t *sizes, engine_count_t result)
 {
-	if (unlikely((uint16_t)items >= PMU_BIG_BURST))
-		return engine_node_counted_big(use, items);
-	use->bursts[(uint16_t)items]++;
-	return items;
+	size_t items = (uint16_t)result;
+
+	if (unlikely(items >= PMU_BIG_BURST))
+		return engine_node_counted_big(result, sizes);
+	sizes[items]++;
+	return result;
 }
 
 #endif /* HOST_ENGINE_NODE_H */

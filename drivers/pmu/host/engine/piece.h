@@ -17,6 +17,9 @@
 
 #include "state.h"
 
+/* How often the settings and the thread's time are asked for, in pauses. */
+#define REFRESH_PAUSES 100
+
 static inline uint64_t
 time_of(const struct pmu_feed_reading *reading)
 {
@@ -111,7 +114,8 @@ restart_at_entry(struct engine_lcore *lcore, struct pmu_feed_reading *entry)
 static inline void
 refresh_if_due(struct engine_lcore *lcore, const struct pmu_feed_reading *now)
 {
-	if (unlikely(engine_refresh_is_due(lcore, time_of(now))) && !lcore->is_scratch)
+	if (unlikely(time_of(now) - lcore->refreshed_at >= REFRESH_PAUSES * engine.pause_ticks) &&
+	    !lcore->is_scratch)
 		engine.refresh(lcore);
 }
 

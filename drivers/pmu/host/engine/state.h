@@ -386,13 +386,6 @@ engine_count_timed(struct engine_use *use, unsigned int items)
 	engine_count_size(use, items);
 }
 
-/* The settings and the thread's time are asked for each time that a piece would be an outlier. */
-static inline bool
-engine_refresh_is_due(const struct engine_lcore *lcore, uint64_t now)
-{
-	return (int64_t)(now - lcore->refreshed_at) >= (int64_t)engine.outlier_ticks;
-}
-
 /* A stage that is an input keeps its polls apart, for their estimate. It gives them as its span. */
 static inline enum engine_span
 engine_span_shown(const struct engine_use *use, enum engine_span span)
