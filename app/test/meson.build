@@ -57,6 +57,9 @@ executable('dpdk-test-ports', 'port_steps.c', dependencies: [dpdk_dep, threads_d
 executable('dpdk-test-loads', 'port_loads.c', include_directories: pmu_inc,
         dependencies: [dpdk_dep, threads_dep])
 
+# Driven by cli/test_attach.py.
+executable('dpdk-test-bystander', 'bystander.c', c_args: '-g', dependencies: [dpdk_dep, threads_dep])
+
 # Driven by cli/planted.py.
 executable('dpdk-test-stalls', 'planted_stalls.c', 'plantings.c', c_args: '-g',
         dependencies: [pmu_dep, threads_dep])

@@ -220,7 +220,8 @@ first_line(const struct attachment *attachment)
 		(json_int_t)(attachment->ticks_per_ns * 1e9), "interval_ms",
 		(json_int_t)(attachment->settings.interval_ns / 1000000), "time_ns",
 		(json_int_t)attachment->start_ns));
-	pmu_json_put(line, "stall_ns", settings->causes ? settings->stall_ns : 0);
+	pmu_json_put(line, "stall_ns",
+		     settings->causes && meter_may_count() ? settings->stall_ns : 0);
 	cli_need_ok(pmu_machine_put(line));
 	return line;
 }

@@ -10,6 +10,9 @@
 #include "base/json.h"
 #include "stats/lcore.h"
 
+/* A worker that waits for EAL runs for less, even when a signal wakes it. */
+#define LEAST_WORK_NS 500000
+
 struct usage {
 	uint64_t busy, total;
 };
@@ -49,6 +52,7 @@ add_lcore(struct seen_lcores *lcores, struct thread *thread, struct client *clie
 	bool is_taken[RTE_MAX_LCORE], is_own;
 	struct seen_lcore *lcore;
 	const char *reason;
+	uint64_t unseen_ns;
 	unsigned int id;
 
 	for (id = 0; id < RTE_MAX_LCORE; id++)
@@ -68,11 +72,21 @@ add_lcore(struct seen_lcores *lcores, struct thread *thread, struct client *clie
 	lcore->has_usage = false;
 	reason = meter_open(&lcore->meter, thread->task, &lcores->events);
 	lcore->taken_ns = pmu_now_ns(CLOCK_MONOTONIC);
+	/* The ports have counted its packets since before it was found. */
+	unseen_ns =
+		thread->schedule.ran_ns - RTE_MIN(thread->schedule.ran_ns, thread->ran_before[1]);
+	lcore->sums.ran_ns += unseen_ns;
+	lcore->elapsed_ns += unseen_ns;
 	if (thread->role == THREAD_PMD)
 		NOTE(notes, "outside-vhost",
 		     "Open vSwitch's vhost-user and kernel ports are not among DPDK's ports, so "
 		     "telemetry does not count them. Packets that come in by those are missing, "
 		     "and their time is charged to the rest.");
+	if (lcore->meter.clock == NULL && task_status(thread->task).state != 0)
+		NOTE(notes, "outside-no-perf",
+		     "The kernel refused perf events on the lcores, so no stall can be seen, and "
+		     "their CPU time is only as exact as the scheduler's tick. \"dpdk-pmu check\" "
+		     "says how to allow them.");
 	if (reason != NULL)
 		NOTE(notes, "event-not-counted", "An event was not counted. %s", reason);
 }
@@ -86,8 +100,13 @@ lcores_survey(struct seen_lcores *lcores, struct client *client, struct notes *n
 	/* The oldest come first, so one that has gone has freed its id for one that is new. */
 	for (size_t i = 0; i < threads->all.count; i++) {
 		struct thread *thread = threads->all.at[i];
-		struct seen_lcore *lcore;
+		struct seen_lcore *lcore = thread->user;
 
+		if (lcores->has_begun && thread->works && (lcore == NULL || !lcore->thread.works))
+			NOTE(notes, "outside-late",
+			     "An lcore began to work while it was observed. Up to its first half "
+			     "second, or in top its first interval, may be missing from its "
+			     "samples, stalls and events, and so from their costs per packet.");
 		if (thread->user == NULL && thread->role != THREAD_OTHER && !thread->has_gone)
 			add_lcore(lcores, thread, client, notes);
 		lcore = thread->user;
@@ -216,12 +235,16 @@ void
 lcores_take(struct seen_lcores *lcores, enum traffic_result traffic, double ticks_per_ns,
 	    json_t *lines)
 {
+	lcores->has_begun = true;
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++) {
 		struct seen_lcore *lcore = lcores->at[id];
 
 		if (lcore == NULL)
 			continue;
 		read_meter(lcore);
+		/* It may have been launched and have returned between two surveys. */
+		lcore->has_worked |=
+			lcore->thread.role == THREAD_WORKER && lcore->sums.ran_ns > LEAST_WORK_NS;
 		json_array_append_new(lines, lcore_line(lcore, id, ticks_per_ns));
 		json_array_append_new(lines, thread_line(lcore, id, lcores->events.count, traffic));
 		lcore->has_worked = lcore->thread.works;

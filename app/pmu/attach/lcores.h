@@ -17,6 +17,7 @@ struct seen_lcore;
 struct seen_lcores {
 	struct threads threads;
 	struct meter_events events;
+	bool has_begun; /* Their lines have been taken once. */
 	struct seen_lcore *at[RTE_MAX_LCORE];
 };
 

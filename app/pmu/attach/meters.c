@@ -7,6 +7,8 @@
 
 #include "attach/meters.h"
 
+#define CLOCK_EVENT "task-clock"
+
 struct choice {
 	struct meter_events *events;
 	json_t *lines;
@@ -70,6 +72,17 @@ meter_events_clear(struct meter_events *events)
 		free(events->items[--events->count]);
 }
 
+bool
+meter_may_count(void)
+{
+	struct rte_pmu_counter *counter;
+
+	if (rte_pmu_counter_open(CLOCK_EVENT, NULL, &counter) < 0)
+		return false;
+	rte_pmu_counter_close(counter);
+	return true;
+}
+
 static int
 start(const struct meter *meter, const char *item, struct rte_pmu_counter **counter)
 {
@@ -87,7 +100,7 @@ meter_open(struct meter *meter, struct task task, const struct meter_events *eve
 	bool has_failed = false;
 
 	*meter = (struct meter){ task };
-	start(meter, "task-clock", &meter->clock);
+	start(meter, CLOCK_EVENT, &meter->clock);
 	for (unsigned int i = 0; i < events->count; i++) {
 		int ret = start(meter, events->items[i], &meter->counters[i]);
 

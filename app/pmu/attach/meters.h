@@ -23,6 +23,9 @@ struct meter_events {
 void meter_events_choose(struct meter_events *events, const char *list, json_t *lines);
 void meter_events_clear(struct meter_events *events);
 
+/* Whether the kernel gives this user any perf event. */
+bool meter_may_count(void);
+
 struct meter_sums {
 	uint64_t ran_ns, waited_ns;
 	struct meter_count {

@@ -124,6 +124,8 @@ look_at(const struct threads *threads, struct thread *thread, uint64_t span)
 	}
 	thread->status = status;
 	thread->schedule = task_schedule(thread->task);
+	thread->ran_before[1] = before.ran_before[0];
+	thread->ran_before[0] = before.schedule.ran_ns;
 	if (thread->role == THREAD_OTHER)
 		thread->role = role_by_name(threads, thread);
 	/* A signal that stops a worker takes it out of its call. */

@@ -31,6 +31,7 @@ struct thread {
 	struct task_status status;
 	struct task_schedule schedule;
 	uint64_t sleeps;
+	uint64_t ran_before[2]; /* Its ran_ns one and two surveys ago, or 0 if it was not there. */
 	unsigned int quiet_surveys; /* In a row, in which it woke and hardly ran. */
 	void *user;
 };

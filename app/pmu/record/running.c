@@ -84,7 +84,10 @@ running_record(const struct running_request *request, const char *folder)
 	json_decref(lines);
 	if (ret < 0)
 		cli_fail("cannot make a recording in %s: %s.", folder, pmu_store_strerror(ret));
-	cli_note("observing %s from outside. Ctrl-C ends that, and it runs on.", name);
+	cli_note("observing %s from outside. Ctrl-C ends that, and it runs on.%s", name,
+		 request->settings.observer.sample == NULL ?
+			 " --stacks would add its hottest functions." :
+			 "");
 	ret = record_intervals(attachment, store, request, &signals);
 	if (ret < 0)
 		cli_note("part of the recording %s is lost: %s.", pmu_store_path(store),

@@ -181,6 +181,39 @@ put_causes(const json_t *summary)
 		put_row(json_pack("{ss}", "kind", "noise"), entry, NULL);
 }
 
+static void
+put_seen(const json_t *place, const json_t *figures, const json_t *items)
+{
+	const char *name;
+	json_t *value;
+
+	put_row(json_pack("{ss sO? sO}", "kind", "outside", "items", items, "ns_per_item",
+			  doc_at(figures, "ns_per_item")),
+		place, NULL);
+	json_object_foreach(doc_at(figures, "events"), name, value)
+		put_row(json_pack("{ss ss sO? sO*}", "kind", "outside", "event", name, "pid",
+				  doc_at(place, "pid"), "lcore", doc_at(place, "lcore")),
+			value, NULL);
+	json_object_foreach(doc_at(figures, "metrics"), name, value)
+		put_row(json_pack("{ss ss sO sO? sO*}", "kind", "metric", "event", name, "value",
+				  value, "pid", doc_at(place, "pid"), "lcore",
+				  doc_at(place, "lcore")),
+			NULL, NULL);
+}
+
+static void
+put_outside(const json_t *summary)
+{
+	const json_t *entry;
+	size_t i;
+
+	json_array_foreach(doc_at(summary, "outside"), i, entry)
+		put_seen(entry, entry, json_object_get(entry, doc_text(entry, "items_are")));
+	json_array_foreach(doc_at(summary, "lcores"), i, entry)
+		if (doc_at(entry, "outside") != NULL)
+			put_seen(entry, doc_at(entry, "outside"), NULL);
+}
+
 void
 report_csv(const json_t *summary)
 {
@@ -192,6 +225,7 @@ report_csv(const json_t *summary)
 	put_counters(doc_at(summary, "counter_totals"));
 	put_sources(doc_at(summary, "sources"));
 	put_lcores(doc_at(summary, "lcores"));
+	put_outside(summary);
 	put_ports(summary);
 	put_causes(summary);
 	cli_note_warnings(summary);

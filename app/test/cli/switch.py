@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 VSWITCHD = "/usr/lib/openvswitch-switch-dpdk/ovs-vswitchd-dpdk"
 CPUS = sorted(os.sched_getaffinity(0))
-EAL = "--no-huge --legacy-mem --no-pci --no-shconf --no-telemetry"
+EAL = "--no-huge --legacy-mem --no-pci --no-shconf"
 
 
 def await_true(condition: Callable[[], object], what: str) -> None:
@@ -89,7 +89,7 @@ class Switch:
     def guest(self, devices: Sequence[str], *options: str) -> "subprocess.Popen[bytes]":
         """dpdk-testpmd, with a port on each virtio-user device."""
         return self.spawn(
-            "guest", "stdbuf", "-oL", "dpdk-testpmd", *EAL.split(), "-m", "256",
+            "guest", "stdbuf", "-oL", "dpdk-testpmd", *EAL.split(), "--no-telemetry", "-m", "256",
             f"--lcores=(0-1)@{CPUS[0]}",
             *(f"--vdev=net_virtio_user{i},{device}" for i, device in enumerate(devices)), "--",
             "--total-num-mbufs=8192", "--no-mlockall", "--no-flush-rx", "--interactive",

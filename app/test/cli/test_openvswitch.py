@@ -11,6 +11,7 @@ import tempfile
 import time
 
 import pytest
+from attached import observing
 from ports import write_pcap
 from runs import one
 from sourced import warns
@@ -135,3 +136,31 @@ def test_pmd_sleep_is_neither_a_hang_nor_a_stall(pmu, switch):
     # Hundreds of its sleeps were long enough. A busy machine adds a few real stalls.
     [file] = (switch.folder / "run").glob("*.jsonl")
     assert sum(json.loads(line).get("stalls", 0) for line in file.read_text().splitlines()) < 100
+
+
+def test_from_outside_the_switch_has_its_own_packets_and_pmds_come_and_go(pmu, switch):
+    def pmd_ids():
+        names = subprocess.getoutput(f"grep -ls ^pmd-c /proc/{switch.process.pid}/task/*/comm")
+        return set(map(int, re.findall(r"task/(\d+)", names)))
+
+    switch.start([])
+    add_pcap(switch, "out0", 0, 0)
+    switch.add("vm0", "dpdkvhostuser")
+    first = pmd_ids()
+    with observing([pmu.path], switch.process.pid, switch.folder / "run") as recorder:
+        recorder.await_line(type="thread", role="pmd", state="running")
+        switch.run("ovs-ofctl", "add-flow", "br0", "actions=output:out0")
+        add_pcap(switch, "in0", 1, 5000)
+        own = settled(switch, ["in0", "out0"])
+        if len(CPUS) > 1:
+            switch.vsctl(f"set Open_vSwitch . other_config:pmd-cpu-mask={1 << CPUS[0]:x}")
+            await_true(lambda: pmd_ids() and not pmd_ids() & first, "another PMD")
+            recorder.await_line(type="thread", tid=min(pmd_ids()), state="running")
+    [process] = recorder.report["outside"]
+    assert own["in0"][0] == 5000 and own["out0"][1] > 0
+    assert (process["received"], process["sent"]) == tuple(map(sum, zip(*own.values())))
+    found = {line["tid"] for line in recorder.lines() if line.get("role") == "pmd"}
+    assert found == first | pmd_ids()
+    assert [port["name"] for port in recorder.report["ports"]] == ["net_pcap0", "net_pcap1"]
+    assert {"outside", "outside-vhost"} <= set(recorder.report["warning_ids"])
+    switch.exit()

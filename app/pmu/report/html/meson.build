@@ -19,6 +19,7 @@ html_sources = files(
         'script/pipeline.js',
         'script/flame.js',
         'script/lists.js',
+        'script/outside.js',
         'script/main.js',
 )
 html_parts = [custom_target('html_parts', input: html_sources, output: 'html_parts.h',

@@ -154,7 +154,7 @@ function stepMeans({ account, packets }, step) {
 function describeLcore(lcore, time) {
 	const step = stepAt(lcore.account, time);
 
-	if (step === undefined)
+	if (step === undefined || lcore.entry.outside)
 		return `Lcore ${lcore.place}: no figures here`;
 	return [`Lcore ${lcore.place}: ${count(stepMeans(lcore, step).rate)} packets/s `, named(lcore.packetsOf),
 		known(lcore.entry.busy_share) && `, ${share(stepMeans(lcore, step).busy)} busy`,
@@ -182,9 +182,9 @@ function lcoreTracks(span, dense) {
 			place: lcore.place,
 			label: [el("b", {}, `lcore ${lcore.place}`), known(entry.cpu) && el("small", {}, `CPU ${entry.cpu}`)],
 			lanes: [
-				lane("rate", `rate\n0\u2013${rate(topRate)}`,
+				!entry.outside && lane("rate", `rate\n0\u2013${rate(topRate)}`,
 					path(step => means[i].get(step).rate / (topRate || 1), false)),
-				lane("busy", known(entry.busy_share) ? "busy\n0\u2013100%" : "busy\nnot known",
+				!entry.outside && lane("busy", known(entry.busy_share) ? "busy\n0\u2013100%" : "busy\nnot known",
 					known(entry.busy_share) && path(step => means[i].get(step).busy)),
 				lane("stalls", stalls[i].length > 0 ? `stalls\n0\u2013${duration(longest)}` : "stalls",
 					stallShapes(stalls[i], span, longest), !dense && stallLabels(stalls[i], span, longest))],

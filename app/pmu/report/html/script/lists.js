@@ -26,7 +26,7 @@ function stateText(lcore) {
 }
 
 function drawLcores() {
-	return [table("lcore-list", lcores.map(lcoreInRange), [LCORE_COLUMN,
+	return [table("lcore-list", lcores.filter(lcore => !lcore.entry.outside).map(lcoreInRange), [LCORE_COLUMN,
 		column("Busy", "busy_share", share, { colour: "work", tip: "Receiving, processing or sending packets" }),
 		column("Packets/s", "packets_per_second", (value, lcore) =>
 			el("span", { title: lcore.packets_of }, count(value))),

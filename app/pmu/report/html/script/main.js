@@ -18,11 +18,13 @@
 const SECTIONS = [
 	{ id: "findings", title: "Findings", has: data.findings, draw: drawFindings },
 	{ id: "warnings", title: "Warnings", has: list("warnings").length, draw: drawWarnings },
+	{ id: "outside", title: "From outside", has: list("outside").length, draw: drawOutside },
 	{ id: "timeline", title: "Timeline", has: lcores.length || list("drops").length, covers: covered,
 		keys: ["width"], draw: () => [drawTimeline(), isNarrowed() && [note(
 			"Figures cover the whole of each step that the range touches. What is marked \u201cwhole run\u201d " +
 			"is not narrowed. A report of this part alone has it:"), reportCommand(covered())]] },
-	{ id: "lcores", title: "Lcores", has: lcores.length, draw: drawLcores, covers: covered },
+	{ id: "lcores", title: "Lcores", has: lcores.some(lcore => !lcore.entry.outside), draw: drawLcores,
+		covers: covered },
 	{ id: "stalls", title: "Stalls", has: stallsOf.size || list("regions").length || list("noise").length,
 		draw: drawStalls, covers: "own", keys: ["stall-list.find"],
 		howToGet: "They are found in regions, or by `dpdk-pmu record -- APPLICATION`." },

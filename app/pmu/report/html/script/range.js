@@ -127,11 +127,11 @@ function lcoreInRange(lcore) {
 	const calls = sumOf(list("rows", account), row => total(row.calls, steps));
 	/** @type {Entry} */
 	const figures = { ...entry, packets_of: lcore.packetsOf,
-		packets_per_second: entry.measured ? packetRate(lcore, steps) : NaN };
+		packets_per_second: entry.measured && !entry.outside ? packetRate(lcore, steps) : NaN };
 
 	if (isNarrowed()) {
 		figures.elapsed_ns = elapsed;
-		figures.busy_share = !known(entry.busy_share) ? NaN :
+		figures.busy_share = !known(entry.busy_share) || entry.outside ? NaN :
 			maxOf(accounts.get(lcore.place), one => busyShare(one, stepsIn(one, range()))) *
 			(elapsed > 0 ? 1 : NaN);
 		figures.time_shares = entry.time_shares && timeShares(account, steps);
