@@ -270,7 +270,9 @@ engine_refresh(struct engine_lcore *lcore)
 		calibrate(lcore, false, FIRST_BATCHES);
 		if (setup->syscall_mask != 0)
 			calibrate_syscall(lcore);
-	} else if (++lcore->refreshes < EARLY_BATCHES || lcore->refreshes % LATE_STEP == 0) {
+	} else if (lcore->since != 0 &&
+		   (++lcore->refreshes < EARLY_BATCHES || lcore->refreshes % LATE_STEP == 0)) {
+		/* One that has run only nodes so far has no use for it. */
 		calibrate(lcore, false, 1);
 	}
 }
