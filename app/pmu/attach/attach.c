@@ -92,6 +92,10 @@ tell_observer(struct attachment *attachment)
 		tids[id] = lcores_working_thread(&attachment->lcores, id);
 		attachment->is_parked[id] = lcores_is_parked(&attachment->lcores, id);
 	}
+	/* Between two surveys that are far apart, the observer will have taken one for hung. */
+	for (size_t i = json_array_size(attachment->observed); i-- > 0;)
+		if (is_end_of_work(attachment, json_array_get(attachment->observed, i)))
+			json_array_remove(attachment->observed, i);
 	pthread_mutex_unlock(&attachment->lock);
 	observer_set_threads(attachment->observer, tids);
 }

@@ -211,6 +211,7 @@ thread_line(struct seen_lcore *lcore, unsigned int id, unsigned int nb_events,
 	lcore->owed_ns += worked_ns;
 	pmu_json_put(line, "ran_ns", lcore->sums.ran_ns);
 	pmu_json_put(line, "waited_ns", lcore->sums.waited_ns);
+	pmu_json_put(line, "at_work", lcore->has_worked);
 	pmu_json_put(line, "worked_ns", worked_ns);
 	pmu_json_put(line, "charged_ns", traffic == TRAFFIC_WHOLE ? lcore->owed_ns : 0);
 	pmu_json_put(line, "busy_cycles", lcore->usage.busy);

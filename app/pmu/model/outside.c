@@ -173,7 +173,7 @@ outside_add_to_lcore(struct run *run, const struct lcore *lcore, json_t *entry)
 	add_events(run, lcore->process, seen->events, seen->charged_ns > 0 ? packets : NAN, own);
 	json_object_update_new(
 		entry, cli_need(json_pack("{so sb so so so}", "outside", own, "measured",
-					  seen->worked_ns > 0, "busy_share",
+					  seen->has_worked, "busy_share",
 					  summary_real(fmin(seen->busy_cycles, seen->total_cycles) /
 						       seen->total_cycles),
 					  "elapsed_ns", summary_real(elapsed), "off_cpu_ns",
@@ -225,7 +225,7 @@ process_json(struct run *run, const struct process *process)
 	for (size_t l = 0; l < process->lcores.count; l++) {
 		const struct outside_lcore *seen = find_lcore(run, process->lcores.at[l]);
 
-		if (seen == NULL || seen->worked_ns == 0)
+		if (seen == NULL || !seen->has_worked)
 			continue;
 		nb_working++;
 		ns += seen->charged_ns;

@@ -24,6 +24,7 @@ struct outside_lcore {
 	uint64_t tid;
 	char role[16], state[16];
 	bool has_own_id;
+	bool has_worked; /* It has had a loop to run, even if it was hung all that time. */
 	double ran_ns, waited_ns;
 	double worked_ns; /* The part of ran_ns in which it had a loop to run. */
 	double charged_ns; /* The part of that for which the packets are known. */

@@ -42,6 +42,7 @@ outside_take_thread(struct line_reader *reader, const json_t *line, struct lcore
 	sum.has_own_id = get_flag(line, "own_id");
 	rte_strlcpy(sum.role, line_text(reader, line, "role"), sizeof(sum.role));
 	rte_strlcpy(sum.state, line_text(reader, line, "state"), sizeof(sum.state));
+	sum.has_worked |= line_number(reader, line, "at_work") > 0;
 	add(reader, line, "ran_ns", &sum.ran_ns);
 	add(reader, line, "waited_ns", &sum.waited_ns);
 	add(reader, line, "worked_ns", &sum.worked_ns);

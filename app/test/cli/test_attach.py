@@ -125,6 +125,7 @@ def test_costs_of_the_process_and_its_functions_are_its_own_cpu_time(app, observ
     assert process["metrics"]["faults_per_million"] == pytest.approx(1e6 * each)
 
 
+@pytest.mark.heavy
 def test_a_thread_that_registers_is_found_and_the_lcores_costs_add_up(app, observe, may_count):
     tell(app, "launch")
     with observe(app, "--stacks") as recorder:
@@ -144,6 +145,7 @@ def test_a_thread_that_registers_is_found_and_the_lcores_costs_add_up(app, obser
     assert len(parts) == 2 and whole == pytest.approx(sum(parts))
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("lcores, main", [
     (f"{LCORES} --main-lcore 5", 5), ("--lcores 7@({0}),(2-3)@({0})".format(ports.CPUS), 2),
     (f"-l{min(os.sched_getaffinity(0))}", min(os.sched_getaffinity(0))),
@@ -174,6 +176,19 @@ def test_a_sleep_is_a_stall_but_to_wait_for_work_is_not(app, observe, may_count)
     assert not [group for group in recorder.report["stall_groups"] if group["culprit"] == "read"]
 
 
+@pytest.mark.heavy
+def test_a_worker_that_returns_early_in_tops_interval_is_not_hung(pmu, app, may_count):
+    tell(app, "launch")
+    with subprocess.Popen([pmu.path, "top", f"-p{app.pid}", "--interval=1s", "--format=json"],
+                          stdout=subprocess.PIPE) as top:
+        views = map(json.loads, top.stdout)
+        next(views)
+        tell(app, "return")
+        worker = one(next(views)["lcores"], lcore=5)
+        top.kill()
+    assert worker["outside"]["state"] == "idle" and not worker["hang_ns"]
+
+
 def test_an_lcore_that_was_hung_before_is_found(app, observe, may_count):
     tell(app, "launch", "hang")
     with observe(app) as recorder:
@@ -181,9 +196,12 @@ def test_an_lcore_that_was_hung_before_is_found(app, observe, may_count):
     hang = one(recorder.report["slow_calls"], ongoing=True)
     assert (hang["lcore"], hang["cause"]) == (5, "blocked")
     assert seen(recorder.report)[5]["state"] == "asleep"
+    assert recorder.report["findings"][0]["id"] == "hung-lcore"
+    assert "outside-no-work" not in recorder.report["warning_ids"]
     assert recorder.report["outside"][0]["ns_per_item"] is None
 
 
+@pytest.mark.heavy
 def test_a_stop_loses_no_packet_and_a_reset_or_an_exit_spoils_no_cost(app, observe):
     with observe(app) as recorder:
         tell(app, "launch")
@@ -207,6 +225,7 @@ def test_a_stop_loses_no_packet_and_a_reset_or_an_exit_spoils_no_cost(app, obser
     assert "charged_ns" not in last
 
 
+@pytest.mark.heavy
 def test_with_no_perf_events_there_is_a_cost_and_no_claim_about_stalls(pmu, app, tmp_path):
     subprocess.run(["cc", "-o", tmp_path / "deny", pathlib.Path(__file__).with_name("deny_perf.c")],
                    check=True)
