@@ -197,6 +197,7 @@ def find_jobs() -> Iterator[Job]:
             yield Job(f"{script.name} on {boot}",
                       partial(guest_job, *shlex.split(boot), str(script)), guest=True)
     yield pytest("causes on arm64", "app/test/cli/guest_causes.py", guest=True)
+    yield pytest("findings on arm64", "app/test/cli/guest_findings.py", guest=True)
     yield pytest("pytest heavy", "app/test/cli", "-m", "heavy", heavy_packages=True)
     for file in sorted(Path("app/test/cli").glob("test_*.py")):
         yield pytest(f"pytest {file.stem}", str(file), "-m", "not heavy", quick=True)

@@ -130,6 +130,7 @@ cli_sources = observe_sources + check_sources + html_parts + files(
         'report/outside.c',
         'report/report.c',
         'report/terminal.c',
+        'report/terminal_brief.c',
         'report/terminal_findings.c',
         'report/terminal_lines.c',
         'report/terminal_pipeline.c',

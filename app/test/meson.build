@@ -60,6 +60,10 @@ executable('dpdk-test-loads', 'port_loads.c', include_directories: pmu_inc,
 # Driven by cli/test_attach.py.
 executable('dpdk-test-bystander', 'bystander.c', c_args: '-g', dependencies: [dpdk_dep, threads_dep])
 
+# Driven by cli/test_findings_live.py and cli/guest_findings.py.
+executable('dpdk-test-ailing', 'ailing_loads.c', c_args: '-g',
+        include_directories: [ring_header_inc, pmu_inc], dependencies: [dpdk_dep, threads_dep])
+
 # Driven by cli/planted.py.
 executable('dpdk-test-stalls', 'planted_stalls.c', 'plantings.c', c_args: '-g',
         dependencies: [pmu_dep, threads_dep])

@@ -19,6 +19,7 @@
 #   --testpmd             add the stock dpdk-testpmd
 #   --driver NAME         add a DPDK driver, such as net_ring; net_null and mempool_ring are there
 #   --hugepages MB        reserve and mount hugepages
+#   --numa                on arm64, give each of the two CPUs its own NUMA node
 #   --copy PATH           put a file or folder into /work, the working folder
 #   --compile FILE.c      build one more program, and put it on PATH under the file's name
 #   --cflags FLAGS        more compiler and linker flags, such as "-g -lpapi"
@@ -37,15 +38,16 @@ set -euo pipefail
 # shellcheck source=devtools/guest/initramfs.sh
 . "$(dirname "$0")/initramfs.sh"
 
-command='' access=1 hugepages_mb=0 out='' limit=120 testpmd=0 kernel_args=''
+command='' access=1 hugepages_mb=0 out='' limit=120 testpmd=0 numa=0 kernel_args=''
 drivers=(bus_pci bus_vdev mempool_ring net_null) copies=() sources=() cflags=() variables=()
-options=$(getopt -n run.sh -o h -l help,command:,cpu:,user-access:,testpmd,driver:,hugepages: \
+options=$(getopt -n run.sh -o h -l help,command:,cpu:,user-access:,testpmd,numa,driver:,hugepages: \
 	-l copy:,compile:,cflags:,env:,out:,timeout:,kernel-args: -- "$@") || exit 2
 eval "set -- $options"
 while [ "$1" != -- ]; do
 	case $1 in
 	-h | --help) usage && exit ;;
 	--testpmd) testpmd=1 && shift && continue ;;
+	--numa) numa=1 && shift && continue ;;
 	--command) command=$2 ;;
 	--cpu) GUEST_CPU=$2 ;;
 	--user-access)
@@ -157,9 +159,15 @@ add_libraries
 chmod -R a+rX,go-w "$root"
 (cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initramfs"
 
+memory_mb=$((1024 + (hugepages_mb + 1023) / 1024 * 1024))
+for ((node = 0; node < 2 * numa; node++)); do
+	qemu+=(-object "memory-backend-ram,id=m$node,size=$((memory_mb / 2))M"
+		-numa "node,cpus=$node,memdev=m$node")
+done
+
 # -icount makes instruction counts exact, and the guest's clock independent of the host's load.
 status=0
-timeout --foreground -k 5 "$limit" "${qemu[@]}" -m $((1 + (hugepages_mb + 1023) / 1024))G \
+timeout --foreground -k 5 "$limit" "${qemu[@]}" -m "$memory_mb"M \
 	-nographic -nic none -monitor none -no-reboot -icount shift=0,sleep=off \
 	-kernel "$sysroot"/boot/vmlinu[xz]-* -initrd "$work/initramfs" \
 	-append "console=$console panic=-1 loglevel=1 cryptomgr.notests $kernel_args" \

@@ -16,6 +16,9 @@
 /* Under this load, lost time comes out of empty polls, and so is no cost of a packet's. */
 #define LOAD_PER_PACKET 0.5
 
+/* Of a symptom's shortfall, the least that a cause must account for. */
+#define EXPLAINED_PART 0.75
+
 #define IDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define TAKE_THE_LCORE \
 	"hung-lcore", "cpu-quota", "shared-cpu", "interrupts-on-lcore", "page-faults", \
@@ -64,6 +67,7 @@ struct verdict {
 	struct finding finding;
 	double weight;
 	json_t *covers;
+	char *symptoms; /* The texts of those that it stands for, each after a blank. Or NULL. */
 	bool is_shown;
 };
 
@@ -91,14 +95,17 @@ is_among(const char *id, const char *const *ids)
 	return ids != NULL && *ids != NULL;
 }
 
+/* To lose a tenth of an lcore does not explain why it is ten times too slow. */
 static bool
 could_cause(const struct inquiry *inquiry, const struct finding *cause,
 	    const struct finding *symptom)
 {
-	if (cause->text == NULL || !(cause->holds_back || cause->share >= WEIGHT_HIGH))
-		return false;
+	double least = fmax(WEIGHT_HIGH, symptom->shortfall * EXPLAINED_PART);
+
 	FOREACH_SUBJECT(subject, inquiry)
-		if (cause->lcores[subject->index] && symptom->suspects[subject->index])
+		if (cause->text != NULL && cause->lcores[subject->index] &&
+		    symptom->suspects[subject->index] &&
+		    (cause->holds_back || cause->shares[subject->index] >= least))
 			return true;
 	return false;
 }
@@ -124,7 +131,7 @@ trace_back(const struct inquiry *inquiry, struct verdict *all, struct verdict *s
 	cause->finding.dropped += symptom->finding.dropped;
 	cause->weight =
 		fmax(fmax(cause->weight, symptom->weight), weight_of(inquiry, &cause->finding));
-	cli_extend(&cause->finding.evidence, " %s", symptom->finding.text);
+	cli_extend(&cause->symptoms, " %s%s", symptom->finding.text, symptom->symptoms ?: "");
 	json_array_extend(cause->covers, symptom->covers);
 }
 
@@ -164,6 +171,8 @@ verdict_json(const struct inquiry *inquiry, struct verdict *verdict)
 		if (finding->lcores[subject->index])
 			json_array_append_new(lcores, json_integer(subject->id));
 	add_cost(inquiry, finding);
+	if (verdict->symptoms != NULL)
+		cli_extend(&finding->evidence, " As a result:%s", verdict->symptoms);
 	if (finding->command != NULL)
 		cli_extend(&finding->advice, "\n%s", finding->command);
 	return cli_need(json_pack(
@@ -187,6 +196,7 @@ verdict_reach(const struct inquiry *inquiry, const struct rule *rule, struct ver
 	*verdict = (struct verdict){ rule, .covers = cli_need(json_array()) };
 	verdict->finding.lcores = cli_need(calloc(count, sizeof(bool)));
 	verdict->finding.suspects = cli_need(calloc(count, sizeof(bool)));
+	verdict->finding.shares = cli_need(calloc(count, sizeof(double)));
 	rule->judge(inquiry, &verdict->finding);
 	verdict->is_shown = verdict->finding.text != NULL;
 	verdict->weight = weight_of(inquiry, &verdict->finding);
@@ -198,8 +208,9 @@ static void
 verdict_free(struct verdict *verdict)
 {
 	struct finding *finding = &verdict->finding;
-	void *parts[] = { finding->text, finding->evidence, finding->advice,  finding->command,
-			  finding->cost, finding->lcores,   finding->suspects };
+	void *parts[] = { finding->text,     finding->evidence, finding->advice,
+			  finding->command,  finding->cost,	finding->lcores,
+			  finding->suspects, finding->shares,	verdict->symptoms };
 
 	for (size_t i = 0; i < RTE_DIM(parts); i++)
 		free(parts[i]);

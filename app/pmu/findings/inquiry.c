@@ -213,6 +213,7 @@ bool
 finding_mark(struct finding *finding, const struct subject *subject, double share)
 {
 	finding->lcores[subject->index] = true;
+	finding->shares[subject->index] = fmax(finding->shares[subject->index], share);
 	if (finding->worst != NULL && !(share > finding->share))
 		return false;
 	finding->worst = subject;

@@ -7,7 +7,7 @@
 
 #include "findings/rule.h"
 
-#define LOAD_BUSY 0.5
+#define MOSTLY 0.5
 #define SLOW_CLOCK_PERCENT 90
 
 static double
@@ -29,7 +29,7 @@ tell_unmeasured(struct finding *finding)
 	double busy = amount_of(worst->entry, "busy_share");
 
 	finding->share = 0;
-	finding->least_weight = worst->load >= LOAD_BUSY ? WEIGHT_UNMEASURED : WEIGHT_MEDIUM;
+	finding->least_weight = WEIGHT_UNMEASURED;
 	finding->holds_back = true;
 	cli_extend(&finding->cost, "An unmeasured part of lcore %lld's %s per packet.", worst->id,
 		   units_time(busy * worst->elapsed_ns / worst->packets).text);
@@ -152,7 +152,7 @@ judge_smt_sibling(const struct inquiry *inquiry, struct finding *finding)
 		FOREACH_SUBJECT(other, inquiry)
 			if (other->pid == subject->pid && other->cpu != subject->cpu &&
 			    get_number(other->tuning, "core") == core &&
-			    subject_share(other, "asleep") < LOAD_BUSY &&
+			    subject_share(other, "asleep") < MOSTLY &&
 			    finding_mark(finding, subject, subject->load))
 				sibling = other;
 	}

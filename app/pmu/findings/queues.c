@@ -221,6 +221,10 @@ judge_ring_full(const struct inquiry *inquiry, struct finding *finding)
 			   "Whatever empties it is too slow. Add more of that, or "
 			   "offer it less.");
 	} else if (taker->load >= LOAD_SATURATED) {
+		finding->shortfall = queue_is_retried(giver, worst) ?
+					     waiting_share(giver, worst) /
+						     (1 - subject_share(giver, "off_cpu")) :
+					     refused_share(worst);
 		cli_extend(&finding->text, ", because lcore %lld cannot keep up.", taker->id);
 		cli_extend(
 			&finding->advice,
@@ -327,6 +331,7 @@ judge_rx_missed(const struct inquiry *inquiry, struct finding *finding)
 	finding->dropped = round(missed - missed_in_stalls(inquiry));
 	if (worst == NULL || finding->dropped <= missed / 100)
 		return;
+	finding->shortfall = finding->dropped / inquiry->offered;
 	FOREACH_SUBJECT(subject, inquiry) {
 		bool polls = json_array_size(doc_at(inquiry->summary, "queues")) == 0;
 

@@ -58,6 +58,9 @@ struct finding {
 
 	/* By a subject's index: whom it holds up, and whose own trouble would explain it. */
 	bool *lcores, *suspects;
+	double *shares; /* What it took of each. */
+	double shortfall; /* As a symptom, the share of the load that its suspects failed to take.
+			   */
 };
 
 typedef void rule_judge(const struct inquiry *inquiry, struct finding *finding);

@@ -40,7 +40,7 @@ void recordings_close(struct recordings *recordings);
 FILE *input_open(struct run *run, const char *path);
 
 /* progress.c: a line on stderr, if that is a terminal and the work is long. */
-void progress_expect(uint64_t bytes);
+void progress_expect(uint64_t bytes); /* 0 if that is not known. */
 void progress_add(uint64_t bytes);
 void progress_end(void);
 

@@ -20,6 +20,8 @@
 
 #define HEADER_MAX_BYTES (1 << 16)
 
+#define PROGRESS_LINES 256
+
 struct recording {
 	struct pmu_reader file;
 	struct pmu_parser parser;
@@ -29,6 +31,7 @@ struct recording {
 	off_t size;
 	off_t counted; /* So many of its bytes have been told as progress. */
 	bool can_leap;
+	int fd; /* The reader's, to see how far into a packed file that is. */
 	off_t next_leap;
 	bool has_leapt; /* Then the numbers of its lines are not known. */
 	uint64_t line_number;
@@ -264,7 +267,8 @@ open_file(struct recording *recording, const char *path, bool may_be_pipe,
 	}
 	if (!is_stdin)
 		fcntl(fd, F_SETFL, 0);
-	recording->size = facts->status.st_size;
+	recording->fd = fd;
+	recording->size = S_ISREG(mode) ? facts->status.st_size : 0;
 	recording->can_leap = S_ISREG(mode) && lseek(fd, 0, SEEK_CUR) == 0;
 	if (pmu_reader_open(&recording->file, fd) < 0)
 		cli_fail("cannot read %s: zlib cannot be loaded, or memory ran out.", path);
@@ -472,7 +476,9 @@ take(struct recording *recording, const json_t *line, enum reading reading)
 static void
 count_progress(struct recording *recording, off_t place)
 {
-	place = RTE_MIN(place, recording->size);
+	/* A pipe has no size, so it is the text that is counted. */
+	if (recording->size > 0)
+		place = RTE_MIN(place, recording->size);
 	progress_add(RTE_MAX(place - recording->counted, (off_t)0));
 	recording->counted = RTE_MAX(recording->counted, place);
 }
@@ -496,8 +502,10 @@ recording_read(struct recording *recording, enum reading reading)
 		fetched = pmu_reader_next(file, PMU_LINE_MAX);
 		if (fetched <= PMU_NO_LINE)
 			break;
-		if (recording->can_leap)
+		if (recording->can_leap || recording->size == 0)
 			count_progress(recording, place);
+		else if (recording->line_number % PROGRESS_LINES == 0)
+			count_progress(recording, lseek(recording->fd, 0, SEEK_CUR));
 		recording->line_number++;
 		if (fetched == PMU_WHOLE_LINE && is_irrelevant(recording)) {
 			reader->lines_due--;

@@ -294,8 +294,8 @@ recordings_read(struct recordings *all)
 	int ret = 0;
 
 	for (size_t i = 0; i < all->files.count; i++)
-		if (!is_outside(run, files[i]) && stat(files[i]->path, &status) == 0)
-			progress_expect(status.st_size);
+		if (!is_outside(run, files[i]))
+			progress_expect(stat(files[i]->path, &status) == 0 ? status.st_size : 0);
 	for (size_t i = 0; ret == 0 && i < all->files.count; i++) {
 		struct file *file = files[i];
 		int64_t end = file->facts.index != NULL ? file->facts.end :

@@ -9,6 +9,7 @@
 
 #include "model/summary.h"
 
+void report_brief(const json_t *summary);
 void report_text(const json_t *summary);
 void report_csv(const json_t *summary);
 void report_html(const json_t *summary); /* Needs a summary with detail. */

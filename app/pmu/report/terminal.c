@@ -2,7 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* The report as text, within 100 columns. */
+/* The whole report as text, within 100 columns. */
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,8 +17,8 @@
 #define MAX_FUNCTIONS 15
 #define MAX_FUNCTIONS_EACH 3
 
-static void
-put_heading(const json_t *summary)
+void
+terminal_heading(const json_t *summary)
 {
 	json_int_t start = doc_integer(summary, "start_ns");
 	const json_t *process;
@@ -226,8 +226,8 @@ put_counter(const json_t *counter)
 	putchar('\n');
 }
 
-static void
-put_counters(const json_t *summary)
+void
+terminal_counters(const json_t *summary, bool by_lcore)
 {
 	const json_t *counters = doc_at(summary, "counters"), *total;
 	size_t at = 0, i;
@@ -242,9 +242,9 @@ put_counters(const json_t *summary)
 
 		terminal_line(0, "%s", label);
 		free(label);
-		if (count > 1)
+		if (count > 1 || !by_lcore)
 			put_counter(total);
-		for (; count > 0; count--)
+		for (; by_lcore && count > 0; count--)
 			put_counter(json_array_get(counters, at++));
 	}
 }
@@ -266,14 +266,14 @@ put_function(const json_t *function)
 	if (doc_flag(function, "own"))
 		cli_extend(&label, " [dpdk-pmu]");
 	text_put_wrapped(stdout, label,
-			 printf("  lcore %-10s %7s %8s %9s  ", PLACE(function),
+			 printf("  lcore %-10s %7s %8s %10s  ", PLACE(function),
 				SHARE(function, "share"), COUNT(function, "samples"),
 				units_time(doc_number(function, "ns_per_item")).text));
 	free(label);
 }
 
-static void
-put_functions(const json_t *summary)
+void
+terminal_functions(const json_t *summary)
 {
 	const json_t *totals = doc_at(summary, "function_totals"), *function;
 	const json_t *each = doc_at(summary, "functions");
@@ -282,7 +282,7 @@ put_functions(const json_t *summary)
 
 	if (json_array_size(totals) == 0)
 		return;
-	printf("\n%-18s %7s %8s %9s\n", "HOTTEST FUNCTIONS", "share", "samples", "per item");
+	printf("\n%-18s %7s %8s %10s\n", "HOTTEST FUNCTIONS", "share", "samples", "per packet");
 	one_lcore = units_same_place(json_array_get(each, 0),
 				     json_array_get(each, json_array_size(each) - 1));
 	for (i = 0; !one_lcore && i < RTE_MIN(json_array_size(totals), (size_t)MAX_FUNCTIONS); i++)
@@ -295,8 +295,8 @@ put_functions(const json_t *summary)
 	}
 }
 
-static void
-put_sources(const json_t *summary)
+void
+terminal_sources(const json_t *summary)
 {
 	static const char *const keys[] = { "last", "min", "mean", "max", "sum" };
 	char *previous = NULL;
@@ -336,8 +336,8 @@ put_paragraph(const void *arg __rte_unused, unsigned int indent, char *text)
 	free(text);
 }
 
-static void
-put_outside(const json_t *summary)
+void
+terminal_outside(const json_t *summary)
 {
 	const json_t *process;
 	size_t i;
@@ -349,20 +349,23 @@ put_outside(const json_t *summary)
 }
 
 void
-report_text(const json_t *summary)
+report_text(const json_t *whole)
 {
+	json_t *summary = terminal_without_repeats(whole);
+
 	units_start(summary);
-	put_heading(summary);
+	terminal_heading(summary);
 	terminal_findings(summary);
 	put_regions(summary);
-	put_outside(summary);
+	terminal_outside(summary);
 	put_lcores(summary);
 	terminal_pipeline(summary);
 	terminal_queues(summary);
-	put_counters(summary);
-	put_sources(summary);
+	terminal_counters(summary, true);
+	terminal_sources(summary);
 	terminal_stalls(summary);
-	terminal_drops(summary);
-	put_functions(summary);
+	terminal_drops(summary, true);
+	terminal_functions(summary);
 	cli_print_warnings(summary);
+	json_decref(summary);
 }

@@ -57,9 +57,9 @@ put_health(const json_t *summary)
 	if (!is_measured)
 		puts("\nNo findings, but no lcore's time was measured.");
 	else if (isnan(least))
-		puts("\nNo findings: no stall, drop or shortage that matters was seen.");
+		puts("\nNo findings: stalls, drops and load are all within bounds.");
 	else
-		printf("\nNo findings: no stall, drop or shortage that matters was seen. The least "
+		printf("\nNo findings: stalls, drops and load are all within bounds. The least "
 		       "headroom is %s.\n",
 		       units_share(least).text);
 }
@@ -77,4 +77,32 @@ terminal_findings(const json_t *summary)
 	}
 	if (i == 0)
 		put_health(summary);
+}
+
+static bool
+is_covered(const json_t *summary, const json_t *id)
+{
+	const json_t *finding, *covered;
+	size_t i, j;
+
+	json_array_foreach(doc_at(summary, "findings"), i, finding)
+		json_array_foreach(doc_at(finding, "covers"), j, covered)
+			if (json_equal(covered, id))
+				return true;
+	return false;
+}
+
+json_t *
+terminal_without_repeats(const json_t *summary)
+{
+	json_t *copy = cli_need(json_copy((json_t *)(uintptr_t)summary));
+	json_t *warnings = cli_need(json_array()), *warning;
+	size_t i;
+
+	json_array_foreach(doc_at(summary, "warnings"), i, warning)
+		if (!is_covered(summary, json_array_get(doc_at(summary, "warning_ids"), i)))
+			json_array_append(warnings, warning);
+	json_object_set_new(copy, "warnings", warnings);
+	json_object_del(copy, "warning_ids");
+	return copy;
 }

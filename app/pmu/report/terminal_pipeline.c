@@ -81,7 +81,7 @@ put_table(const char *title, const json_t *list, size_t most, void (*put_name)(c
 
 	json_array_foreach(list, i, entry) {
 		if (i == 0)
-			printf("\n%-50s %9s %10s %10s %9s\n", title, "items/s", "mean depth",
+			printf("\n%-50s %9s %10s %10s %9s\n", title, "objects/s", "mean depth",
 			       "high water", "size");
 		if (!chosen[i])
 			continue;
@@ -118,12 +118,12 @@ terminal_pipeline(const json_t *summary)
 
 	json_array_foreach(doc_at(pipeline, "stages"), i, stage) {
 		if (i == 0)
-			printf("\n%-17s %9s %10s %6s %6s %-5s  %s\n", "PIPELINE", "items/s",
-			       "per item", "busy", "load", "", "from -> to");
+			printf("\n%-17s %9s %10s %6s %6s %-5s  %s\n", "PIPELINE", "packets/s",
+			       "per packet", "busy", "load", "", "from -> to");
 		put_stage(stage);
 	}
 	if (i > 0)
 		terminal_line(2, "%s", doc_text(pipeline, "text"));
 	put_table("LINKS", doc_at(pipeline, "links"), MAX_LINKS, put_link_name);
-	put_table("RINGS, by looks at them", doc_at(summary, "rings"), MAX_RINGS, put_ring_name);
+	put_table("RINGS", doc_at(summary, "rings"), MAX_RINGS, put_ring_name);
 }

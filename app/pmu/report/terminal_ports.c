@@ -14,6 +14,7 @@
 #define MAX_QUEUES 64
 #define MAX_TROUBLED_QUEUES 16 /* Where there are more than that. */
 #define MAX_DROPS 10
+#define MAX_WORST_PORTS 3
 #define MAX_WIDTH 32 /* Of a column of names, unless one name needs more. */
 
 struct layout {
@@ -203,8 +204,40 @@ put_intervals(const json_t *summary)
 	}
 }
 
+static double
+dropped_by(const json_t *port)
+{
+	double count = 0;
+
+	for (unsigned int kind = 0; kind < DROP_KINDS; kind++)
+		count += fmax(doc_number(port, drop_kinds[kind]), 0);
+	return count;
+}
+
+static void
+put_worst_ports(const json_t *summary)
+{
+	const json_t *ports = doc_at(summary, "ports"), *port;
+	const json_t *worst = json_array_get(doc_at(summary, "drops"), 0);
+	bool *chosen = choose_heaviest(ports, MAX_WORST_PORTS, dropped_by);
+	size_t i, others = 0;
+
+	printf("\nDROPS in %s interval%s, most of all from %s\n", COUNT(summary, "drop_intervals"),
+	       plural(summary, "drop_intervals"),
+	       units_span_of_day(doc_integer(worst, "start_ns"), doc_integer(worst, "end_ns"))
+		       .text);
+	json_array_foreach(ports, i, port) {
+		if (chosen[i] && dropped_by(port) > 0)
+			put_drop_counts("In all,", port, doc_text(port, "name"));
+		others += !chosen[i] && dropped_by(port) > 0;
+	}
+	if (others > 0)
+		terminal_line(2, "Other ports with drops: %zu.", others);
+	free(chosen);
+}
+
 void
-terminal_drops(const json_t *summary)
+terminal_drops(const json_t *summary, bool in_full)
 {
 	json_t *notes, *note;
 	size_t i;
@@ -212,7 +245,7 @@ terminal_drops(const json_t *summary)
 	if (json_array_size(doc_at(summary, "ports")) == 0)
 		return;
 	if (json_array_size(doc_at(summary, "drops")) > 0)
-		put_intervals(summary);
+		(in_full ? put_intervals : put_worst_ports)(summary);
 	else
 		printf("\nDROPS\n  %s\n", words_no_drops(summary));
 	notes = words_drop_notes(summary);

@@ -28,16 +28,21 @@ su user -c "dpdk-pmu record -o /out/user -- $program regions 40000 {user} >/out/
 """
 
 
-@pytest.fixture(scope="module")
-def out(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("guest")
+def in_guest(folder, job, *options):
+    """Returns the folder, which has what the job left in /out."""
     done = subprocess.run(
-        [TOP / "devtools/guest/run.sh", "arm64", "--kernel-args", "nohz_full=1", "--timeout", "900",
-         "--out", folder, "--command", JOB.format(**PLANTINGS)], capture_output=True, text=True)
+        [TOP / "devtools/guest/run.sh", "arm64", *options, "--timeout", "900", "--out", folder,
+         "--command", job], capture_output=True, text=True)
     if done.returncode == 77:
         pytest.skip(done.stderr.strip().splitlines()[-1])
     assert done.returncode == 0, done.stdout + done.stderr
     return folder
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    return in_guest(tmp_path_factory.mktemp("guest"), JOB.format(**PLANTINGS), "--kernel-args",
+                    "nohz_full=1")
 
 
 @pytest.mark.parametrize("level", PLANTINGS)

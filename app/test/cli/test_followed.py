@@ -211,12 +211,13 @@ def test_a_percentile_needs_enough_timed_calls(view, timed, known):
 @pytest.mark.parametrize("timed", [None, 1000])
 def test_only_estimates_are_marked(pmu, run, timed):
     path = run([lcore(), row({50: 100_000}, timed=timed)])
-    assert ["time (estimate)" in pmu("report", path).stdout,
+    assert ["time (estimate)" in pmu("report", "--all", path).stdout,
+            "~50.0 ns" in pmu("report", path).stdout,
             "~50.0 ns" in pmu("top", path).stdout,
             "time (estimate)" in pmu("report", "--format=html", path).stdout,
             "time (estimate)" in pmu("diff", path, path).stdout,
             ",estimate," in pmu("export", "--format=csv", path).stdout,
-            any("untimed" in name for name in series(pmu, path))] == [timed is not None] * 6
+            any("untimed" in name for name in series(pmu, path))] == [timed is not None] * 7
 
 
 def test_the_sampling_error_is_that_of_a_mean_and_leaves_stalls_out(view):
@@ -306,8 +307,8 @@ def test_a_mempools_and_a_queues_worst_moments_are_kept(pmu, run, least_free, de
     report = pmu.json("report", path)
     assert one(report["mempools"], least_free=least_free, exhausted_intervals=len(warnings) // 2)
     assert one(report["queues"], depth=depth, size=512) and report["warning_ids"] == warnings
-    assert f"{least_free} of 8191 free" in said(pmu("report", path))
-    for words in ["report"], ["report", "--format=html"], ["top"]:
+    assert f"{least_free} of 8191 free" in said(pmu("report", "--all", path))
+    for words in ["report", "--all"], ["report", "--format=html"], ["top"]:
         assert f"{depth} of 512" in pmu(*words, path).stdout
 
 
@@ -361,7 +362,8 @@ def test_2048_queues_on_128_lcores_give_a_report_that_can_be_read(pmu, run):
             rx(100, region=number, **where), tx(100, 5 * ((p, q) == (30, 9)), **where))),
         ports=[port(p, f"net{p}", p + 1) for p in range(32)])]
     path = run(lines, lines, regions={number: "port%u.rx%u" % at for number, at in ids.items()})
-    text = pmu("report", path).stdout
+    text = pmu("report", "--all", path).stdout
+    assert len(pmu("report", path).stdout.splitlines()) < 60
     assert len(text.splitlines()) < 400 and max(map(len, text.splitlines())) <= 100
     assert "\nport20.rx7 on net20\n" in text and "left out: 2016" in text
     assert re.search(r"port30\.tx9 +net30 ", text) and re.search(r"port5\.rx\* .* 12800 ", text)

@@ -596,7 +596,7 @@ def test_the_policy_stops_a_script_that_got_in(browser, page):
 
 def test_with_scripts_off_it_has_the_text_report(browser, service_page, service_run, pmu):
     browser.open(service_page, scripts=False, width=390)
-    assert browser.text("pre") == pmu("report", service_run, env={"TZ": "UTC"}).stdout
+    assert browser.text("pre") == pmu("report", "--all", service_run, env={"TZ": "UTC"}).stdout
     assert browser.each("section") == [] and browser.fits()
 
 

@@ -37,10 +37,10 @@ def month(tmp_path_factory):
 
 
 def test_times_have_dates_only_in_a_run_of_several_days(pmu, month, tmp_path):
-    text = pmu("report", month[0], env=UTC).stdout
+    text = pmu("report", "--all", month[0], env=UTC).stdout
     assert "2026-01-18 12:00:00.000001" in text and "2026-01-18 12:00:00.000 to" in text
     assert "30.0 d" in text
-    short = pmu("report", plain(tmp_path / "a.jsonl", stored.run(3)[0]), env=UTC).stdout
+    short = pmu("report", "--all", plain(tmp_path / "a.jsonl", stored.run(3)[0]), env=UTC).stdout
     assert "12:00:01.000001" in short and "01 12:00:01.000001" not in short
 
 

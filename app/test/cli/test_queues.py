@@ -36,7 +36,7 @@ def test_the_balance_has_the_packets_that_enter_and_leave_and_no_others(pmu, tmp
 
 
 def test_text_and_page_name_a_queue_by_its_region_and_direction(pmu, tmp_path):
-    text = pmu("report", mixed(tmp_path)).stdout
+    text = pmu("report", "--all", mixed(tmp_path)).stdout
     assert re.search(r"\n  event0\.port2 tx +sw +1 +18 .* 5 in flight\n", text)
     assert re.search(r"\n  vhost0\.tx0 +/run/<vm> +1 +200 ", text)
     page = pmu("report", "--format", "html", mixed(tmp_path)).stdout

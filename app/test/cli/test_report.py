@@ -4,6 +4,8 @@
 """The figures of dpdk-pmu report, and its formats."""
 
 import csv
+import glob
+import gzip
 import json
 import os
 import pty
@@ -316,20 +318,23 @@ NAMES = {  # And how a cell of CSV has each.
 @pytest.mark.parametrize("way", ["trace", "recording"])
 def test_names_stay_text(pmu, build, tmp_path, way):
     runs.known(build, tmp_path, "1", *NAMES, **WAYS[way])
-    text, table, document = (pmu("report", tmp_path, "--format", form, env={"LC_ALL": "C"}).stdout
-                             for form in ("text", "csv", "json"))
+    text, table, document = (
+        pmu("report", "--all", tmp_path, "--format", form, env={"LC_ALL": "C"}).stdout
+        for form in ("text", "csv", "json"))
     assert [region["name"] for region in json.loads(document)["region_totals"]][4:] == list(NAMES)
     rows = list(csv.reader(table.splitlines()))
     assert len({len(row) for row in rows}) == 1
     assert {cell or name for name, cell in NAMES.items()} <= {row[3] for row in rows}
     assert document.isascii() and "größe 包" in text and r"\x1b[2J" in text
+    for name in NAMES:
+        text += pmu("report", "--region", glob.escape(name), tmp_path, env={"LC_ALL": "C"}).stdout
     for line in (text + table).split("\n"):
         assert line.isprintable()
     assert max(map(columns, text.splitlines())) <= 100
 
 
 def test_the_text_has_units_and_times_of_day(pmu):
-    text = pmu("report", KEPT / "trace", env={"TZ": "UTC"}).stdout
+    text = pmu("report", "--all", KEPT / "trace", env={"TZ": "UTC"}).stdout
     for line in (r"lcore all: 640 packets, .* busy, burst 32, 20 calls, 2 idle, 0 lost the CPU",
                  r"time( +[\d.]+ [nu]s){6} +-", r"2 +not measured \(no region\)",
                  r"13:27:39.991349 +63.0 ms +lcore 0 +stall, 1 packet, lost its CPU",
@@ -348,16 +353,20 @@ def test_csv_has_the_figures_of_json(pmu):
     assert one(rows, kind="counter", lcore="all", event="page-faults")["delta"] == "144"
 
 
-def test_long_work_shows_progress_on_a_terminal_only(pmu, tmp_path):
+@pytest.mark.parametrize("way", ["plain", "gzip", "pipe"])
+def test_long_work_shows_progress_on_a_terminal_only(pmu, tmp_path, way):
     header, *lines = runs.kept_lines()
-    path = runs.write(tmp_path / "a.jsonl", [header, *lines * 20])
+    path = runs.write(tmp_path / "a.jsonl", [header, *lines * 400])
+    if way == "gzip":
+        path.write_bytes(gzip.compress(path.read_bytes(), 0))
 
     def slowly(stderr):
         """Each read takes 20 ms more, and there are over 40."""
         return subprocess.run(
-            ["strace", "-o", os.devnull, "-e", "trace=read", "-P", path,
-             "-e", "inject=read:delay_exit=20000", pmu.path, "report", path],
-            stdout=subprocess.PIPE, stderr=stderr, timeout=60)
+            ["strace", "-o", os.devnull, "-e", "trace=read", "-e", "inject=read:delay_exit=20000",
+             pmu.path, "report", "-" if way == "pipe" else path],
+            input=path.read_bytes() if way == "pipe" else b"", stdout=subprocess.PIPE,
+            stderr=stderr, timeout=60)
 
     quiet = slowly(subprocess.PIPE)
     if b"strace:" in quiet.stderr:
@@ -367,4 +376,5 @@ def test_long_work_shows_progress_on_a_terminal_only(pmu, tmp_path):
     os.close(line)
     shown = os.read(terminal, 1 << 16)
     os.close(terminal)
-    assert re.fullmatch(rb"(\rReading: +\d+% of \d+ MiB)+\r\x1b\[K", shown)
+    assert re.fullmatch(rb"(\rReading: %s\d+ MiB){2,}\r\x1b\[K" % (
+        b"" if way == "pipe" else rb" *\d+% of "), shown)

@@ -132,7 +132,7 @@ def test_a_stall_of_every_running_lcore_is_marked(pmu, run):
                 lcore(0, state="stopped", elapsed=0, followed=0)])
     assert [found["all_lcores"] for found in pmu.json("report", path)["slow_calls"]] == [
         True, True, False, False]
-    assert pmu("report", path).stdout.count("ALL LCORES") == 2
+    assert pmu("report", "--all", path).stdout.count("ALL LCORES") == 2
 
 
 def test_noise_is_added_up_and_stalls_that_were_only_summed_count_once(pmu, run):
@@ -191,8 +191,8 @@ def test_a_note_is_said_once(pmu, run):
 
 def test_the_recordings_threshold_decides_which_gaps_are_known(pmu, run):
     lines = [*calls(), ethdev(rx(900, max_gap=50_000))]
-    assert "no stall" in pmu("report", run(lines)).stdout
-    assert "no stall" not in pmu("report", run(lines, stall_ns=20_000)).stdout
+    assert "no stall" in pmu("report", "--all", run(lines)).stdout
+    assert "no stall" not in pmu("report", "--all", run(lines, stall_ns=20_000)).stdout
 
 
 def test_every_output_has_the_causes(pmu, run):
