@@ -11,6 +11,7 @@
 
 #include "known_port.h"
 
+#define NODES 3
 #define WORK_TURNS 3000
 #define WALKS_A_TURN 5000
 #define WARM_UP_ROUNDS 5
@@ -140,7 +141,7 @@ load_again(void)
 static double
 turn(struct rte_graph *graph, rte_node_process_t wrapper)
 {
-	const struct rte_node_register *nodes[] = { &first, &work, &last };
+	const struct rte_node_register *nodes[NODES] = { &first, &work, &last };
 	uint64_t start;
 
 	for (size_t i = 0; i < RTE_DIM(nodes); i++)
@@ -149,8 +150,7 @@ turn(struct rte_graph *graph, rte_node_process_t wrapper)
 	start = pmu_now_ns(CLOCK_THREAD_CPUTIME_ID);
 	for (unsigned int walks = 0; walks < WALKS_A_TURN; walks++)
 		rte_graph_walk(graph);
-	return (double)(pmu_now_ns(CLOCK_THREAD_CPUTIME_ID) - start) / WALKS_A_TURN /
-	       RTE_DIM(nodes);
+	return (double)(pmu_now_ns(CLOCK_THREAD_CPUTIME_ID) - start) / WALKS_A_TURN / NODES;
 }
 
 /* For the benchmark: each round is a turn without the plugin's wrapper, and one with it. */

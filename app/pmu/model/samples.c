@@ -62,6 +62,8 @@ samples_add(struct run *run, struct lcore *lcore, const struct stack *stack, boo
 			 .lcore = &lcore->id, .count = samples);
 		break;
 	}
+	if (at == NULL)
+		return;
 	at->samples += samples;
 	at->ns += ns;
 	lcore->has_stacks |= unwound;

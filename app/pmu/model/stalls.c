@@ -181,8 +181,11 @@ stalls_settle(struct run *run)
 {
 	struct room *room = room_of(run);
 
-	while (room->count > 0)
-		enter_oldest(run, room);
+	for (struct waiting *next, *at = TAILQ_FIRST(&room->queue); at != NULL; at = next) {
+		next = TAILQ_NEXT(at, link);
+		enter(run, &at->stall, at->is_observers);
+		forget(room, at);
+	}
 	for (size_t i = 0; i < room->ongoing.count; i++)
 		if (room->ongoing.at[i]->ticks > 0)
 			settle_hang(run, room->ongoing.at[i]);

@@ -53,11 +53,12 @@ def test_an_lcore_whose_device_has_stopped_is_not_hung(run):
 
 
 def test_a_static_program_is_measured_as_it_is_or_with_the_plugin_linked_in(run, build, tmp_path):
-    report, _ = run("start nap bursts stop remove", program=link_static(tmp_path, "event_steps",
-                                                                        "-rdynamic"))
+    report, _ = run("start nap bursts stop remove",
+                    program=link_static(tmp_path, "event_steps", "-rdynamic"))
     assert warns(report, LATE)
     (tmp_path / "run").rename(tmp_path / "preloaded")
-    report, _ = run("start bursts", program=link_static(tmp_path, "event_steps", *plugin_flags(build)))
+    report, _ = run("start bursts",
+                    program=link_static(tmp_path, "event_steps", *plugin_flags(build)))
     assert not warns(report, LATE)
 
 

@@ -27,7 +27,8 @@ def test_nodes_are_counted_and_nested_under_the_queues_cost(run, words):
     report, out, nodes = run(words)
     queue = one(report["regions"], name="port0.rx0")
     assert sum(node["calls"] + node["idle_calls"] for node in nodes) == said(out, "calls")
-    assert sum(node["ns_per_item"] for node in nodes) == pytest.approx(queue["ns_per_item"], rel=0.4)
+    in_nodes = sum(node["ns_per_item"] for node in nodes)
+    assert in_nodes == pytest.approx(queue["ns_per_item"], rel=0.4)
     assert queue["events"]["tsc"]["self"] < 0.5 * queue["events"]["tsc"]["total"]
     assert not warns(report, LATE)
 

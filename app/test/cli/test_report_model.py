@@ -122,7 +122,8 @@ def test_the_manual_has_the_id_of_every_warning():
     root = pathlib.Path(__file__).parents[3]
     code = "".join(path.read_text() for path in (root / "app/pmu").glob("**/*.c"))
     ids = set(re.findall(r'(?:WARN|warnings_put_one)\(\s*[^,;]+,\s*"([a-z-]+)"', code))
-    manual = "".join((root / f"doc/{name}.md").read_text() for name in ("report", "top", "diff", "attach"))
+    manual = "".join((root / f"doc/{name}.md").read_text()
+                     for name in ("report", "top", "diff", "attach"))
     assert len(ids) > 30 and {name for name in ids if f"`{name}`" not in manual} == set()
 
 

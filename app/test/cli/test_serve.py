@@ -179,7 +179,8 @@ def test_the_address_is_taken_as_written_or_refused_with_the_cause(pmu):
         serve(pmu, "--listen", words)
         assert request(address=address)[0] == 200
     assert re.search(r"127.0.0.1:[1-9]\d+/metrics", serve(pmu, "--listen=127.0.0.1:0").said)
-    for words, message in [("9001", "already in use"), (":80", "needs a host"), ("::1", "HOST:PORT"),
+    for words, message in [("9001", "already in use"), (":80", "needs a host"),
+                           ("::1", "HOST:PORT"),
                            ("127.0.0.1", "HOST:PORT"), ("127.0.0.1:65536", "HOST:PORT"),
                            ("", "HOST:PORT"), ("http://127.0.0.1:80", "HOST:PORT")]:
         assert message in pmu("serve", "--listen", words, status=2).stderr
@@ -319,7 +320,8 @@ def test_prometheus_scrapes_it_fires_on_a_real_hang_and_answers_the_dashboard(pm
     dashboard = json.loads((FILES / "dashboard.json").read_text())
     for panel in dashboard["panels"]:
         for target in panel["targets"]:
-            text = re.sub(r"\$(instance|app)", ".*", target["expr"]).replace("$__rate_interval", "1m")
+            text = re.sub(r"\$(instance|app)", ".*", target["expr"])
+            text = text.replace("$__rate_interval", "1m")
             until(lambda: (text, query(text)), lambda result: any(
                 one["value"][1] != "NaN" for one in result[1]))
     page = request()[1]

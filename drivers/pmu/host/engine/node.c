@@ -129,8 +129,8 @@ plan(struct engine_node *node, uint64_t now)
 	uint64_t period;
 
 	node->calls += node->period;
-	period = engine_whole(
-		RTE_MIN(needed, (double)RTE_MIN(node->calls / RAMP, (uint64_t)MAX_PERIOD)));
+	period = RTE_MIN(node->calls / RAMP, (uint64_t)MAX_PERIOD);
+	period = engine_whole(RTE_MIN(needed, (double)period));
 	node->left = lcore->always_times ? 0 : (int64_t)(period / 2 + engine_draw(lcore, period));
 	node->period = node->left + 1;
 	node->planned_at = lcore->nodes_until = now;
