@@ -83,6 +83,7 @@ cli_sources = observe_sources + check_sources + html_parts + files(
         'findings/machine.c',
         'findings/queues.c',
         'findings/stalls.c',
+        'findings/toll.c',
         'model/causes.c',
         'model/doubts.c',
         'model/drops.c',

@@ -42,6 +42,20 @@ subject_share(const struct subject *subject, const char *part)
 	return amount_of(doc_at(subject->entry, "time_shares"), part);
 }
 
+bool
+queue_is_at_edge(const json_t *queue)
+{
+	return has_text(queue, "source", "ethdev") || has_text(queue, "source", "vhost");
+}
+
+bool
+queue_is_of(const json_t *queue, const json_t *port)
+{
+	return get_number(queue, "port") == get_number(port, "port") &&
+	       get_integer(queue, "pid") == get_integer(port, "pid") &&
+	       get_integer(queue, "generation") == get_integer(port, "generation");
+}
+
 static bool
 lists_cpu(const json_t *list, double cpu)
 {
@@ -86,23 +100,14 @@ tuning_of(const json_t *process, double cpu)
 	return tuning;
 }
 
-static const json_t *
-process_of(const json_t *summary, const json_t *entry)
-{
-	FOREACH_ENTRY(process, doc_at(summary, "processes"))
-		if (get_integer(process, "pid") == get_integer(entry, "pid"))
-			return process;
-	return NULL;
-}
-
 static void
-add_subject(struct inquiry *inquiry, json_t *entry)
+add_subject(struct inquiry *inquiry, json_t *entry, const json_t *process)
 {
 	struct subject wanted = { .index = inquiry->subjects.count,
 				  .pid = get_integer(entry, "pid"),
 				  .id = doc_integer(entry, "lcore"),
 				  .entry = entry,
-				  .process = process_of(inquiry->summary, entry),
+				  .process = process,
 				  .cpu = doc_number(entry, "cpu"),
 				  .elapsed_ns = doc_number(entry, "elapsed_ns") };
 
@@ -118,6 +123,23 @@ add_subject(struct inquiry *inquiry, json_t *entry)
 	wanted.slow_calls = cli_need(json_array());
 	wanted.functions = cli_need(json_array());
 	(void)TABLE_GET(inquiry->subjects, &wanted, by_place);
+}
+
+/* The lcores are listed in the order of their processes. */
+static void
+add_subjects(struct inquiry *inquiry)
+{
+	const json_t *processes = doc_at(inquiry->summary, "processes");
+	size_t at = 0, i;
+	json_t *entry;
+
+	json_array_foreach(doc_at(inquiry->summary, "lcores"), i, entry) {
+		while (at < json_array_size(processes) &&
+		       get_integer(json_array_get(processes, at), "pid") !=
+			       get_integer(entry, "pid"))
+			at++;
+		add_subject(inquiry, entry, json_array_get(processes, at));
+	}
 }
 
 static void
@@ -171,18 +193,15 @@ void
 inquiry_open(struct inquiry *inquiry, json_t *summary)
 {
 	double missed = 0, listed = 0;
-	json_t *entry;
-	size_t i;
 
 	*inquiry = (struct inquiry){ summary };
-	json_array_foreach(doc_at(summary, "lcores"), i, entry)
-		add_subject(inquiry, entry);
+	add_subjects(inquiry);
 	DEAL_OUT(inquiry, regions);
 	DEAL_OUT(inquiry, queues);
 	DEAL_OUT(inquiry, noise);
 	DEAL_OUT(inquiry, slow_calls);
 	DEAL_OUT(inquiry, functions);
-	for (i = 0; i < inquiry->subjects.count; i++)
+	for (size_t i = 0; i < inquiry->subjects.count; i++)
 		weigh_subject(inquiry->subjects.at[i]);
 	FOREACH_ENTRY(queue, doc_at(summary, "queues"))
 		if (has_text(queue, "direction", "rx") && queue_is_at_edge(queue))

@@ -9,12 +9,6 @@
 #define OFTEN_REFUSED 0.05 /* Of a queue's offers. */
 #define NEARLY_FULL 0.75
 
-bool
-queue_is_at_edge(const json_t *queue)
-{
-	return has_text(queue, "source", "ethdev") || has_text(queue, "source", "vhost");
-}
-
 static double
 refused_share(const json_t *queue)
 {
@@ -65,14 +59,6 @@ port_of(const struct inquiry *inquiry, const json_t *queue)
 		if (queue_is_of(queue, port))
 			return port;
 	return NULL;
-}
-
-bool
-queue_is_of(const json_t *queue, const json_t *port)
-{
-	return get_number(queue, "port") == get_number(port, "port") &&
-	       get_integer(queue, "pid") == get_integer(port, "pid") &&
-	       get_integer(queue, "generation") == get_integer(port, "generation");
 }
 
 /* Some drivers count what they refuse in oerrors. */

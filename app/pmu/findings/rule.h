@@ -80,9 +80,6 @@ rule_judge judge_small_bursts, judge_measuring_cost, judge_unbalanced, judge_sat
 rule_judge judge_tx_full, judge_ring_full, judge_mbufs_exhausted, judge_rx_missed,
 	judge_port_errors;
 
-bool queue_is_at_edge(const json_t *queue); /* Packets enter or leave the process by it. */
-bool queue_is_of(const json_t *queue, const json_t *port);
-
 /* Whether it often refuses the lcore's packets, and the lcore then offers them again. */
 bool queue_is_retried(const struct subject *subject, const json_t *queue);
 
@@ -117,6 +114,9 @@ amount_of(const json_t *entry, const char *key)
 {
 	return fmax(get_number(entry, key), 0);
 }
+
+bool queue_is_at_edge(const json_t *queue); /* Packets enter or leave the process by it. */
+bool queue_is_of(const json_t *queue, const json_t *port);
 
 void inquiry_open(struct inquiry *inquiry, json_t *summary);
 void inquiry_close(struct inquiry *inquiry);

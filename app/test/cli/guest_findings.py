@@ -25,7 +25,9 @@ run far-pool 0@1 far_pool
 run far-port 0@0,1@1 worker
 run near-port 0@1,1@1 worker
 
-taskset 2 sh -c 'while :; do usleep 20000; i=0; while [ $((i += 1)) -lt 500 ]; do :; done; done' &
+mkfifo /tmp/silent
+taskset 2 sh -c 'while :; do
+    read -t 0.02 <>/tmp/silent; i=0; while [ $((i += 1)) -lt 500 ]; do :; done; done' &
 run rival 0@1 healthy
 follow rival
 run rival-moved 0@1 healthy

@@ -108,6 +108,13 @@ def test_a_stalls_drops_are_its_causes_and_outweigh_lost_time(found):
     assert "isolcpus=1-2 " in findings[0]["advice"]
 
 
+def test_the_task_to_move_is_the_one_that_took_most(found):
+    first, = found(*work(0.1), stall("preempted", 9 * MS, culprit="sh", culprit_pid=11),
+                   *(stall("preempted", 5 * MS, culprit="sh", culprit_pid=10,
+                           time_ns=NOON + i * 100 * MS) for i in range(1, 4)))
+    assert first["command"].endswith(" 10")
+
+
 def test_saturation_is_high_only_with_drops_and_follows_its_causes(found):
     assert [(one["id"], one["severity"]) for one in found(*work(0.99), traffic())] == [
         ("saturated", "medium")]

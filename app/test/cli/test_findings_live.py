@@ -30,6 +30,7 @@ CASES = [
     ("page-faults", "grow_table", AILING, "faults", "faults_mended"),
     ("interrupts-on-lcore", "munmap()", AILING, "shootdowns", "healthy"),
     ("small-bursts", "port0.rx0 gave 1 ", AILING, "singles", "bursts"),
+    ("saturated", "--stacks", AILING, "bursts", "healthy"),
     ("tx-full", "dropped (50", AILING, "refused", "healthy"),
     ("tx-full", "of lcore 0's time", LOADS, "blocked 1500", "light 200"),
     ("mbufs-exhausted", "Mempool buffers", AILING, "leaks", "frees"),
@@ -54,7 +55,7 @@ def test_a_fault_comes_first_and_its_advice_mends_it(pmu, build, tmp_path, wante
         for _ in range(TRIES):
             report = pmu.json("record", "-o", tmp_path / str(len(seen)),
                               *command.format(arguments, test=build / "app/test").split())
-            seen.append([one for one in report["findings"] if one["id"] not in AMBIENT])
+            seen.append([one for one in report["findings"] if one["id"] not in AMBIENT - {wanted}])
             yield seen[-1]
 
     assert any(found and found[0]["id"] == wanted and words in " ".join(map(str, found[0].values()))
