@@ -266,6 +266,10 @@ judge_blocking_call(const struct inquiry *inquiry, struct finding *finding)
 	finding_begin(inquiry, finding, "blocks", "block");
 	cli_extend(&finding->text, " in %s.",
 		   toll.culprit[0] != '\0' ? toll.culprit : "a system call");
+	if (doc_at(finding->worst->entry, "outside") != NULL)
+		cli_extend(
+			&finding->evidence,
+			" From outside, a sleep for lack of work looks the same, and is no fault.");
 	if (get_flag(toll.top, "slept"))
 		cli_extend(
 			&finding->advice,
