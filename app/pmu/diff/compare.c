@@ -331,7 +331,9 @@ compare_regions(struct comparison *comparison)
 		cli_fail("%s, so there is no cost per packet to compare.",
 			 json_object_size(names) > 0 ?
 				 "no run has any packets" :
-				 "no run has a region that passes the filters");
+			 comparison->question->filter->lcores != NULL ?
+				 "no run has a region on those lcores" :
+				 "no run has a region or a queue (\"record -p\" sees none)");
 	json_decref(names);
 	return out;
 }

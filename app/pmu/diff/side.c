@@ -166,19 +166,6 @@ spans_of(const json_t *summary, const json_t *regions, const struct filter *filt
 	return spans;
 }
 
-/* By name alone, since two builds of a program may be in two files. */
-static json_t *
-functions_of(const json_t *summary)
-{
-	json_t *functions = cli_need(json_object()), *entry;
-	size_t i;
-
-	json_array_foreach(json_object_get(summary, "function_totals"), i, entry)
-		add_part(functions, NULL, get_text(entry, "function"),
-			 get_number(entry, "ns_per_item"));
-	return functions;
-}
-
 /* Their names, as the keys of an object. */
 static json_t *
 programs_of(const json_t *summary)
@@ -190,6 +177,33 @@ programs_of(const json_t *summary)
 		if (get_text(process, "program")[0] != '\0')
 			json_object_set_new(programs, get_text(process, "program"), json_true());
 	return programs;
+}
+
+/*
+ * By name alone, since two builds of a program may be in two files. Code with no name has only its
+ * module to tell it by.
+ */
+static json_t *
+functions_of(const json_t *summary)
+{
+	json_t *functions = cli_need(json_object()), *programs = programs_of(summary), *entry;
+	size_t i;
+
+	json_array_foreach(json_object_get(summary, "function_totals"), i, entry) {
+		const char *module = get_text(entry, "module");
+		char *name = cli_format("%s", get_text(entry, "function"));
+
+		if (strcmp(name, "[unknown]") == 0 && module[0] != '\0')
+			cli_extend(&name, " in %s",
+				   json_object_get(programs, module) != NULL ? "the program" :
+									       module);
+		if (get_flag(entry, "own"))
+			cli_extend(&name, " [dpdk-pmu]");
+		add_part(functions, NULL, name, get_number(entry, "ns_per_item"));
+		free(name);
+	}
+	json_decref(programs);
+	return functions;
 }
 
 static void

@@ -125,6 +125,23 @@ def test_the_parts_that_changed_most_are_from_each_sides_quietest_run(pmu, save)
     assert pmu.json("diff", words[0], costs(save, {}, {}))["functions"] == []
 
 
+def test_code_with_no_name_is_told_apart_by_its_module(pmu, save):  # noqa: F811
+    def run(program, ns):
+        return save(entry(tsc=1), processes=[{"program": program}], function_totals=[
+            {"function": "[unknown]", "module": program, "ns_per_item": ns},
+            {"function": "[unknown]", "module": "libnet.so", "ns_per_item": 40 - 2 * ns},
+            {"function": "receive", "own": True, "ns_per_item": ns / 2}])
+
+    changes = pmu.json("diff", run("app-old", 2), run("app-new", 12))["functions"]
+    assert [(one["name"], one["change_ns"]) for one in changes] == [
+        ("[unknown] in libnet.so", -20), ("[unknown] in the program", 10),
+        ("receive [dpdk-pmu]", 5)]
+
+
+def test_runs_with_no_regions_are_not_blamed_on_a_filter(pmu, save):  # noqa: F811
+    assert '"record -p" sees none' in pmu("diff", save(), save(), status=2).stderr
+
+
 def test_different_programs_are_warned_of(pmu, save):  # noqa: F811
     one, other = (costs(save, {}, {}, program=name) for name in ("l2fwd", "l3fwd"))
     result = pmu.json("diff", one, other)
