@@ -189,6 +189,48 @@ def test_findings_come_first_and_then_warnings(browser, page):
     assert browser.text("#findings p").startswith("Nothing to mend")
 
 
+@pytest.mark.parametrize("name", ["/pod", "/" + NAMES[0], "/" + NAMES[1], "/" + NAMES[-1]],
+                         ids=range(4))
+def test_a_findings_command_stands_alone_as_it_is_to_be_typed(browser, page, pmu, tmp_path, name):
+    run = followed.recording(tmp_path / "a.jsonl", [
+        followed.lcore(), followed.row({50: 9}),
+        {"type": "stall", "lcore": 1, "time_ns": NOON + MS, "duration_ns": 200 * MS,
+         "cause": "throttled", "culprit": name}])
+    finding, = pmu.json("report", run)["findings"]
+    browser.open(page(run), width=390)
+    assert browser.each("#findings .command") == [finding["command"]] and browser.fits()
+    assert browser.each("#findings bdi") == [
+        finding["text"], finding["cost"], finding["evidence"], finding["advice"].split("\n")[0]]
+
+
+def test_a_warning_that_a_finding_covers_is_not_said_again(browser, page, pmu, tmp_path):
+    run = followed.recording(tmp_path / "a.jsonl", [followed.lcore(), followed.row({50: 9})], [
+        followed.lcore(state="hung", hang=1200 * MS, hang_since=1, hang_region=0)])
+    report = pmu.json("report", run)
+    browser.open(page(run))
+    assert "hung" in browser.text("#findings h3") and "hung-lcore" in report["warning_ids"]
+    assert browser.each("#warnings li") == [
+        text for text, name in zip(report["warnings"], report["warning_ids"])
+        if name != "hung-lcore"]
+
+
+def test_a_process_seen_from_outside_has_its_counts_and_no_word_of_rates(browser, page, tmp_path):
+    times = {"enabled_ns": SECOND, "running_ns": SECOND}
+    browser.open(page([
+        {"format": "dpdk-pmu", "version": 1, "pid": 7, "outside": True, "tsc_hz": SECOND,
+         "time_ns": NOON},
+        *({"type": "event", "index": index, "name": name, "unit": "", "scale": 1.0}
+          for index, name in enumerate(["context-switches", "page-faults"])),
+        {"type": "interval", "start_ns": NOON, "end_ns": NOON + SECOND},
+        {"type": "lcore", "lcore": 1, "elapsed": SECOND},
+        {"type": "thread", "lcore": 1, "tid": 8, "role": "worker", "own_id": True,
+         "state": "running", "ran_ns": SECOND, "waited_ns": 0,
+         "events": [{"index": 0, "count": 1234567, **times}, {"index": 1, **times}]},
+        stall(str, 1, NOON + MS, 2 * MS, "preempted"), {"type": "end"}]))
+    assert browser.rows("outside-lcores", "context-switches", "page-faults") == [["1.23M", "0"]]
+    assert "Rate" not in browser.text("#timeline-help")
+
+
 def test_an_absent_section_says_how_to_get_it(browser, page):
     browser.open(page(KEPT / "trace"))
     absent = dict(zip(browser.each("#absent dt"), browser.each("#absent dd")))

@@ -12,6 +12,7 @@
 #include <time.h>
 
 #include "report/html/html.h"
+#include "report/terminal.h"
 #include "report/words.h"
 #include "text.h"
 
@@ -210,6 +211,23 @@ name_queues(json_t *data)
 	}
 }
 
+/* The page shows a finding's command apart, to be copied, so the advice loses that last line. */
+static void
+part_commands(json_t *data)
+{
+	json_t *finding;
+	size_t i;
+
+	json_array_foreach(doc_at(data, "findings"), i, finding) {
+		const char *advice = doc_text(finding, "advice");
+		size_t command = strlen(doc_text(finding, "command"));
+
+		if (command > 0)
+			json_object_set_new(finding, "advice",
+					    json_stringn(advice, strlen(advice) - command - 1));
+	}
+}
+
 static double
 samples_of(const json_t *entry)
 {
@@ -268,8 +286,8 @@ trim_stacks(json_t *data)
 void
 html_put_data(const json_t *summary)
 {
-	json_t *data = cli_need(json_deep_copy(summary)), *shapes = cli_need(json_object()), *shape;
-	json_t *keys = cli_need(json_array());
+	json_t *once = terminal_without_repeats(summary), *data = cli_need(json_deep_copy(once));
+	json_t *shapes = cli_need(json_object()), *keys = cli_need(json_array()), *shape;
 	const char *text;
 
 	units_start(summary);
@@ -278,6 +296,7 @@ html_put_data(const json_t *summary)
 					 "drop_notes", words_drop_notes(summary)));
 	set_times(data);
 	name_queues(data);
+	part_commands(data);
 	trim_regions(data);
 	trim_stacks(data);
 	keep(data, "functions",
@@ -294,4 +313,5 @@ html_put_data(const json_t *summary)
 	json_decref(keys);
 	json_decref(shapes);
 	json_decref(data);
+	json_decref(once);
 }

@@ -7,25 +7,12 @@
 const COSTLY_MEASURING = 0.05;
 const FIRST_WARNINGS = 4;
 
-/**
- * Evidence may be a sentence, several, or figures by name.
- * @param {any} value @returns {Content}
- */
-function statement(value) {
-	if (Array.isArray(value))
-		return value.length > 0 && value.map(part => el("div", {}, statement(part)));
-	if (value && typeof value === "object")
-		return Object.entries(value).map(([key, part]) =>
-			`${key.replace(/_/g, " ")}: ${known(part) ? count(part) : part}`).join(", ");
-	return value && named(`${value}`);
-}
-
 /** @param {Entry} finding */
-function findingCard(finding) {
-	return el("li", { "data-severity": finding.severity },
-		el("h3", {}, el("span.severity", {}, finding.severity), named(finding.text)),
-		facts([["Cost", statement(finding.cost)], ["Evidence", statement(finding.evidence)],
-			["What to do", statement(finding.advice)]]));
+function findingCard({ severity, text, cost, evidence, advice, command }) {
+	return el("li", { "data-severity": severity },
+		el("h3", {}, el("span.severity", {}, severity), named(text)),
+		facts([["Cost", named(cost)], ["Evidence", named(evidence)],
+			["What to do", [named(advice), command && el("p.command", {}, el("code", {}, command))]]]));
 }
 
 function drawFindings() {

@@ -188,8 +188,9 @@ function lcoreTracks(span, dense) {
 					known(entry.busy_share) && path(step => means[i].get(step).busy)),
 				lane("stalls", stalls[i].length > 0 ? `stalls\n0\u2013${duration(longest)}` : "stalls",
 					stallShapes(stalls[i], span, longest), !dense && stallLabels(stalls[i], span, longest))],
-			figures: [el("span", {}, rate(figures.packets_per_second)), el("span", {}, share(figures.busy_share)),
-				el("span", {}, duration(maxOf(stalls[i], lengthOf) || NaN))],
+			figures: [!entry.outside && [el("span", {}, rate(figures.packets_per_second)),
+				el("span", {}, share(figures.busy_share))],
+			el("span", {}, duration(maxOf(stalls[i], lengthOf) || NaN))],
 			describe: time => describeLcore(lcore, time),
 		};
 	});

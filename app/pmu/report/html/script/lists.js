@@ -30,7 +30,8 @@ function drawLcores() {
 		column("Busy", "busy_share", share, { colour: "work", tip: "Receiving, processing or sending packets" }),
 		column("Packets/s", "packets_per_second", (value, lcore) =>
 			el("span", { title: lcore.packets_of }, count(value))),
-		column("Headroom", "headroom", share, { whole: true, tip: "How much more it could take on" }),
+		column("Headroom", "headroom", share, { whole: true,
+			tip: "The share of its time on empty polls, or asleep after one" }),
 		column("Its time", lcore => (lcore.time_shares || { work: lcore.busy_share }).work, (value, lcore) =>
 			timeBar(lcore)),
 		...TIME_PARTS.map(([key, title, tip]) => column(title, lcore => (lcore.time_shares || {})[key], share,

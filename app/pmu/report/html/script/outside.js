@@ -12,9 +12,12 @@ function outsideColumns(rows, key, suffix) {
 
 	return [
 		...namesIn("events").map(name => column(`${name}${suffix}`, row => (row.events[name] || {})[key],
-			(value, row) => known(value) ?
-				[estimateMark(row.events[name].estimate), scaled(value, unitOf(row.events[name]))] : count(value))),
-		...namesIn("metrics").map(name => column(name, row => row.metrics[name],
+			(value, row) => {
+				const figure = row.events[name] || {}, unit = unitOf(figure);
+
+				return [estimateMark(figure.estimate), unit.format(scaled(value, unit))];
+			})),
+		...namesIn("metrics").map(name => column(name.replace(/_/g, " "), row => row.metrics[name],
 			(value, row) => row.shares.includes(name) ? share(value) : count(value)))];
 }
 

@@ -256,8 +256,8 @@ function timelineLegend(span, dense) {
  * @param {Span} span
  */
 function stepNote(span) {
-	const lengths = lcores.filter(lcore => lcore.account).slice(0, 1).flatMap(({ account }) =>
-		stepsIn(account, span).map(step => lengthOf(stepSpan(account, step))));
+	const lengths = greatest(lcores.filter(lcore => lcore.account && !lcore.entry.outside).map(({ account }) =>
+		stepsIn(account, span).map(step => lengthOf(stepSpan(account, step)))), own => own.length) || [];
 
 	return lengths.length > 0 &&
 		`Rate and busy share are means over ${some(lengths.length, "step")} of ${
