@@ -23,6 +23,7 @@
 #define CHORE_EVERY_US 25000
 #define CHORE_BYTES (8 << 20)
 #define CHORES 16
+#define GUEST_START_US 600000
 
 static RTE_ATOMIC(bool) is_over;
 static char *table;
@@ -38,6 +39,12 @@ goes_on(void)
 {
 	static uint64_t end;
 
+	/* An emulated observer needs time to start, once the lcore has shown itself. */
+	if (end == 0 && getenv("DPDK_PMU_GUEST") != NULL) {
+		for (uint64_t shown = in_us(3000); rte_get_tsc_cycles() < shown;)
+			poll_empty(0);
+		usleep(GUEST_START_US);
+	}
 	end = end ?: in_us(1000 * rounds);
 	return rte_get_tsc_cycles() < end;
 }
@@ -293,7 +300,7 @@ feed_worker(uint64_t turns)
 static void
 load_slow_stage(void)
 {
-	feed_worker(2000);
+	feed_worker(5000);
 }
 
 static void

@@ -16,7 +16,7 @@
 /* Under this load, lost time comes out of empty polls, and so is no cost of a packet's. */
 #define LOAD_PER_PACKET 0.5
 
-/* Of a symptom's shortfall, the least that a cause must account for. */
+/* Lost time explains a symptom if, given it back, the lcore could take this much of its load. */
 #define EXPLAINED_PART 0.75
 
 #define IDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -100,7 +100,7 @@ static bool
 could_cause(const struct inquiry *inquiry, const struct finding *cause,
 	    const struct finding *symptom)
 {
-	double least = fmax(WEIGHT_HIGH, symptom->shortfall * EXPLAINED_PART);
+	double least = fmax(WEIGHT_HIGH, 1 - (1 - symptom->shortfall) / EXPLAINED_PART);
 
 	FOREACH_SUBJECT(subject, inquiry)
 		if (cause->text != NULL && cause->lcores[subject->index] &&

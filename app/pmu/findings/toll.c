@@ -47,13 +47,23 @@ has_lcore(const json_t *group, const struct subject *subject)
 	return false;
 }
 
+static bool
+has_culprit(const json_t *tally)
+{
+	return !has_text(tally, "culprit", "");
+}
+
 static void
 toll_add(struct toll *toll, const json_t *tally)
 {
 	toll->count += amount_of(tally, "count");
 	toll->total_ns += amount_of(tally, "total_ns");
 	toll->longest_ns = fmax(toll->longest_ns, amount_of(tally, "longest_ns"));
-	if (toll->top == NULL || amount_of(tally, "total_ns") > amount_of(toll->top, "total_ns"))
+	/* Stalls with no culprit, as from before an observer started, are likeliest to be more of
+	 * the same. */
+	if (toll->top == NULL ||
+	    (COMPARE(has_culprit(tally), has_culprit(toll->top)) ?:
+		     COMPARE(amount_of(tally, "total_ns"), amount_of(toll->top, "total_ns"))) > 0)
 		toll->top = tally;
 }
 

@@ -14,7 +14,7 @@
 
 /* What one cause did to the worst lcore. */
 struct toll {
-	const json_t *top; /* The costliest group of stalls, noise or slow call. */
+	const json_t *top; /* The costliest stalls or noise, with a culprit if any has one. */
 	const char *culprit; /* Its culprit, or "". */
 	double count, total_ns, longest_ns;
 };

@@ -8,8 +8,7 @@ import json
 import pytest
 from guest_causes import in_guest
 
-# Each mended run follows the advice, by its own command where it has one. The observer may take
-# 150 ms to start here, so the runs that need it are longer.
+# Each mended run follows the advice, by its own command where it has one.
 JOB = r"""
 run() {
     name=$1 lcores=$2
@@ -21,7 +20,7 @@ follow() {
     sed -n 's/^ *"command": "\(.*\)",$/\1/p' /out/$1.json | sed 's/\\\\/\\/g;q' | sh -e ||
         exit 1
 }
-run healthy 0@1 frees 400
+run healthy 0@1 frees
 run far-pool 0@1 far_pool
 run far-port 0@0,1@1 worker
 run near-port 0@1,1@1 worker
@@ -29,7 +28,7 @@ run near-port 0@1,1@1 worker
 mkfifo /tmp/silent
 taskset 2 sh -c 'while :; do
     read -t 0.02 <>/tmp/silent; i=0; while [ $((i += 1)) -lt 500 ]; do :; done; done' &
-run rival 0@1 healthy 600
+run rival 0@1 healthy 300
 follow rival
 run rival-moved 0@1 healthy
 kill $!
@@ -39,7 +38,7 @@ echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
 mkdir "/sys/fs/cgroup/it's mine"
 echo 25000 50000 >"/sys/fs/cgroup/it's mine/cpu.max"
 echo $$ >"/sys/fs/cgroup/it's mine/cgroup.procs"
-run quota 0@1 healthy 500
+run quota 0@1 healthy 300
 follow quota
 run quota-lifted 0@1 healthy
 """
@@ -61,6 +60,7 @@ def test_a_healthy_run_on_an_isolated_cpu_has_no_fault(report):
     healthy = report("healthy")
     lcore, = healthy["lcores"]
     assert faults(healthy) == [] and lcore["headroom"] > 0.5
+    assert healthy["noise"], "the observer had not started"
     assert "high" not in [one["severity"] for one in healthy["findings"]]
     assert {"isolated": True, "nohz_full": True, "node": 1}.items() <= lcore["tuning"].items()
     assert {entry["node"] for entry in healthy["ports"] + healthy["mempools"]} == {1}

@@ -115,6 +115,11 @@ def test_the_task_to_move_is_the_one_that_took_most(found):
     assert first["command"].endswith(" 10")
 
 
+def test_a_culprit_is_named_though_most_stalls_have_none(found):
+    first, = found(*work(0.1), stall("preempted", 90 * MS), stall("preempted", MS, culprit="cron"))
+    assert first["text"] == "Lcore 1 shares its CPU with cron and other tasks."
+
+
 def test_saturation_is_high_only_with_drops_and_follows_its_causes(found):
     assert [(one["id"], one["severity"]) for one in found(*work(0.99), traffic())] == [
         ("saturated", "medium")]
