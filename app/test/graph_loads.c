@@ -17,7 +17,7 @@
 #define WARM_UP_ROUNDS 5
 
 static bool has_port = true, is_idle;
-static uint64_t made, calls;
+static uint64_t made, calls, cold_calls;
 
 /* No object is ever looked at, so none is copied. */
 static void
@@ -50,7 +50,7 @@ run_work(struct rte_graph *graph, struct rte_node *node, void **objects __rte_un
 	 uint16_t count)
 {
 	calls++;
-	spin(WORK_TURNS);
+	spin(calls < cold_calls ? 10 * WORK_TURNS : WORK_TURNS);
 	pass_on(graph, node, count);
 	return count;
 }
@@ -129,6 +129,14 @@ load_alone(void)
 	walk(0, 0);
 }
 
+/* The first hundredth of the calls is slow, as on cold caches and untouched pages. */
+static void
+load_cold(void)
+{
+	cold_calls = NODES * rounds / 100;
+	walk(0, 0);
+}
+
 /* The second graph has the first one's id, and its memory. */
 static void
 load_again(void)
@@ -170,8 +178,8 @@ load_turns(void)
 	}
 }
 
-static const struct load loads[] = { LOAD(saturated), LOAD(light), LOAD(alone), LOAD(again),
-				     LOAD(turns) };
+static const struct load loads[] = { LOAD(saturated), LOAD(light), LOAD(alone),
+				     LOAD(cold),      LOAD(again), LOAD(turns) };
 
 int
 main(int argc, char **argv)

@@ -22,7 +22,7 @@ def run(pmu, build, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("words", ["saturated 20000", "light 2000", "again 10000"])
+@pytest.mark.parametrize("words", ["saturated 20000", "light 2000", "again 10000", "cold 50000"])
 def test_nodes_are_counted_and_nested_under_the_queues_cost(run, words):
     report, out, nodes = run(words)
     queue = one(report["regions"], name="port0.rx0")

@@ -83,6 +83,21 @@ leave_out(struct engine_lcore *lcore, const struct pmu_feed_reading *from,
 		lcore->own += between(from, to, 0) + readings * lcore->reading_counts[0];
 }
 
+/*
+ * A sample counts for each of the calls that it stands for. Most samples are of a run's first
+ * calls, which are its coldest, and would otherwise set the cost of all the rest.
+ */
+static void
+add_sample(struct engine_column *column, double cost, unsigned int items, uint32_t weight)
+{
+	struct engine_sums *sums = &column->totals.sample.sums;
+	double others = weight > 0 ? weight - 1 : 0;
+
+	engine_nested_add(column, ENGINE_PROCESS, cost, items, weight);
+	sums->items += others * items;
+	sums->spans[ENGINE_PROCESS] += others * cost;
+}
+
 /* A call that lost its CPU is left to be estimated, as one that was only counted is. */
 static void
 add_call(struct engine_node *node, const struct pmu_feed_reading *from,
@@ -110,7 +125,7 @@ add_call(struct engine_node *node, const struct pmu_feed_reading *from,
 			      (lcore->own_counts[c] - own->counts[c]);
 
 		if (column != NULL && items > 0) {
-			engine_nested_add(column, ENGINE_PROCESS, cost, items, weight);
+			add_sample(column, cost, items, weight);
 			lcore->node_ticks += c == PMU_COLUMN_TIME ? cost * (double)node->period : 0;
 		} else if (column != NULL) {
 			column->totals.idle_calls++;
