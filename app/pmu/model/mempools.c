@@ -44,8 +44,9 @@ mempools_add(struct run *run, const struct mempool *part)
 		pool->least_free = part->least_free;
 		pool->size = part->size;
 	}
-	/* A pool that is smaller than a few bursts is not for those. */
-	if (part->least_free >= BURST || part->least_free > part->size / 8)
+	/* A pool that is smaller than a burst is not for packets, and may be meant to be used up.
+	 */
+	if (part->size < BURST || part->least_free >= BURST || part->least_free > part->size / 8)
 		return;
 	pool->exhausted++;
 	RUN_WARN(run, "mempool-exhausted",

@@ -298,6 +298,13 @@ def test_no_drops_says_what_was_looked_at(pmu, run, form, looked_at, words):
     assert one(pmu.json("report", path)["ports"])["imissed"] is None
 
 
+def test_a_pool_of_one_session_that_is_in_use_has_not_run_out(pmu, run):
+    report = pmu.json("report", run([lcore(), row({9: 9}), ethdev(rx(9), mempools=[
+        {"name": "sess_mp_0", "size": 1, "least_free": 0}])]))
+    assert one(report["mempools"], least_free=0, exhausted_intervals=0)
+    assert report["warning_ids"] == []
+
+
 @pytest.mark.parametrize("least_free, depth, warnings", [
     (4000, 100, []), (3, 500, ["mempool-exhausted", "rx-queue-nearly-full"])])
 def test_a_mempools_and_a_queues_worst_moments_are_kept(pmu, run, least_free, depth, warnings):
