@@ -79,10 +79,14 @@ def test_every_page_with_commands_is_run():
 
 
 def quoted_commands(page):
-    """Those that stand alone, indented. Those that need a running application are left out."""
+    """Those that stand alone, indented. Those that need a running application are left out.
+
+    So are those for the machine's own Open vSwitch, which no test may touch.
+    """
     text = page.read_text().replace("\\\n", " ")
     return [line for line in re.findall(r"^    (dpdk-pmu .*)", text, re.M)
-            if not re.match("dpdk-pmu (top|serve|record -p)", line) or " run1 " in line]
+            if not re.match("dpdk-pmu (top|serve|record -p|.*/openvswitch/)", line)
+            or " run1 " in line]
 
 
 @pytest.fixture(scope="module")
