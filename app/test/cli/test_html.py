@@ -238,6 +238,16 @@ def test_an_absent_section_says_how_to_get_it(browser, page):
     assert not set(absent) & set(browser.each("nav a"))
 
 
+def test_metrics_of_software_events_alone_say_how_to_get_the_rest(browser, page):
+    lines = list(recording())
+    browser.open(page(lines))
+    assert "@topdown" not in browser.text("#metrics")
+    browser.open(page({**line, "name": f"other{line['index']}"} if line.get("name") in TOPDOWN
+                      else line for line in lines))
+    assert "@topdown" in browser.text("#metrics")
+    assert "faults per million" in browser.each("#metric-list th")
+
+
 def test_a_list_that_the_script_does_not_know_gets_a_table(browser, service_page):
     browser.open(with_more(service_page, gadgets=[
         {"socket": 1, "busy_share": 0.25, "wait_ns": 1500, "metrics": {NAMES[0]: 2e9}}]))

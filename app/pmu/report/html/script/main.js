@@ -40,8 +40,7 @@ const SECTIONS = [
 		keys: ["flame", "sampled"],
 		howToGet: "`dpdk-pmu record --stacks` gives a flame graph and the hottest functions." },
 	{ id: "metrics", title: "Metrics", has: regionsWithMetrics().length, draw: drawMetrics,
-		howToGet: "`dpdk-pmu record -e @topdown`, `@cache` or `@basic` needs hardware counters. " +
-			"`dpdk-pmu check` says what this machine has." },
+		howToGet: HOW_TO_GET_METRICS },
 	{ id: "queues", title: "Queues", has: list("queues").length, draw: drawQueues,
 		howToGet: "`dpdk-pmu record -- APPLICATION` follows every queue that is polled." },
 	{ id: "counters", title: "Counters", has: list("counters").length, draw: drawCounters,

@@ -17,7 +17,7 @@ function outsideColumns(rows, key, suffix) {
 
 				return [estimateMark(figure.estimate), unit.format(scaled(value, unit))];
 			})),
-		...namesIn("metrics").map(name => column(name.replace(/_/g, " "), row => row.metrics[name],
+		...namesIn("metrics").map(name => column(metricTitle(name), row => row.metrics[name],
 			(value, row) => row.shares.includes(name) ? share(value) : count(value)))];
 }
 

@@ -51,6 +51,17 @@ const REGION_COLUMN = textColumn("Region", region => `${region.name} ${region.de
 	[link({ region: region.name, at: "region" }, named(region.name)), region.device &&
 		el("small", {}, named(region.device))]);
 
+const HOW_TO_GET_METRICS = "`dpdk-pmu record -e @topdown`, `@cache` or `@basic` needs hardware counters. " +
+	"`dpdk-pmu check` says what this machine has.";
+
+/**
+ * With blanks, at which a heading can be folded.
+ * @param {string} name
+ */
+function metricTitle(name) {
+	return name.replace(/_/g, " ");
+}
+
 /**
  * Any that the regions have, and a bar for the first level of top-down.
  * @param {Entry[]} regions
@@ -63,7 +74,7 @@ function metricColumns(regions) {
 		column("Of the pipeline's slots", region => region.metrics[parts[0]], (value, region) =>
 			stackedBar(parts.map(part => ({ colour: part, label: TOPDOWN.get(part), share: region.metrics[part] })))),
 		...[...parts, ...names.filter(name => !TOPDOWN.has(name))].map(name =>
-			column(TOPDOWN.get(name) || name, region => region.metrics[name],
+			column(TOPDOWN.get(name) || metricTitle(name), region => region.metrics[name],
 				(value, region) => !region.shares.includes(name) ? count(value) :
 					TOPDOWN.has(name) ? share(value) : meter(value),
 				{ colour: TOPDOWN.has(name) ? name : undefined,
@@ -79,10 +90,13 @@ function regionsWithMetrics() {
 function drawMetrics() {
 	const regions = regionsWithMetrics();
 
-	return table("metric-list", regions, [
+	return [table("metric-list", regions, [
 		textColumn("Region", "name", (name, region) => [REGION_COLUMN.show(name, region),
 			estimateMark(Object.values(region.events).some(figure => figure.estimate))]),
-		...metricColumns(regions)]);
+		...metricColumns(regions)]),
+	// The kernel's own counts give these on any machine.
+	keysOf(regions.map(region => region.metrics)).every(name => name.endsWith("_per_million")) &&
+		note("There are more with the CPU's own events: ", withCode(HOW_TO_GET_METRICS))];
 }
 
 /** @param {Entry} region */
