@@ -117,9 +117,9 @@ def read_a_day(new: Path, old: Path, day: Path, label: str) -> list[bool]:
             judge("resident MiB", resident, "< 50", resident < 50)]
 
 
-def read_a_minute(new: Path, alone: Path, week: Path, label: str) -> bool:
+def read_a_minute(new: Path, alone: Path, week: Path, span: int, label: str) -> bool:
     least = report(new, alone, times=9)[0]
-    seconds, _, packets = report(new, week, "--from=4d", "--to=4d1min", times=9)
+    seconds, _, packets = report(new, week, "--from=4d", f"--to=4d{span}s", times=9)
     assert packets > 0
     print(f"A minute out of a week {label}: {seconds * 1e3:.1f} ms, and alone {least * 1e3:.1f} ms")
     return judge("times as long", seconds / least, "<= 2", seconds / least <= 2)
@@ -148,10 +148,13 @@ def main() -> int:
         run.fit(DAY, 4e8)
         met += read_a_day(new, old, run.write(work / "day.jsonl", DAY), f"{label} of {run.step} s")
     run.fit(7 * DAY, 8e8)
-    minute = run.write(work / "minute.jsonl", 60)
+    # In whole intervals, which a noisy machine can make longer than a minute.
+    span = run.step * math.ceil(60 / run.step)
+    minute = run.write(work / "minute.jsonl", span)
     for size, label in ("-", "in one file"), ("100G", "in segments"):
         week = run.store(new, work / "week", size, 7 * DAY)
-        met.append(read_a_minute(new, minute, week, f"of intervals of {run.step} s, {label}"))
+        met.append(read_a_minute(new, minute, week, span,
+                                 f"of intervals of {run.step} s, {label}"))
         shutil.rmtree(week)
     met.append(closed_size(new, old, work))
     return 0 if all(met) else 1
