@@ -182,9 +182,11 @@ def test_a_summary_that_cannot_keep_every_day_keeps_the_totals_and_the_worst(pmu
     assert report["slow_calls"][0]["duration_ns"] == 50 * 10**6
 
 
-def test_an_interval_that_is_too_large_for_the_limit_is_named(build, tmp_path):
-    done = stored.write(build, tmp_path, stored.run(2, buckets=3000)[0], "128K")
+def test_an_interval_that_is_too_large_for_the_limit_is_named(pmu, build, tmp_path):
+    # The library's last interval has the end with it.
+    done = stored.write(build, tmp_path, stored.run(2, buckets=3000)[0][:-1], "128K")
     assert len(done.errors) == 2 and "limit is too small" in done.errors[0]
+    assert warns(pmu.json("report", tmp_path), "a quarter of the size limit")
 
 
 def test_a_line_that_cannot_be_folded_is_named(pmu, build, tmp_path):

@@ -36,6 +36,7 @@
 #define TOO_LARGE (-EMSGSIZE)
 
 #define CONTINUES "{\"type\":\"end\",\"continues\":1}\n"
+#define UNWRITTEN "{\"type\":\"unwritten\",\"why\":\"%s\"}\n"
 
 /* The lines of one call of pmu_store_add(). */
 struct batch {
@@ -305,8 +306,7 @@ write_waiting(struct pmu_store *store)
 	/* On a full disk the file's last block nearly always has room for this much. */
 	if ((ret == -ENOSPC || ret == -EDQUOT || ret == -EFBIG) && is_news && store->live.is_open)
 		pmu_live_append(&store->live, line,
-				snprintf(line, sizeof(line),
-					 "{\"type\":\"unwritten\",\"why\":\"%s\"}\n",
+				snprintf(line, sizeof(line), UNWRITTEN,
 					 ret == -ENOSPC ? "the disk was full" :
 					 ret == -EDQUOT ? "the disk quota was used up" :
 							  "the file could grow no larger"));
@@ -388,9 +388,14 @@ enqueue(struct pmu_store *store, const json_t *lines)
 	uint64_t most = store->folder.limits.max_size;
 	int ret = batch != NULL ? fill_batch(store, lines, batch) : -ENOMEM;
 
-	if (ret == 0 && most > 0 && batch->len > most / 4)
+	/* The reason goes in its place, for whoever reads the folder and has not seen the log. */
+	if (ret == 0 && most > 0 && batch->len > most / 4) {
+		batch->len = snprintf(batch->text, batch->len, UNWRITTEN,
+				      "an interval took over a quarter of the size limit");
+		batch->start = 0;
 		ret = TOO_LARGE;
-	if (ret == 0) {
+	}
+	if (ret == 0 || ret == TOO_LARGE) {
 		STAILQ_INSERT_TAIL(&store->waiting, batch, link);
 		store->nb_waiting += batch->len;
 	} else if (batch != NULL) {
