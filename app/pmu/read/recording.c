@@ -27,6 +27,7 @@ struct recording {
 	struct pmu_parser parser;
 	char *path;
 	json_t *header; /* The first line, until it has joined. */
+	json_t *index; /* A summary's, to be taken once --from is known. */
 	json_t *seen; /* Its keys are the headers so far, where files have been joined into one. */
 	off_t size;
 	off_t counted; /* So many of its bytes have been told as progress. */
@@ -286,6 +287,13 @@ take_index(struct recording *recording, const json_t *index)
 			 "size "
 			 "limit.",
 			 .name = recording->path);
+	if (get_flag(index, "has_gaps"))
+		RUN_WARN(
+			recording->reader.run, "segments-missing",
+			"Some segments were emptied, moved or deleted before they could be folded "
+			"into {names}, so the totals lack their figures. One that was moved can be "
+			"reported alone.",
+			.name = recording->path);
 }
 
 static int
@@ -319,7 +327,7 @@ read_header(struct recording *recording, struct recording_facts *facts)
 	facts->end = get_integer(line, "end_ns");
 	if (pmu_reader_next(file, PMU_LINE_MAX) > PMU_NO_LINE)
 		facts->index = json_incref(parse(recording));
-	take_index(recording, facts->index);
+	recording->index = json_incref(facts->index);
 	return facts->index != NULL ? 0 : run_fail(run, "this summary's index is damaged.");
 }
 
@@ -494,6 +502,7 @@ recording_read(struct recording *recording, enum reading reading)
 	char where[48] = "";
 	bool cut = false;
 
+	take_index(recording, recording->index);
 	for (;;) {
 		off_t place = pmu_reader_tell(file);
 		const json_t *line;
@@ -557,6 +566,7 @@ recording_close(struct recording *recording)
 	pmu_parser_clear(&recording->parser);
 	TABLE_CLEAR(recording->reader.regions);
 	json_decref(recording->header);
+	json_decref(recording->index);
 	json_decref(recording->seen);
 	free(recording->path);
 	free(recording);

@@ -304,6 +304,21 @@ def test_a_segment_that_has_gone_is_warned_of(pmu, build, tmp_path, which):
     assert "segments-missing" in pmu.json("report", tmp_path)["warning_ids"]
 
 
+@pytest.mark.parametrize("change, at", [(None, 0), (os.unlink, 2), (move_and_pack, 50),
+                                        (copy_and_cut, 50)])
+def test_a_gap_is_still_warned_of_when_it_lies_in_the_summary(pmu, build, tmp_path, change, at):
+    batches, items = stored.run(200)
+    with feeding(build, tmp_path, "128K") as feed:
+        for i, batch in enumerate(batches):
+            if i == at and change:
+                change(*tmp_path.glob("*.jsonl"))
+            assert not feed(batch)
+    report = pmu.json("report", tmp_path)
+    assert (total(report) < sum(items)) == bool(change)
+    assert warns(report, "before they could be folded") == bool(change)
+    assert "segments-missing" not in pmu.json("report", "--from=198s", tmp_path)["warning_ids"]
+
+
 @pytest.mark.heavy
 def test_a_year_stays_under_100_mib_with_its_totals_and_the_stall_of_day_17(pmu, build, tmp_path):
     """Ten-minute intervals. Each has 2 KB that will not pack, to fill the folder sooner."""

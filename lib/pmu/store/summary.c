@@ -339,13 +339,29 @@ draft_turn_to(struct draft *draft, struct pmu_summary *summary, int64_t day)
 	return ret;
 }
 
+/* Once this segment is in the index, those before it will pass for folded too. */
+static int
+note_gap(struct pmu_summary *summary, const struct pmu_segment_name *name)
+{
+	const json_t *last =
+		json_object_get(json_object_get(summary->index, "folded"), name->recording);
+
+	if ((json_int_t)name->number == (last != NULL ? json_integer_value(last) + 1 : 0))
+		return 0;
+	/* The index may have forgotten a recording of which a part remains. */
+	for (size_t i = 0; last == NULL && i < summary->nb_parts; i++)
+		if (strcmp(summary->parts[i].recording, name->recording) == 0)
+			return 0;
+	return json_object_set_new(summary->index, "has_gaps", json_true()) < 0 ? -ENOMEM : 0;
+}
+
 int
 pmu_summary_take(struct pmu_summary *summary, struct pmu_reader *reader, const json_t *header,
 		 const struct pmu_segment_name *name)
 {
 	struct draft draft = { .header = json_deep_copy(header), .lasting = json_object() };
 	json_t *folded = json_object_get(summary->index, "folded");
-	int ret = draft.header != NULL && draft.lasting != NULL ? 0 : -ENOMEM;
+	int ret = draft.header != NULL && draft.lasting != NULL ? note_gap(summary, name) : -ENOMEM;
 
 	rte_strlcpy(draft.part.recording, name->recording, sizeof(draft.part.recording));
 	while (ret == 0 && pmu_reader_next(reader, PMU_LINE_MAX) > PMU_NO_LINE) {
