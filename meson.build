@@ -25,6 +25,8 @@ numa_dep = dependency('numa')
 jansson_dep = dependency('jansson')
 pfm_dep = cc.find_library('pfm', has_headers: 'perfmon/pfmlib.h')
 threads_dep = dependency('threads')
+# As in DPDK's own build. On RISC-V it brings libatomic, which GCC 12 needs to exchange one byte.
+add_project_link_arguments('-pthread', language: 'c')
 math_dep = cc.find_library('m')
 
 # Outside /usr, what is installed must find the library with no help from the loader's cache.
