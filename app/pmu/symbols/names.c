@@ -62,6 +62,19 @@ find_debug(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base, 
 	return fd;
 }
 
+/*
+ * Of a function's aliases, the first global one, or else the first weak one. That is how
+ * dwfl_module_addrinfo() chooses, and scripts have its names from the reports of release 1.0.
+ */
+static unsigned int
+rank_of(const GElf_Sym *symbol, int index)
+{
+	unsigned int binding = GELF_ST_BIND(symbol->st_info);
+
+	return (binding == STB_GLOBAL) << 30 | (binding == STB_WEAK) << 29 |
+	       ((1u << 29) - 1 - RTE_MIN(index, 1 << 28));
+}
+
 static void
 read_symbols(struct names *names, Dwfl_Module *module)
 {
@@ -73,7 +86,6 @@ read_symbols(struct names *names, Dwfl_Module *module)
 		GElf_Sym symbol;
 		const char *name =
 			dwfl_module_getsym_info(module, i, &symbol, &start, &section, NULL, NULL);
-		unsigned int rank;
 
 		/* Without its size, a symbol would lend its name to the stripped code after it. */
 		if (name == NULL || name[0] == '\0' || symbol.st_size == 0 ||
@@ -81,11 +93,8 @@ read_symbols(struct names *names, Dwfl_Module *module)
 		    GELF_ST_TYPE(symbol.st_info) == STT_OBJECT)
 			continue;
 		start -= names->object->bias;
-		/* Of a function's aliases, the one that a program would call it by. */
-		rank = (name[0] != '_') << 9 | (GELF_ST_BIND(symbol.st_info) != STB_LOCAL) << 8 |
-		       (UINT8_MAX - strnlen(name, UINT8_MAX));
-		ranges_add(&names->symbols,
-			   &(struct range){ start, start + symbol.st_size, rank, name });
+		ranges_add(&names->symbols, &(struct range){ start, start + symbol.st_size,
+							     rank_of(&symbol, i), name });
 	}
 	ranges_sort(&names->symbols);
 }
@@ -243,6 +252,21 @@ enter_scope(Dwarf_Die *scope, uint64_t address)
 	return false;
 }
 
+/* A compiler may split a function, and inline one part back into the other. That is no call. */
+static bool
+is_part_of(Dwarf_Die *inlined, Dwarf_Die *caller)
+{
+	Dwarf_Attribute value;
+	const char *name = dwarf_diename(inlined);
+	Dwarf_Word line, declared;
+
+	return name != NULL && strcmp(name, dwarf_diename(caller) ?: "") == 0 &&
+	       dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &value), &line) == 0 &&
+	       dwarf_formudata(dwarf_attr_integrate(inlined, DW_AT_decl_line, &value), &declared) ==
+		       0 &&
+	       line == declared;
+}
+
 /* The function at an address, then those inlined there, outermost first. Returns how many. */
 static unsigned int
 find_functions(Dwarf *dwarf, struct range *unit, Dwarf_Die *unit_die, uint64_t address,
@@ -262,7 +286,8 @@ find_functions(Dwarf *dwarf, struct range *unit, Dwarf_Die *unit_die, uint64_t a
 		return 0;
 	functions[count++] = scope;
 	for (int i = 0; i < MAX_SCOPES && count < MAX_INLINED && enter_scope(&scope, address); i++)
-		if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+		if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine &&
+		    !is_part_of(&scope, &functions[count - 1]))
 			functions[count++] = scope;
 	return count;
 }
