@@ -46,6 +46,7 @@ pmu_common_sources = files(
         'store/live.c',
         'store/names.c',
         'store/parse.c',
+        'store/sampled.c',
         'store/stalls.c',
         'store/store.c',
         'store/summary.c',

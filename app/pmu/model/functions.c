@@ -17,6 +17,15 @@
 /* How far the samples may exceed an lcore's time at work, since both are estimates. */
 #define WORK_SLACK 1.15
 
+/* With more than this for each ns of its time on the CPU, an lcore's samples are of other work. */
+#define MOST_SAMPLED 1.5
+
+/* A total may pass over this share of its samples, on lcores where they have no cost per item. */
+#define UNCHARGED_IGNORED 0.05
+
+/* From so many samples on each lcore that has any, it is no chance that the others have none. */
+#define SURE_SAMPLES 5
+
 /* A function at a place. */
 struct site {
 	const struct place *place;
@@ -39,6 +48,7 @@ struct function {
 	const struct process *shares_items; /* Its lcores have the same items, which count once. */
 	bool runs_idle; /* It may run when there is nothing to do. */
 	unsigned int nb_lcores;
+	uint64_t uncharged; /* Of a total's samples, those that are not in its ns. */
 	size_t arrival;
 	TABLE(struct line) lines;
 };
@@ -226,6 +236,19 @@ items_of(const struct run *run, const struct lcore *lcore)
 	return items;
 }
 
+/* Such as a main lcore that starts the application, drains its queues once, and cleans up. */
+static bool
+is_mostly_unmeasured(const struct functions *functions, const json_t *entry)
+{
+	double on_cpu_ns =
+		get_number(entry, "elapsed_ns") - fmax(get_number(entry, "off_cpu_ns"), 0);
+	double ns = 0;
+
+	for (size_t i = 0; i < functions->all.count; i++)
+		ns += functions->all.at[i]->ns;
+	return ns > MOST_SAMPLED * on_cpu_ns;
+}
+
 static void
 charge_to_items(struct run *run, struct functions *functions, const struct lcore *lcore,
 		const json_t *entry)
@@ -235,12 +258,14 @@ charge_to_items(struct run *run, struct functions *functions, const struct lcore
 		      lcore->polled	       ? 1 - work :
 						 0;
 
+	if (lcore->process->lacks_samples)
+		return;
 	if (outside_items(run, lcore, &functions->items, &work)) {
 		for (size_t i = 0; i < functions->all.count; i++)
 			functions->all.at[i]->ns *= work;
 		return;
 	}
-	functions->items = items_of(run, lcore);
+	functions->items = is_mostly_unmeasured(functions, entry) ? 0 : items_of(run, lcore);
 	if (functions->items == 0 || isnan(functions->all.at[0]->ns) ||
 	    idle <= IDLE_IGNORED * (idle + work))
 		return;
@@ -300,7 +325,11 @@ add_to_totals(struct functions *totals, const struct function *function)
 	if (total == NULL)
 		return;
 	total->nb_lcores++;
-	total->ns += function->items > 0 ? function->ns : NAN;
+	if (function->items == 0 || isnan(function->ns)) {
+		total->uncharged += function->samples;
+		return;
+	}
+	total->ns += function->ns;
 	if (function->shares_items == NULL || function->shares_items != total->shares_items)
 		total->items += function->items;
 	total->shares_items = function->shares_items;
@@ -350,11 +379,27 @@ functions_put_lcore(struct run *run, const struct lcore *lcore, const json_t *en
 	}
 	if (entry != NULL && functions.all.count > 0)
 		charge_to_items(run, &functions, lcore, entry);
+	totals->items += functions.items;
 	put_functions(&functions, lcore, totals, list);
+}
+
+/*
+ * A total is over the items of the lcores that ran the function, which suits a pipeline too. But
+ * for a rare function it is not known which those are.
+ */
+static bool
+has_true_total(const struct functions *totals, const struct function *total)
+{
+	return (double)total->uncharged <= UNCHARGED_IGNORED * (double)total->samples &&
+	       (total->shares_items != NULL || total->items >= totals->items ||
+		total->samples >= (uint64_t)SURE_SAMPLES * total->nb_lcores);
 }
 
 void
 functions_put_totals(struct functions *totals, json_t *list)
 {
+	for (size_t i = 0; i < totals->all.count; i++)
+		if (!has_true_total(totals, totals->all.at[i]))
+			totals->all.at[i]->ns = NAN;
 	put_functions(totals, NULL, NULL, list);
 }

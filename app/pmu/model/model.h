@@ -176,6 +176,7 @@ struct process {
 	int64_t start, end;
 	LIST(struct module) modules;
 	char *sample_event;
+	bool lacks_samples; /* Its summary has given some up, and kept their packets. */
 	json_t *tuning; /* Of its machine, as its first line has it. Or NULL. */
 	LIST(struct lcore) lcores;
 };

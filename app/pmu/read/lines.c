@@ -67,13 +67,15 @@ take_folded(struct line_reader *reader, const json_t *line)
 	if (reader->start >= reader->run->to || reader->end <= reader->run->from)
 		return;
 	reader->run->folded_end = RTE_MAX(reader->run->folded_end, reader->end);
-	json_array_foreach(json_object_get(line, "left_out"), i, type)
-		if (json_is_string(type))
-			RUN_WARN(reader->run, "not-folded",
-				 "Some lines could not be folded into the summary, and their "
-				 "figures "
-				 "are missing: {names}.",
-				 .name = json_string_value(type));
+	json_array_foreach(json_object_get(line, "left_out"), i, type) {
+		if (!json_is_string(type))
+			continue;
+		reader->process->lacks_samples |= strcmp(json_string_value(type), "samples") == 0;
+		RUN_WARN(reader->run, "not-folded",
+			 "Some lines could not be folded into the summary, and their figures are "
+			 "missing: {names}.",
+			 .name = json_string_value(type));
+	}
 }
 
 static int

@@ -14,8 +14,10 @@ import subprocess
 import tempfile
 
 import pytest
+import stored
 from hosted import PLUGIN, TESTS, cc, flags
 from ports import EAL, said
+from runs import NOON
 
 SOURCE = TESTS / "guest/stacked.c"
 ARGUMENTS = [*EAL, "-m", "64", "--vdev=net_null0", "--vdev=net_null1,no-rx=1", "--"]
@@ -164,6 +166,65 @@ def test_ever_new_stacks_are_bounded_and_keep_their_functions(pmu, chain, tmp_pa
     found = report(pmu, tmp_path)
     assert "stacks-too-many" in found["warning_ids"] and len(found["stacks"]) < 3000
     assert samples(found, function="f0") == samples(found, function="f1") == 2000
+
+
+def test_start_up_and_rare_functions_get_no_cost_that_they_do_not_have(pmu, tmp_path):
+    def lcore(id, received, elapsed, **counts):
+        numbers = {"hot": 1, "rare": 2, "stage": 3, "start_up": 4}
+        return [{"type": "lcore", "lcore": id, "elapsed": elapsed, "received": received,
+                 "state": "running", "cpu": id},
+                {"type": "samples", "lcore": id, "event": "cpu-clock", "period": 10**6,
+                 "addresses": {str(numbers[name]): count for name, count in counts.items()},
+                 "stacks": {str(numbers[name]): count for name, count in counts.items()},
+                 "texts": {0: "/none", 5: "12", 6: "", **{i: name for name, i in numbers.items()}},
+                 "places": {i: [0, 5, 6, str(i), [i, None, 0, 0]] for i in numbers.values()}}]
+
+    (tmp_path / "run.jsonl").write_text(stored.header() + stored.batch(NOON, 1, [
+        *lcore(0, 1000, 10**7, hot=10, start_up=80), *lcore(1, 10**6, 10**9, hot=998, rare=2),
+        *lcore(2, 10**6, 10**9, hot=602, stage=398)]) + stored.END)
+    found = pmu.json("report", tmp_path)
+    assert {row["function"]: row["ns_per_item"] for row in found["function_totals"]} == {
+        "hot": 800, "stage": 398, "rare": None, "start_up": None}
+    assert {row["ns_per_item"] for row in found["functions"] if row["lcore"] == 0} == {None}
+
+
+def with_a_limit(pmu, build, folder, callers, places):
+    """The reports of a run whose every interval has one hot stack and rare ones: whole, folded."""
+    rng, batches = random.Random(1), [stored.header()]
+    for start in range(NOON, NOON + 120 * stored.SECOND, stored.SECOND):
+        stacks = {"0 1 2": 100, **{" ".join(str(rng.randrange(3, places)) for _ in range(callers)): 1
+                                   for _ in range(60)}}
+        used = {int(number) for stack in stacks for number in stack.split()}
+        line = {"type": "samples", "lcore": 1, "event": "cpu-clock", "period": 10**6, "numbering": 7,
+                "addresses": {}, "stacks": stacks, "texts": {0: "/none", 1: "1234", 2: ""},
+                "places": {i: [0, 1, 2, f"{i:x}", [3 + i, None, 0, 0]] for i in used}}
+        line["texts"].update({3 + i: f"f{i}" for i in used})
+        for stack, count in stacks.items():
+            address = f"{int(stack.split()[0]):x}"
+            line["addresses"][address] = line["addresses"].get(address, 0) + count
+        batches.append(stored.batch(start, 1, [line, *stored.body(rng, start)[0]]))
+    batches.append(stored.END)
+    stored.write(build, folder / "whole", batches)
+    assert not stored.write(build, folder / "capped", batches, "128K").errors
+    whole, capped = (pmu.json("report", folder / name) for name in ("whole", "capped"))
+    assert "folded" in capped["warning_ids"] and stored.total(capped) == stored.total(whole)
+    return whole, capped
+
+
+@HEAVY
+def test_a_full_summary_gives_up_rare_callers_and_keeps_functions_and_packets(pmu, build, tmp_path):
+    whole, capped = with_a_limit(pmu, build, tmp_path, callers=12, places=200)
+    assert set(capped["warning_ids"]) - set(whole["warning_ids"]) == {"folded"}
+    assert under(capped, "f0", "f1", "f2") == 12000 and under(capped, "[incomplete]") > 0
+    assert [(row["function"], row["samples"]) for row in capped["functions"]] == [
+        (row["function"], row["samples"]) for row in whole["functions"]]
+
+
+@HEAVY
+def test_a_summary_with_no_room_for_samples_keeps_packets_and_gives_no_cost(pmu, build, tmp_path):
+    _, capped = with_a_limit(pmu, build, tmp_path, callers=1, places=2**40)
+    assert "not-folded" in capped["warning_ids"]
+    assert {row["ns_per_item"] for row in capped["functions"]} == {None}
 
 
 def test_empty_polls_are_not_charged_to_packets(pmu, here):

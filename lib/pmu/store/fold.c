@@ -13,6 +13,7 @@
 #include "stats/rank.h"
 #include "store/fold.h"
 #include "store/parse.h"
+#include "store/sampled.h"
 #include "store/stalls.h"
 
 #define WORST_SHIFT 3
@@ -47,6 +48,7 @@ struct ranked {
 };
 
 struct pmu_fold {
+	unsigned int level;
 	unsigned int keeps; /* So many incidents by each measure, in each period. */
 	int64_t period_ns;
 	double stall_ticks;
@@ -79,6 +81,7 @@ pmu_fold_create(unsigned int level, const json_t *header)
 	level = RTE_MIN(level, PMU_FOLD_LEVELS - 1u);
 	if (fold == NULL)
 		return NULL;
+	fold->level = level;
 	fold->keeps = WORST >> halvings;
 	fold->period_ns = PMU_DAY_NS << (level - halvings);
 	fold->totals.most_stacks = MOST_STACKS >> level;
@@ -382,6 +385,7 @@ pmu_fold_write(struct pmu_fold *fold, FILE *f)
 
 	finish_single(fold);
 	pmu_stalls_expire(&fold->stalls, &fold->totals, fold->end, MOST_WAITING);
+	pmu_sampled_trim(&fold->totals, fold->level);
 	TAILQ_FOREACH(incident, &fold->incidents, link)
 	failed |= fwrite(incident->text, 1, incident->len, f) != incident->len;
 	json_object_foreach(fold->totals.left_out, type, value)
