@@ -179,9 +179,11 @@ foreach part : get_option('bindir').split('/')
     lib_from_bin = '..' / lib_from_bin
 endforeach
 record_lib = static_library('record', 'record/launch.c', 'record/plugin.c', 'record/reasons.c',
+        'record/dormant.c',
         'record/observers.c',
         'record/record.c',
         'record/running.c',
+        'record/session.c',
         'record/setup.c',
         c_args: [
             '-DPMU_PLUGIN_NAME="@0@"'.format(ethdev_plugin_name),

@@ -91,6 +91,12 @@ endforeach
 executable('dpdk-test-rings', 'ring_steps.c', include_directories: ring_header_inc,
         dependencies: dpdk_dep)
 
+# Driven by cli/test_dormant.py. The second has regions of its own.
+executable('dpdk-test-dormant', 'dormant_load.c', include_directories: ring_header_inc,
+        dependencies: dpdk_dep)
+executable('dpdk-test-dormant-regions', 'dormant_load.c', include_directories: ring_header_inc,
+        c_args: '-DOWN_REGIONS', dependencies: [dpdk_dep, pmu_dep])
+
 # Driven by cli/test_crypto.py, cli/test_graph.py and guest/record.sh.
 foreach name, header : {'crypto': 'rte_cryptodev.h', 'graph': 'rte_graph_worker.h'}
     if cc.has_header(header, dependencies: dpdk_dep)

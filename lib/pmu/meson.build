@@ -15,6 +15,7 @@ pmu_common_sources = files(
         'arch/' + pmu_arch + '.c',
         'arch/watchdog.c',
         'base/descriptors.c',
+        'base/dormant.c',
         'base/elf_note.c',
         'base/folders.c',
         'base/json.c',

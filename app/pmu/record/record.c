@@ -153,7 +153,7 @@ struct settings {
 	struct pmu_limits limits;
 	/* For -p. */
 	pid_t pid;
-	bool skips_ports;
+	bool is_outside, skips_ports;
 	const char *plugins_option; /* One that was given, and that only the plugin can follow. */
 };
 
@@ -231,6 +231,7 @@ parse_options(int argc, char **argv, struct settings *settings)
 		{ "max-size", required_argument, NULL, 'M' },
 		{ "max-age", required_argument, NULL, 'A' },
 		{ "pid", required_argument, NULL, 'p' },
+		{ "outside", no_argument, NULL, 'O' },
 		{ "no-port-stats", no_argument, NULL, 'N' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "read-stats", no_argument, NULL, 'R' },
@@ -276,7 +277,9 @@ parse_options(int argc, char **argv, struct settings *settings)
 		else if (option == 'p')
 			settings->pid = cli_pid(optarg);
 		else if (option == 'N')
-			settings->skips_ports = true;
+			settings->is_outside = settings->skips_ports = true;
+		else if (option == 'O')
+			settings->is_outside = true;
 		else if (option == 'o')
 			settings->folder = optarg;
 		else
@@ -287,8 +290,12 @@ parse_options(int argc, char **argv, struct settings *settings)
 		cli_usage("record needs an application to run, after \"--\", or -p PID.");
 	if (optind < argc && settings->pid != 0)
 		cli_usage("record takes -p PID or an application to run, not both.");
-	if (settings->skips_ports && settings->pid == 0)
-		cli_usage("--no-port-stats is only for -p.");
+	if (settings->is_outside && settings->pid == 0)
+		cli_usage("--%s is only for -p.",
+			  settings->skips_ports ? "no-port-stats" : "outside");
+	if (settings->is_outside && settings->plugins_option != NULL)
+		cli_usage("--%s needs the plugin, which is not used from outside.",
+			  settings->plugins_option);
 	if (settings->folder != NULL && settings->folder[0] == '\0')
 		cli_usage("-o needs a folder.");
 }
@@ -310,40 +317,51 @@ open_folder(const char *given, json_t **earlier)
 	return folder;
 }
 
-static int
-record_from_outside(const struct settings *settings, const struct application *application)
+/* Choose what the plugin is to count and sample, and put that into the environment. */
+static void
+set_up_measuring(struct settings *settings)
 {
-	struct running_request request = { *application,
-					   { settings->events, settings->skips_ports,
-					     settings->interval_ns, settings->observer },
-					   settings->limits,
-					   settings->duration };
-	json_t *earlier;
-	char *folder;
-	bool is_whole;
-	int status;
+	settings->observer.slow_events = setup_events(settings->events, settings->sparse);
+	if (settings->sample != NULL)
+		setup_sampling(settings->sample);
+}
 
-	if (settings->plugins_option != NULL)
-		cli_usage("--%s needs the plugin, which this process does not have.",
-			  settings->plugins_option);
-	attach_require(application, &request.settings);
+/* -p: through the process's dormant plugin if it has one that can answer, and else from outside. */
+static int
+record_running(struct settings *settings)
+{
+	struct running_request request = { .limits = settings->limits,
+					   .duration_ns = settings->duration,
+					   .is_folder_new = settings->folder == NULL };
+	int plugin, status;
+	json_t *earlier;
+	bool is_whole;
+	char *folder;
+
+	application_of(settings->pid, &request.application);
+	plugin = settings->is_outside ? -1 : dormant_find(&request.application);
+	if (plugin >= 0 && application_is_stopped(&request.application))
+		cli_fail("%s is stopped, so its plugin cannot be switched on. --outside observes "
+			 "the process without it.",
+			 application_name(&request.application));
+	if (plugin >= 0)
+		set_up_measuring(settings);
+	request.settings = (struct attach_settings){ settings->events, settings->skips_ports,
+						     settings->interval_ns, settings->observer };
+	if (plugin < 0)
+		attach_require(&request.application, &request.settings);
+	if (plugin < 0 && settings->plugins_option != NULL)
+		cli_usage(
+			"--%s needs the plugin, which this process does not have as a dormant one.",
+			settings->plugins_option);
 	folder = open_folder(settings->folder, &earlier);
-	is_whole = running_record(&request, folder);
+	is_whole = plugin >= 0 ? session_record(&request, plugin, folder) :
+				 running_record(&request, folder);
 	cli_note("the run is in %s.", folder);
 	status = print_report(folder, settings->format, true);
 	json_decref(earlier);
 	free(folder);
 	return is_whole ? status : EXIT_USAGE;
-}
-
-/* -p. This is where the way to measure the process is chosen. */
-static int
-record_running(const struct settings *settings)
-{
-	struct application application;
-
-	application_of(settings->pid, &application);
-	return record_from_outside(settings, &application);
 }
 
 static int
@@ -373,10 +391,8 @@ record(int argc, char **argv)
 		free(settings.events);
 		return status;
 	}
-	settings.observer.slow_events = setup_events(settings.events, settings.sparse);
+	set_up_measuring(&settings);
 	free(settings.events);
-	if (settings.sample != NULL)
-		setup_sampling(settings.sample);
 	setup_plugin(argv[0]);
 	folder = open_folder(settings.folder, &earlier);
 	setenv("RTE_PMU_RECORD", folder, 1);
@@ -406,7 +422,8 @@ const struct command record_command = {
 		"       dpdk-pmu record [OPTIONS] -p PID\n\n"
 		"Run an application with the ethdev plugin, and print the report when it ends.\n"
 		"Its arguments and terminal are its own, and a failing status is passed on.\n"
-		"With -p, observe one that is running from outside, until Ctrl-C. It runs on.\n\n"
+		"With -p, observe one that is running, until Ctrl-C. It runs on. If it has a\n"
+		"dormant plugin, that is switched on meanwhile.\n\n"
 		"  -p, --pid PID          any DPDK process, of any release or container\n"
 		"  -e, --events EVENTS    what to count (default: the best cheap events here)\n"
 		"  --vendor-events DIR    Intel's perfmon or Linux's pmu-events\n"
@@ -426,6 +443,7 @@ const struct command record_command = {
 		"  --max-size SIZE        the most that the folder may hold, such as 500M\n"
 		"  --max-age TIME         keep only a summary of what is older, such as 30d\n"
 		"  --read-stats           read drops from any driver, also in a static program\n"
+		"  --outside              with -p, leave a dormant plugin off\n"
 		"  --no-port-stats        with -p, do not ask telemetry for packets and drops\n"
 		"  -o, --output DIR       where the run goes (default: dpdk-pmu-DATE-TIME)\n"
 		"  --format FORMAT        of the report: text (the default), json, csv or html\n\n"

@@ -5,6 +5,7 @@
 #ifndef RECORD_H
 #define RECORD_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -53,10 +54,35 @@ struct running_request {
 	struct attach_settings settings;
 	struct pmu_limits limits;
 	int64_t duration_ns; /* 0 is for ever. */
+	bool is_folder_new; /* It has our default name, and goes again if nothing is recorded. */
 };
+
+/* The signals by which a user ends such a recording. They are blocked between these two calls. */
+struct endings {
+	sigset_t signals, before;
+};
+
+void endings_block(struct endings *endings);
+void endings_unblock(const struct endings *endings);
 
 /* Record it from outside, into a folder that exists. Returns whether the recording is whole. */
 bool running_record(const struct running_request *request, const char *folder);
+
+/* dormant.c */
+
+/* The socket of the process's dormant plugin, as an O_PATH descriptor, or -1 if it has none. */
+int dormant_find(const struct application *application);
+
+/* A connection to that, which does not block, or a negative errno. */
+int dormant_connect(pid_t pid, int file);
+
+/* session.c */
+
+/*
+ * As running_record(), through that plugin and with the environment's settings. It exits with the
+ * reason if the plugin cannot be switched on.
+ */
+bool session_record(const struct running_request *request, int file, const char *folder);
 
 /* launch.c */
 

@@ -26,6 +26,29 @@ is_interrupted(const sigset_t *signals, uint64_t until)
 			    &(struct timespec){ ns / PMU_NS_PER_S, ns % PMU_NS_PER_S }) > 0;
 }
 
+void
+endings_block(struct endings *endings)
+{
+	sigemptyset(&endings->signals);
+	sigaddset(&endings->signals, SIGINT);
+	sigaddset(&endings->signals, SIGTERM);
+	/* Under nohup it is ignored, which to block it would undo. */
+	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
+		sigaddset(&endings->signals, SIGHUP);
+	sigprocmask(SIG_BLOCK, &endings->signals, &endings->before);
+}
+
+void
+endings_unblock(const struct endings *endings)
+{
+	/* A second Ctrl-C meanwhile must not end the report. */
+	while (is_interrupted(&endings->signals, 0))
+		continue;
+	if (sigismember(&endings->signals, SIGHUP))
+		signal(SIGHUP, SIG_DFL);
+	sigprocmask(SIG_SETMASK, &endings->before, NULL);
+}
+
 /* Returns the first error, with which the recording is not whole. */
 static int
 record_intervals(struct attachment *attachment, struct pmu_store *store,
@@ -68,17 +91,11 @@ running_record(const struct running_request *request, const char *folder)
 	char *name = application_name(&request->application);
 	struct attachment *attachment;
 	struct pmu_store *store;
-	sigset_t signals, before;
+	struct endings endings;
 	json_t *lines;
 	int ret;
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	/* Under nohup it is ignored, which to block it would undo. */
-	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
-		sigaddset(&signals, SIGHUP);
-	sigprocmask(SIG_BLOCK, &signals, &before);
+	endings_block(&endings);
 	attachment = attach_open(&request->application, &request->settings, &lines);
 	ret = pmu_store_open(&store, folder, lines, &request->limits);
 	json_decref(lines);
@@ -88,18 +105,13 @@ running_record(const struct running_request *request, const char *folder)
 		 request->settings.observer.sample == NULL ?
 			 " --stacks would add its hottest functions." :
 			 "");
-	ret = record_intervals(attachment, store, request, &signals);
+	ret = record_intervals(attachment, store, request, &endings.signals);
 	if (ret < 0)
 		cli_note("part of the recording %s is lost: %s.", pmu_store_path(store),
 			 pmu_store_strerror(ret));
 	pmu_store_close(store);
 	attach_close(attachment);
-	/* A second Ctrl-C meanwhile must not end the report. */
-	while (is_interrupted(&signals, 0))
-		continue;
-	if (sigismember(&signals, SIGHUP))
-		signal(SIGHUP, SIG_DFL);
-	sigprocmask(SIG_SETMASK, &before, NULL);
+	endings_unblock(&endings);
 	free(name);
 	return ret == 0;
 }

@@ -57,7 +57,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static json_t *entries; /* Those of the next interval that are finished. */
 
 static bool sees_starts;
-static bool reads_any_driver;
+static RTE_ATOMIC(bool) reads_any_driver;
 static RTE_ATOMIC(unsigned int) nb_devices;
 static RTE_ATOMIC(unsigned int) eager_polls = EAGER_POLLS;
 
@@ -118,7 +118,8 @@ static bool
 may_read(const struct port *port)
 {
 	return rte_eal_process_type() == RTE_PROC_PRIMARY &&
-	       (reads_any_driver || ethdev_driver_is_safe_to_read(port->public.driver));
+	       (rte_atomic_load_explicit(&reads_any_driver, rte_memory_order_relaxed) ||
+		ethdev_driver_is_safe_to_read(port->public.driver));
 }
 
 /* Of a port that the caller holds. If that cannot be done now, they go with a later reading. */
@@ -201,7 +202,7 @@ mark_started(struct port *port, bool is_late)
 	rte_atomic_store_explicit(&port->rte_device, (uintptr_t)info.device,
 				  rte_memory_order_relaxed);
 	ethdev_bursts_started(public);
-	if (is_late && !sees_starts)
+	if (is_late && !sees_starts && !host_is_waking())
 		host_note("The plugin cannot see this program's calls into DPDK, so it finds ports "
 			  "only after they have started, and may have missed their first packets.");
 	if (!may_read(port) && rte_eal_process_type() == RTE_PROC_PRIMARY)
@@ -242,7 +243,7 @@ static void
 follow(struct port *port, bool in_call)
 {
 	unsigned int releases = rte_atomic_load_explicit(&port->releases, rte_memory_order_relaxed);
-	bool is_gone = releases != port->releases_seen;
+	bool is_gone = releases != port->releases_seen || !host_is_on();
 
 	if (is_running(port) &&
 	    (is_gone || !looks_running(port) || !ethdev_bursts_check(&port->public)))
@@ -250,7 +251,7 @@ follow(struct port *port, bool in_call)
 	if (is_gone && port->is_known)
 		mark_gone(port);
 	port->releases_seen = releases;
-	if (!is_running(port) && looks_running(port))
+	if (!is_running(port) && host_is_on() && looks_running(port))
 		mark_started(port, !in_call);
 }
 
@@ -398,12 +399,39 @@ on_port_event(uint16_t id, enum rte_eth_event_type type, void *arg __rte_unused,
 	return 0;
 }
 
+static void
+read_settings(void)
+{
+	rte_atomic_store_explicit(&reads_any_driver,
+				  host_sees_all_calls("ethdev") ||
+					  host_setting_is_on("RTE_PMU_READ_STATS"),
+				  rte_memory_order_relaxed);
+}
+
+/* Between sessions each port counts as gone, so the next takes its drops from a new reading. */
+static void
+switched(void)
+{
+	read_settings();
+	rte_atomic_store_explicit(&eager_polls, 0, rte_memory_order_relaxed);
+	FOREACH_PORT(port)
+	{
+		/* A poll passes over those that are stopped. */
+		if (!host_is_on() && hold(port, false, SHORT_WAIT_NS)) {
+			follow(port, false);
+			let_go(port);
+		}
+	}
+	pthread_mutex_lock(&lock);
+	json_array_clear(entries);
+	pthread_mutex_unlock(&lock);
+}
+
 static bool
 start(bool sees_calls)
 {
 	sees_starts = sees_calls;
-	reads_any_driver =
-		host_sees_all_calls("ethdev") || host_setting_is_on("RTE_PMU_READ_STATS");
+	read_settings();
 	FOREACH_PORT(port)
 	port->public.id = (uint16_t)(port - ports);
 	if (rte_eth_dev_callback_register(RTE_ETH_ALL, RTE_ETH_EVENT_NEW, on_port_event, NULL) ||
@@ -513,4 +541,4 @@ interval(void)
 }
 
 HOST_SOURCE(ethdev, .start = start, .poll = poll_ports, .interval = interval, .totals = totals,
-	    .finish = finish, .before = before, .after = after)
+	    .switched = switched, .finish = finish, .before = before, .after = after)

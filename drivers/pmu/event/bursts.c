@@ -197,9 +197,10 @@ find_waiting(const struct engine_door *door, const void *port)
 	/* A note takes a lock, and an lcore may come here at every call. */
 	if (!rte_atomic_load_explicit(&ports->has_waited, rte_memory_order_relaxed)) {
 		rte_atomic_store_explicit(&ports->has_waited, true, rte_memory_order_relaxed);
-		host_note("Dequeues from %s may wait for events, and waiting cannot be told from "
-			  "receiving. So all the time in those is idle, and in no event's cost.",
-			  ports->name);
+		host_note_for_good(
+			"Dequeues from %s may wait for events, and waiting cannot be told from "
+			"receiving. So all the time in those is idle, and in no event's cost.",
+			ports->name);
 	}
 	return find_port(entry, port);
 }

@@ -102,6 +102,8 @@ places_of(struct rte_graph *graph)
 		graphs[graph->id] =
 			aligned_alloc(RTE_CACHE_LINE_SIZE, length * sizeof(struct place));
 		lengths[graph->id] = graphs[graph->id] != NULL ? length : 0;
+		if (graphs[graph->id] != NULL)
+			memset(graphs[graph->id], 0, length * sizeof(struct place));
 	}
 	return graphs[graph->id];
 }
@@ -124,7 +126,25 @@ graph_nodes_wrap(struct rte_graph *graph)
 
 		if (queue == NULL)
 			continue;
-		places[node->id] = (struct place){ { .queue = queue }, own };
+		/* Its counts stay where they are, since an lcore may still be in the wrapper from a
+		 * session before. */
+		places[node->id].engine.left = places[node->id].engine.period = 0;
+		places[node->id].engine.calls = 0;
+		places[node->id].engine.queue = queue;
+		places[node->id].process = own;
 		host_swap_function(&node->process, HOST_AS_CALL(own), HOST_AS_CALL(wrapper));
 	}
+}
+
+void
+graph_nodes_unwrap(struct rte_graph *graph)
+{
+	rte_graph_off_t offset;
+	struct rte_node *node;
+	rte_node_t count;
+
+	rte_graph_foreach_node(count, offset, graph, node)
+		if (HOST_AS_CALL(node->process) == HOST_AS_CALL(wrapper))
+			host_swap_function(&node->process, HOST_AS_CALL(wrapper),
+					   HOST_AS_CALL(graphs[graph->id][node->id].process));
 }

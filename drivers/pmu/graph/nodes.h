@@ -14,4 +14,7 @@
  */
 void graph_nodes_wrap(struct rte_graph *graph);
 
+/* Put back the nodes' own functions. An lcore may be walking it. */
+void graph_nodes_unwrap(struct rte_graph *graph);
+
 #endif /* GRAPH_NODES_H */

@@ -108,7 +108,8 @@ look_at(const struct rte_memzone *zone, void *arg)
 	calls = calls_of(found);
 	if (was->graph != found || was->look + 1 < looks || calls < was->calls) {
 		/* Until it has been walked, its nodes may yet choose their functions. */
-		if (look->is_late && calls == 0 && rte_graph_has_stats_feature())
+		if (look->is_late && !host_sees_all_calls("graph") && calls == 0 &&
+		    rte_graph_has_stats_feature())
 			return;
 		look->nb_new++;
 		if (!look->wraps)
@@ -135,8 +136,10 @@ look_at_all(bool is_late)
 	}
 	look.wraps = true;
 	rte_memzone_walk(look_at, &look);
-	host_note("The plugin could not see a graph being made, so its nodes' first calls are "
-		  "missing.");
+	if (!host_is_waking())
+		host_note("The plugin could not see a graph being made, so its nodes' first calls "
+			  "are "
+			  "missing.");
 }
 
 static void
@@ -154,7 +157,7 @@ after(struct host_call *call __rte_unused)
 	/* The lcore that makes a graph may be the one to walk it. */
 	engine_prepare();
 	pthread_mutex_lock(&lock);
-	if (--changes == 0)
+	if (--changes == 0 && host_is_on())
 		look_at_all(false);
 	pthread_mutex_unlock(&lock);
 }
@@ -162,13 +165,33 @@ after(struct host_call *call __rte_unused)
 static unsigned int
 poll_graphs(void)
 {
-	if (host_sees_all_calls("graph"))
+	if (!host_is_on() || (host_sees_all_calls("graph") && !host_is_dormant()))
 		return UINT_MAX;
 	pthread_mutex_lock(&lock);
 	if (changes == 0)
 		look_at_all(true);
 	pthread_mutex_unlock(&lock);
 	return LOOK_MS;
+}
+
+static void
+unwrap(const struct rte_memzone *zone, void *arg __rte_unused)
+{
+	struct rte_graph *found = graph_in(zone);
+
+	if (found != NULL)
+		graph_nodes_unwrap(found);
+}
+
+/* With a look missed, the next takes each graph for a new one. */
+static void
+switched(void)
+{
+	pthread_mutex_lock(&lock);
+	looks++;
+	if (!host_is_on())
+		rte_memzone_walk(unwrap, NULL);
+	pthread_mutex_unlock(&lock);
 }
 
 /* A graph is shared memory, where a secondary's addresses would be called by the primary. */
@@ -179,4 +202,5 @@ start(bool sees_calls)
 	       engine_start(sees_calls);
 }
 
-HOST_SOURCE(graph, .start = start, .poll = poll_graphs, .before = before, .after = after)
+HOST_SOURCE(graph, .start = start, .poll = poll_graphs, .switched = switched, .before = before,
+	    .after = after)

@@ -10,6 +10,8 @@
  *   a module of the application's that is loaded later shares it.
  * - Otherwise the plugin's private copy. It has no trace points, which would clash with an older
  *   copy's, and needs no librte_*, which would be a second DPDK beside a static one.
+ *
+ * A dormant plugin always takes the private copy, since each session begins and ends its use.
  */
 
 #include <dlfcn.h>
@@ -31,7 +33,7 @@ static struct host_functions other; /* Of the application's copy, if that is too
 	whole &= found.name != NULL;
 
 static int
-try_object(struct dl_phdr_info *object, size_t info_size __rte_unused, void *arg __rte_unused)
+try_object(struct dl_phdr_info *object, size_t info_size __rte_unused, void *only)
 {
 	size_t size;
 	const int32_t *offset = pmu_elf_note(object, RTE_PMU_NOTE_NAME, RTE_PMU_NOTE_TYPE, &size);
@@ -39,7 +41,8 @@ try_object(struct dl_phdr_info *object, size_t info_size __rte_unused, void *arg
 	rte_pmu_lookup_t lookup;
 	bool whole = true;
 
-	if (offset == NULL || size != sizeof(*offset))
+	if (offset == NULL || size != sizeof(*offset) ||
+	    (only != NULL && strcmp(object->dlpi_name, only) != 0))
 		return false;
 	lookup = (rte_pmu_lookup_t)((uintptr_t)offset + *offset);
 	HOST_FUNCTIONS(LOOK_UP)
@@ -48,23 +51,25 @@ try_object(struct dl_phdr_info *object, size_t info_size __rte_unused, void *arg
 	return whole;
 }
 
+/* In the object with this path, or with NULL in any. */
 static bool
-find(void)
+find(char *only)
 {
-	return dl_iterate_phdr(try_object, NULL) != 0;
+	return dl_iterate_phdr(try_object, only) != 0;
 }
 
 const char *
-host_bind(void)
+host_bind(bool needs_own)
 {
 	static char problem[512];
 	char path[PATH_MAX];
 	Dl_info core;
 
-	if (find())
+	if (!needs_own && find(NULL))
 		return NULL;
-	if (other.init == NULL && dlopen(PMU_EAL_SONAME, RTLD_LAZY | RTLD_NOLOAD) != NULL &&
-	    dlopen(PMU_LIB_SONAME, RTLD_NOW) != NULL && find())
+	if (!needs_own && other.init == NULL &&
+	    dlopen(PMU_EAL_SONAME, RTLD_LAZY | RTLD_NOLOAD) != NULL &&
+	    dlopen(PMU_LIB_SONAME, RTLD_NOW) != NULL && find(NULL))
 		return NULL;
 	/* Not by $ORIGIN, which under a sanitizer is the folder of its dlopen(). */
 	dladdr(problem, &core);
@@ -74,7 +79,8 @@ host_bind(void)
 		snprintf(problem, sizeof(problem), "%s.", dlerror());
 		return problem;
 	}
-	return find() ? NULL : PMU_PRIVATE_NAME " is not of the plugin's release.";
+	return find(needs_own ? path : NULL) ? NULL :
+					       PMU_PRIVATE_NAME " is not of the plugin's release.";
 }
 
 /*

@@ -22,12 +22,12 @@ follow(const struct host_devices *devices, unsigned int id, bool is_late)
 {
 	struct host_device *device = &devices->at[id];
 
-	if (device->is_running && (!devices->has_table(id) || !devices->check(id)))
+	if (device->is_running && (!host_is_on() || !devices->has_table(id) || !devices->check(id)))
 		stop(devices, id);
-	if (device->is_running || !devices->has_table(id))
+	if (device->is_running || !host_is_on() || !devices->has_table(id))
 		return;
 	device->is_running = devices->start(id);
-	if (device->is_running && is_late)
+	if (device->is_running && is_late && !host_is_waking())
 		host_note("The plugin could not see %s%u start, so it may have missed its first "
 			  "calls.",
 			  devices->name, id);

@@ -14,11 +14,14 @@
 
 #include "base/atomic.h"
 #include "base/clock.h"
+#include "base/dormant.h"
 #include "base/text.h"
 #include "base/thread.h"
 #include "compat/eal.h"
+#include "channel.h"
 #include "parts.h"
 #include "region/feed.h"
+#include "slot.h"
 #include "tell.h"
 
 #define NS_PER_MS UINT64_C(1000000)
@@ -29,6 +32,15 @@ static const char *problem; /* Why there is no library. */
 static bool sees_calls;
 static struct host_jump *jumps;
 static sem_t wake;
+
+static bool is_dormant;
+static const json_t *session_settings; /* For the host's thread. */
+enum state {
+	OFF,
+	WAKING,
+	ON
+};
+static RTE_ATOMIC(enum state) state;
 
 /* Each side sets its own flag and then reads the other's, both in sequential order. */
 static RTE_ATOMIC(bool) running;
@@ -65,9 +77,31 @@ host_jump_to(const char *name, void *function)
 }
 
 bool
+host_is_dormant(void)
+{
+	return is_dormant;
+}
+
+bool
+host_is_on(void)
+{
+	/* Acquire: pairs with the stores in host_switch(), after which the notes are a session's.
+	 */
+	return rte_atomic_load_explicit(&state, rte_memory_order_acquire) != OFF;
+}
+
+bool
+host_is_waking(void)
+{
+	return rte_atomic_load_explicit(&state, rte_memory_order_relaxed) == WAKING;
+}
+
+bool
 host_setting_is_on(const char *name)
 {
-	const char *value = secure_getenv(name);
+	const char *value = is_dormant ?
+				    json_string_value(json_object_get(session_settings, name)) :
+				    secure_getenv(name);
 	bool on = false;
 
 	if (value != NULL && value[strspn(value, PMU_BLANKS)] != '\0' &&
@@ -172,18 +206,48 @@ finish(void)
 	source->finish();
 }
 
-/* Returns the milliseconds until the next poll. */
 static unsigned int
-poll_sources(void)
+poll_sources(bool has_switched)
 {
 	unsigned int ms = host_threads_poll();
 
 	rte_atomic_store_explicit(&polling, true, rte_memory_order_seq_cst);
-	if (is_running() && pmu_eal_is_running())
+	if (is_running() && pmu_eal_is_running()) {
+		FOREACH_SOURCE(source, switched)
+		if (has_switched)
+			source->switched();
 		FOREACH_SOURCE(source, poll)
-	ms = RTE_MIN(ms, source->poll());
+		ms = RTE_MIN(ms, source->poll());
+	}
 	rte_atomic_store_explicit(&polling, false, rte_memory_order_seq_cst);
 	return ms;
+}
+
+unsigned int
+host_poll(void)
+{
+	return poll_sources(false);
+}
+
+void
+host_switch(const json_t *settings)
+{
+	session_settings = settings;
+	rte_atomic_store_explicit(&state, settings != NULL ? WAKING : OFF,
+				  rte_memory_order_seq_cst);
+	poll_sources(true);
+	if (settings != NULL) {
+		rte_atomic_store_explicit(&state, ON, rte_memory_order_seq_cst);
+		return;
+	}
+	/*
+	 * A poll leaves out a device that the application is in a call on. That call stops its
+	 * slots as it returns, unless it was about to return already.
+	 */
+	for (unsigned int ms = 0; ms < POLL_TIMEOUT_MS && host_slots_are_in_use(); ms++) {
+		poll(NULL, 0, 1);
+		host_poll();
+	}
 }
 
 static pmu_thread_result_t
@@ -193,8 +257,10 @@ run_thread(void *started)
 	rte_thread_unregister();
 	host_threads_start();
 	sem_post(started);
+	if (is_dormant)
+		host_sessions_serve();
 	while (!host_signal_is_pending()) {
-		uint64_t next = poll_sources() * NS_PER_MS + pmu_now_ns(CLOCK_MONOTONIC);
+		uint64_t next = host_poll() * NS_PER_MS + pmu_now_ns(CLOCK_MONOTONIC);
 
 		sem_clockwait(&wake, CLOCK_MONOTONIC,
 			      &(struct timespec){ (time_t)(next / PMU_NS_PER_S),
@@ -222,7 +288,7 @@ start_thread(void)
 	/* After this it needs no more of EAL's memory, which the application may then free. */
 	while (sem_wait(&started) < 0)
 		continue;
-	if (flush != NULL && strcmp(flush, "1") == 0)
+	if (flush != NULL && strcmp(flush, "1") == 0 && !is_dormant)
 		host_signals_catch(&wake);
 }
 
@@ -234,7 +300,8 @@ has_forked(void)
 {
 	static RTE_ATOMIC(bool) told;
 
-	if (is_running() && !rte_atomic_exchange_explicit(&told, true, rte_memory_order_relaxed))
+	if (is_running() && !is_dormant &&
+	    !rte_atomic_exchange_explicit(&told, true, rte_memory_order_relaxed))
 		host_tell("%s forked after rte_eal_init(), and its child is not measured. If it is "
 			  "a daemon, keep it in the foreground.",
 			  program_invocation_short_name);
@@ -244,6 +311,7 @@ static void
 forked(void)
 {
 	host_notes_forked();
+	host_channel_forked();
 	if (!rte_atomic_exchange_explicit(&running, false, rte_memory_order_relaxed))
 		return;
 	FOREACH_SOURCE(source, forked)
@@ -255,9 +323,16 @@ load(void)
 {
 	static bool tried;
 
-	if (!tried)
-		problem = host_bind();
+	if (tried)
+		return;
 	tried = true;
+	/* For the note, if it is mistyped. */
+	host_setting_is_on(PMU_DORMANT_SETTING);
+	is_dormant = pmu_is_dormant();
+	state = is_dormant ? OFF : ON;
+	problem = host_bind(is_dormant);
+	if (is_dormant && problem == NULL)
+		host_sessions_prepare();
 }
 
 /* The library has only logged why it has no recording, and a daemon's log may go nowhere. */
@@ -289,7 +364,9 @@ start(bool sees, struct host_jump *all_jumps)
 	sees_calls = sees;
 	jumps = all_jumps;
 	load();
-	if (problem == NULL && host_pmu.init() < 0)
+	if (problem == NULL && is_dormant)
+		problem = host_channel_open();
+	else if (problem == NULL && host_pmu.init() < 0)
 		problem = host_pmu.last_error();
 	if (problem != NULL) {
 		host_tell("%s is not measured: %s", program_invocation_short_name, problem);

@@ -70,6 +70,11 @@ struct host_source {
 	 * takes nothing from the next interval. Several threads may call it at once.
 	 */
 	json_t *(*totals)(void);
+	/*
+	 * On the host's thread, when host_is_on() has changed. Polls follow, so a source that
+	 * starts and stops its slots by that needs nothing here. While it is off, they cease.
+	 */
+	void (*switched)(void);
 	/* Before rte_eal_cleanup(), if calls are seen. No poll, before or after comes later. */
 	void (*finish)(void);
 	/* In the child of a fork, which is not measured. No other callback comes later. */
@@ -113,12 +118,24 @@ bool host_sees_all_calls(const char *source);
  */
 void *host_jump_to(const char *name, void *function);
 
-/* Whether a setting of the environment says yes. One that says neither yes nor no gets a note. */
+/* Whether the plugin measures only in sessions, for `record -p`. It never changes. */
+bool host_is_dormant(void);
+
+/* False between sessions, when a source must wrap nothing and ask no driver for anything. */
+bool host_is_on(void);
+
+/* Whether a session is about to begin, so that nothing that is found now has been missed. */
+bool host_is_waking(void);
+
+/* Whether a setting, or a session's, says yes. One that says neither yes nor no gets a note. */
 bool host_setting_is_on(const char *name);
 
 /*
  * Log a sentence once, and put it among the report's warnings. For any thread, off the fast path.
  */
 void host_note(const char *fmt, ...) __rte_format_printf(1, 2);
+
+/* The same for what is found only once, and holds in all later sessions too. */
+void host_note_for_good(const char *fmt, ...) __rte_format_printf(1, 2);
 
 #endif /* HOST_H */

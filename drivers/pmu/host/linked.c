@@ -11,9 +11,11 @@
 struct host_functions host_pmu = { HOST_FUNCTIONS(BIND) };
 
 const char *
-host_bind(void)
+host_bind(bool needs_own)
 {
-	return NULL;
+	return needs_own ? "a plugin that is linked in cannot be dormant, since it shares the "
+			   "program's copy of the library." :
+			   NULL;
 }
 
 void

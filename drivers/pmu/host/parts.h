@@ -15,10 +15,26 @@
 
 extern struct host_source *host_sources;
 
+/* host.c. These are for the host's thread. */
+
+/* Returns the milliseconds until the next. */
+unsigned int host_poll(void);
+
+/* Have the sources wrap what is running, with a session's settings. With NULL they unwrap it. */
+void host_switch(const json_t *settings);
+
+/* session.c */
+
+/* Before EAL starts, where that can be. */
+void host_sessions_prepare(void);
+
+/* All the work of a dormant plugin's thread. */
+_Noreturn void host_sessions_serve(void);
+
 /* bind.c or linked.c */
 
-/* Fill host_pmu. Returns NULL, or why it cannot be done. */
-const char *host_bind(void);
+/* Fill host_pmu, if asked with a copy that nothing else uses. NULL, or why it cannot be done. */
+const char *host_bind(bool needs_own);
 
 /* Start and end the work of an application's copy of the library that the plugin cannot use. */
 void host_other_copy_start(void);
@@ -30,11 +46,15 @@ void host_other_copy_stop(void);
 json_t *host_notes_json(void);
 void host_notes_forked(void);
 
+/* A session begins, and those of earlier ones are not for it. */
+void host_notes_restart(void);
+
 /*
- * threads.c. Both are for the host's thread. The second returns milliseconds, as a source's poll.
+ * threads.c. These are for the host's thread. The last returns milliseconds, as a source's poll.
  */
 
 void host_threads_start(void);
+void host_threads_restart(void); /* The library has new threads. */
 unsigned int host_threads_poll(void);
 
 /* signals.c */

@@ -8,6 +8,8 @@
 /* How long another function may have a slot, with no call coming on, before the counts are lost. */
 #define PATIENCE_NS (PMU_NS_PER_S / 5)
 
+static RTE_ATOMIC(unsigned int) nb_started;
+
 static engine_call_t
 in_slot(const struct host_slot *slot)
 {
@@ -79,6 +81,8 @@ follow_cover(struct host_slot *slot, bool is_last)
 void
 host_slot_start(struct host_slot *slot, engine_call_t own)
 {
+	rte_atomic_fetch_add_explicit(&nb_started, slot->state == HOST_SLOT_STOPPED,
+				      rte_memory_order_relaxed);
 	host_queues_set_running(slot->queues, true);
 	if (own != NULL && in_slot(slot) == own)
 		wrap(slot, own);
@@ -108,7 +112,7 @@ host_slot_check(struct host_slot *slot, engine_call_t own)
 	return true;
 }
 
-/* The wrapper stays, for DPDK to overwrite. */
+/* Unless the plugin is dormant the wrapper stays, for DPDK to overwrite. */
 void
 host_slot_stop(struct host_slot *slot, engine_call_t own, bool has_stopped)
 {
@@ -116,6 +120,15 @@ host_slot_stop(struct host_slot *slot, engine_call_t own, bool has_stopped)
 		return;
 	if (!has_stopped && in_slot(slot) != slot->wrapper && in_slot(slot) != own)
 		follow_cover(slot, true);
+	if (host_is_dormant())
+		host_swap_function(slot->place, slot->wrapper, *(slot->real ?: &slot->door->call));
 	slot->state = HOST_SLOT_STOPPED;
 	host_queues_set_running(slot->queues, false);
+	rte_atomic_fetch_sub_explicit(&nb_started, 1, rte_memory_order_relaxed);
+}
+
+bool
+host_slots_are_in_use(void)
+{
+	return rte_atomic_load_explicit(&nb_started, rte_memory_order_relaxed) > 0;
 }

@@ -8,7 +8,7 @@
 /*
  * Keeping a wrapper in one slot of a fast-path table, such as rte_eth_fp_ops, which DPDK, the
  * driver and the application may all write to. Only the driver's own function is ever wrapped: any
- * other may lead back to the wrapper, now or later. Nothing is ever put back.
+ * other may lead back to the wrapper, now or later. Only a dormant plugin puts that back.
  */
 
 #include "queue.h"
@@ -65,5 +65,8 @@ bool host_slot_check(struct host_slot *slot, engine_call_t own);
 
 /* The device is about to stop, or has stopped already, and the table has DPDK's stand-ins. */
 void host_slot_stop(struct host_slot *slot, engine_call_t own, bool has_stopped);
+
+/* Whether any has been started and not stopped. */
+bool host_slots_are_in_use(void);
 
 #endif /* HOST_SLOT_H */

@@ -33,6 +33,8 @@
 static RTE_ATOMIC(pid_t) registered[RTE_MAX_LCORE]; /* Threads that EAL did not start. */
 
 /* The rest is the host's thread's. */
+static uint64_t due, since; /* The next look, and the start of the time that a warning is about. */
+static bool warned;
 static cpu_set_t home, place; /* Where DPDK put it, and where ours are now. */
 static struct survey {
 	pid_t ours[MAX_THREADS];
@@ -60,6 +62,14 @@ host_threads_start(void)
 	sched_getaffinity(0, sizeof(home), &home);
 	place = home;
 	rte_lcore_callback_register("pmu.host", lcore_comes, lcore_goes, NULL);
+}
+
+void
+host_threads_restart(void)
+{
+	CPU_ZERO(&place);
+	due = since = 0;
+	warned = false;
 }
 
 static bool
@@ -131,8 +141,7 @@ our_cpu_ns(void)
 static void
 warn_if_in_the_way(uint64_t now)
 {
-	static uint64_t since, used_before;
-	static bool warned;
+	static uint64_t used_before;
 	uint64_t used;
 
 	if (warned || CPU_COUNT(&place) > 1 || (since != 0 && now - since < WARN_NS))
@@ -156,7 +165,6 @@ warn_if_in_the_way(uint64_t now)
 unsigned int
 host_threads_poll(void)
 {
-	static uint64_t due;
 	uint64_t now = pmu_now_ns(CLOCK_MONOTONIC);
 
 	if (now >= due) {

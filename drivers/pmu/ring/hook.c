@@ -170,7 +170,9 @@ set_hooks(struct dl_phdr_info *object, size_t info_size __rte_unused, void *has_
 	if (offset == NULL || size != sizeof(*offset))
 		return 0;
 	hooks = (void *)((uintptr_t)offset + *offset);
-	if (hooks->dequeue == NULL)
+	if (!host_is_on())
+		*hooks = (struct rte_pmu_ring_hooks){ NULL };
+	else if (hooks->dequeue == NULL)
 		*hooks = (struct rte_pmu_ring_hooks){ dequeue, enqueue, put_back };
 	*(bool *)has_found = true;
 	return 0;
@@ -187,13 +189,14 @@ bool
 ring_hooks_set(void)
 {
 	static unsigned long long known_loads;
-	static bool has_found;
+	static bool has_found, was_on;
 	unsigned long long loads = 0;
 
 	dl_iterate_phdr(count_loads, &loads);
-	if (loads != known_loads)
+	if (loads != known_loads || host_is_on() != was_on)
 		dl_iterate_phdr(set_hooks, &has_found);
 	known_loads = loads;
+	was_on = host_is_on();
 	return has_found;
 }
 

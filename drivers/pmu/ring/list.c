@@ -147,3 +147,14 @@ ring_list_take(struct ring_list *list)
 	json_decref(entries);
 	return NULL;
 }
+
+void
+ring_list_clear(struct ring_list *list)
+{
+	for (struct ring_listed *item = list->first; item != NULL; item = item->next)
+		if (!item->is_gone)
+			ring_list_drop(list, item);
+	json_decref(ring_list_take(list));
+	list->looked_at = pmu_now_ns(CLOCK_MONOTONIC);
+	list->due = list->looks_until_walk = 0;
+}

@@ -54,6 +54,9 @@ void ring_list_look(struct ring_list *list);
 /* For a look that finds something else at an object's address. */
 void ring_list_drop(struct ring_list *list, struct ring_listed *item);
 
+/* Drop them all, since what becomes of them will not be seen. The next look begins afresh. */
+void ring_list_clear(struct ring_list *list);
+
 /* The entries for an interval, or NULL. */
 json_t *ring_list_take(struct ring_list *list);
 

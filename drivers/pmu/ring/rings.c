@@ -68,6 +68,8 @@ look_at(struct ring_list *list, struct ring *ring, const struct rte_ring *copy, 
 	if (ring->capacity == 0 && is_ring(copy)) {
 		memcpy(ring->name, copy->name, sizeof(ring->name));
 		ring->capacity = copy->capacity;
+		/* What it has carried before a session is no part of that. */
+		ring->taken = host_is_waking() ? copy->cons.tail : 0;
 	}
 	if (is_ring(copy) && copy->capacity == ring->capacity &&
 	    strcmp(copy->name, ring->name) == 0)

@@ -384,9 +384,10 @@ ring_role_put_back(struct rte_ring *real)
 	rte_atomic_store_explicit(&ring->is_put_back, true, rte_memory_order_relaxed);
 	stop(ring, INPUT);
 	engine_break();
-	host_note("The dequeues of ring.%s are measured only until one finished with fewer objects "
-		  "than it had started with, since those would be counted twice.",
-		  ring->name);
+	host_note_for_good(
+		"The dequeues of ring.%s are measured only until one finished with fewer objects "
+		"than it had started with, since those would be counted twice.",
+		ring->name);
 }
 
 void

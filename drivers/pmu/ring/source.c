@@ -5,6 +5,7 @@
 /* The source of rings and mempools, as the host sees it. */
 
 #include <pthread.h>
+#include <string.h>
 
 #include <rte_eal.h>
 #include <rte_launch.h>
@@ -61,10 +62,21 @@ poll_lists(void)
 	pthread_mutex_lock(&lock);
 	sees_ring_calls = has_hooks;
 	look_at_lcores();
-	for (size_t i = 0; i < RTE_DIM(lists); i++)
+	for (size_t i = 0; i < RTE_DIM(lists) && host_is_on(); i++)
 		ring_list_poll(lists[i]);
 	pthread_mutex_unlock(&lock);
 	return POLL_MS;
+}
+
+static void
+switched(void)
+{
+	pthread_mutex_lock(&lock);
+	for (size_t i = 0; i < RTE_DIM(lists); i++)
+		ring_list_clear(lists[i]);
+	memset(launched_polls, 0, sizeof(launched_polls));
+	memset(was_launched, 0, sizeof(was_launched));
+	pthread_mutex_unlock(&lock);
 }
 
 static void
@@ -101,7 +113,7 @@ interval(void)
 	data = json_pack("{so* so* so*}", "sees_calls", sees_ring_calls ? json_true() : NULL,
 			 "queues", queues, "launched", launched_json());
 	for (size_t i = 0; i < RTE_DIM(lists); i++) {
-		if (!is_finished)
+		if (!is_finished && host_is_on() && !host_is_waking())
 			ring_list_look(lists[i]);
 		json_object_set_new(data, lists[i]->key, ring_list_take(lists[i]));
 	}
@@ -121,4 +133,4 @@ totals(void)
 }
 
 HOST_SOURCE(ring, .start = start, .poll = poll_lists, .interval = interval, .totals = totals,
-	    .finish = finish, .forked = ring_hooks_disarm)
+	    .switched = switched, .finish = finish, .forked = ring_hooks_disarm)

@@ -207,7 +207,7 @@ async_enqueue(int vid, unsigned int ring, void **packets, engine_count_t count, 
 		return real_async_enqueue(vid, ring, packets, count, dma, channel);
 	if (unlikely(!rte_atomic_load_explicit(&is_told, rte_memory_order_relaxed))) {
 		rte_atomic_store_explicit(&is_told, true, rte_memory_order_relaxed);
-		host_note(
+		host_note_for_good(
 			"An asynchronous vhost enqueue's transmit is only its submitting. "
 			"rte_vhost_poll_enqueue_completed() is part of the burst that it follows, "
 			"or idle after an empty poll.");
@@ -222,7 +222,7 @@ async_enqueue(int vid, unsigned int ring, void **packets, engine_count_t count, 
 	X(async_enqueue, rte_vhost_submit_enqueue_burst)
 
 #define FIND(wrapper, name) real_##wrapper = host_jump_to(#name, NULL);
-#define WRAP(wrapper, name) host_jump_to(#name, wrapper);
+#define WRAP(wrapper, name) host_jump_to(#name, is_wrapped ? wrapper : NULL);
 
 bool
 vhost_bursts_start(uint32_t (*count_waiting)(int vid, uint16_t ring))
@@ -233,7 +233,7 @@ vhost_bursts_start(uint32_t (*count_waiting)(int vid, uint16_t ring))
 }
 
 void
-vhost_bursts_wrap(void)
+vhost_bursts_wrap(bool is_wrapped)
 {
 	EACH_CALL(WRAP)
 }

@@ -30,7 +30,7 @@ struct vhost_rings {
 bool vhost_bursts_start(uint32_t (*count_waiting)(int vid, uint16_t ring));
 
 /* Stand round them from now on. Until then they cost the application only a jump. */
-void vhost_bursts_wrap(void);
+void vhost_bursts_wrap(bool is_wrapped);
 
 /* Say whose a vid is, before its first call. NULL is for one whose calls are a port's. */
 void vhost_bursts_assign(int vid, const struct vhost_rings *rings);

@@ -54,6 +54,7 @@ static __typeof__(rte_vhost_driver_callback_register) *real_register;
 
 /* It guards the adding of sockets, and their numbers. Only the allocator is called under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int numbers;
 static RTE_ATOMIC(struct socket *) newest;
 static RTE_ATOMIC(struct socket *) of_ports[RTE_MAX_ETHPORTS];
 
@@ -222,7 +223,6 @@ vring_state_changed(int vid, uint16_t index, int enable)
 static struct socket *
 socket_add(const char *path, int port)
 {
-	static int numbers;
 	struct socket *socket;
 
 	pthread_mutex_lock(&lock);
@@ -238,6 +238,16 @@ socket_add(const char *path, int port)
 		socket->number = numbers++;
 	pthread_mutex_unlock(&lock);
 	return socket;
+}
+
+/* Guests are followed between sessions too, but their calls then go straight to the library. */
+static void
+wrap_if_due(void)
+{
+	pthread_mutex_lock(&lock);
+	if (numbers > 0)
+		vhost_bursts_wrap(host_is_on());
+	pthread_mutex_unlock(&lock);
 }
 
 /*
@@ -264,7 +274,7 @@ register_callbacks(const char *path, const struct rte_vhost_device_ops *callback
 		/* Release: pairs with the acquire in size_of_port(). */
 		rte_atomic_store_explicit(&of_ports[port], socket, rte_memory_order_release);
 	else
-		vhost_bursts_wrap();
+		wrap_if_due();
 	return real_register(path, &socket->ours);
 }
 
@@ -319,7 +329,7 @@ look_for_unseen(void)
 	due = now + LOOK_MS * (PMU_NS_PER_S / 1000) / 2;
 	pmu_tasks_each(look_at_thread, &found);
 	if (found)
-		host_note(
+		host_note_for_good(
 			"This program has vhost-user sockets, and the plugin cannot see its calls "
 			"to them. Unless they are net_vhost ports, their packets are not counted, "
 			"and their time looks idle or like another queue's. Preload the plugin "
@@ -335,4 +345,5 @@ interval(void)
 	return host_queues_interval("vhost", NULL);
 }
 
-HOST_SOURCE(vhost, .start = start, .poll = look_for_unseen, .interval = interval)
+HOST_SOURCE(vhost, .start = start, .poll = look_for_unseen, .interval = interval,
+	    .switched = wrap_if_due)

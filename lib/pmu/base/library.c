@@ -10,9 +10,11 @@
 #include <rte_debug.h>
 
 #include "base/atomic.h"
+#include "base/dormant.h"
 #include "base/elf_note.h"
 #include "base/error.h"
 #include "base/library.h"
+#include "base/loan.h"
 #include "base/text.h"
 #include "rte_pmu.h"
 #include "rte_pmu_plugin.h"
@@ -28,6 +30,7 @@ static RTE_ATOMIC(bool) held; /* The settings' reference, which is never given b
 static RTE_ATOMIC(bool) configured;
 static bool configuring;
 static unsigned int epoch;
+static const struct pmu_loan *loan; /* It changes only while nothing else uses the library. */
 static unsigned int nb_copies; /* In the process, when this one was loaded. */
 
 void
@@ -98,13 +101,16 @@ RTE_INIT_PRIO(count_copies, LOG)
 bool
 pmu_library_is_second(void)
 {
-	return nb_copies > 1;
+	/* A dormant plugin's copy takes neither from any other. */
+	return nb_copies > 1 && !pmu_is_dormant();
 }
 
 const char *
 pmu_setting(const char *name)
 {
-	const char *value = secure_getenv(name);
+	const char *value = loan != NULL ?
+				    json_string_value(json_object_get(loan->settings, name)) :
+				    secure_getenv(name);
 
 	return value != NULL && value[strspn(value, PMU_BLANKS)] != '\0' ? value : NULL;
 }
@@ -225,4 +231,34 @@ rte_pmu_fini(void)
 		epoch++;
 	}
 	pmu_unlock();
+}
+
+int
+pmu_library_lend(const struct pmu_loan *terms)
+{
+	int ret;
+
+	pmu_lock();
+	loan = terms;
+	configuring = false;
+	rte_atomic_store_explicit(&configured, false, rte_memory_order_relaxed);
+	ret = rte_pmu_init();
+	pmu_unlock();
+	return ret;
+}
+
+void
+pmu_library_take_back(void)
+{
+	pmu_lock();
+	rte_atomic_store_explicit(&held, false, rte_memory_order_relaxed);
+	rte_pmu_fini();
+	loan = NULL;
+	pmu_unlock();
+}
+
+const struct pmu_loan *
+pmu_library_loan(void)
+{
+	return loan;
 }

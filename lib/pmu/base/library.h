@@ -12,6 +12,7 @@
 #include <rte_common.h>
 
 struct pmu_lcore;
+struct pmu_loan;
 
 /*
  * The rows of doc/architecture.md. Code uses only what is in a lower layer, or in its own folder.
@@ -99,6 +100,16 @@ unsigned int pmu_library_epoch(void);
  * private copy. It leaves to the first what a process needs only once: telemetry and samples.
  */
 bool pmu_library_is_second(void);
+
+/*
+ * Put a copy that nothing else uses to use, with a loan's settings, until the second call. That is
+ * its last rte_pmu_fini(), so no other thread may be in the library by then.
+ */
+int pmu_library_lend(const struct pmu_loan *loan);
+void pmu_library_take_back(void);
+
+/* NULL if there is none. */
+const struct pmu_loan *pmu_library_loan(void);
 
 /* A variable's value, or NULL if it is unset or blank. */
 const char *pmu_setting(const char *name);

@@ -15,6 +15,7 @@
 #include "base/atomic.h"
 #include "base/descriptors.h"
 #include "base/library.h"
+#include "base/loan.h"
 #include "base/perf.h"
 
 #define MAX_KEPT 16384
@@ -91,6 +92,8 @@ pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 {
 	long fd;
 
+	if (pmu_library_loan() != NULL && pmu_library_loan()->forbids_perf)
+		return -EPERM;
 	if (is_lost(group_fd))
 		return -EBADF;
 	/* An older kernel takes a longer attribute, provided that the excess is zero. */

@@ -8,3 +8,5 @@
 
 rte_trace_point_t __pmu_point_region;
 rte_trace_point_t __pmu_point_stall;
+
+const bool pmu_is_private_copy = true;

@@ -34,4 +34,7 @@ pmu_stall_is_traced(void)
 	return pmu_point_load(&__pmu_point_stall) >> 63;
 }
 
+/* This copy of the library is the plugin's, which has no trace points. */
+extern const bool pmu_is_private_copy;
+
 #endif /* PMU_POINT_HANDLES_H */

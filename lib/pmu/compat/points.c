@@ -16,3 +16,5 @@ RTE_TRACE_POINT_REGISTER(pmu_point_cost, lib.pmu.cost)
 RTE_TRACE_POINT_REGISTER(pmu_point_name_region, lib.pmu.name.region)
 RTE_TRACE_POINT_REGISTER(pmu_point_name_model, lib.pmu.name.model)
 RTE_TRACE_POINT_REGISTER(pmu_point_stall, lib.pmu.stall)
+
+const bool pmu_is_private_copy = false;

@@ -13,6 +13,8 @@
 #include <rte_cycles.h>
 #include <rte_lcore.h>
 
+#include "base/dormant.h"
+#include "compat/point_handles.h"
 #include "base/json.h"
 #include "base/library.h"
 #include "group/lcore.h"
@@ -467,7 +469,7 @@ dispatch(const char *name, const char *params, struct rte_tel_data *data)
 
 RTE_INIT(telemetry_init)
 {
-	if (pmu_library_is_second())
+	if (pmu_library_is_second() || (pmu_is_private_copy && pmu_is_dormant()))
 		return;
 	for (size_t i = 0; i < RTE_DIM(commands); i++)
 		rte_telemetry_register_cmd(commands[i].name, dispatch, commands[i].help);

@@ -16,6 +16,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/library.h"
+#include "base/loan.h"
 #include "base/tell.h"
 #include "record/record.h"
 #include "region/collect.h"
@@ -38,7 +39,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct recording {
-	struct pmu_store *store;
+	struct pmu_store *store; /* NULL under a loan, whose holder takes the lines. */
 	struct pmu_named named;
 	unsigned long long loads; /* The loader's count, when the objects were last listed. */
 	uint64_t interval_ns;
@@ -124,7 +125,7 @@ log_once(int error, const char *deed, const char *outcome)
 }
 
 static int
-add_lines(const json_t *lines)
+store_lines(const json_t *lines)
 {
 	bool was_behind = pmu_store_error(recording.store) < 0;
 	int ret = pmu_store_add(recording.store, lines), error = pmu_store_error(recording.store);
@@ -136,6 +137,12 @@ add_lines(const json_t *lines)
 	else if (was_behind)
 		recording.logged_error = 0;
 	return ret;
+}
+
+static int
+add_lines(const json_t *lines)
+{
+	return recording.store != NULL ? store_lines(lines) : pmu_library_loan()->add_lines(lines);
 }
 
 static void
@@ -214,7 +221,7 @@ write_what_is_due(uint64_t now)
 		recording.names_due = now + NAMES_DELAY_NS;
 	if (now >= recording.names_due)
 		recording.names_due = write_names() ? PMU_JOB_NEVER : now + NAMES_DELAY_NS;
-	tidied = pmu_store_tidy(recording.store);
+	tidied = recording.store != NULL ? pmu_store_tidy(recording.store) : 0;
 	if (tidied < 0 && pmu_store_error(recording.store) == 0)
 		log_once(tidied, "tidy the folder of", "It will be tried again.");
 	/* The pause lets a thread that is ending the recording have the lock. */
@@ -233,20 +240,11 @@ listen_to_lcores(bool listens)
 	pmu_board_set_interval(listens ? recording.interval_ns / NS_PER_MS : 0);
 }
 
-int
-rte_pmu_record_stop(void)
+static int
+close_store(void)
 {
-	int ret;
+	int ret = pmu_store_error(recording.store) ?: recording.lost_error;
 
-	pthread_mutex_lock(&lock);
-	if (!is_on()) {
-		pthread_mutex_unlock(&lock);
-		return pmu_fail(-ENOENT, "there is no recording to stop.");
-	}
-	pmu_board_flush();
-	write_interval(true);
-	listen_to_lcores(false);
-	ret = pmu_store_error(recording.store) ?: recording.lost_error;
 	if (ret < 0) {
 		pmu_error_set("part of the recording %s is lost: %s.",
 			      pmu_store_path(recording.store), pmu_store_strerror(ret));
@@ -261,6 +259,23 @@ rte_pmu_record_stop(void)
 		PMU_LOG(ERR, "%s", rte_pmu_last_error());
 	pmu_store_close(recording.store);
 	recording.store = NULL;
+	return ret;
+}
+
+int
+rte_pmu_record_stop(void)
+{
+	int ret;
+
+	pthread_mutex_lock(&lock);
+	if (!is_on()) {
+		pthread_mutex_unlock(&lock);
+		return pmu_fail(-ENOENT, "there is no recording to stop.");
+	}
+	pmu_board_flush();
+	write_interval(true);
+	listen_to_lcores(false);
+	ret = recording.store != NULL ? close_store() : recording.lost_error;
 	rte_atomic_store_explicit(&on, false, rte_memory_order_relaxed);
 	pthread_mutex_unlock(&lock);
 	return ret;
@@ -362,13 +377,16 @@ begin(const char *dir, unsigned int interval_ms)
 	if (pmu_lines_header(lines, interval_ms) != 0 ||
 	    pmu_lines_names(lines, &recording.named) != 0)
 		ret = -ENOMEM;
+	else if (pmu_library_loan() != NULL)
+		ret = add_lines(lines);
 	else
 		ret = pmu_store_open(&recording.store, dir, lines, &limits);
 	json_decref(lines);
 	if (ret < 0)
 		return pmu_fail(ret, "cannot make a recording in %s: %s.", dir,
 				pmu_store_strerror(ret));
-	rte_strscpy(latest_path, pmu_store_path(recording.store), sizeof(latest_path));
+	if (recording.store != NULL)
+		rte_strscpy(latest_path, pmu_store_path(recording.store), sizeof(latest_path));
 	listen_to_lcores(true);
 	recording.foreign_calls =
 		rte_atomic_load_explicit(&pmu_foreign_calls, rte_memory_order_relaxed);
@@ -441,7 +459,8 @@ rte_pmu_feed_add_lines(char *(*cb)(void *arg), void *arg)
 static bool
 configure(void)
 {
-	const char *dir = pmu_setting("RTE_PMU_RECORD");
+	const char *dir =
+		pmu_library_loan() != NULL ? "the command's folder" : pmu_setting("RTE_PMU_RECORD");
 	unsigned int interval_ms = 0;
 
 	/* A mistaken interval is no reason to lose the run. */
@@ -471,7 +490,7 @@ static void
 forked(void)
 {
 	lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	if (is_on())
+	if (is_on() && recording.store != NULL)
 		pmu_store_let_go(recording.store);
 	on = false;
 	pmu_sampler_forked();

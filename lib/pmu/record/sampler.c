@@ -385,7 +385,7 @@ pmu_sampler_configure(void)
 	if (pmu_sample_setting_parse(text, &setting) < 0 ||
 	    rte_pmu_sample_start(setting.event, setting.period) < 0)
 		PMU_LOG(ERR, "RTE_PMU_SAMPLE: %s", rte_pmu_last_error());
-	else if (pmu_setting("RTE_PMU_RECORD") == NULL)
+	else if (pmu_setting("RTE_PMU_RECORD") == NULL && pmu_library_loan() == NULL)
 		PMU_LOG(NOTICE, "samples are kept only in a recording. Set RTE_PMU_RECORD too.");
 	/* Or the first packets would be counted, and the time that they took not sampled. */
 	pmu_board_await_sampling();

@@ -19,12 +19,15 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/library.h"
+#include "base/loan.h"
 #include "region/stall.h"
 
 #define SUMS_TRIES 16
 
 /* A board is never unmapped, since an lcore may be about to write to it. */
 static RTE_ATOMIC(struct pmu_board *) present;
+static struct pmu_board *vacant; /* Where one was that has been withdrawn. The next goes there. */
 static RTE_ATOMIC(uint32_t) interval;
 
 /* Under the recording's lock. */
@@ -39,6 +42,14 @@ board_now(void)
 {
 	/* Its acquire pairs with the store in pmu_board_offer(), which has filled in the head. */
 	return rte_atomic_load_explicit(&present, rte_memory_order_seq_cst);
+}
+
+/* What is written there from now on goes nowhere. */
+static void
+blank(struct pmu_board *board)
+{
+	(void)mmap(board, sizeof(*board), PROT_READ | PROT_WRITE,
+		   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
 /* Sealed, so that the observer cannot cut it short under the lcores. Returns its descriptor. */
@@ -56,8 +67,8 @@ board_create(struct pmu_board **board, uint64_t stall_ticks)
 		return -errno;
 	if (ftruncate(fd, sizeof(**board)) < 0 ||
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0 ||
-	    (*board = mmap(NULL, sizeof(**board), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)) ==
-		    MAP_FAILED) {
+	    (*board = mmap(vacant, sizeof(**board), PROT_READ | PROT_WRITE,
+			   MAP_SHARED | (vacant != NULL ? MAP_FIXED : 0), fd, 0)) == MAP_FAILED) {
 		error = errno;
 		close(fd);
 		return -error;
@@ -71,8 +82,9 @@ board_create(struct pmu_board **board, uint64_t stall_ticks)
 	return fd;
 }
 
+/* With one byte, since a stream carries no descriptor alone. */
 static int
-send_descriptor(int fd, struct sockaddr_un *address, socklen_t size)
+send_descriptor(int sender, int fd, struct sockaddr_un *address, socklen_t size)
 {
 	union {
 		struct cmsghdr head;
@@ -80,17 +92,33 @@ send_descriptor(int fd, struct sockaddr_un *address, socklen_t size)
 	} control = { .bytes = { 0 } };
 	struct msghdr message = { .msg_name = address,
 				  .msg_namelen = size,
+				  .msg_iov = &(struct iovec){ (char[]){ PMU_BOARD_BYTE }, 1 },
+				  .msg_iovlen = 1,
 				  .msg_control = &control,
 				  .msg_controllen = sizeof(control) };
-	int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), ret;
 
-	if (sender < 0)
-		return -errno;
 	control.head.cmsg_len = CMSG_LEN(sizeof(fd));
 	control.head.cmsg_level = SOL_SOCKET;
 	control.head.cmsg_type = SCM_RIGHTS;
 	memcpy(CMSG_DATA(&control.head), &fd, sizeof(fd));
-	ret = sendmsg(sender, &message, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 ? -errno : 0;
+	return sendmsg(sender, &message, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 ? -errno : 0;
+}
+
+static int
+send_board(int fd, const char *socket_name)
+{
+	struct sockaddr_un address;
+	socklen_t size = pmu_board_address(socket_name, &address);
+	int sender, ret;
+
+	if (pmu_library_loan() != NULL)
+		return send_descriptor(pmu_library_loan()->socket, fd, NULL, 0);
+	if (size == 0)
+		return -ENAMETOOLONG;
+	sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	if (sender < 0)
+		return -errno;
+	ret = send_descriptor(sender, fd, &address, size);
 	close(sender);
 	return ret;
 }
@@ -99,14 +127,14 @@ int
 pmu_board_offer(const char *socket_name, uint64_t stall_ticks)
 {
 	struct pmu_board *board = NULL, *earlier = board_now();
-	struct sockaddr_un address;
-	socklen_t size = pmu_board_address(socket_name, &address);
-	int fd = size > 0 ? board_create(&board, stall_ticks) : -ENAMETOOLONG, ret = fd;
+	int fd = board_create(&board, stall_ticks), ret = fd;
 
 	if (fd >= 0) {
-		ret = send_descriptor(fd, &address, size);
+		ret = send_board(fd, socket_name);
 		close(fd);
-		if (ret < 0)
+		if (ret < 0 && board == vacant)
+			blank(board);
+		else if (ret < 0)
 			munmap(board, sizeof(*board));
 	}
 	if (ret < 0)
@@ -120,9 +148,23 @@ pmu_board_offer(const char *socket_name, uint64_t stall_ticks)
 	rte_atomic_store_explicit(&board->interval_ms,
 				  rte_atomic_load_explicit(&interval, rte_memory_order_seq_cst),
 				  rte_memory_order_relaxed);
+	vacant = NULL;
 	if (earlier != NULL)
 		madvise(earlier, sizeof(*earlier), MADV_REMOVE);
 	return 0;
+}
+
+void
+pmu_board_withdraw(void)
+{
+	struct pmu_board *board =
+		rte_atomic_exchange_explicit(&present, NULL, rte_memory_order_relaxed);
+
+	if (board == NULL)
+		return;
+	blank(board);
+	vacant = board;
+	back.board = NULL;
 }
 
 bool
@@ -143,8 +185,7 @@ void
 pmu_board_forked(void)
 {
 	if (present != NULL)
-		(void)mmap(present, sizeof(*present), PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+		blank(present);
 	present = NULL;
 	interval = 0;
 }

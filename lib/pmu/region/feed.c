@@ -8,6 +8,7 @@
 
 #include <rte_cycles.h>
 
+#include "base/library.h"
 #include "compat/point_handles.h"
 #include "region/feed.h"
 #include "region/names.h"
@@ -178,6 +179,8 @@ rte_pmu_feed_ops_get(unsigned int version)
 		.region_register = pmu_region_register_fed,
 		.region_is_own = pmu_region_is_own,
 		.stall_ticks = pmu_stall_ticks,
+		.lend = pmu_library_lend,
+		.take_back = pmu_library_take_back,
 		.set_totals = set_totals,
 		.observe = pmu_regions_observe,
 		.set_polling = pmu_board_set_polling,

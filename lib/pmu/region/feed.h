@@ -12,13 +12,14 @@
  */
 
 #include "base/atomic.h"
+#include "base/loan.h"
 #include "rte_pmu_plugin.h"
 #include "stats/call.h"
 #include "stats/lcore.h"
 #include "stats/row.h"
 
 /* It goes up with any change to this file, or to a structure that is used here. */
-#define PMU_FEED_VERSION 3
+#define PMU_FEED_VERSION 4
 
 /*
  * One lcore's feed. Collectors call these one at a time, under a lock, from any thread and while
@@ -88,6 +89,10 @@ struct rte_pmu_feed_ops {
 	bool (*region_is_own)(unsigned int id);
 
 	uint64_t (*stall_ticks)(void);
+
+	/* As pmu_library_lend() and pmu_library_take_back(). */
+	int (*lend)(const struct pmu_loan *loan);
+	void (*take_back)(void);
 
 	/* For telemetry. */
 	void (*set_totals)(pmu_feed_totals_t totals);

@@ -278,6 +278,7 @@ configure_sparse(void)
 	unsigned long n;
 	char *end;
 
+	default_sparse = 1;
 	if (text == NULL)
 		return;
 	n = strtoul(text, &end, 10);
@@ -315,6 +316,5 @@ pmu_regions_clear(void)
 	}
 	while (nb_lap_handles > 1)
 		free(lap_names[--nb_lap_handles]);
-	default_sparse = 1;
 	pmu_regions_configure();
 }

@@ -379,6 +379,8 @@ stop(void)
 {
 	pmu_stats_log_mistakes();
 	pmu_stats_clear(false);
+	if (pmu_library_loan() != NULL)
+		pmu_board_withdraw();
 }
 
 static void

@@ -81,6 +81,9 @@ void pmu_board_post(struct pmu_stalls *stalls, const struct pmu_stall *stall);
 /* For the one thread that watches over a plugin's lcores. */
 void pmu_board_set_polling(unsigned int lcore, bool is_polling);
 
+/* Give the board's memory up, once no lcore has a slot and no recording is on. */
+void pmu_board_withdraw(void);
+
 /* For the sampler: have the observer sample a thread as the lcore, or with 0 none. */
 void pmu_board_ask_samples(unsigned int lcore, pid_t tid);
 

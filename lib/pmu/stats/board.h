@@ -33,6 +33,9 @@
 /* It goes up with any change to this layout. */
 #define PMU_BOARD_VERSION 1
 
+/* What comes with its descriptor. No line of a recording begins with it. */
+#define PMU_BOARD_BYTE 'B'
+
 #define PMU_BOARD_STALLS 256
 #define PMU_BOARD_BACK_SIZE (4u << 20)
 #define PMU_BOARD_LINE_MAX (1u << 20)

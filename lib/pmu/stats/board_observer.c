@@ -45,7 +45,10 @@ receive(int listener, struct ucred *sender)
 		struct cmsghdr aligned;
 		char bytes[CMSG_SPACE(sizeof(*sender)) + CMSG_SPACE(sizeof(int))];
 	} control;
-	struct msghdr message = { .msg_control = &control, .msg_controllen = sizeof(control) };
+	struct msghdr message = { .msg_iov = &(struct iovec){ (char[1]){ 0 }, 1 },
+				  .msg_iovlen = 1,
+				  .msg_control = &control,
+				  .msg_controllen = sizeof(control) };
 	int first = -EPROTO;
 
 	*sender = (struct ucred){ 0, (uid_t)-1, (gid_t)-1 };

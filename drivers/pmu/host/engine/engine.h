@@ -52,6 +52,9 @@ struct engine_queue {
 	bool is_node; /* See node.h. */
 	RTE_ATOMIC(bool) is_running;
 	RTE_ATOMIC(const struct engine_lcore *) poller; /* The latest to time a poll of it. */
+	/* A dormant plugin registers its region anew for each session. */
+	const char *name;
+	struct engine_queue *later;
 };
 
 /* For a door to give where it has no queue. The time round such a call is charged to nobody. */
@@ -121,6 +124,18 @@ extern HOST_THREAD struct engine_hot *engine_self __attribute__((visibility("hid
 
 /* Call it from a source's start. False, after a note, if nothing can be measured. */
 bool engine_start(bool sees_calls);
+
+/*
+ * A dormant plugin's engine begins as off, when it passes each call on and counts nothing. These
+ * are for the host's thread, in this order, for each session.
+ */
+
+/* The library has been lent. False, with its error, if the queues cannot be registered. */
+bool engine_switch_on(void);
+/* Count nothing more. What has been counted can still be taken. */
+void engine_switch_off(void);
+/* Wait until no lcore is in the library, keep them all out, and give it back. */
+void engine_release_library(void);
 
 /* Set the calling lcore up, which takes too long for a poll. It is done then, if not before. */
 void engine_prepare(void);

@@ -7,10 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
+#include "base/text.h"
 #include "node.h"
 #include "state.h"
 
-struct engine_common engine;
+struct engine_common engine = { .switching = PTHREAD_RWLOCK_INITIALIZER };
 struct engine_queue engine_other_queue;
 
 /* No driver has its address for a queue, though one may have NULL. */
@@ -24,14 +26,50 @@ struct engine_hot engine_no_lcore = { .polled = &engine_no_use,
 				      .open = &engine_no_use,
 				      .sight.lcore = RTE_MAX_LCORE };
 HOST_THREAD struct engine_hot *engine_self = &engine_no_lcore;
+HOST_THREAD uint64_t engine_own_session;
 
-static bool
-queue_init(struct engine_queue *queue, const char *name, bool is_input, bool is_node)
+bool
+engine_queue_register(struct engine_queue *queue, const char *name)
 {
 	static const char *const spans[ENGINE_SPANS] = { [ENGINE_RECEIVE] = "receive",
 							 [ENGINE_PROCESS] = "process",
 							 [ENGINE_TRANSMIT] = "transmit",
 							 [ENGINE_STAGE] = "crypto" };
+	int region = engine.ops->region_register(name, spans, queue->is_node ? 0 : ENGINE_SPANS);
+
+	if (region < 0)
+		return false;
+	queue->region = region;
+	/* Release: pairs with ENGINE_LOAD() in the collector. */
+	rte_atomic_store_explicit(&engine.by_region[region][queue->is_input], queue,
+				  rte_memory_order_release);
+	return true;
+}
+
+/* A dormant plugin's. Returns NULL, or why it cannot be measured. */
+static const char *
+enlist(struct engine_queue *queue, const char *name)
+{
+	const char *problem = NULL;
+
+	if (name[0] == '\0' || strlen(name) > RTE_PMU_REGION_NAME_MAX || !pmu_is_utf8(name))
+		return "no region can have such a name.";
+	queue->name = strdup(name);
+	if (queue->name == NULL)
+		return "there is no memory.";
+	pthread_rwlock_wrlock(&engine.switching);
+	*(engine.last_queue != NULL ? &engine.last_queue->later : &engine.first_queue) = queue;
+	engine.last_queue = queue;
+	if (engine_session() != 0 && !engine_queue_register(queue, name))
+		problem = host_pmu.last_error();
+	pthread_rwlock_unlock(&engine.switching);
+	return problem;
+}
+
+static bool
+queue_init(struct engine_queue *queue, const char *name, bool is_input, bool is_node)
+{
+	const char *problem = NULL;
 
 	*queue = (struct engine_queue){
 		.index = rte_atomic_fetch_add_explicit(&engine.nb_queues, 1,
@@ -40,20 +78,19 @@ queue_init(struct engine_queue *queue, const char *name, bool is_input, bool is_
 		.is_node = is_node,
 	};
 	if (queue->index >= ENGINE_MAX_QUEUES) {
-		host_note("Some queues are not measured: the limit is %u. The time of their bursts "
-			  "is unexplained.",
-			  ENGINE_MAX_QUEUES);
+		host_note_for_good(
+			"Some queues are not measured: the limit is %u. The time of their bursts "
+			"is unexplained.",
+			ENGINE_MAX_QUEUES);
 		return false;
 	}
-	queue->region = engine.ops->region_register(name, spans, is_node ? 0 : ENGINE_SPANS);
-	if (queue->region < 0) {
-		host_note("%s is not measured: %s", name, host_pmu.last_error());
-		return false;
-	}
-	/* Release: pairs with ENGINE_LOAD() in the collector. */
-	rte_atomic_store_explicit(&engine.by_region[queue->region][is_input], queue,
-				  rte_memory_order_release);
-	return true;
+	if (host_is_dormant())
+		problem = enlist(queue, name);
+	else if (!engine_queue_register(queue, name))
+		problem = host_pmu.last_error();
+	if (problem != NULL)
+		host_note_for_good("%s is not measured: %s", name, problem);
+	return problem == NULL;
 }
 
 bool
@@ -106,6 +143,14 @@ engine_column_create(struct engine_use *use, unsigned int c)
 	return column;
 }
 
+static void
+use_init(struct engine_use *use, struct engine_lcore *lcore, struct engine_detail *detail)
+{
+	*use = (struct engine_use){ .key = NO_KEY, .lcore = lcore, .detail = detail };
+	use->next = use->out = use->stage[0] = use->stage[1] = &engine_no_use;
+	detail->depth = -1;
+}
+
 struct engine_use *
 engine_use_create(struct engine_lcore *lcore, struct engine_queue *queue)
 {
@@ -118,13 +163,9 @@ engine_use_create(struct engine_lcore *lcore, struct engine_queue *queue)
 	if (both == NULL)
 		return NULL;
 	use = &both->use;
-	use->key = NO_KEY;
-	use->next = use->out = use->stage[0] = use->stage[1] = &engine_no_use;
-	use->lcore = lcore;
-	use->detail = &both->detail;
+	use_init(use, lcore, &both->detail);
 	use->detail->queue = queue;
 	use->detail->older = rte_atomic_load_explicit(&lcore->newest, rte_memory_order_relaxed);
-	use->detail->depth = -1;
 	use->detail->is_nested = queue->is_node;
 	lcore->nb_inputs += queue->is_input;
 	lcore->hot.sight.nb_uses++;
@@ -137,6 +178,19 @@ engine_use_create(struct engine_lcore *lcore, struct engine_queue *queue)
 	rte_atomic_store_explicit(&lcore->newest, use, rte_memory_order_release);
 	rte_atomic_store_explicit(&lcore->uses[queue->index], use, rte_memory_order_release);
 	return use;
+}
+
+static void
+lcore_init(struct engine_lcore *lcore, unsigned int id)
+{
+	lcore->hot = engine_no_lcore;
+	lcore->hot.beat = &lcore->own_beat;
+	lcore->id = lcore->hot.sight.lcore = id;
+	lcore->random = UINT64_C(0x9e3779b97f4a7c15) * (id + 1);
+	lcore->empties_period = 1;
+	lcore->is_timing = true;
+	for (size_t i = 0; i < RTE_DIM(lcore->recent); i++)
+		lcore->recent[i] = &engine_no_use;
 }
 
 struct engine_lcore *
@@ -154,15 +208,41 @@ engine_lcore_create(unsigned int id, unsigned int nb_uses)
 		free(lcore);
 		return NULL;
 	}
-	lcore->hot = engine_no_lcore;
-	lcore->hot.beat = &lcore->own_beat;
-	lcore->id = lcore->hot.sight.lcore = id;
-	lcore->random = UINT64_C(0x9e3779b97f4a7c15) * (id + 1);
-	lcore->empties_period = 1;
-	lcore->is_timing = true;
-	for (size_t i = 0; i < RTE_DIM(lcore->recent); i++)
-		lcore->recent[i] = &engine_no_use;
+	lcore_init(lcore, id);
 	return lcore;
+}
+
+void
+engine_lcore_renew(struct engine_lcore *lcore)
+{
+	struct engine_sight sight = lcore->hot.sight;
+
+	ENGINE_FOREACH_USE(use, lcore) {
+		struct engine_detail *detail = use->detail;
+
+		for (unsigned int c = 0; c < PMU_COLUMNS; c++)
+			free(detail->columns[c]);
+		*detail = (struct engine_detail){ .queue = detail->queue,
+						  .older = detail->older,
+						  .is_left = true,
+						  .is_nested = detail->is_nested };
+		use_init(use, lcore, detail);
+	}
+	*lcore = (struct engine_lcore){ .id = lcore->id,
+					.uses = lcore->uses,
+					.newest = lcore->newest,
+					.has_nested_stage = lcore->has_nested_stage,
+					.nb_inputs = lcore->nb_inputs,
+					.nb_stage_inputs = lcore->nb_stage_inputs,
+					.nb_nodes = lcore->nb_nodes,
+					.scratch = lcore->scratch,
+					.slow = lcore->slow,
+					.owner = lcore->owner,
+					.feed = lcore->feed,
+					.slow_taken = lcore->slow_taken };
+	lcore->slow->nb_stalls = lcore->slow->nb_sleeps = 0;
+	lcore_init(lcore, lcore->id);
+	lcore->hot.sight = sight;
 }
 
 struct engine_lcore *

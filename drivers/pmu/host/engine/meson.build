@@ -3,4 +3,5 @@
 
 # Each uses only those before it.
 host_sources += files('lcore.c', 'lost.c', 'burst.c', 'pace.c', 'timed.c', 'sends.c',
-        'owner.c', 'calls.c', 'stage.c', 'node.c', 'wait.c', 'calibrate.c', 'watch.c', 'rows.c', 'start.c')
+        'owner.c', 'calls.c', 'stage.c', 'node.c', 'wait.c', 'calibrate.c', 'watch.c',
+        'rows.c', 'guard.c', 'start.c')

@@ -154,6 +154,7 @@ plan(struct engine_node *node, uint64_t now)
 engine_count_t
 engine_node_time(struct engine_node *node, engine_count_t (*call)(void *arg), void *arg)
 {
+	uint64_t unmeasured = engine_session() != 0 ? MAX_PERIOD : 0;
 	/* The application may measure it too, as rte_pmu_graph_attach() does. */
 	struct engine_use *use =
 		engine.ops->region_is_own(node->queue->region) ? NULL : engine_use_of(node->queue);
@@ -163,7 +164,7 @@ engine_node_time(struct engine_node *node, engine_count_t (*call)(void *arg), vo
 	struct own own;
 
 	if (use == NULL) {
-		*node = (struct engine_node){ MAX_PERIOD, engine_no_use.bursts,
+		*node = (struct engine_node){ unmeasured, engine_no_use.bursts,
 					      .queue = node->queue };
 		return call(arg);
 	}

@@ -426,6 +426,22 @@ describe(struct pmu_feed *feed, struct pmu_lcore_figures *figures)
 	engine_describe_silence(lcore, last, figures);
 }
 
+void
+engine_rows_forget(struct engine_lcore *lcore)
+{
+	ENGINE_FOREACH_USE(use, lcore) {
+		struct engine_told *told = use->detail->told;
+
+		for (unsigned int c = 0; told != NULL && c < PMU_COLUMNS; c++) {
+			if (told->columns[c] != NULL)
+				pmu_hist_clear(&told->columns[c]->shape);
+			free(told->columns[c]);
+		}
+		free(told);
+		use->detail->told = NULL;
+	}
+}
+
 const struct pmu_feed engine_feed = { take_row, take_slow, describe };
 
 static ENGINE_PEEKS struct engine_counts

@@ -8,6 +8,7 @@
 /* What the engine's own files share. Times are ticks of tsc, and figures are by column. */
 
 #include <assert.h>
+#include <pthread.h>
 #include <time.h>
 
 #include "engine.h"
@@ -285,7 +286,26 @@ extern struct engine_common {
 	RTE_ATOMIC(unsigned int) nb_queues; /* With those past the limit. */
 	RTE_ATOMIC(struct engine_lcore *) lcores[RTE_MAX_LCORE];
 	RTE_ATOMIC(struct engine_queue *) by_region[PMU_REGION_IDS][2]; /* Output and input. */
+
+	/* An lcore holds it to read while it joins a session. It guards changes to the rest. */
+	pthread_rwlock_t switching;
+	RTE_ATOMIC(uint64_t) session; /* Its number, or 0 while the engine is off. */
+	struct engine_queue *first_queue, *last_queue; /* Of a dormant plugin. */
+	/*
+	 * Those of earlier sessions. An lcore's thread may be in a wrapper for any length of time,
+	 * so only it can start its state afresh, which it does at its first call in a session.
+	 */
+	struct engine_lcore *retired[RTE_MAX_LCORE];
 } engine;
+
+/* The session that the calling thread has joined. */
+extern HOST_THREAD uint64_t engine_own_session;
+
+static inline uint64_t
+engine_session(void)
+{
+	return rte_atomic_load_explicit(&engine.session, rte_memory_order_relaxed);
+}
 
 /* It stands in where there is no use, and has no key. */
 extern struct engine_use engine_no_use;
@@ -406,6 +426,12 @@ engine_draw(struct engine_lcore *lcore, uint64_t limit)
 struct engine_lcore *engine_lcore_create(unsigned int id, unsigned int nb_queues);
 struct engine_use *engine_use_create(struct engine_lcore *lcore, struct engine_queue *queue);
 struct engine_column *engine_column_create(struct engine_use *use, unsigned int column);
+
+/* Forget all that a retired lcore has measured. Its uses stay where they are. */
+void engine_lcore_renew(struct engine_lcore *lcore);
+
+/* Needs `switching`, for a dormant plugin. False, with the library's error, if that fails. */
+bool engine_queue_register(struct engine_queue *queue, const char *name);
 
 void engine_use_forget_key(struct engine_use *use);
 
@@ -583,9 +609,24 @@ void engine_refresh(struct engine_lcore *lcore);
 /* As struct host_source's poll. */
 unsigned int engine_watch(void);
 
+/* Send each lcore's next call the slow way, and tell the observer to expect no more beats. */
+void engine_watch_stop(void);
+
+/* Free what the collector and the watcher keep of an lcore. Neither may be at work. */
+void engine_rows_forget(struct engine_lcore *lcore);
+void engine_watch_forget(struct engine_lcore *lcore);
+
 extern const struct pmu_feed engine_feed;
 void engine_describe_silence(struct engine_lcore *lcore, uint64_t last,
 			     struct pmu_lcore_figures *figures);
+
+/* guard.c */
+
+/* The library's operations, for where it may be given back while an lcore is in a wrapper. */
+const struct rte_pmu_feed_ops *engine_guard(const struct rte_pmu_feed_ops *ops);
+
+/* Let the lcores of one session into the library. With 0 it waits until the last has left. */
+void engine_guard_admit(uint64_t session);
 
 #pragma GCC visibility pop
 

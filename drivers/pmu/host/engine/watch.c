@@ -212,18 +212,46 @@ watch_lcore(struct engine_lcore *lcore)
 	pthread_mutex_unlock(&lock);
 }
 
+/* One may have been held up just before it stored a key, and would then never join this session. */
+static void
+poke_retired(void)
+{
+	if (!host_is_dormant() || pthread_rwlock_trywrlock(&engine.switching) != 0)
+		return;
+	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
+		if (engine.retired[id] != NULL)
+			poke(engine.retired[id]);
+	pthread_rwlock_unlock(&engine.switching);
+}
+
 unsigned int
 engine_watch(void)
 {
 	static uint64_t due;
 	uint64_t now = pmu_now_ns(CLOCK_MONOTONIC);
 
-	if (now < due)
+	if (now < due || engine_session() == 0)
 		return WATCH_MS;
 	due = now + WATCH_MS / 2 * (PMU_NS_PER_S / 1000);
 	ENGINE_FOREACH_LCORE(lcore)
 		watch_lcore(lcore);
+	poke_retired();
 	return WATCH_MS;
+}
+
+void
+engine_watch_stop(void)
+{
+	ENGINE_FOREACH_LCORE(lcore) {
+		engine.ops->set_polling(lcore->id, lcore->silence.state == PMU_STATE_HUNG);
+		poke(lcore);
+	}
+}
+
+void
+engine_watch_forget(struct engine_lcore *lcore)
+{
+	past_silences[lcore->id] = (struct pmu_lcore_sums){ 0 };
 }
 
 /* The silence so far is added to the sums, as the lcore will add it when it ends. */
