@@ -180,6 +180,7 @@ foreach part : get_option('bindir').split('/')
 endforeach
 record_lib = static_library('record', 'record/launch.c', 'record/plugin.c', 'record/reasons.c',
         'record/dormant.c',
+        'record/keeper.c',
         'record/observers.c',
         'record/record.c',
         'record/running.c',

@@ -47,6 +47,23 @@ bool reasons_have_loss(void);
 struct observers *observers_start(const struct observer_settings *settings);
 void observers_finish(struct observers *observers);
 
+/* keeper.c */
+
+/* It starts zeroed. */
+struct keeper {
+	struct pmu_store *store;
+	json_int_t lost; /* Intervals that the store has refused. */
+	int error; /* Why it refused the first. */
+	int told; /* The latest error that the user has been told of. */
+};
+
+/* As the store's own calls. The first exits on failure, and the last returns whether it is whole.
+ */
+void keeper_open(struct keeper *keeper, const char *folder, const json_t *lines,
+		 const struct pmu_limits *limits);
+void keeper_add(struct keeper *keeper, json_t *lines);
+bool keeper_close(struct keeper *keeper);
+
 /* running.c */
 
 struct running_request {

@@ -49,40 +49,30 @@ endings_unblock(const struct endings *endings)
 	sigprocmask(SIG_SETMASK, &endings->before, NULL);
 }
 
-/* Returns the first error, with which the recording is not whole. */
-static int
-record_intervals(struct attachment *attachment, struct pmu_store *store,
+static void
+record_intervals(struct attachment *attachment, struct keeper *keeper,
 		 const struct running_request *request, const sigset_t *signals)
 {
 	uint64_t interval = request->settings.interval_ns, due = now_ns() + interval;
 	uint64_t end = request->duration_ns > 0 ? now_ns() + request->duration_ns : UINT64_MAX;
 	bool is_last = false, is_untidy = false;
-	json_int_t lost = 0;
-	int error = 0;
 
 	while (!is_last) {
 		uint64_t until = RTE_MIN(due, now_ns() + (is_untidy ? 0 : ATTACH_SURVEY_NS));
 		json_t *lines;
-		int ret;
 
 		is_last = is_interrupted(signals, RTE_MIN(until, end));
 		is_last |= !attach_survey(attachment) || now_ns() >= end;
 		/* No sliver of an interval is left for the end. */
 		if (is_last || (now_ns() >= due && due + interval / 2 <= end)) {
 			lines = attach_interval(attachment, is_last);
-			pmu_json_put(json_array_get(lines, 0), "lost", lost);
-			ret = pmu_store_add(store, lines);
-			lost += ret < 0;
-			error = error ?: ret;
+			keeper_add(keeper, lines);
 			json_decref(lines);
 		}
 		if (now_ns() >= due)
 			due = RTE_MAX(due + interval, now_ns() + interval / 2);
-		is_untidy = pmu_store_tidy(store) > 0;
+		is_untidy = pmu_store_tidy(keeper->store) > 0;
 	}
-	while (pmu_store_tidy(store) > 0)
-		continue;
-	return pmu_store_error(store) ?: error;
 }
 
 bool
@@ -90,28 +80,23 @@ running_record(const struct running_request *request, const char *folder)
 {
 	char *name = application_name(&request->application);
 	struct attachment *attachment;
-	struct pmu_store *store;
+	struct keeper keeper = { 0 };
 	struct endings endings;
 	json_t *lines;
-	int ret;
+	bool is_whole;
 
 	endings_block(&endings);
 	attachment = attach_open(&request->application, &request->settings, &lines);
-	ret = pmu_store_open(&store, folder, lines, &request->limits);
+	keeper_open(&keeper, folder, lines, &request->limits);
 	json_decref(lines);
-	if (ret < 0)
-		cli_fail("cannot make a recording in %s: %s.", folder, pmu_store_strerror(ret));
 	cli_note("observing %s from outside. Ctrl-C ends that, and it runs on.%s", name,
 		 request->settings.observer.sample == NULL ?
 			 " --stacks would add its hottest functions." :
 			 "");
-	ret = record_intervals(attachment, store, request, &endings.signals);
-	if (ret < 0)
-		cli_note("part of the recording %s is lost: %s.", pmu_store_path(store),
-			 pmu_store_strerror(ret));
-	pmu_store_close(store);
+	record_intervals(attachment, &keeper, request, &endings.signals);
+	is_whole = keeper_close(&keeper);
 	attach_close(attachment);
 	endings_unblock(&endings);
 	free(name);
-	return ret == 0;
+	return is_whole;
 }

@@ -35,10 +35,9 @@ struct session {
 	int fd;
 	struct observatory *observatory; /* NULL if nothing is asked of an observer. */
 	struct observer *observer;
-	struct pmu_store *store; /* From its first lines. */
+	struct keeper keeper; /* It has a store from the first lines. */
 	char *text; /* What has come of the next set. */
 	size_t size;
-	int error; /* The store's first. */
 	bool has_ended; /* The recording has its last line. */
 };
 
@@ -105,7 +104,6 @@ static void
 take_first_lines(struct session *session, json_t *lines)
 {
 	json_t *first = json_array_get(lines, 0);
-	int ret;
 
 	if (json_is_string(json_object_get(first, "refused")))
 		give_up(session, json_string_value(json_object_get(first, "refused")));
@@ -113,10 +111,7 @@ take_first_lines(struct session *session, json_t *lines)
 		give_up(session, "its answer is not a recording.");
 	/* The one that the user gave, and not that in its container. */
 	json_object_set_new(first, "pid", json_integer(session->request->application.pid));
-	ret = pmu_store_open(&session->store, session->folder, lines, &session->request->limits);
-	if (ret < 0)
-		cli_fail("cannot make a recording in %s: %s.", session->folder,
-			 pmu_store_strerror(ret));
+	keeper_open(&session->keeper, session->folder, lines, &session->request->limits);
 }
 
 /* Each line ends with its newline. False if one is no JSON object. */
@@ -136,13 +131,10 @@ take_set(struct session *session, const char *text, const char *end)
 	}
 	type = json_string_value(json_object_get(line, "type"));
 	session->has_ended = type != NULL && strcmp(type, "end") == 0;
-	if (session->store == NULL) {
+	if (session->keeper.store == NULL)
 		take_first_lines(session, lines);
-	} else {
-		int ret = pmu_store_add(session->store, lines);
-
-		session->error = session->error ?: ret;
-	}
+	else
+		keeper_add(&session->keeper, lines);
 	json_decref(lines);
 	return true;
 }
@@ -156,7 +148,7 @@ receive(struct session *session)
 	ssize_t size;
 	char first;
 
-	if (session->store == NULL && session->size == 0 && session->observatory != NULL &&
+	if (session->keeper.store == NULL && session->size == 0 && session->observatory != NULL &&
 	    session->observer == NULL && recv(session->fd, &first, 1, MSG_PEEK) == 1 &&
 	    first == PMU_BOARD_BYTE) {
 		take_board(session);
@@ -202,7 +194,7 @@ follow(struct session *session, int signals)
 		poll(fds, RTE_DIM(fds), is_untidy ? 0 : (int)(wait / 1000000) + 1);
 		if (fds[0].revents != 0 && !receive(session))
 			return is_ending;
-		if (!has_begun && session->store != NULL) {
+		if (!has_begun && session->keeper.store != NULL) {
 			has_begun = true;
 			until = session->request->duration_ns > 0 ?
 					now_ns() + session->request->duration_ns :
@@ -219,7 +211,7 @@ follow(struct session *session, int signals)
 			is_ending = true;
 			until = now_ns() + ANSWER_S * PMU_NS_PER_S;
 		}
-		is_untidy = has_begun && pmu_store_tidy(session->store) > 0;
+		is_untidy = has_begun && pmu_store_tidy(session->keeper.store) > 0;
 	}
 }
 
@@ -242,14 +234,8 @@ static bool
 finish(struct session *session, bool is_our_end)
 {
 	bool has_exited = !is_our_end && is_leaving(session->request->application.pid);
-	int ret;
+	bool is_stored = keeper_close(&session->keeper);
 
-	while (pmu_store_tidy(session->store) > 0)
-		continue;
-	ret = pmu_store_error(session->store) ?: session->error;
-	if (ret < 0)
-		cli_note("part of the recording %s is lost: %s.", pmu_store_path(session->store),
-			 pmu_store_strerror(ret));
 	if (has_exited)
 		cli_note("the process has ended%s.",
 			 session->has_ended ? "" : ", and its last interval is lost");
@@ -260,8 +246,7 @@ finish(struct session *session, bool is_our_end)
 	else if (!session->has_ended)
 		cli_note("the last interval did not come. If the process is stopped, its plugin "
 			 "goes off once it runs again.");
-	pmu_store_close(session->store);
-	return ret == 0 && (has_exited || (is_our_end && session->has_ended));
+	return is_stored && (has_exited || (is_our_end && session->has_ended));
 }
 
 bool
@@ -288,7 +273,7 @@ session_record(const struct running_request *request, int file, const char *fold
 		observer_stop(session.observer);
 	if (session.observatory != NULL)
 		observatory_close(session.observatory);
-	if (session.store == NULL)
+	if (session.keeper.store == NULL)
 		give_up(&session, "it has not answered.");
 	is_whole = finish(&session, is_our_end);
 	close(signals);

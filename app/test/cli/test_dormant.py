@@ -9,6 +9,8 @@ import os
 import pathlib
 import random
 import re
+import resource
+import select
 import shutil
 import signal
 import socket
@@ -171,6 +173,24 @@ def test_switching_under_traffic_loses_no_packet_and_leaks_nothing(build, rounds
     assert abs(held_after.pop("mappings") - held.pop("mappings")) <= 4 and held_after == held
     assert last["heap"] - first["heap"] < 8192
     assert daemon.process.returncode == 0
+
+
+@pytest.mark.parametrize("options", [[], ["--outside"]])
+def test_a_file_that_cannot_grow_is_told_of_at_once_and_catches_up(pmu, build, tmp_path, options):
+    with load(build) as daemon, subprocess.Popen(
+            [pmu.path, "record", "-p", str(daemon.pid), "-o", tmp_path, "--interval=20ms",
+             *options], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, bufsize=0) as command:
+        try:
+            wait_for(lambda: any(file.stat().st_size for file in tmp_path.glob("*.jsonl")))
+            limits = resource.prlimit(command.pid, resource.RLIMIT_FSIZE, (1, -1))
+            wait_for(lambda: select.select([command.stderr], [], [], 0)[0] and
+                     b"File too large" in command.stderr.readline())
+            resource.prlimit(command.pid, resource.RLIMIT_FSIZE, limits)
+        finally:
+            command.terminate()
+            command.communicate(timeout=60)
+    assert command.returncode == 0
+    assert "recording-unended" not in pmu.json("report", tmp_path)["warning_ids"]
 
 
 def test_killing_the_command_switches_it_off(pmu, build, tmp_path):
