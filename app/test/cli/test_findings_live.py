@@ -4,7 +4,9 @@
 """Real programs with one fault each, and the same with the finding's advice followed."""
 
 import os
+import pathlib
 
+import planted
 import pytest
 
 pytestmark = [pytest.mark.heavy,
@@ -41,10 +43,18 @@ CASES = [
 ]
 
 
+@pytest.fixture(scope="module")
+def go_first():
+    """Puts the caller ahead of the machine's other work, which would hide the fault."""
+    with planted.cgroups(os.geteuid()) as made:
+        yield lambda: "CPU_CGROUP" in made and pathlib.Path(
+            made["CPU_CGROUP"], "cgroup.procs").write_text("0")
+
+
 @pytest.mark.parametrize("wanted, words, command, ailing, mended", CASES,
                          ids=[f"{case[0]} {case[3]}" for case in CASES])
-def test_a_fault_comes_first_and_its_advice_mends_it(pmu, build, tmp_path, wanted, words, command,
-                                                     ailing, mended):
+def test_a_fault_comes_first_and_its_advice_mends_it(pmu, build, tmp_path, go_first, wanted, words,
+                                                     command, ailing, mended):
     if os.geteuid() != 0:
         pytest.skip("only root's observer names every cause")
     if wanted == "interrupts-on-lcore" and os.uname().machine != "x86_64":
@@ -54,7 +64,8 @@ def test_a_fault_comes_first_and_its_advice_mends_it(pmu, build, tmp_path, wante
     def attempts(arguments):
         for _ in range(TRIES):
             report = pmu.json("record", "-o", tmp_path / str(len(seen)),
-                              *command.format(arguments, test=build / "app/test").split())
+                              *command.format(arguments, test=build / "app/test").split(),
+                              preexec_fn=go_first)
             seen.append([one for one in report["findings"] if one["id"] not in AMBIENT - {wanted}])
             yield seen[-1]
 
