@@ -11,26 +11,40 @@ status=0
 install_packages dpdk-dev
 python3 -B "$top/devtools/bench/observer.py" "$build" || status=1
 
-# A nanosecond of the guest's is an instruction, and a tick is 16. Its CPUs take turns, so testpmd's
-# own account of its ticks has the observer's instructions in it too, and this is an upper bound.
+# The guest's clock and QEMU's counts both have the other CPU's instructions in them, the observer's
+# among those. So everything runs on one CPU, where a perf event of our own counts the lcore's alone.
 # shellcheck disable=SC2016 # The guest expands these.
-"$top/devtools/guest/run.sh" arm64 --testpmd --timeout 600 --command '
+"$top/devtools/guest/run.sh" arm64 --testpmd --timeout 600 \
+	--compile "$top/devtools/bench/user_instructions.c" --command '
+	taskset -p 1 $$ >/dev/null
 	for option in --no-causes ""; do
-		{ sleep 3; echo; } | dpdk-pmu record -o /tmp/run$option $option -- dpdk-testpmd \
-			$EAL_ARGS -m 128 --no-telemetry --vdev net_null0 -- --total-num-mbufs 2048 \
-			--no-flush-rx --no-mlockall --disable-link-check --record-core-cycles 2>&1 |
-			grep "CPU cycles/packet"
+		mkdir /tmp/way$option && cd /tmp/way$option && mkfifo input
+		dpdk-pmu record -o run $option -- dpdk-testpmd --no-huge --no-pci --no-shconf \
+			--no-telemetry --lcores "(0-1)@0" -m 128 --vdev net_null0 -- -i \
+			--total-num-mbufs 2048 --no-flush-rx --no-mlockall --disable-link-check \
+			<input >said 2>&1 &
+		record=$!
+		exec 3>input
+		prompts() { until [ $(grep -o "testpmd>" said | wc -l) -ge $1 ]; do sleep 0.05; done; }
+		prompts 1
+		user_instructions $(grep -ls "^[a-z]*-worker" /proc/[0-9]*/task/*/comm |
+			cut -d/ -f5) >count &
+		counter=$!
+		until grep -qs counting count; do sleep 0.05; done
+		echo start >&3; sleep 1; echo stop >&3
+		prompts 3
+		kill $counter; wait $counter
+		echo quit >&3; exec 3>&-; wait $record
+		grep instructions count; grep -A1 Accumulated said | grep RX-packets
 	done' | tr -d '\r' | awk '
-	/CPU cycles/ {
-		sub(/.* cycles=/, ""); gsub(/[^0-9]+/, " ")
-		burst[runs++] = 32 * $1 / $2 * 16
-	}
+	$1 == "instructions" { count[runs++] = $2 }
+	$1 == "RX-packets:" { burst[runs - 1] = 32 * count[runs - 1] / $2 }
 	END {
 		if (runs != 2)
 			exit 2
 		added = burst[1] - burst[0]
 		printf "Causes add to a burst of a saturated testpmd, in the arm64 guest: "
-		printf "%.1f instructions to %.0f\n", added, burst[0]
+		printf "%.1f user instructions to %.0f\n", added, burst[0]
 		printf "  target 10: %s\n", (added <= 10 ? "met" : "MISSED")
 		exit added > 10
 	}' || status=1

@@ -152,9 +152,10 @@ tell_of_hang(struct run *run, const struct lcore *lcore)
 {
 	const struct call *hang = lcore->hang;
 	bool has_region = strcmp(hang->region->name, NO_REGION) != 0;
+	const char *where = lcore_is_followed(lcore) ? ", since its last call of " : ", in ";
 	char *words = cli_format("%.3f s so far%s%s, and was %s its CPU",
 				 ticks_to_ns(lcore, (double)hang->ticks) / 1e9,
-				 has_region ? ", since its last call of " : "",
+				 has_region ? where : "",
 				 has_region ? hang->region->name : "",
 				 hang->off_cpu > hang->ticks / 2 ? "off" : "on");
 

@@ -102,7 +102,7 @@ say_stall(struct causes *causes, const struct unnamed *unnamed)
 	if (causes->scene->target.board != NULL) {
 		pmu_json_put(line, "tsc", stall->start);
 		pmu_json_put(line, "ticks", stall->end - stall->start);
-		if (!finding->is_ongoing)
+		if (!finding->is_ongoing || finding->is_in_region)
 			json_object_set_new(line, "region", json_integer(stall->region));
 	}
 	put_flag(line, "gap", stall->flags & PMU_STALL_GAP);

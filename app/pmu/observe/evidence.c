@@ -173,6 +173,7 @@ judge_poke(struct watch *watch, struct watched *watched, struct copy *answer, ui
 	if (probes->faults_seen_since > poke.from &&
 	    (glimpse.cause == PMU_CAUSE_KERNEL || glimpse.cause == SUSPECT_IN_KERNEL))
 		glimpse.cause = PMU_CAUSE_UNKNOWN;
+	glimpse.poked = poke.sent;
 	if (glimpse.cause != PMU_CAUSE_UNKNOWN)
 		add_glimpse(watched, glimpse);
 	if (is_due || (answer != NULL && answer->in_kernel))
@@ -319,6 +320,9 @@ evidence_glance(struct watch *watch, struct watched *watched, uint64_t now, uint
 	if (off != NULL && off->cause == PMU_CAUSE_PREEMPTED && off->cpu == sched_getcpu() &&
 	    off->start + watch_ticks(watch, ANSWER_NS) > watch->woke)
 		off = NULL;
+	/* A stall that is younger than a sample takes to come will most likely be over by then. */
+	if (off == NULL && age < probes->poke_period)
+		return;
 	if (allowance_left(&watched->glances, now) < 1 ||
 	    (off != NULL ? off->start == watched->examined :
 			   watched->poke.sent != 0 || now - watched->glanced < wait))

@@ -178,6 +178,13 @@ tell_ongoing(struct watch *watch, struct watched *watched, uint64_t now)
 					      .cpu = watched->probes.timeline.cpu } };
 	struct cpu_times before = watched->cpu_times;
 
+	if (watched->slot != NULL) {
+		uint64_t place = rte_atomic_load_explicit(&watched->slot->heart.place,
+							  rte_memory_order_relaxed);
+
+		finding.is_in_region = !(place & PMU_PLACE_GAP);
+		finding.stall.region = PMU_PLACE_REGION(place);
+	}
 	watched->told_ongoing = now;
 	judge(watch, watched, finding, now);
 	watched->cpu_times = before;

@@ -118,13 +118,19 @@ divide_on(struct division *division, const struct span *span)
 	give(division, share, piece);
 }
 
-/* A sample that is nearly the stall's last moment may be of the code that came after its cause. */
+/*
+ * A sample that is nearly the stall's last moment may be of the code that came after its cause. One
+ * that was asked for before the stall had grown old enough was meant for an earlier one. It fell on
+ * healthy code, and may itself be all of this stall.
+ */
 static bool
 vouches(const struct division *division, const struct glimpse *glimpse)
 {
 	uint64_t margin = glimpse->cause == PMU_CAUSE_CODE ? division->watch->stall_ticks / 2 : 0;
 	struct stretch stall = division->tally->covers;
 
+	if (glimpse->poked != 0 && glimpse->poked < stall.start + division->watch->stall_ticks / 2)
+		return false;
 	return glimpse->tsc >= stall.start && glimpse->tsc + margin <= stall.end;
 }
 

@@ -20,6 +20,7 @@ struct finding {
 	unsigned int lcore;
 	struct pmu_stall stall;
 	bool is_ongoing, knows_off_cpu;
+	bool is_in_region; /* Of one that is ongoing: a call of the stall's region is open. */
 	struct share cause;
 	uint32_t ruled_out;
 	unsigned int nb_copies;

@@ -25,6 +25,7 @@ struct glimpse {
 	uint64_t from, tsc, until;
 	uint8_t cause; /* Or a suspect. */
 	const char *culprit;
+	uint64_t poked; /* When its sample was asked for, or 0 if it needed none. */
 };
 
 struct stretch {

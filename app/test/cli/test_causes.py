@@ -202,6 +202,28 @@ def test_a_hung_lcore_shows_where_it_is_before_it_is_killed(site, level, how, ca
     eventually(attempt)
 
 
+def test_a_hang_in_an_explicit_region_names_it(site, pmu):
+    def attempt():
+        _, run = site.record(["sh", "-c", 'timeout -s KILL 2 "$@"; true', "sh",
+                              *site.program("regions", "hang", "mutex")],
+                             options=["--interval", "100ms"])
+        report = pmu.json("report", run)
+        assert [call["region"] for call in report["slow_calls"] if call["ongoing"]] == ["burst"]
+        assert any("so far, in burst," in warning for warning in report["warnings"])
+    eventually(attempt)
+
+
+@pytest.mark.parametrize("level", ["root", "user"])
+def test_the_observers_own_sample_is_not_blamed_on_healthy_code(site, level):
+    """A sample takes longer than this threshold, and those meant for brief stalls come too late."""
+    def attempt():
+        _, run = site.record(site.program("regions", "healthy", 500), level,
+                             ["--stall", "10us", "--look", "100us"])
+        lines = planted.lines_of(run, "stall") + planted.lines_of(run, "noise")
+        assert lines and not [line for line in lines if line["cause"] == "code"]
+    eventually(attempt)
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("level, kind", [("root", "calls"), ("root", "faults"), ("user", "faults")])
 def test_in_a_storm_the_observer_backs_off_and_says_so(site, pmu, level, kind):
