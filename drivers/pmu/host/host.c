@@ -2,10 +2,9 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
-/* The plugin's life in the process: starting its sources, calling them, and finishing. */
+/* The plugin's life in the process: starting its sources and its thread, and calling them. */
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,41 +13,19 @@
 
 #include "base/atomic.h"
 #include "base/clock.h"
-#include "base/dormant.h"
 #include "base/text.h"
 #include "base/thread.h"
-#include "compat/eal.h"
 #include "channel.h"
 #include "parts.h"
 #include "region/feed.h"
-#include "slot.h"
 #include "tell.h"
 
 #define NS_PER_MS UINT64_C(1000000)
-/* How long the application waits for a poll to end. The poll may be waiting for it, in a driver. */
-#define POLL_TIMEOUT_MS 1000
 
 static const char *problem; /* Why there is no library. */
 static bool sees_calls;
 static struct host_jump *jumps;
 static sem_t wake;
-
-static bool is_dormant;
-static const json_t *session_settings; /* For the host's thread. */
-enum state {
-	OFF,
-	WAKING,
-	ON
-};
-static RTE_ATOMIC(enum state) state;
-
-/* Each side sets its own flag and then reads the other's, both in sequential order. */
-static RTE_ATOMIC(bool) running;
-static RTE_ATOMIC(bool) polling;
-
-#define FOREACH_SOURCE(source, callback) \
-	for (struct host_source *source = host_sources; source != NULL; source = source->next) \
-		if (source->started && source->callback != NULL)
 
 void
 host_misses_call(const char *source)
@@ -74,47 +51,6 @@ host_jump_to(const char *name, void *function)
 	if (real != NULL)
 		*jump->to = function != NULL ? function : real;
 	return real;
-}
-
-bool
-host_is_dormant(void)
-{
-	return is_dormant;
-}
-
-bool
-host_is_on(void)
-{
-	/* Acquire: pairs with the stores in host_switch(), after which the notes are a session's.
-	 */
-	return rte_atomic_load_explicit(&state, rte_memory_order_acquire) != OFF;
-}
-
-bool
-host_is_waking(void)
-{
-	return rte_atomic_load_explicit(&state, rte_memory_order_relaxed) == WAKING;
-}
-
-bool
-host_setting_is_on(const char *name)
-{
-	const char *value = is_dormant ?
-				    json_string_value(json_object_get(session_settings, name)) :
-				    secure_getenv(name);
-	bool on = false;
-
-	if (value != NULL && value[strspn(value, PMU_BLANKS)] != '\0' &&
-	    !pmu_parse_switch(value, &on))
-		host_note("%s is ignored: write 1 or 0.", name);
-	return on;
-}
-
-static bool
-is_running(void)
-{
-	/* It also acquires: it pairs with the store in start(), after the sources have started. */
-	return rte_atomic_load_explicit(&running, rte_memory_order_seq_cst);
 }
 
 static char *
@@ -145,8 +81,7 @@ totals_text(void)
 	int failed = 0;
 	char *text;
 
-	FOREACH_SOURCE(source, interval)
-	{
+	FOREACH_SOURCE(source, interval) {
 		json_t *data = source->totals != NULL ? source->totals() : json_object();
 
 		failed |= json_object_set_new(data, "queues", source->queue_totals(source));
@@ -171,8 +106,8 @@ call_source(struct host_call *call, bool is_after)
 	int saved = errno, saved_rte = rte_errno;
 
 	FOREACH_SOURCE(source, before)
-	if (strcmp(source->name, call->source) == 0)
-		(is_after ? source->after : source->before)(call);
+		if (strcmp(source->name, call->source) == 0)
+			(is_after ? source->after : source->before)(call);
 	errno = saved;
 	rte_errno = saved_rte;
 }
@@ -180,7 +115,7 @@ call_source(struct host_call *call, bool is_after)
 static bool
 before(struct host_call *call)
 {
-	if (!is_running())
+	if (!host_is_running())
 		return false;
 	call_source(call, false);
 	return true;
@@ -189,65 +124,8 @@ before(struct host_call *call)
 static void
 after(struct host_call *call)
 {
-	if (is_running())
+	if (host_is_running())
 		call_source(call, true);
-}
-
-static void
-finish(void)
-{
-	if (!rte_atomic_exchange_explicit(&running, false, rte_memory_order_seq_cst))
-		return;
-	for (unsigned int ms = 0;
-	     ms < POLL_TIMEOUT_MS && rte_atomic_load_explicit(&polling, rte_memory_order_seq_cst);
-	     ms++)
-		poll(NULL, 0, 1);
-	FOREACH_SOURCE(source, finish)
-	source->finish();
-}
-
-static unsigned int
-poll_sources(bool has_switched)
-{
-	unsigned int ms = host_threads_poll();
-
-	rte_atomic_store_explicit(&polling, true, rte_memory_order_seq_cst);
-	if (is_running() && pmu_eal_is_running()) {
-		FOREACH_SOURCE(source, switched)
-		if (has_switched)
-			source->switched();
-		FOREACH_SOURCE(source, poll)
-		ms = RTE_MIN(ms, source->poll());
-	}
-	rte_atomic_store_explicit(&polling, false, rte_memory_order_seq_cst);
-	return ms;
-}
-
-unsigned int
-host_poll(void)
-{
-	return poll_sources(false);
-}
-
-void
-host_switch(const json_t *settings)
-{
-	session_settings = settings;
-	rte_atomic_store_explicit(&state, settings != NULL ? WAKING : OFF,
-				  rte_memory_order_seq_cst);
-	poll_sources(true);
-	if (settings != NULL) {
-		rte_atomic_store_explicit(&state, ON, rte_memory_order_seq_cst);
-		return;
-	}
-	/*
-	 * A poll leaves out a device that the application is in a call on. That call stops its
-	 * slots as it returns, unless it was about to return already.
-	 */
-	for (unsigned int ms = 0; ms < POLL_TIMEOUT_MS && host_slots_are_in_use(); ms++) {
-		poll(NULL, 0, 1);
-		host_poll();
-	}
 }
 
 static pmu_thread_result_t
@@ -257,7 +135,7 @@ run_thread(void *started)
 	rte_thread_unregister();
 	host_threads_start();
 	sem_post(started);
-	if (is_dormant)
+	if (host_is_dormant())
 		host_sessions_serve();
 	while (!host_signal_is_pending()) {
 		uint64_t next = host_poll() * NS_PER_MS + pmu_now_ns(CLOCK_MONOTONIC);
@@ -288,7 +166,7 @@ start_thread(void)
 	/* After this it needs no more of EAL's memory, which the application may then free. */
 	while (sem_wait(&started) < 0)
 		continue;
-	if (flush != NULL && strcmp(flush, "1") == 0 && !is_dormant)
+	if (flush != NULL && strcmp(flush, "1") == 0 && !host_is_dormant())
 		host_signals_catch(&wake);
 }
 
@@ -300,7 +178,7 @@ has_forked(void)
 {
 	static RTE_ATOMIC(bool) told;
 
-	if (is_running() && !is_dormant &&
+	if (host_is_running() && !host_is_dormant() &&
 	    !rte_atomic_exchange_explicit(&told, true, rte_memory_order_relaxed))
 		host_tell("%s forked after rte_eal_init(), and its child is not measured. If it is "
 			  "a daemon, keep it in the foreground.",
@@ -312,10 +190,10 @@ forked(void)
 {
 	host_notes_forked();
 	host_channel_forked();
-	if (!rte_atomic_exchange_explicit(&running, false, rte_memory_order_relaxed))
+	if (!host_set_running(false))
 		return;
 	FOREACH_SOURCE(source, forked)
-	source->forked();
+		source->forked();
 }
 
 static void
@@ -326,12 +204,9 @@ load(void)
 	if (tried)
 		return;
 	tried = true;
-	/* For the note, if it is mistyped. */
-	host_setting_is_on(PMU_DORMANT_SETTING);
-	is_dormant = pmu_is_dormant();
-	state = is_dormant ? OFF : ON;
-	problem = host_bind(is_dormant);
-	if (is_dormant && problem == NULL)
+	host_mode_read();
+	problem = host_bind(host_is_dormant());
+	if (host_is_dormant() && problem == NULL)
 		host_sessions_prepare();
 }
 
@@ -364,7 +239,7 @@ start(bool sees, struct host_jump *all_jumps)
 	sees_calls = sees;
 	jumps = all_jumps;
 	load();
-	if (problem == NULL && is_dormant)
+	if (problem == NULL && host_is_dormant())
 		problem = host_channel_open();
 	else if (problem == NULL && host_pmu.init() < 0)
 		problem = host_pmu.last_error();
@@ -377,21 +252,21 @@ start(bool sees, struct host_jump *all_jumps)
 	for (struct host_source *source = host_sources; source != NULL; source = source->next)
 		source->started = source->start == NULL || source->start(sees_calls);
 	FOREACH_SOURCE(source, interval)
-	if (host_pmu.feed_add_lines(source_text, source) < 0)
-		host_tell("%s", host_pmu.last_error());
+		if (host_pmu.feed_add_lines(source_text, source) < 0)
+			host_tell("%s", host_pmu.last_error());
 	/* Last, so that an interval has the notes that the sources made while writing it. */
 	if (host_pmu.feed_add_lines(notes_text, NULL) < 0)
 		host_tell("%s", host_pmu.last_error());
 	host_pmu.feed_ops_get(PMU_FEED_VERSION)->set_totals(totals_text);
 	pthread_atfork(NULL, has_forked, forked);
-	rte_atomic_store_explicit(&running, true, rte_memory_order_seq_cst);
+	host_set_running(true);
 	start_thread();
 }
 
 const struct host_hooks dpdk_pmu_ethdev_hooks = {
 	.load = load,
 	.start = start,
-	.finish = finish,
+	.finish = host_finish,
 	.before = before,
 	.after = after,
 	.signalling = host_signalling,

@@ -4,7 +4,7 @@
 host_inc = include_directories('.')
 host_sources = files('gate.c', 'host.c', 'library.c', 'notes.c', 'queue.c', 'signals.c', 'slot.c')
 host_sources += files('device.c', 'sources.c', 'tell.c', 'threads.c')
-host_sources += files('channel.c', 'session.c')
+host_sources += files('channel.c', 'mode.c', 'poll.c', 'session.c')
 subdir('engine')
 host_preload_sources = files('loader.c', 'preload.c', 'tell.c', '../../../lib/pmu/base/tell.c')
 host_core_sources = files('bind.c')

@@ -15,9 +15,30 @@
 
 extern struct host_source *host_sources;
 
-/* host.c. These are for the host's thread. */
+#define FOREACH_SOURCE(source, callback) \
+	for (struct host_source *source = host_sources; source != NULL; source = source->next) \
+		if (source->started && source->callback != NULL)
 
-/* Returns the milliseconds until the next. */
+/* mode.c */
+
+enum host_state {
+	HOST_OFF,
+	HOST_WAKING,
+	HOST_ON
+};
+
+void host_mode_read(void); /* From the environment. */
+void host_mode_set(enum host_state now, const json_t *settings);
+
+/* poll.c */
+
+/* Whether the sources have started, and have not finished. The second returns what it was. */
+bool host_is_running(void);
+bool host_set_running(bool now);
+
+void host_finish(void);
+
+/* For the host's thread, as the next is. Returns the milliseconds until the next poll. */
 unsigned int host_poll(void);
 
 /* Have the sources wrap what is running, with a session's settings. With NULL they unwrap it. */
