@@ -4,13 +4,20 @@
 
 /*
  * A forwarder whose call stacks are known. After EAL's arguments come its steps, of which those
- * that forward take the time last given: for=MS       that time, on its CPU chain        leaf <
- * middle < outer, with burn() inlined in leaf idle         the same, with empty polls of port 1 for
- * three quarters of the time signal       the same from a signal handler deep         the same
- * under 300 frames clock, call  the vDSO, and a system call load=PATH    load a library, on a new
- * thread, in place of the last library      its work() churn        load and run ./liba.so, then
- * load ./libb.so and never run it, again and again sh=COMMAND Built with -DWORK=NAME, it is such a
- * library, whose work() calls NAME.
+ * that forward take the time last given:
+ *
+ * - for=MS: that time, on its CPU
+ * - chain: leaf < middle < outer, with burn() inlined in leaf
+ * - idle: the same, with empty polls of port 1 for three quarters of the time
+ * - signal: the same from a signal handler
+ * - deep: the same under 300 frames
+ * - clock, call: the vDSO, and a system call
+ * - load=PATH: load a library, on a new thread, in place of the last
+ * - library: its work()
+ * - churn: load and run ./liba.so, then load ./libb.so and never run it, again and again
+ * - sh=COMMAND
+ *
+ * Built with -DWORK=NAME, it is such a library, whose work() calls NAME.
  */
 
 #ifndef _GNU_SOURCE
@@ -198,9 +205,9 @@ static APART void
 forward(double ns, void (*work)(void))
 {
 	struct rte_mbuf *mbufs[32];
-	double now = cpu_ns();
+	double now, end = cpu_ns() + ns;
 
-	for (double end = now + ns; now < end; now = cpu_ns()) {
+	while ((now = cpu_ns()) < end) {
 		uint16_t count = rte_eth_rx_burst(0, 0, mbufs, RTE_DIM(mbufs));
 
 		work();
