@@ -28,13 +28,15 @@ struct rte_pmu_metric {
 	int is_share; /**< Non-zero for a fraction of 1, which is best shown as a percentage. */
 	/** A sentence to show with the value, on an assumption that can make it wrong, or "". */
 	const char *caveat;
+	const char *parent; /**< The metric that it is a part of, such as "backend_bound", or "". */
 };
 
 /** A metric set, as it is on this machine. */
 struct rte_pmu_metric_set {
 	const char *name; /**< Such as "@basic". */
 	const char *description; /**< One line. */
-	const char *events; /**< The list that it stands for, or "" if this CPU lacks the set. */
+	/** The events or other sets that it stands for, or "" if this CPU lacks the set. */
+	const char *events;
 };
 
 /**

@@ -22,7 +22,7 @@ row_applies(const struct pmu_set_row *row, const char *model)
 
 	if (row->models == NULL)
 		return true;
-	if (model[len] == '\0' && strstr(row->formulas[0].text, " W ") != NULL)
+	if (model[len] == '\0' && strstr(row->formulas[0].text ?: "", " W ") != NULL)
 		return false;
 	for (const char *at = row->models; *at != '\0'; at += each + (at[each] == ' ')) {
 		each = strcspn(at, " ");
@@ -153,11 +153,13 @@ struct reader {
 };
 
 static bool
-accept(struct reader *reader, char symbol)
+accept(struct reader *reader, const char *symbol)
 {
-	if (reader->at[0] != symbol || (reader->at[1] != ' ' && reader->at[1] != '\0'))
+	size_t len = strcspn(reader->at, " ");
+
+	if (len != strlen(symbol) || strncmp(reader->at, symbol, len) != 0)
 		return false;
-	reader->at += reader->at[1] == ' ' ? 2 : 1;
+	reader->at += len + (reader->at[len] == ' ');
 	return true;
 }
 
@@ -170,12 +172,21 @@ read_operand(struct reader *reader)
 	size_t len = strcspn(word, " ");
 	double value;
 
-	if (accept(reader, '(')) {
+	if (accept(reader, "(")) {
 		value = read_sum(reader);
-		accept(reader, ')');
+		accept(reader, ")");
 		return value;
 	}
-	if (accept(reader, 'W'))
+	if (accept(reader, "max") && accept(reader, "(")) {
+		double other = read_sum(reader);
+
+		accept(reader, ",");
+		value = read_sum(reader);
+		accept(reader, ")");
+		/* fmax() would hide that an event is missing. */
+		return isnan(other) || other > value ? other : value;
+	}
+	if (accept(reader, "W"))
 		return reader->width;
 	reader->at += len + (word[len] == ' ');
 	if (word[0] >= '0' && word[0] <= '9')
@@ -188,15 +199,23 @@ read_operand(struct reader *reader)
 }
 
 static double
+divide_or_zero(double value, double divisor)
+{
+	return divisor == 0 ? 0 * value : value / divisor;
+}
+
+static double
 read_product(struct reader *reader)
 {
 	double value = read_operand(reader);
 
 	for (;;) {
-		if (accept(reader, '*'))
+		if (accept(reader, "*"))
 			value *= read_operand(reader);
-		else if (accept(reader, '/'))
+		else if (accept(reader, "/"))
 			value /= read_operand(reader);
+		else if (accept(reader, "//"))
+			value = divide_or_zero(value, read_operand(reader));
 		else
 			return value;
 	}
@@ -208,9 +227,9 @@ read_sum(struct reader *reader)
 	double value = read_product(reader);
 
 	for (;;) {
-		if (accept(reader, '+'))
+		if (accept(reader, "+"))
 			value += read_product(reader);
-		else if (accept(reader, '-'))
+		else if (accept(reader, "-"))
 			value -= read_product(reader);
 		else
 			return value;
@@ -246,6 +265,7 @@ row_compute(const struct pmu_set_row *row, struct reader *reader, rte_pmu_metric
 			.value = evaluate(reader, row->formulas[i].text),
 			.is_share = row->formulas[i].is_share,
 			.caveat = row->caveat != NULL ? row->caveat : "",
+			.parent = row->formulas[i].parent ?: "",
 		};
 
 		if (!isfinite(metric.value))

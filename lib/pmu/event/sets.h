@@ -16,14 +16,21 @@
 struct pmu_formula {
 	const char *name;
 	bool is_share;
-	/* Events' names, integers, W, + - * / and brackets, all parted by blanks. */
+	/*
+	 * Events' names, integers, W, + - * /, brackets and "max ( A , B )", all parted by blanks.
+	 * "A // B" is 0 where B is, for a part of something that may never happen.
+	 */
 	const char *text;
+	const char *parent; /* The metric that this is a part of, or NULL. */
 };
 
 /*
  * The rows of a set stand together, best first. A machine counts the events of the first row that
  * it can, and a run gets the first of the rows that give it the most metrics. So a later row serves
  * for runs that lack an event of an earlier one.
+ *
+ * A row's events are counted together. Its formulas use no others, and they fit the PMU beside the
+ * NMI watchdog. An event has one name in all rows. A row that lists sets has no formulas.
  */
 struct pmu_set_row {
 	struct rte_pmu_metric_set set;
