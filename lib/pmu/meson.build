@@ -71,6 +71,8 @@ pmu_core_sources = files(
         'counter/counter.c',
         'counter/open.c',
         'counter/signal.c',
+        'counter/sockets.c',
+        'counter/sockets_setting.c',
         'counter/sum.c',
         'counter/target.c',
         'event/cpu.c',
@@ -88,6 +90,9 @@ pmu_core_sources = files(
         'event/pfm.c',
         'event/resolve.c',
         'event/sets.c',
+        'event/socket.c',
+        'event/socket_metric.c',
+        'event/socket_sets.c',
         'event/sysfs.c',
         'event/table.c',
         'event/terms.c',
@@ -161,6 +166,7 @@ pmu_headers = files(
         'rte_pmu_pmc_x86_64.h',
         'rte_pmu_record.h',
         'rte_pmu_region.h',
+        'rte_pmu_socket.h',
         'rte_pmu_trace.h',
 )
 

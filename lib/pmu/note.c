@@ -15,6 +15,7 @@
 #include "rte_pmu_plugin.h"
 #include "rte_pmu_record.h"
 #include "rte_pmu_region.h"
+#include "rte_pmu_socket.h"
 
 #define FUNCTION(name) { #name, (rte_pmu_function_t)(name) },
 

@@ -29,7 +29,7 @@ enum rte_pmu_target {
 	RTE_PMU_TARGET_THREAD, /**< The thread with a given kernel id, in any process. */
 	RTE_PMU_TARGET_PROCESS, /**< All of a process's threads, and what they start later. */
 	RTE_PMU_TARGET_CPU, /**< Whatever runs on a CPU. For an uncore event, the CPU's socket. */
-	RTE_PMU_TARGET_SOCKET, /**< A socket, for an uncore or energy event. */
+	RTE_PMU_TARGET_SOCKET, /**< A socket, for an uncore, energy or msr event. */
 };
 
 /** How a counter tells of its overflows. */

@@ -135,7 +135,7 @@ typedef void (*rte_pmu_trial_cb)(const struct rte_pmu_trial *trial, void *arg);
  * time, unless it is an lcore or was given a single CPU.
  *
  * @param list
- *   Events and metric sets, separated by commas.
+ *   Events and metric sets, separated by commas. What is only for sockets is passed over.
  * @param cb
  *   Called for each event, whether it counts or not. May be NULL.
  * @param arg

@@ -21,6 +21,7 @@ struct pmu_totals {
 /* One descriptor: for a thread, an uncore instance, or one kind of core. */
 struct pmu_part {
 	int fd;
+	int cpu; /* Or -1 for a thread's. */
 	bool same_target; /* As the part before, but on another kind of core. */
 	struct pmu_totals base; /* At the last reset. */
 	struct pmu_totals now;
@@ -67,6 +68,9 @@ void pmu_counter_sum_parts(struct rte_pmu_counter *counter, bool gone, struct rt
 int pmu_target_open(struct rte_pmu_counter *counter, const char *item);
 void pmu_target_close(struct rte_pmu_counter *counter);
 bool pmu_target_is_gone(const struct rte_pmu_counter *counter);
+
+/* The least socket above one, which may be -1, that an event could count for. -1 if none. */
+int pmu_target_next_socket(const struct pmu_event *event, int after);
 
 /* signal.c */
 int pmu_signal_attach(struct rte_pmu_counter *counter);

@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "counter/counter.h"
+#include "event/socket.h"
 #include "event/variants.h"
 
 /* In /proc/ID/stat, counted from the state. */
@@ -19,7 +20,7 @@
 #define OPEN_TRIES 100
 
 static int
-part_add(struct rte_pmu_counter *counter, int fd, bool same_target)
+part_add(struct rte_pmu_counter *counter, int fd, int cpu, bool same_target)
 {
 	struct pmu_part *parts = realloc(counter->parts, (counter->nb_parts + 1) * sizeof(*parts));
 
@@ -27,7 +28,7 @@ part_add(struct rte_pmu_counter *counter, int fd, bool same_target)
 		pmu_perf_close(fd);
 		return pmu_fail_nomem();
 	}
-	parts[counter->nb_parts++] = (struct pmu_part){ .fd = fd, .same_target = same_target };
+	parts[counter->nb_parts++] = (struct pmu_part){ fd, cpu, same_target };
 	counter->parts = parts;
 	return 0;
 }
@@ -55,8 +56,11 @@ part_open(struct rte_pmu_counter *counter, const struct pmu_event *event, pid_t 
 	if (ret < 0)
 		return ret;
 	ret = pmu_perf_open(&attr, pid, cpu, -1);
+	/* A socket's may be hundreds, in an application that knows nothing of them. */
+	if (counter->conf.target == RTE_PMU_TARGET_SOCKET)
+		ret = pmu_perf_keep(ret);
 	return ret < 0 ? pmu_event_refused(event, &attr, pid, ret) :
-			 part_add(counter, ret, same_target);
+			 part_add(counter, ret, cpu, same_target);
 }
 
 /* Where cores differ, a thread needs a descriptor on each kind. */
@@ -201,6 +205,37 @@ socket_of(int cpu, int place)
 	return (int)socket;
 }
 
+int
+pmu_target_next_socket(const struct pmu_event *event, int after)
+{
+	int next = -1;
+	cpu_set_t cpus;
+
+	if (pmu_sysfs_is_foreign() && pmu_sysfs_cpus(event->pmu, "cpumask", &cpus) == 0)
+		return after + 1 < CPU_COUNT(&cpus) ? after + 1 : -1;
+	for (int cpu = (int)sysconf(_SC_NPROCESSORS_CONF); cpu-- > 0;) {
+		int socket = socket_of(cpu, -1);
+
+		if (socket > after && (next < 0 || socket < next))
+			next = socket;
+	}
+	return next;
+}
+
+/* A CPU that is offline has no topology. */
+static int
+open_cpus(struct rte_pmu_counter *counter, int socket)
+{
+	int count = (int)sysconf(_SC_NPROCESSORS_CONF), ret = 0;
+
+	for (int cpu = 0; ret == 0 && socket >= 0 && cpu < count; cpu++)
+		if (socket_of(cpu, -1) == socket)
+			ret = part_open(counter, &counter->event, -1, cpu, false);
+	if (ret == 0 && counter->nb_parts == 0)
+		return pmu_fail(-ENODEV, "%s: there is no socket %d.", counter->event.name, socket);
+	return ret;
+}
+
 static int
 open_instance(struct rte_pmu_counter *counter, const struct pmu_desc *pmu, int socket)
 {
@@ -291,7 +326,7 @@ pmu_target_open(struct rte_pmu_counter *counter, const char *item)
 				"%s: it is elapsed time, which follows no task. Use task-clock.",
 				event->name);
 	if (event->pub.flags & RTE_PMU_EVENT_F_TSC)
-		return part_add(counter, -1, false);
+		return part_add(counter, -1, -1, false);
 	if (event->pub.flags & RTE_PMU_EVENT_F_SYSTEM) {
 		if (target != RTE_PMU_TARGET_CPU && target != RTE_PMU_TARGET_SOCKET)
 			return pmu_fail(
@@ -300,6 +335,8 @@ pmu_target_open(struct rte_pmu_counter *counter, const char *item)
 				event->name);
 		return open_socket(counter, target == RTE_PMU_TARGET_CPU ? socket_of(id, -1) : id);
 	}
+	if (target == RTE_PMU_TARGET_SOCKET && pmu_event_is_per_cpu(event))
+		return open_cpus(counter, id);
 	if (target == RTE_PMU_TARGET_SOCKET)
 		return pmu_fail(-EINVAL, "%s: it counts for a thread or a CPU, not for a socket.",
 				event->name);

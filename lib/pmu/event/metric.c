@@ -13,6 +13,7 @@
 #include "event/event.h"
 #include "event/metric.h"
 #include "event/sets.h"
+#include "event/socket.h"
 
 /* A model is "NAME", or "NAME/W" where formulas need the core's width. */
 static bool
@@ -81,6 +82,9 @@ expand(const char *item, const struct walk *outer)
 	const struct rte_pmu_metric_set *set;
 	struct walk walk = *outer;
 
+	/* counter/sockets.c takes these from the same list. */
+	if (pmu_item_is_socket_set(item))
+		return 0;
 	snprintf(name, sizeof(name), "%.*s", (int)(suffix - item), item);
 	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL; i++) {
 		if (pmu_name_equal(set->name, name))
@@ -249,6 +253,15 @@ evaluate(struct reader *reader, const char *formula)
 		value = read_sum(reader);
 	}
 	return value;
+}
+
+double
+pmu_formula_value(const char *formula, const char *const *names, const double *values,
+		  unsigned int count)
+{
+	struct reader reader = { .names = names, .values = values, .count = count };
+
+	return evaluate(&reader, formula);
 }
 
 /* Gives cb, unless it is NULL, the row's metrics that have a value. Returns how many they are. */

@@ -17,4 +17,8 @@ typedef int (*pmu_failure_cb)(const char *item, int error, void *arg);
  */
 int pmu_event_each(const char *list, pmu_item_cb cb, pmu_failure_cb failed, void *arg);
 
+/* A formula's value over so many events, or NaN if it has others. */
+double pmu_formula_value(const char *formula, const char *const *names, const double *values,
+			 unsigned int count);
+
 #endif /* PMU_METRIC_H */

@@ -11,6 +11,7 @@
 #include "compat/eal.h"
 #include "event/isolation.h"
 #include "event/metric.h"
+#include "event/socket.h"
 #include "group/lcore.h"
 #include "base/library.h"
 
@@ -104,12 +105,14 @@ rte_pmu_add_events(const char *list)
 
 	if (ret < 0)
 		return ret;
-	ret = pmu_event_each(list, add_item, NULL, NULL);
+	ret = pmu_list_refuse_socket_sets(list) ?: pmu_event_each(list, add_item, NULL, NULL);
 	if (ret == 0)
 		ret = (int)pmu_events_count;
 	pmu_unlock();
 	return ret;
 }
+
+static const char events_setting[] = "RTE_PMU_EVENTS";
 
 /* The program counts on the indexes, so the events that follow must not move up. */
 static int
@@ -117,7 +120,11 @@ keep_failed(const char *item, int error, void *setting)
 {
 	struct pmu_variants *variants = pmu_variants_create_failed(item, error);
 
-	PMU_LOG(ERR, "%s: %s", (const char *)setting, rte_pmu_last_error());
+	/* A socket's event has not failed: counter/sockets.c counts it, or says why not. */
+	if (variants != NULL && setting == events_setting && pmu_item_scope(item) == PMU_SCOPE_SOCKET)
+		variants->at[0].event.pub.flags = RTE_PMU_EVENT_F_SYSTEM;
+	else
+		PMU_LOG(ERR, "%s: %s", (const char *)setting, rte_pmu_last_error());
 	return variants != NULL ? append(variants, false) : pmu_fail_nomem();
 }
 
@@ -142,6 +149,8 @@ add_from_pattern(char *pattern, void *found)
 			continue;
 		if (pattern != NULL && part[len - 1] == '\\')
 			part[len - 1] = '\0';
+		if (strchr(part, '@') != NULL && pmu_list_refuse_socket_sets(part + 2) < 0)
+			PMU_LOG(ERR, "--trace: %s", rte_pmu_last_error());
 		add_from_setting("--trace", part + 2);
 		*(bool *)found = true;
 	}
@@ -150,11 +159,11 @@ add_from_pattern(char *pattern, void *found)
 static bool
 configure(void)
 {
-	const char *list = pmu_setting("RTE_PMU_EVENTS");
+	const char *list = pmu_setting(events_setting);
 	bool found = list != NULL;
 
 	if (found)
-		add_from_setting("RTE_PMU_EVENTS", list);
+		add_from_setting(events_setting, list);
 	else
 		pmu_eal_each_trace_option(add_from_pattern, &found);
 	return found;

@@ -15,6 +15,7 @@
 #include "base/error.h"
 #include "event/isolation.h"
 #include "event/metric.h"
+#include "event/socket.h"
 #include "event/variants.h"
 #include "group/group.h"
 #include "rte_pmu_counter.h"
@@ -184,8 +185,11 @@ keep_refusal(const char *item, int error, void *arg)
 {
 	struct attempt *attempt = arg;
 	const char *note = rte_pmu_last_error();
-	struct refusal *refusal = malloc(sizeof(*refusal) + strlen(item) + strlen(note) + 2);
+	struct refusal *refusal;
 
+	if (pmu_item_scope(item) == PMU_SCOPE_SOCKET)
+		return 0;
+	refusal = malloc(sizeof(*refusal) + strlen(item) + strlen(note) + 2);
 	if (refusal == NULL)
 		return pmu_fail_nomem();
 	refusal->after = attempt->count;

@@ -17,6 +17,7 @@
 #include "compat/point_handles.h"
 #include "base/json.h"
 #include "base/library.h"
+#include "counter/sockets.h"
 #include "group/lcore.h"
 #include "live/reply.h"
 #include "live/snapshot.h"
@@ -31,6 +32,8 @@
 /* A row's text comes in pieces that fit a string. With their quotes escaped, these fit a reply. */
 #define ROW_PIECE_BYTES (RTE_TEL_MAX_STRING_LEN - 1)
 #define ROW_PAGE_BYTES 12000
+/* One more count may go on a page, with the longest of names. */
+#define SOCKETS_PAGE_BYTES 6000
 
 /* So many numbers, with commas between. Those after the first `needed` may be left out. */
 static bool
@@ -431,6 +434,20 @@ handle_sources(struct pmu_reply *reply, const char *params)
 	return 0;
 }
 
+static int
+handle_sockets(struct pmu_reply *reply, const char *params)
+{
+	uint64_t first = 0;
+	unsigned int next;
+
+	if (!parse_numbers(params, &first, 0, 1))
+		return -EINVAL;
+	add_pieces(reply, "sockets", pmu_own_sockets_totals(first, SOCKETS_PAGE_BYTES, &next));
+	if (next > 0)
+		rte_tel_data_add_dict_uint(reply->top, "next", next);
+	return 0;
+}
+
 static const struct command {
 	const char *name;
 	int (*handle)(struct pmu_reply *reply, const char *params);
@@ -447,6 +464,8 @@ static const struct command {
 	{ "/pmu/lcore", handle_lcore, "Returns an lcore as a recording has it. Parameters: lcore" },
 	{ "/pmu/sources", handle_sources,
 	  "Returns a page of the plugin's totals. Parameters: [first byte]" },
+	{ "/pmu/sockets", handle_sockets,
+	  "Returns a page of the sockets' totals. Parameters: [first count]" },
 	{ "/pmu/histogram", handle_histogram,
 	  "Returns a page of bins. Parameters: id,lcore[,figure[,first bin]]" },
 };

@@ -65,6 +65,9 @@ event_line(unsigned int index)
 				 pmu_json_text(event->name), "pmu", pmu_json_text(event->pmu),
 				 "unit", pmu_json_text(event->unit), "scale", event->pub.scale);
 
+	/* A socket's event only holds its index. */
+	if (event->pub.flags & RTE_PMU_EVENT_F_SYSTEM)
+		reason = NULL;
 	return pmu_json_unless(
 		reason != NULL ? json_object_set_new(line, "error", pmu_json_text(reason)) : 0,
 		line);

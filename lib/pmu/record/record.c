@@ -18,6 +18,7 @@
 #include "base/library.h"
 #include "base/loan.h"
 #include "base/tell.h"
+#include "counter/sockets.h"
 #include "record/record.h"
 #include "region/collect.h"
 #include "rte_pmu_plugin.h"
@@ -159,6 +160,7 @@ write_interval(bool last)
 
 	partial |= pmu_lines_samples(body, samples) | !has_all_samples;
 	pmu_samples_free(samples);
+	partial |= pmu_own_sockets_take(body);
 	partial |= add_sources(body);
 	partial |= pmu_board_take_lines(body);
 	/* After the figures, so that every name that they use is there to be had. */
@@ -388,6 +390,8 @@ begin(const char *dir, unsigned int interval_ms)
 	if (recording.store != NULL)
 		rte_strscpy(latest_path, pmu_store_path(recording.store), sizeof(latest_path));
 	listen_to_lcores(true);
+	/* What the sockets have counted so far is not this recording's. */
+	pmu_own_sockets_take(NULL);
 	recording.foreign_calls =
 		rte_atomic_load_explicit(&pmu_foreign_calls, rte_memory_order_relaxed);
 	recording.start_ns = pmu_now_ns(CLOCK_REALTIME);
