@@ -2,6 +2,8 @@
 # Copyright(c) 2026 The dpdk-pmu authors
 
 test_eal_args = ['--no-huge', '-m', '64', '--no-pci', '--no-shconf']
+# For programs that are slow to compile, and that no guest runs.
+is_native = not meson.is_cross_build()
 
 # Suites that need only the public interface and the real kernel.
 test_suites = {
@@ -88,14 +90,15 @@ foreach name, folders : {'dpdk-test-stages': [ring_header_inc], 'dpdk-test-stage
     executable(name, 'ring_stages.c', include_directories: [folders, pmu_inc],
             dependencies: dpdk_dep)
 endforeach
+# Its hundreds of inlined calls take most of a minute to compile at -O3.
 executable('dpdk-test-rings', 'ring_steps.c', include_directories: ring_header_inc,
-        dependencies: dpdk_dep)
+        override_options: ['optimization=1'], build_by_default: is_native, dependencies: dpdk_dep)
 
 # Driven by cli/test_dormant.py. The second has regions of its own.
 executable('dpdk-test-dormant', 'dormant_load.c', include_directories: ring_header_inc,
-        dependencies: dpdk_dep)
+        build_by_default: is_native, dependencies: dpdk_dep)
 executable('dpdk-test-dormant-regions', 'dormant_load.c', include_directories: ring_header_inc,
-        c_args: '-DOWN_REGIONS', dependencies: [dpdk_dep, pmu_dep])
+        c_args: '-DOWN_REGIONS', build_by_default: is_native, dependencies: [dpdk_dep, pmu_dep])
 
 # Driven by cli/test_crypto.py, cli/test_graph.py and guest/record.sh.
 foreach name, header : {'crypto': 'rte_cryptodev.h', 'graph': 'rte_graph_worker.h'}
