@@ -155,8 +155,7 @@ tell_of_hang(struct run *run, const struct lcore *lcore)
 	const char *where = lcore_is_followed(lcore) ? ", since its last call of " : ", in ";
 	char *words = cli_format("%.3f s so far%s%s, and was %s its CPU",
 				 ticks_to_ns(lcore, (double)hang->ticks) / 1e9,
-				 has_region ? where : "",
-				 has_region ? hang->region->name : "",
+				 has_region ? where : "", has_region ? hang->region->name : "",
 				 hang->off_cpu > hang->ticks / 2 ? "off" : "on");
 
 	RUN_WARN(run, "hung-lcore", "{Lcores} {has|have} been hung for {detail} for most of that.",

@@ -192,11 +192,12 @@ def with_a_limit(pmu, build, folder, callers, places):
     """The reports of a run whose every interval has one hot stack and rare ones: whole, folded."""
     rng, batches = random.Random(1), [stored.header()]
     for start in range(NOON, NOON + 120 * stored.SECOND, stored.SECOND):
-        stacks = {"0 1 2": 100, **{" ".join(str(rng.randrange(3, places)) for _ in range(callers)): 1
-                                   for _ in range(60)}}
+        rare = [" ".join(str(rng.randrange(3, places)) for _ in range(callers)) for _ in range(60)]
+        stacks = {"0 1 2": 100, **dict.fromkeys(rare, 1)}
         used = {int(number) for stack in stacks for number in stack.split()}
-        line = {"type": "samples", "lcore": 1, "event": "cpu-clock", "period": 10**6, "numbering": 7,
-                "addresses": {}, "stacks": stacks, "texts": {0: "/none", 1: "1234", 2: ""},
+        line = {"type": "samples", "lcore": 1, "event": "cpu-clock", "period": 10**6,
+                "numbering": 7, "addresses": {}, "stacks": stacks,
+                "texts": {0: "/none", 1: "1234", 2: ""},
                 "places": {i: [0, 1, 2, f"{i:x}", [3 + i, None, 0, 0]] for i in used}}
         line["texts"].update({3 + i: f"f{i}" for i in used})
         for stack, count in stacks.items():
