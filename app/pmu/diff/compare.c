@@ -270,10 +270,11 @@ compare_region(struct comparison *comparison, const char *name)
 	json_object_foreach(names, event, sum)
 		json_object_set_new(events, event, compare_event(comparison, name, event));
 	json_decref(names);
-	return json_pack("{ss ss? sO so so}", "name", name, "device", device_of(comparison, name),
-			 "verdict",
+	return json_pack("{ss ss? sO so so so}", "name", name, "device",
+			 device_of(comparison, name), "verdict",
 			 json_object_get(json_object_get(events, comparison->metric), "verdict"),
-			 "mean_burst", compare_bursts(comparison, name), "events", events);
+			 "mean_burst", compare_bursts(comparison, name), "events", events,
+			 "metrics", metrics_of(comparison->question, name));
 }
 
 /* Each region of any run, with whether any run has packets in it. */

@@ -31,7 +31,8 @@ is_percentile(const char *metric)
  * "variances" that of each sum which is an estimate, or null if it has no bound. "percentiles" has
  * "p50", "p99", "quiet_p50" and "quiet_p99", each in nanoseconds times the lcores' items and
  * added up, or null if an lcore lacks it. "spans" and "functions" have by a key of their own each
- * one's "name", "ns_per_item", and for a span its "region".
+ * one's "name", "ns_per_item", and for a span its "region". "totals" has by a region's name its
+ * "metrics", "shares" and "parents" over all lcores, as a summary does.
  */
 json_t *side_load(const char *path, const struct filter *filter);
 
@@ -83,6 +84,9 @@ json_t *compare(const struct question *question, enum verdict *verdict);
 /* changes.c: a list of the "spans" or the "functions" that changed most. */
 json_t *changes_of(const struct question *question, const char *kind);
 
+/* metrics.c: those that every run has for a region, each part after its parent. */
+json_t *metrics_of(const struct question *question, const char *region);
+
 /* words.c. A string that is returned, or is a label, is for the caller to free. */
 
 #define PART_KINDS 2
@@ -100,6 +104,7 @@ struct cells {
 };
 
 struct cells cells_of_event(const char *name, const json_t *event);
+struct cells cells_of_metric(const char *name, const json_t *metric);
 struct cells cells_of_part(const json_t *part);
 char *words_of_region(const json_t *region);
 char *words_of_side(const json_t *result, const char *side);

@@ -63,6 +63,15 @@ put_cells(struct cells cells)
 }
 
 static void
+put_region_cells(const json_t *region, struct cells cells)
+{
+	fputs("| ", stdout);
+	put_code(words_of_region(region), true);
+	putchar(' ');
+	put_cells(cells);
+}
+
+static void
 put_verdict(const json_t *result)
 {
 	char *metric = as_code(doc_text(result, "metric"), false);
@@ -84,12 +93,10 @@ diff_markdown(const json_t *result)
 	puts("\n| Region | Per packet | Baseline | Candidate | Change | Range | Verdict |\n"
 	     "|---|---|--:|--:|--:|--:|---|");
 	json_array_foreach(doc_at(result, "regions"), i, entry) {
-		json_object_foreach(doc_at(entry, "events"), name, event) {
-			fputs("| ", stdout);
-			put_code(words_of_region(entry), true);
-			putchar(' ');
-			put_cells(cells_of_event(name, event));
-		}
+		json_object_foreach(doc_at(entry, "events"), name, event)
+			put_region_cells(entry, cells_of_event(name, event));
+		json_object_foreach(doc_at(entry, "metrics"), name, event)
+			put_region_cells(entry, cells_of_metric(name, event));
 	}
 	for (unsigned int kind = 0; kind < PART_KINDS; kind++) {
 		json_array_foreach(doc_at(result, part_kinds[kind].key), i, entry) {

@@ -206,6 +206,21 @@ functions_of(const json_t *summary)
 	return functions;
 }
 
+static json_t *
+totals_of(const json_t *summary)
+{
+	json_t *totals = cli_need(json_object()), *entry;
+	size_t i;
+
+	json_array_foreach(json_object_get(summary, "region_totals"), i, entry)
+		json_object_set_new(totals, get_text(entry, "name"),
+				    json_pack("{sO* sO* sO*}", "metrics",
+					      json_object_get(entry, "metrics"), "shares",
+					      json_object_get(entry, "shares"), "parents",
+					      json_object_get(entry, "parents")));
+	return totals;
+}
+
 static void
 add_entry(json_t *regions, const json_t *entry)
 {
@@ -288,8 +303,10 @@ side_load(const char *path, const struct filter *filter)
 	json_object_set_new(out, "programs", programs_of(summary));
 	json_object_set_new(out, "spans", spans_of(summary, regions, filter));
 	/* A saved report's totals are of all its lcores. */
-	if (filter->lcores == NULL || run->processes.count > 0)
+	if (filter->lcores == NULL || run->processes.count > 0) {
 		json_object_set_new(out, "functions", functions_of(summary));
+		json_object_set_new(out, "totals", totals_of(summary));
+	}
 	json_decref(summary);
 	run_free(run);
 	return out;

@@ -44,6 +44,8 @@ diff_text(const json_t *result)
 		put_wrapped(words_of_region(entry), 0);
 		json_object_foreach(doc_at(entry, "events"), name, event)
 			put_cells(cells_of_event(name, event));
+		json_object_foreach(doc_at(entry, "metrics"), name, event)
+			put_cells(cells_of_metric(name, event));
 	}
 	for (unsigned int kind = 0; kind < PART_KINDS; kind++) {
 		json_array_foreach(doc_at(result, part_kinds[kind].key), i, entry) {

@@ -49,6 +49,29 @@ cells_of_event(const char *name, const json_t *event)
 }
 
 struct cells
+cells_of_metric(const char *name, const json_t *metric)
+{
+	struct short_text (*units)(double) = doc_flag(metric, "share") ? units_share : units_count;
+	double before = doc_number(metric, "baseline"), after = doc_number(metric, "candidate");
+	struct cells cells = {
+		.label =
+			cli_format("%s%s", doc_text(metric, "parent")[0] != '\0' ? "- " : "", name),
+		.baseline = units(before),
+		.candidate = units(after),
+		.change = percent(after == before ? 0 :
+				  before == 0	  ? NAN :
+						    after / before - 1),
+		.range = "-",
+		.verdict = "",
+	};
+
+	if (doc_flag(metric, "share"))
+		snprintf(cells.change.text, sizeof(cells.change.text), "%+.1f pt",
+			 100 * (after - before));
+	return cells;
+}
+
+struct cells
 cells_of_part(const json_t *part)
 {
 	const char *region = get_text(part, "region");

@@ -9,7 +9,6 @@
 #define FULL_BURST 32
 #define SMALL_BURST 8
 #define SELDOM_EMPTY 0.1 /* Empty polls for each busy one. */
-#define ENOUGH_CALLS 1000
 
 #define COSTLY_MEASURING 0.05
 #define LOAD_HEAVY 0.8

@@ -8,7 +8,6 @@
 #include "findings/rule.h"
 
 #define MOSTLY 0.5
-#define SLOW_CLOCK_PERCENT 90
 
 static double
 node_of(const struct subject *subject)

@@ -22,6 +22,8 @@
 #define WEIGHT_UNMEASURED 0.05
 
 #define LOAD_SATURATED 0.9
+#define ENOUGH_CALLS 1000
+#define SLOW_CLOCK_PERCENT 90
 
 /* An lcore that was measured, with its own entries of the summary's lists. */
 struct subject {
@@ -72,6 +74,10 @@ rule_judge judge_hung_lcore, judge_cpu_quota, judge_shared_cpu, judge_interrupts
 
 /* machine.c */
 rule_judge judge_remote_numa, judge_slow_clock, judge_smt_sibling;
+
+/* core.c */
+rule_judge judge_low_frequency, judge_memory_bound, judge_mispredicting, judge_frontend_bound,
+	judge_tlb_misses;
 
 /* load.c */
 rule_judge judge_small_bursts, judge_measuring_cost, judge_unbalanced, judge_saturated;

@@ -163,9 +163,31 @@ figure_json(const struct event *event, const struct row *row, unsigned int colum
 	return out;
 }
 
+/* The vendor's events in its formula, which mean little alone. */
+static void
+mark_inputs(const struct rte_pmu_metric *metric, json_t *events)
+{
+	const char *name;
+	json_t *figure;
+
+	json_object_foreach(events, name, figure) {
+		char *word = cli_format(" %.*s ", (int)strcspn(name, ":"), name);
+
+		if (strpbrk(word, "._") != NULL && strstr(metric->formula, word) != NULL)
+			json_object_set_new(figure, "input", json_true());
+		free(word);
+	}
+}
+
 static void
 add_metric(const struct rte_pmu_metric *metric, void *row)
 {
+	if (metric->parent[0] != '\0') {
+		json_object_update_missing_new(row, json_pack("{s{}}", "parents"));
+		json_object_set_new(doc_at(row, "parents"), metric->name,
+				    json_string(metric->parent));
+		mark_inputs(metric, json_object_get(row, "events"));
+	}
 	json_object_set_new(doc_at(row, "metrics"), metric->name, json_real(metric->value));
 	if (metric->is_share)
 		json_array_append_new(doc_at(row, "shares"), json_string(metric->name));

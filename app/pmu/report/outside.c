@@ -20,7 +20,8 @@ put_counts(struct writer writer, const json_t *entry, bool is_total, bool has_me
 {
 	const char *key = is_total ? "total" : "per_item", *name;
 	char *text = NULL;
-	json_t *value;
+	json_t *splits = has_metrics ? words_splits(entry) : NULL, *value;
+	size_t i;
 
 	json_object_foreach(doc_at(entry, "events"), name, value)
 		if (is_total || doc_number(value, key) >= LEAST_PER_PACKET)
@@ -29,10 +30,14 @@ put_counts(struct writer writer, const json_t *entry, bool is_total, bool has_me
 				   units_name(value), units_name(value)[0] != '\0' ? " " : "",
 				   name);
 	json_object_foreach(has_metrics ? doc_at(entry, "metrics") : NULL, name, value)
-		cli_extend(&text, ", %s=%s", name, units_metric(entry, name).text);
+		if (!words_is_in_split(entry, name))
+			cli_extend(&text, ", %s=%s", name, units_metric(entry, name).text);
 	if (text != NULL)
 		writer.put(writer.arg, is_total ? 4 : 2,
 			   cli_format("%s:%s", is_total ? "In all" : "Per packet", text + 1));
+	json_array_foreach(splits, i, value)
+		writer.put(writer.arg, 4, cli_format("%s", json_string_value(value)));
+	json_decref(splits);
 	free(text);
 }
 

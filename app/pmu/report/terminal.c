@@ -54,6 +54,17 @@ put_figure(const char *name, const json_t *figure, struct unit unit)
 	putchar('\n');
 }
 
+void
+terminal_splits(const json_t *region)
+{
+	json_t *lines = words_splits(region), *line;
+	size_t i;
+
+	json_array_foreach(lines, i, line)
+		terminal_line(4, "%s", json_string_value(line));
+	json_decref(lines);
+}
+
 static void
 put_metrics(const json_t *region)
 {
@@ -62,10 +73,12 @@ put_metrics(const json_t *region)
 	json_t *value;
 
 	json_object_foreach(doc_at(region, "metrics"), name, value)
-		cli_extend(&line, "%s%s=%s", line != NULL ? ", " : "", name,
-			   units_metric(region, name).text);
+		if (!words_is_in_split(region, name))
+			cli_extend(&line, "%s%s=%s", line != NULL ? ", " : "", name,
+				   units_metric(region, name).text);
 	if (line != NULL)
 		terminal_line(4, "%s", line);
+	terminal_splits(region);
 	free(line);
 }
 

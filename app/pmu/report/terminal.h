@@ -26,6 +26,7 @@ void terminal_heading(const json_t *summary);
 void terminal_outside(const json_t *summary);
 void terminal_counters(const json_t *summary, bool by_lcore);
 void terminal_sources(const json_t *summary);
+void terminal_splits(const json_t *region);
 void terminal_functions(const json_t *summary);
 
 /* terminal_lines.c */

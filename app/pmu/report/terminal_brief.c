@@ -84,7 +84,8 @@ add_counts(char **line, const json_t *region)
 	json_object_foreach(doc_at(region, "events"), name, value) {
 		char *label = terminal_label(name, value);
 
-		if (strcmp(name, "tsc") != 0 && strcmp(name, "context-switches") != 0) {
+		if (strcmp(name, "tsc") != 0 && strcmp(name, "context-switches") != 0 &&
+		    !doc_flag(value, "input")) {
 			cli_extend(line, "%s %s %s", between,
 				   units_amount(value, "per_item", units_of(value)).text, label);
 			between = ",";
@@ -93,7 +94,7 @@ add_counts(char **line, const json_t *region)
 	}
 	between = ";";
 	json_object_foreach(doc_at(region, "metrics"), name, value) {
-		if (strcmp(name, "switches_per_million") == 0)
+		if (strcmp(name, "switches_per_million") == 0 || words_is_in_split(region, name))
 			continue;
 		cli_extend(line, "%s %s=%s", between, name, units_metric(region, name).text);
 		between = ",";
@@ -128,6 +129,7 @@ put_cost(const json_t *region)
 	}
 	if (line != NULL)
 		terminal_line(4, "%s", line + 2);
+	terminal_splits(region);
 	free(line);
 	free(cost);
 	free(name);

@@ -273,3 +273,42 @@ words_queues_are_old(const json_t *summary)
 			return false;
 	return json_array_size(doc_at(summary, "forwarding")) == 0;
 }
+
+static bool
+is_part_of(const json_t *entry, const char *metric, const char *whole)
+{
+	return strcmp(get_text(doc_at(entry, "parents"), metric), whole) == 0;
+}
+
+bool
+words_is_in_split(const json_t *entry, const char *metric)
+{
+	const char *other;
+	json_t *value;
+
+	json_object_foreach(doc_at(entry, "metrics"), other, value)
+		if (is_part_of(entry, metric, other) || is_part_of(entry, other, metric))
+			return true;
+	return false;
+}
+
+json_t *
+words_splits(const json_t *entry)
+{
+	json_t *lines = cli_need(json_array()), *value, *other;
+	const char *whole, *part;
+
+	json_object_foreach(doc_at(entry, "metrics"), whole, value) {
+		char *parts = NULL;
+
+		json_object_foreach(doc_at(entry, "metrics"), part, other)
+			if (is_part_of(entry, part, whole))
+				cli_extend(&parts, ", %s=%s", part, units_metric(entry, part).text);
+		if (parts != NULL)
+			json_array_append_new(lines, json_sprintf("%s=%s:%s", whole,
+								  units_metric(entry, whole).text,
+								  parts + 1));
+		free(parts);
+	}
+	return lines;
+}

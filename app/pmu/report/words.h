@@ -15,6 +15,13 @@ extern const char *const words_time_parts[TIME_PARTS];
 /* "CPU 3, dpdk-worker3", or as much of that as is known. */
 char *words_lcore_names(const json_t *lcore);
 
+/*
+ * An array with a line for each of an entry's metrics that has parts, as in "retiring=40.0%:
+ * heavy_operations=1.0%, light_operations=39.0%", and whether a metric is on such a line.
+ */
+json_t *words_splits(const json_t *entry);
+bool words_is_in_split(const json_t *entry, const char *metric);
+
 /* What is known of a call's time, each part after ", ". */
 char *words_call_state(const json_t *call);
 

@@ -59,12 +59,14 @@ extras_of(const json_t *region)
 			marked(value, units_amount(value, "per_item", units_of(value)));
 		char *heading = cli_format("%s/pkt", name);
 
-		if (strcmp(name, "tsc") != 0)
+		if (strcmp(name, "tsc") != 0 && !doc_flag(value, "input"))
 			json_object_set_new(cells, heading, json_string(cost.text));
 		free(heading);
 	}
 	json_object_foreach(doc_at(region, "metrics"), name, value)
-		json_object_set_new(cells, name, json_string(units_metric(region, name).text));
+		if (!words_is_in_split(region, name))
+			json_object_set_new(cells, name,
+					    json_string(units_metric(region, name).text));
 	return cells;
 }
 
@@ -125,9 +127,10 @@ static void
 put_region(const struct panel *panel, const json_t *region)
 {
 	const json_t *time = json_object_get(doc_at(region, "events"), "tsc");
-	json_t *cells = extras_of(region), *value;
+	json_t *cells = extras_of(region), *splits = words_splits(region), *value;
 	const char *heading;
 	unsigned int at = 0;
+	size_t i;
 
 	fputs("  ", panel->f);
 	text_put_padded(panel->f, doc_text(region, "name"), panel->name_columns - 2);
@@ -153,6 +156,9 @@ put_region(const struct panel *panel, const json_t *region)
 	}
 	if (at > 0)
 		fputc('\n', panel->f);
+	json_array_foreach(splits, i, value)
+		put_paragraph(panel, 4, cli_format("%s", json_string_value(value)));
+	json_decref(splits);
 	json_decref(cells);
 }
 

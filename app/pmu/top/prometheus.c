@@ -212,6 +212,23 @@ put_estimates(const struct family *family, const json_t *region)
 	put_some_events(family, region, true);
 }
 
+static void
+put_metrics(const struct family *family, const json_t *region)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(doc_at(region, "metrics"), name, value) {
+		const char *parent = get_text(doc_at(region, "parents"), name);
+
+		open_series(family, "", region);
+		put_label(",metric", name);
+		if (parent[0] != '\0')
+			put_label(",parent", parent);
+		printf("} %.15g\n", json_number_value(value));
+	}
+}
+
 /* A bin that lies across a bound counts as above it, so a quantile is never too good. */
 static void
 put_histogram(const struct family *family, const json_t *region)
@@ -310,6 +327,8 @@ static const struct family families[] = {
 	  "Each event's count in calls that had packets." },
 	{ "region_events_estimate", "gauge", "regions", put_estimates, NULL,
 	  "The count, scaled up, of each event that is read in only some calls." },
+	{ "region_metric", "gauge", "regions", put_metrics, NULL,
+	  "Each metric, such as ipc or memory_bound, over all the calls so far." },
 	{ "region_call_seconds", "histogram", "regions", put_histogram, NULL,
 	  "Length of the calls that had packets." },
 	{ "port_packets_total", "counter", "ports", put_packets, NULL,

@@ -245,4 +245,5 @@ def test_sixty_four_ailing_lcores_fit_two_screens(pmu, run):
 def test_the_manual_lists_every_rule():
     table = (ROOT / "app/pmu/findings/findings.c").read_text()
     assert re.findall(r'\{ "([a-z-]+)", judge_', table) == re.findall(
-        r"^\| `([a-z]+-[a-z-]+|saturated)` \|", (ROOT / "doc/findings.md").read_text(), re.M)
+        r"^\| `([a-z]+-[a-z-]+|saturated|mispredicting)` \|",
+        (ROOT / "doc/findings.md").read_text(), re.M)

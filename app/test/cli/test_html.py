@@ -18,6 +18,7 @@ import pytest
 from browsing import Browser, chromium
 from runs import KEPT, NOON, one, places, write
 from service import MS, SECOND, START, service, stall
+from test_metrics import WAITING, made_up
 
 STEP = 1 << 27
 TOPDOWN = {"slots": 1000, "topdown-retiring": 400, "topdown-bad-spec": 100,
@@ -246,6 +247,16 @@ def test_metrics_of_software_events_alone_say_how_to_get_the_rest(browser, page)
                       else line for line in lines))
     assert "@topdown" in browser.text("#metrics")
     assert "faults per million" in browser.each("#metric-list th")
+
+
+def test_level_2_is_beside_its_parent(browser, page, tmp_path):
+    path = made_up(tmp_path / "level2.jsonl", WAITING, lcores=(1, 2))
+    browser.open(page(map(json.loads, path.read_text().splitlines())))
+    waiting = ["Back-end bound", "60.0%", "memory bound", "45.0%", "core bound", "15.0%"]
+    assert len(browser.rows("splits")) == 4 and browser.rows("splits")[3][1:] == waiting
+    assert browser.rows("lcore-splits")[7] == ["2", *waiting]
+    assert "memory bound" not in browser.each("#metric-list th")
+    assert "wait for memory in port0.rx0" in browser.text("#findings")
 
 
 def test_a_list_that_the_script_does_not_know_gets_a_table(browser, service_page):

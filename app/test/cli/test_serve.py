@@ -102,6 +102,18 @@ def test_every_process_is_served_with_what_it_has_until_it_ends(pmu, build):
 
 
 @alone
+def test_metrics_are_served_by_the_formulas_of_the_applications_cpu(pmu, build, trees):
+    events = ("task-clock/name=topdown.slots_p/,cpu-clock/name=topdown.backend_bound_slots/,"
+              "major-faults/name=topdown.memory_bound_slots/")
+    serve(pmu)
+    ours = forwarder(build, "a", RTE_PMU_EVENTS=events, RTE_PMU_SYSFS=trees / "sapphire")
+    found = until(scrape, lambda found: of(found, "region_metric", ours))
+    assert of(found, "region_metric", ours, '"memory_bound",parent="backend_bound"') == [0]
+    whole, = of(found, "region_metric", ours, 'metric="backend_bound"')
+    assert whole > 0 and of(found, "region_metric", ours, '"core_bound"') == [whole]
+
+
+@alone
 def test_a_stopped_process_is_silent_and_keeps_its_places_for_clients(pmu, build):
     serve(pmu)
     early, late, well = (forwarder(build, name) for name in ("early", "late", "well"))

@@ -40,7 +40,8 @@ function trafficColumns(regions, most) {
 		column("Packets/s", "items_per_second"),
 		shareColumn("Busy", "busy_share", { tip: "The share of its lcores' time that went on it" }),
 		column("Packets", "items", exact), column("Burst", "mean_burst", count, { tip: "Packets in a busy call" }),
-		...keysOf(regions.map(region => region.events)).filter(event => event !== "tsc").slice(0, most)
+		...keysOf(regions.map(region => region.events)).filter(event => event !== "tsc" &&
+			!regions.some(region => (region.events[event] || {}).input)).slice(0, most)
 			.map(event => perPacketColumn(regions, event)),
 		...["p99", "max"].map(key => column(`Call ${key}`, region => eventFigure(region, "tsc", key), duration,
 			{ whole: true })),
@@ -62,12 +63,36 @@ function metricTitle(name) {
 	return name.replace(/_/g, " ");
 }
 
+/** @param {Entry} region @param {string} metric @returns {string} */
+function parentOf(region, metric) {
+	return (region.parents || {})[metric] || "";
+}
+
 /**
- * Any that the regions have, and a bar for the first level of top-down.
+ * The second level of top-down: a row for each share of the first that has parts.
+ * @param {string} id @param {Entry[]} regions @param {Column} first What tells the regions apart.
+ */
+function splitsTable(id, regions, first) {
+	const rows = regions.flatMap(region => [...TOPDOWN.keys()].map(whole => ({ ...region, whole,
+		parts: Object.keys(region.metrics).filter(name => parentOf(region, name) === whole) })))
+		.filter((/** @type {Entry} */ row) => row.whole in row.metrics && row.parts.length > 0);
+
+	return rows.length > 0 && [subheading("Top-down, level 2"), table(id, rows, [first,
+		textColumn("Level 1", row => TOPDOWN.get(row.whole), (title, row) => [swatch(row.whole), title]),
+		shareColumn("Of the slots", row => row.metrics[row.whole]),
+		...["First", "Second"].flatMap((which, i) => [
+			textColumn(`${which} part`, row => metricTitle(row.parts[i] || ""), (title, row) =>
+				el("span", { title: (row.caveats || {})[row.parts[i]] }, title)),
+			shareColumn(`${which} part's slots`, row => row.metrics[row.parts[i]])])])];
+}
+
+/**
+ * Any that the regions have but for those parts, and a bar for the first level of top-down.
  * @param {Entry[]} regions
  */
 function metricColumns(regions) {
-	const names = keysOf(regions.map(region => region.metrics));
+	const names = keysOf(regions.map(region => region.metrics)).filter(name =>
+		regions.some(region => name in region.metrics && !(parentOf(region, name) in region.metrics)));
 	const parts = [...TOPDOWN.keys()].filter(name => names.includes(name));
 
 	return [
@@ -93,7 +118,7 @@ function drawMetrics() {
 	return [table("metric-list", regions, [
 		textColumn("Region", "name", (name, region) => [REGION_COLUMN.show(name, region),
 			estimateMark(Object.values(region.events).some(figure => figure.estimate))]),
-		...metricColumns(regions)]),
+		...metricColumns(regions)]), splitsTable("splits", regions, textColumn("Region", "name", REGION_COLUMN.show)),
 	// The kernel's own counts give these on any machine.
 	keysOf(regions.map(region => region.metrics)).every(name => name.endsWith("_per_million")) &&
 		note("There are more with the CPU's own events: ", withCode(HOW_TO_GET_METRICS))];
@@ -105,7 +130,7 @@ function spansTable(region) {
 
 	return table("spans", region.spans, [
 		textColumn("Span", "name"), column("Time per packet", "ns_per_item", ns => meter(ns / whole, duration(ns))),
-		...Object.keys(region.events).filter(event => event !== "tsc").map(event =>
+		...Object.keys(region.events).filter(event => event !== "tsc" && !region.events[event].input).map(event =>
 			column(eventName(event, region.events[event]), span =>
 				scaled(span.per_item[event], eventUnit(region, event)),
 			value => eventUnit(region, event).format(value))),
@@ -152,8 +177,9 @@ function measuringNote(rows) {
 function regionHistograms(region) {
 	const bursts = list("bursts", region).map(burst => [burst[0], burst[0], burst[1]]);
 	const hasBiggest = bursts.some(bin => bin[0] === BIGGEST_BURST);
+	const events = Object.entries(region.events).filter(([, figure]) => !figure.input);
 
-	return el("div.charts", {}, Object.entries(region.events).map(([event, figure]) =>
+	return el("div.charts", {}, events.map(([event, figure]) =>
 		histogram([named(eventName(event, figure)), " per call", estimateMark(figure.estimate)],
 			figure.histogram, eventUnit(region, event), figure)),
 	histogram(`packets per call${hasBiggest ? ` (${BIGGEST_BURST} means that or more)` : ""}`,
@@ -175,6 +201,7 @@ function regionCard(region) {
 				...(rows.length < 2 ? [] : [...spans.map(({ name }) => column(name, row =>
 					(list("spans", row).find(span => span.name === name) || {}).ns_per_item, duration)),
 				...metricColumns(rows)])].map(wholeRun)]),
+		rows.length > 1 && splitsTable("lcore-splits", rows, LCORE_COLUMN),
 		rows.length > 1 && fold("Each lcore's events, over the whole run", () => eventsTable("lcore-events", rows)));
 }
 
