@@ -316,6 +316,8 @@ VERIFY_CASE(counts_last_across_sleeps, VERIFY_SLEEP)
 VERIFY_CASE(counts_last_across_migrations, VERIFY_MIGRATION)
 VERIFY_CASE(counts_last_across_a_wrap, VERIFY_WRAP)
 VERIFY_CASE(topdown_shares_add_up_and_follow_the_load, VERIFY_TOPDOWN)
+VERIFY_CASE(each_part_of_topdown_follows_its_load, VERIFY_LEVEL2)
+VERIFY_CASE(the_frequency_agrees_with_time, VERIFY_FREQUENCY)
 
 /* The least of many runs, which are short enough for some to escape a busy machine. */
 static double
@@ -351,6 +353,17 @@ loads_that_should_miss_are_slow_on_a_real_core(void)
 	TEST_ASSERT(ticks_of(LOAD_RANDOM_BRANCH) > 1.3 * ticks_of(LOAD_STEADY_BRANCH),
 		    "the branches were predicted");
 	TEST_ASSERT(ticks_of(LOAD_CHAIN) > 1.3 * ticks_of(LOAD_LOOP), "the chain did not wait");
+	TEST_ASSERT(ticks_of(LOAD_PRODUCTS) > 1.3 * ticks_of(LOAD_LOOP), "products did not wait");
+	/* There are six times as many far jumps in a round. */
+	TEST_ASSERT(sizeof(ISA_JUMP) == 1 ||
+			    ticks_of(LOAD_FAR_JUMPS) > 1.3 * 6 * ticks_of(LOAD_NEAR_JUMPS),
+		    "the far jumps' code was at hand");
+	TEST_ASSERT(sizeof(ISA_MICROCODE) == 1 ||
+			    ticks_of(LOAD_MICROCODE) > 2 * ticks_of(LOAD_LOOP),
+		    "the instructions were simple ones");
+	TEST_ASSERT(sizeof(ISA_SELF_WRITING) == 1 ||
+			    ticks_of(LOAD_SELF_WRITING) > 5 * ticks_of(LOAD_STEADY_BRANCH),
+		    "the pipeline was not cleared");
 	return TEST_SUCCESS;
 }
 
@@ -379,6 +392,8 @@ static struct unit_test_suite suite = {
 		TEST_CASE(counts_last_across_migrations),
 		TEST_CASE(counts_last_across_a_wrap),
 		TEST_CASE(topdown_shares_add_up_and_follow_the_load),
+		TEST_CASE(each_part_of_topdown_follows_its_load),
+		TEST_CASE(the_frequency_agrees_with_time),
 		TEST_CASE(loads_that_should_miss_are_slow_on_a_real_core),
 		TEST_CASES_END(),
 	},

@@ -90,6 +90,37 @@ bench_region(struct bench *bench, enum load_kind kind, unsigned long rounds,
 }
 
 void
+bench_metrics(struct bench *bench, const struct bench_load *load, unsigned int runs,
+	      rte_pmu_metric_cb cb, void *arg)
+{
+	char model[64], text[RTE_MAX_NUM_GROUP_EVENTS + 1][64];
+	double values[RTE_DIM(text)] = { 0 };
+	const char *names[RTE_DIM(text)];
+	unsigned int count = 0;
+
+	while (runs-- > 0 && bench->note[0] == '\0') {
+		struct rte_pmu_snapshot *snapshot;
+		const struct rte_pmu_region_stats *stats =
+			bench_region(bench, load->kind, load->rounds, &snapshot);
+
+		for (count = 0; stats != NULL && count < stats->nb_figures; count++) {
+			const struct rte_pmu_figure *figure = stats->figures[count];
+
+			snprintf(text[count], sizeof(text[count]), "%s", figure->name);
+			names[count] = text[count];
+			values[count] += (double)figure->total * figure->scale;
+		}
+		rte_pmu_snapshot_free(snapshot);
+	}
+	if (count == 0)
+		return;
+	for (unsigned int i = 0; i < count; i++)
+		bench_keep(bench, values[i], "%s: %s", load->name, names[i]);
+	rte_pmu_metric_get_model(model, sizeof(model));
+	rte_pmu_metric_compute(model, names, values, count, cb, arg);
+}
+
+void
 bench_keep(struct bench *bench, double value, const char *fmt, ...)
 {
 	struct verify_reading *reading;

@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <rte_pmu_metric.h>
 #include <rte_pmu_region.h>
 
 #include "load.h"
@@ -45,6 +46,19 @@ const struct rte_pmu_region_stats *bench_region(struct bench *bench, enum load_k
 						unsigned long rounds,
 						struct rte_pmu_snapshot **snapshot);
 
+/*
+ * As a report does it: the metrics of a region's totals over so many runs of a load, by the
+ * library's formulas. The totals are kept, under the load's name.
+ */
+struct bench_load {
+	const char *name;
+	enum load_kind kind;
+	unsigned long rounds;
+};
+
+void bench_metrics(struct bench *bench, const struct bench_load *load, unsigned int runs,
+		   rte_pmu_metric_cb cb, void *arg);
+
 /* Keep a number for the report. */
 void bench_keep(struct bench *bench, double value, const char *fmt, ...)
 	__attribute__((format(printf, 3, 4)));
@@ -56,11 +70,13 @@ void bench_judge(struct bench *bench, double seen, double expected, double low, 
 /* Of two values, the one further from what is expected. The first may be NaN. */
 double bench_worse(double first, double second, double expected);
 
-/* counts.c, reads.c and topdown.c. The first has checks of several topics. */
+/* counts.c, reads.c, topdown.c and metrics.c. The first has checks of several topics. */
 void verify_counts(struct bench *bench, enum verify_topic topic);
 void verify_switches(struct bench *bench);
 void verify_registers(struct bench *bench);
 void verify_wrap(struct bench *bench);
 void verify_topdown(struct bench *bench);
+void verify_level2(struct bench *bench);
+void verify_frequency(struct bench *bench);
 
 #endif /* VERIFY_BENCH_H */

@@ -4,6 +4,8 @@
 
 #include <assert.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,6 +18,7 @@
 #define LINE_SPACING 4096
 #define LINE_SIZE 64
 #define SLEEP_NS 200000
+#define NOT_WRITTEN "this load is not written for this architecture"
 #define NO_MEMORY "there is no memory for the load"
 
 /* A sanitizer's shadow memory would add misses and faults of its own. */
@@ -51,7 +54,39 @@ chain(unsigned long rounds, unsigned long a)
 			 :
 			 : ISA_CLOBBERS);
 }
+
+static void
+microcode(unsigned long rounds, unsigned long a)
+{
+	__asm__ volatile("1: .rept 16\n" ISA_MICROCODE ".endr\n" ISA_REPEAT
+			 : [rounds] "+&r"(rounds), [a] "+&r"(a)
+			 :
+			 : ISA_CLOBBERS);
+}
+
+/* Each is a function of its own, since the compiler cannot know how far a branch over it goes. */
+static __rte_noinline void
+near_jumps(void)
+{
+	__asm__ volatile(".rept 32\n nop\n" ISA_JUMP ".balign 32\n 2:\n .endr");
+}
+
+static __rte_noinline void
+far_jumps(void)
+{
+	__asm__ volatile(".rept 192\n" ISA_JUMP ".balign 512\n 2:\n .endr");
+}
 /* clang-format on */
+
+/* Unlike additions, they leave whole cycles with nothing to retire, which AMD and Arm count. */
+static void
+products(unsigned long rounds, unsigned long a)
+{
+	for (rounds *= 16; rounds > 0; rounds--) {
+		a *= a;
+		__asm__ volatile("" : "+r"(a));
+	}
+}
 
 /* A linear congruential generator with Knuth's constants. Only its high bits are good. */
 static __rte_always_inline unsigned long long
@@ -172,6 +207,17 @@ prepare_pages(struct load *load)
 	return NULL;
 }
 
+static const char *
+prepare_code(struct load *load)
+{
+	if (sizeof(ISA_SELF_WRITING) == 1)
+		return NOT_WRITTEN;
+	if (load->code == NULL && !map(&load->code, 1, PROT_READ | PROT_WRITE | PROT_EXEC))
+		return "this process may not have memory that it can both write and run";
+	memcpy(load->code, ISA_SELF_WRITING, sizeof(ISA_SELF_WRITING));
+	return NULL;
+}
+
 const char *
 load_prepare(struct load *load, enum load_kind kind)
 {
@@ -186,9 +232,17 @@ load_prepare(struct load *load, enum load_kind kind)
 		unmap(&load->fresh, getpagesize());
 		return map(&load->fresh, getpagesize(), PROT_READ | PROT_WRITE) ? NULL : NO_MEMORY;
 	case LOAD_SLEEP:
+	case LOAD_PRODUCTS:
 		return NULL;
+	case LOAD_NEAR_JUMPS:
+	case LOAD_FAR_JUMPS:
+		return sizeof(ISA_JUMP) > 1 ? NULL : NOT_WRITTEN;
+	case LOAD_MICROCODE:
+		return sizeof(ISA_MICROCODE) > 1 ? NULL : NOT_WRITTEN;
+	case LOAD_SELF_WRITING:
+		return prepare_code(load);
 	default:
-		return ISA_KNOWN ? NULL : "this load is not written for this architecture";
+		return ISA_KNOWN ? NULL : NOT_WRITTEN;
 	}
 }
 
@@ -221,6 +275,20 @@ load_run(struct load *load, enum load_kind kind, unsigned long rounds)
 		while (rounds-- > 0)
 			nanosleep(&(struct timespec){ .tv_nsec = SLEEP_NS }, NULL);
 		break;
+	case LOAD_PRODUCTS:
+		products(rounds, load->random);
+		break;
+	case LOAD_NEAR_JUMPS:
+	case LOAD_FAR_JUMPS:
+		while (rounds-- > 0)
+			(kind == LOAD_NEAR_JUMPS ? near_jumps : far_jumps)();
+		break;
+	case LOAD_MICROCODE:
+		microcode(rounds, load->random);
+		break;
+	case LOAD_SELF_WRITING:
+		((void (*)(unsigned long))(uintptr_t)load->code)(rounds);
+		break;
 	}
 }
 
@@ -230,4 +298,5 @@ load_free(struct load *load)
 	unmap(&load->lines, LINE_SPACING);
 	unmap(&load->zeros, getpagesize());
 	unmap(&load->fresh, getpagesize());
+	unmap(&load->code, 1);
 }

@@ -36,11 +36,17 @@ enum load_kind {
 	LOAD_COLD_PAGE, /* A read of a page that is in no TLB. */
 	LOAD_FRESH_PAGE, /* A write to a page that is not there yet. */
 	LOAD_SLEEP, /* A short sleep. */
+	LOAD_PRODUCTS, /* Multiplications that each wait for the one before. */
+	LOAD_NEAR_JUMPS, /* Jumps in little code, with too few instructions between to fill a cycle.
+			  */
+	LOAD_FAR_JUMPS, /* Jumps among more lines than their sets of the instruction cache hold. */
+	LOAD_MICROCODE, /* Instructions that run from microcode. */
+	LOAD_SELF_WRITING, /* A write to the next instruction, which clears the pipeline. */
 };
 
 /* Starts as all zeros. Memory is mapped when a load first needs it. */
 struct load {
-	char *lines, *zeros, *fresh;
+	char *lines, *zeros, *fresh, *code;
 	unsigned long long random;
 };
 

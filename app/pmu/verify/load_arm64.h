@@ -13,6 +13,9 @@
 #define ISA_SKIP_IF_NEGATIVE "tbnz %[value], 63, 2f\n"
 #define ISA_FLUSH "dc civac, %[line]"
 #define ISA_FLUSH_WAIT "dsb sy"
+#define ISA_JUMP "b 2f\n"
+#define ISA_MICROCODE ""
+#define ISA_SELF_WRITING ""
 #define ISA_CLOBBERS "cc", "memory"
 #define ISA_ADD_CYCLES_MAX 1.8
 

@@ -14,6 +14,14 @@
 #define ISA_REPEAT ""
 /* One conditional branch to label 2, by the sign of "value". */
 #define ISA_SKIP_IF_NEGATIVE ""
+/* One jump to label 2. Empty where no set splits the front end. */
+#define ISA_JUMP ""
+/*
+ * One instruction on "a" that runs from microcode, and the bytes of a function that writes to
+ * itself as often as its argument says. Empty where no set counts those.
+ */
+#define ISA_MICROCODE ""
+#define ISA_SELF_WRITING ""
 /* Drop "line" from every cache, and wait for that. Empty where user space cannot. */
 #define ISA_FLUSH ""
 #define ISA_FLUSH_WAIT ""

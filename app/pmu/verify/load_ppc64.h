@@ -13,6 +13,9 @@
 #define ISA_SKIP_IF_NEGATIVE "cmpdi %[value], 0\n blt 2f\n"
 #define ISA_FLUSH "dcbf 0, %[line]"
 #define ISA_FLUSH_WAIT "sync"
+#define ISA_JUMP ""
+#define ISA_MICROCODE ""
+#define ISA_SELF_WRITING ""
 #define ISA_CLOBBERS "cr0", "xer", "memory"
 /* An addition takes two cycles, and up to eight threads share a core. */
 #define ISA_ADD_CYCLES_MAX 8

@@ -14,6 +14,9 @@
 /* cbo.flush is an extension, and one that the kernel may keep for itself. */
 #define ISA_FLUSH ""
 #define ISA_FLUSH_WAIT ""
+#define ISA_JUMP ""
+#define ISA_MICROCODE ""
+#define ISA_SELF_WRITING ""
 #define ISA_CLOBBERS "memory"
 #define ISA_ADD_CYCLES_MAX 1.8
 

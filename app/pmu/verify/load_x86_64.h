@@ -13,6 +13,10 @@
 #define ISA_SKIP_IF_NEGATIVE "test %[value], %[value]\n js 2f\n"
 #define ISA_FLUSH "clflush (%[line])"
 #define ISA_FLUSH_WAIT "mfence"
+#define ISA_JUMP "jmp 2f\n"
+#define ISA_MICROCODE "rcl $3, %[a]\n"
+/* endbr64; 1: movb $0x90, 2f(%rip); 2: nop; dec %rdi; jnz 1b; ret */
+#define ISA_SELF_WRITING "\xf3\x0f\x1e\xfa\xc6\x05\0\0\0\0\x90\x90\x48\xff\xcf\x75\xf3\xc3"
 #define ISA_CLOBBERS "cc", "memory"
 #define ISA_ADD_CYCLES_MAX 1.8
 

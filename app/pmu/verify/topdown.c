@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include <rte_common.h>
-#include <rte_pmu_metric.h>
 
 #include "bench.h"
 
@@ -22,11 +21,7 @@ enum {
 	NB_LOADS
 };
 
-static const struct {
-	const char *name;
-	enum load_kind kind;
-	unsigned long rounds;
-} loads[NB_LOADS] = {
+static const struct bench_load loads[NB_LOADS] = {
 	[BUSY] = { "loop", LOAD_LOOP, 4 * BENCH_ROUNDS },
 	[GUESSING] = { "random branches", LOAD_RANDOM_BRANCH, 4 * BENCH_ROUNDS },
 	[WAITING] = { "cold lines", LOAD_COLD_LINE, LOAD_PLACES },
@@ -66,38 +61,6 @@ add_share(const struct rte_pmu_metric *metric, void *arg)
 			shares->moving[i] = metric->value;
 }
 
-/* As a report does it: from a region's totals, by the library's formulas. */
-static void
-measure_shares(struct bench *bench, unsigned int load, struct shares *shares)
-{
-	char model[64], text[RTE_MAX_NUM_GROUP_EVENTS + 1][64];
-	double values[RTE_DIM(text)] = { 0 };
-	const char *names[RTE_DIM(text)];
-	unsigned int count = 0;
-
-	*shares = (struct shares){ bench, loads[load].name, 0, NAN, { NAN, NAN, NAN } };
-	for (unsigned int try = 0; try < BENCH_TRIES && bench->note[0] == '\0'; try++) {
-		struct rte_pmu_snapshot *snapshot;
-		const struct rte_pmu_region_stats *stats =
-			bench_region(bench, loads[load].kind, loads[load].rounds, &snapshot);
-
-		for (count = 0; stats != NULL && count < stats->nb_figures; count++) {
-			const struct rte_pmu_figure *figure = stats->figures[count];
-
-			snprintf(text[count], sizeof(text[count]), "%s", figure->name);
-			names[count] = text[count];
-			values[count] += (double)figure->total * figure->scale;
-		}
-		rte_pmu_snapshot_free(snapshot);
-	}
-	if (count == 0)
-		return;
-	for (unsigned int i = 0; i < count; i++)
-		bench_keep(bench, values[i], "%s: %s", shares->load, names[i]);
-	rte_pmu_metric_get_model(model, sizeof(model));
-	rte_pmu_metric_compute(model, names, values, count, add_share, shares);
-}
-
 static void
 check_shares(struct bench *bench)
 {
@@ -106,7 +69,8 @@ check_shares(struct bench *bench)
 
 	bench_open(bench, "topdown-sum", SET, NULL);
 	for (unsigned int i = 0; i < NB_LOADS; i++) {
-		measure_shares(bench, i, &shares[i]);
+		shares[i] = (struct shares){ bench, loads[i].name, 0, NAN, { NAN, NAN, NAN } };
+		bench_metrics(bench, &loads[i], BENCH_TRIES, add_share, &shares[i]);
 		sum = bench_worse(sum, shares[i].sum, 1);
 		furthest = bench_worse(furthest, shares[i].furthest, 0.5);
 	}

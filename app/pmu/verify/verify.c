@@ -37,10 +37,9 @@ verify_run(enum verify_topic topic, int cpu, const cpu_set_t *spare, verify_cb c
 {
 	/* The checks that are more than a row of the table in counts.c. */
 	static void (*const more[VERIFY_NB_TOPICS])(struct bench *) = {
-		[VERIFY_SOFTWARE] = verify_switches,
-		[VERIFY_REGISTERS] = verify_registers,
-		[VERIFY_WRAP] = verify_wrap,
-		[VERIFY_TOPDOWN] = verify_topdown,
+		[VERIFY_SOFTWARE] = verify_switches, [VERIFY_REGISTERS] = verify_registers,
+		[VERIFY_WRAP] = verify_wrap,	     [VERIFY_TOPDOWN] = verify_topdown,
+		[VERIFY_LEVEL2] = verify_level2,     [VERIFY_FREQUENCY] = verify_frequency,
 	};
 	struct bench bench = { .cpu = cpu, .cb = cb, .arg = arg };
 	cpu_set_t before;

@@ -13,10 +13,21 @@ from test_encode import traced
 from test_list_check import DEVICES, HAS_PMU, needs_perf_events
 
 SKIP = 77
+V2, V3 = "arm@0x410fd4f1", "arm@0x410fd840"
 SHARES_MOVE = {"topdown-retiring-rises", "topdown-speculation-rises", "topdown-backend-rises"}
 # Where one share is the rest of the slots, the sum is 1 whatever is counted.
 DOUBLED = {"topdown-range", "topdown-retiring-rises", "topdown-backend-rises"}
 SLOTS = {"slots-per-cycle", "slots-across-sleeps"}
+LEVEL_1 = {f"topdown1-{name}-rises" for name in ("frontend", "backend", "speculation", "retiring")}
+FETCH = {"fetch-latency-rises", "fetch-bandwidth-rises"}
+BACKEND = {"memory-bound-rises", "core-bound-rises"}
+SPECULATION = {"mispredicts-rise", "machine-clears-rise"}
+RETIRING = {"heavy-operations-rise", "light-operations-rise"}
+NOT_ON_ARM = SLOTS | SPECULATION | RETIRING | {"frequency"}
+# Too much of a share is too much of its second part, and leaves no slots for bad speculation.
+DOUBLED |= LEVEL_1 - {"topdown1-speculation-rises"} | {"fetch-bandwidth-rises",
+                                                       "light-operations-rise"}
+FROZEN = SHARES_MOVE | LEVEL_1
 INSTRUCTIONS = {"instructions", "instructions-in-region", "instructions-across-sleeps",
                 "instructions-across-moves", "instructions-across-wrap"}
 
@@ -29,9 +40,11 @@ def liar(build, trees):
         pytest.skip("the scripted kernel is for x86-64")
 
     def run(lie, *args, machine="icelake", text=False):
+        machine, _, cpu = machine.partition("@")
         done = subprocess.run(
             [program, lie, *args, *([] if text else ["--format", "json"])], text=True, timeout=60,
-            env={**os.environ, "RTE_PMU_SYSFS": str(trees / machine)}, capture_output=True)
+            env={**os.environ, "RTE_PMU_SYSFS": str(trees / machine), "RTE_PMU_CPUID": cpu},
+            capture_output=True)
         if done.returncode == SKIP:
             pytest.skip("rdpmc does not fault here, so it cannot be scripted")
         assert done.returncode in (0, 1), done.stderr
@@ -49,7 +62,10 @@ def verify(liar, lie, **kwargs):
 
 @pytest.mark.parametrize("machine, quirk, not_counted", [
     ("icelake", "none", set()), ("icelake", "short-counters", set()),
-    ("icelake", "no-rdpmc", {"registers"}), ("zen4", "none", SLOTS), ("arm", "none", SLOTS)])
+    ("icelake", "no-rdpmc", {"registers"}), ("zen4", "none", SLOTS),
+    ("icelake-guest", "none", SLOTS), ("sapphire", "none", set()),
+    ("arm", "none", NOT_ON_ARM | FETCH | BACKEND), (V2, "none", NOT_ON_ARM | FETCH),
+    (V3, "none", NOT_ON_ARM)])
 def test_healthy_core_passes(liar, machine, quirk, not_counted):
     status, got = verify(liar, quirk, machine=machine)
     assert (with_verdict(got, "wrong"), with_verdict(got, "not counted")) == (set(), not_counted)
@@ -58,9 +74,9 @@ def test_healthy_core_passes(liar, machine, quirk, not_counted):
 
 @pytest.mark.parametrize("lie, machine, wrong", [
     ("no-instructions", "icelake", INSTRUCTIONS | {"registers"}),
-    ("no-cycles", "icelake", {"cycles", "registers", "slots-per-cycle"}),
+    ("no-cycles", "icelake", {"cycles", "registers", "slots-per-cycle", "frequency"}),
     ("no-branches", "icelake", {"branches"}),
-    ("no-branch-misses", "icelake", {"branch-misses"}),
+    ("no-branch-misses", "icelake", {"branch-misses", "mispredicts-rise"}),
     ("no-cache-misses", "icelake", {"cache-misses", "l1-misses"}),
     ("no-tlb-misses", "icelake", {"tlb-misses"}),
     ("few-instructions", "icelake", INSTRUCTIONS),
@@ -71,12 +87,19 @@ def test_healthy_core_passes(liar, machine, quirk, not_counted):
     ("lost-at-sleep", "icelake", {"instructions-across-sleeps", "registers"}),
     ("lost-at-move", "icelake", {"instructions-across-moves"}),
     ("lost-at-wrap", "icelake", {"instructions-across-wrap"}),
-    ("doubled-shares", "icelake", DOUBLED),
+    ("doubled-shares", "icelake", DOUBLED | SPECULATION),
     ("doubled-shares", "zen4", DOUBLED),
-    ("doubled-backend", "arm", {"topdown-sum", "topdown-range", "topdown-backend-rises"}),
-    ("frozen-shares", "icelake", SHARES_MOVE),
-    ("frozen-shares", "zen4", SHARES_MOVE),
-    ("frozen-shares", "arm", SHARES_MOVE),
+    ("doubled-backend", "arm", {"topdown-sum", "topdown-range", "topdown-backend-rises",
+                                "topdown1-backend-rises"}),
+    ("frozen-shares", "icelake", FROZEN | {"fetch-bandwidth-rises"}),
+    ("frozen-shares", "zen4", FROZEN | {"fetch-bandwidth-rises"}),
+    ("frozen-shares", "arm", FROZEN),
+    ("no-latency", V3, {"fetch-latency-rises"}),
+    ("no-memory", "sapphire", BACKEND),
+    ("no-memory", V2, BACKEND),
+    ("no-clears", "zen4", {"machine-clears-rise"}),
+    ("no-heavy", "icelake", {"heavy-operations-rise"}),
+    ("slow-reference", "zen4", {"frequency"}),
     ("lost-slots", "icelake", {"slots-across-sleeps"}),
     ("software-stops", "icelake", {"faults-beside-hardware"}),
     ("lost-switches", "icelake", {"switches"}),

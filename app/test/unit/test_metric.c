@@ -171,8 +171,8 @@ static const struct split {
 	/* The back end has 0.36, and memory 310 + 50 of 400 + 110 + 0.4 * 100 + 50 cycles. */
 	{ "intel-icelake", { { "slots", "uops_retired.slots", ICELAKE_STALLS },
 	  { 5000, 2000, 1750, 10, 310, 50, 400, 110, 100 } }, BACKEND, { 0.216, 0.144 } },
-	{ "intel-icelake-guest", { { "topdown.slots_p", "instructions", ICELAKE_STALLS },
-	  { 5000, 2000, 1750, 10, 310, 50, 400, 110, 100 } }, BACKEND, { 0.216, 0.144 } },
+	{ "intel-icelake-guest", { { "topdown.slots_p", "uops_retired.slots", ICELAKE_STALLS },
+	  { 5000, 2000, 1750, NAN, 310, 50, 400, 110, 100 } }, BACKEND, { 0.21, 0.14 } },
 	{ "intel-sapphire",
 	  { { "topdown.slots_p", "topdown.backend_bound_slots", "topdown.memory_bound_slots" },
 	    { 6000, 2400, 1800 } }, BACKEND, { 0.3, 0.1 } },

@@ -93,16 +93,16 @@
 	FETCH_PARTS("topdown.slots_p", "idq_uops_not_delivered.core" DROPPED, \
 		width " * idq_uops_not_delivered.cycles_0_uops_deliv.core" DROPPED) }
 /* It has no count of the memory's slots, so they are reckoned from cycles in which little ran. */
-#define ICELAKE_BACKEND(model, caveat, events, all, retired) { \
-	BACKEND(events INTEL_BLOCKED ICELAKE_CLEARS \
+#define ICELAKE_BACKEND(model, caveat, events, all, clears) { \
+	BACKEND(events INTEL_RETIRED INTEL_BLOCKED \
 		RAW("event=0xa3,umask=0x14,cmask=20", "cycle_activity.stalls_mem_any") \
 		RAW("event=0xa3,umask=0x04,cmask=4", "cycle_activity.stalls_total") \
 		RAW("event=0xa6,umask=0x40,cmask=2", "exe_activity.bound_on_stores") \
 		RAW("event=0xa6,umask=0x02", "exe_activity.1_ports_util") \
 		RAW("event=0xa6,umask=0x04", "exe_activity.2_ports_util")), model, NULL, caveat, \
-	BY_RATIO(BACKEND_PARTS, all, "topdown.backend_bound_slots" CLEARS, \
+	BY_RATIO(BACKEND_PARTS, all, "topdown.backend_bound_slots" clears, \
 		"( cycle_activity.stalls_mem_any + exe_activity.bound_on_stores ) / " \
-		"( cycle_activity.stalls_total + exe_activity.1_ports_util + " retired " / " all \
+		"( cycle_activity.stalls_total + exe_activity.1_ports_util + uops_retired.slots / " all \
 		" * exe_activity.2_ports_util + exe_activity.bound_on_stores )") }
 
 #define SKYLAKE_THREE "topdown-slots-issued,topdown-slots-retired,topdown-fetch-bubbles"
@@ -269,12 +269,11 @@ const struct pmu_set_row pmu_set_rows[] = {
 		ARM_PART("fetch_core", "frontend", V3_UNFED, "cpubound") } },
 	LACKED(FRONTEND),
 
-	/* Intel's formula has nine events for eight counters, so one must be a fixed counter's. */
-	ICELAKE_BACKEND("intel-icelake", NULL, "slots" INTEL_RETIRED, "slots", "uops_retired.slots"),
+	/* Intel's formula has nine events for eight counters, and a guest has none fixed for slots. */
+	ICELAKE_BACKEND("intel-icelake", NULL, "slots" ICELAKE_CLEARS, "slots", CLEARS),
 	ICELAKE_BACKEND("intel-icelake-guest",
-		"In an Ice Lake guest, memory_bound and core_bound take an instruction for one "
-		"operation, and may be a little off.",
-		INTEL_ALL ",instructions", "topdown.slots_p", "instructions"),
+		"In an Ice Lake guest, memory_bound and core_bound lack five slots for each "
+		"mispredict or clear, and so are a little low.", INTEL_ALL, "topdown.slots_p", ""),
 	{ BACKEND(INTEL_ALL INTEL_BLOCKED RAW("event=0xa4,umask=0x10", "topdown.memory_bound_slots")),
 		SAPPHIRE, NULL, NULL, BACKEND_PARTS("topdown.slots_p", "topdown.backend_bound_slots",
 			"topdown.memory_bound_slots") },
