@@ -94,7 +94,6 @@ cli_sources = observe_sources + check_sources + html_parts + files(
         'model/functions.c',
         'model/lcores.c',
         'model/limit.c',
-        'model/mempools.c',
         'model/model.c',
         'model/outside.c',
         'model/pipeline.c',

@@ -5,22 +5,29 @@
 #ifndef RINGS_H
 #define RINGS_H
 
-/* How much went through each named ring, and how full it was. */
+/* What the plugin's looks found: how full each named ring was, and how low each mempool ran. */
 
 #include "model/model.h"
 
 struct ring {
-	const struct process *process;
-	const char *name;
 	uint64_t size, high_water;
 	double items, watched_ns;
 	double looks, depths; /* The second is the sum of what each look found. */
 };
 
-/* Add one interval's. The name is copied. */
-void rings_add(struct run *run, const struct ring *part);
+struct mempool {
+	uint64_t size, least_free;
+	uint64_t node; /* Its NUMA node plus 1, or 0. */
+	uint64_t exhausted; /* The intervals in which it was. */
+};
 
-/* Add "rings", after "queues". */
+/* Add one interval's. The name is copied. */
+void rings_add(struct run *run, const struct process *process, const char *name,
+	       const struct ring *part);
+void rings_add_mempool(struct run *run, const struct process *process, const char *name,
+		       const struct mempool *part);
+
+/* Add "mempools" and "rings", after "queues". */
 void rings_summarise(struct run *run, json_t *summary);
 
 #endif /* RINGS_H */

@@ -11,7 +11,6 @@
 #include "model/causes.h"
 #include "model/doubts.h"
 #include "model/lcores.h"
-#include "model/mempools.h"
 #include "model/outside.h"
 #include "model/pipeline.h"
 #include "model/rings.h"
@@ -311,7 +310,6 @@ summary_create(struct run *run, bool detail)
 	samples_summarise(run, summary.out);
 	ports_summarise(run, summary.out);
 	drops_summarise(run, summary.out);
-	mempools_summarise(run, summary.out);
 	rings_summarise(run, summary.out);
 	pipeline_summarise(run, summary.out);
 	sources_summarise(run, summary.out);

@@ -4,7 +4,6 @@
 
 /* The plugin's source of rings and mempools. */
 
-#include "model/mempools.h"
 #include "model/rings.h"
 #include "read/sources.h"
 
@@ -15,23 +14,21 @@ mempools_take(struct line_reader *reader, const json_t *data)
 	size_t i;
 
 	json_array_foreach(json_object_get(data, "mempools"), i, from) {
-		struct mempool pool = { .process = reader->process,
-					.name = line_text(reader, from, "name"),
-					.size = line_number(reader, from, "size"),
+		const char *name = line_text(reader, from, "name");
+		struct mempool pool = { .size = line_number(reader, from, "size"),
 					.node = line_node(reader, from),
 					.least_free = line_number(reader, from, "least_free") };
 
 		if (!reader->bad)
-			mempools_add(reader->run, &pool);
+			rings_add_mempool(reader->run, reader->process, name, &pool);
 	}
 }
 
 static void
 take_ring(struct line_reader *reader, const json_t *from)
 {
-	struct ring ring = { .process = reader->process,
-			     .name = line_text(reader, from, "name"),
-			     .size = line_number(reader, from, "size"),
+	const char *name = line_text(reader, from, "name");
+	struct ring ring = { .size = line_number(reader, from, "size"),
 			     .high_water = line_number(reader, from, "high_water"),
 			     .items = (double)line_number(reader, from, "items"),
 			     .watched_ns = (double)line_number(reader, from, "watched_us") * 1e3,
@@ -39,7 +36,7 @@ take_ring(struct line_reader *reader, const json_t *from)
 			     .depths = (double)line_number(reader, from, "depths") };
 
 	if (!reader->bad)
-		rings_add(reader->run, &ring);
+		rings_add(reader->run, reader->process, name, &ring);
 }
 
 void
