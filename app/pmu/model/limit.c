@@ -139,14 +139,28 @@ blame(struct pipeline *pipeline)
 	if (is_hung(worst))
 		cli_extend(&text, "%s hung.", many ? "they are" : "it is");
 	else if (is_short_of_cpu(worst))
-		cli_extend(&text, "%s%s for a CPU %.0f%% of the time.", many ? "they " : "it ",
-			   worst != busiest(pipeline, is_seen) || many ?
-				   "waited" :
-				   "has the most work, and waited",
-			   100 * share_of(worst, "off_cpu"));
+		cli_extend(&text, "%s no time to spare, and waited for a CPU %.0f%% of the time.",
+			   many ? "they have" : "it has", 100 * share_of(worst, "off_cpu"));
 	else
 		cli_extend(&text, "%s %.0f%% of the time.", many ? "they work up to" : "it works",
 			   100 * worst->load);
+	free(names);
+	return text;
+}
+
+/* The rate is then a ring's worth for each turn on a CPU, which cheaper work would not change. */
+static char *
+blame_cpus(struct pipeline *pipeline)
+{
+	char *names = names_of(pipeline, is_limit), *text;
+	double most = 0;
+
+	FOREACH_STAGE(stage, pipeline)
+		most = fmax(most, stage->limits ? share_of(stage, "off_cpu") : 0);
+	text = cli_format("Lack of CPU limits the rate: l%s waited for one %s%.0f%% of the time. "
+			  "Lcore %u has the most work.",
+			  names, count(pipeline, is_limit) > 1 ? "up to " : "", 100 * most,
+			  busiest(pipeline, is_seen)->lcore->id);
 	free(names);
 	return text;
 }
@@ -195,7 +209,6 @@ judge(struct pipeline *pipeline, char **text)
 {
 	bool is_in_doubt = may_wait_unseen(pipeline);
 	const struct stage *best = busiest(pipeline, is_seen);
-	bool all_are_short = count(pipeline, is_short_of_cpu) == count(pipeline, is_seen);
 	char *unseen;
 
 	if (mark_all(pipeline, is_hung) ||
@@ -213,9 +226,10 @@ judge(struct pipeline *pipeline, char **text)
 		return "unknown";
 	}
 	/* Lcores that poll on one CPU waste their turns, so none of them need be saturated. */
-	if (!is_in_doubt && pipeline->backed_up != NULL &&
-	    (all_are_short ? mark_busiest : mark_all)(pipeline, is_short_of_cpu))
-		return "stage";
+	if (!is_in_doubt && pipeline->backed_up != NULL && mark_all(pipeline, is_short_of_cpu)) {
+		*text = blame_cpus(pipeline);
+		return "cpu";
+	}
 	if (count(pipeline, is_unseen) > 0) {
 		unseen = names_of(pipeline, is_unseen);
 		*text = cli_format(

@@ -60,15 +60,24 @@ SHARES = {"off_cpu": 0.66}
     ([(1, {}), (0.99, {}), (0.3, {})], {"refused": (50, 0, 0), "received": 1050}, ("stage", [2])),
     ([(0.5, SPINS)] * 3, {"refused": (10**6,) * 3}, ("output", [])),
     ([(0.5, {}), (0.8, {}), (0.3, {})], {}, ("none", [])),
-    ([(0.05, SHARES), (0.1, SHARES), (0.2, SHARES)], {"refused": (10**6, 0, 0)}, ("stage", [3])),
+    ([(0.05, SHARES), (0.1, SHARES), (0.2, SHARES)], {"refused": (10**6, 0, 0)},
+     ("cpu", [1, 2, 3])),
+    ([(0.05, SHARES), (0.1, SHARES), (0.33, SHARES)], {"refused": (10**6, 0, 0)}, ("stage", [3])),
     ([(0.05, SHARES), (0.1, SHARES), (0.2, SHARES)], {}, ("none", [])),
-    ([(0.05, SHARES), (0.3, {}), (0.05, SHARES)], {"refused": (10**6, 0, 0)}, ("stage", [1, 3])),
+    ([(0.05, SHARES), (0.3, {}), (0.05, SHARES)], {"refused": (10**6, 0, 0)}, ("cpu", [1, 3])),
     ([(0.99, {}), (0.5, {}), (0.3, {})], {"launched": [4]}, ("unknown", [])),
     ([(0.99, {}), (0.5, {}), (0.3, {})], {"options": ["--lcore=1-2"]}, ("unknown", [])),
-], ids=["first", "second", "third", "first drops", "port", "none", "one CPU", "one CPU, at ease",
-        "two share a CPU", "an unseen lcore", "a filter"])
+], ids=["first", "second", "third", "first drops", "port", "none", "one CPU", "one CPU, all used",
+        "one CPU, at ease", "two share a CPU", "an unseen lcore", "a filter"])
 def test_the_limit_is_the_stage_that_works_and_not_one_that_waits(three, loads, more, expected):
     assert verdict(three(*loads, **more)) == expected
+
+
+def test_a_stage_with_time_to_spare_is_not_blamed_for_a_lack_of_cpu(three):
+    report = three((0.01, SHARES), (0.03, {"off_cpu": 0.77}), (0.01, SHARES), refused=(10**6, 0, 0))
+    assert report["pipeline"]["text"] == (
+        "Lack of CPU limits the rate: lcores 1, 2, 3 waited for one up to 77% of the time. "
+        "Lcore 2 has the most work.")
 
 
 def test_a_cost_beside_an_unseen_lcore_is_doubted(three):
