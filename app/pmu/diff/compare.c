@@ -121,9 +121,11 @@ need_region(const struct comparison *comparison, const json_t *run, const char *
 			 name);
 	if (is_percentile(comparison->metric) &&
 	    !isfinite(percentile_of(region, comparison->metric)))
-		cli_fail("%s has no %s in region \"%s\", since too few calls were timed on some "
-			 "lcore. Record for longer, or with --exact.",
-			 path, comparison->metric, name);
+		cli_fail(
+			"%s has no %s in region \"%s\", since too few calls were timed on some "
+			"lcore, or they are too short to time. Record for longer, or with --exact, "
+			"or use --metric time.",
+			path, comparison->metric, name);
 	if (is_percentile(comparison->metric) || isfinite(per_packet(region, comparison->metric)))
 		return;
 	json_object_foreach(json_object_get(region, "sums"), event, sum)

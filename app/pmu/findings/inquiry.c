@@ -113,8 +113,8 @@ add_subject(struct inquiry *inquiry, json_t *entry, const json_t *process)
 
 	json_object_set_new(entry, "headroom", json_null());
 	json_object_set_new(entry, "tuning", tuning_of(wanted.process, wanted.cpu));
-	if (!doc_flag(entry, "measured") || !(wanted.elapsed_ns > 0) ||
-	    subject_of(inquiry, entry) != NULL)
+	if (!doc_flag(entry, "measured") || doc_flag(entry, "only_drained") ||
+	    !(wanted.elapsed_ns > 0) || subject_of(inquiry, entry) != NULL)
 		return;
 	wanted.tuning = doc_at(entry, "tuning");
 	wanted.regions = cli_need(json_array());
@@ -158,6 +158,34 @@ deal_out(struct inquiry *inquiry, const char *key, size_t member)
 
 #define DEAL_OUT(inquiry, list) deal_out(inquiry, #list, offsetof(struct subject, list))
 
+/* What an lcore takes back from a device that it feeds has been counted, if it has another input.
+ */
+static bool
+is_fed_by_itself(const struct subject *subject, const json_t *region)
+{
+	FOREACH_ENTRY(queue, subject->queues)
+		if (has_text(queue, "direction", "tx") && !queue_is_at_edge(queue) &&
+		    has_text(queue, "region", doc_text(region, "name")))
+			return true;
+	return false;
+}
+
+static double
+packets_of(const struct subject *subject)
+{
+	double received = 0, taken_back = 0, own = 0;
+
+	FOREACH_ENTRY(region, subject->regions) {
+		if (doc_text(region, "device")[0] == '\0')
+			own = fmax(own, doc_number(region, "items"));
+		else if (is_fed_by_itself(subject, region))
+			taken_back += doc_number(region, "items");
+		else
+			received += doc_number(region, "items");
+	}
+	return received ?: taken_back ?: own;
+}
+
 /*
  * Where nothing follows an lcore, the time outside its regions may be other work. It is taken to be
  * spare only if the lcore is seen to find nothing to do, or if it gives its own busy share.
@@ -166,17 +194,12 @@ static void
 weigh_subject(struct subject *subject)
 {
 	const json_t *shares = doc_at(subject->entry, "time_shares");
-	double work = doc_number(subject->entry, "busy_share"), spare = 1 - work, own = 0;
+	double work = doc_number(subject->entry, "busy_share"), spare = 1 - work;
 	bool knows_spare = json_is_object(shares) || json_array_size(subject->regions) == 0;
 
-	FOREACH_ENTRY(region, subject->regions) {
+	FOREACH_ENTRY(region, subject->regions)
 		knows_spare |= doc_number(region, "idle_calls") > 0;
-		if (doc_text(region, "device")[0] != '\0')
-			subject->packets += doc_number(region, "items");
-		else
-			own = fmax(own, doc_number(region, "items"));
-	}
-	subject->packets = subject->packets ?: own;
+	subject->packets = packets_of(subject);
 	if (json_is_object(shares)) {
 		work = doc_number(shares, "work");
 		spare = doc_number(shares, "idle") + doc_number(shares, "asleep");

@@ -104,6 +104,44 @@ warning_with(const json_t *summary, const char *id)
 	return NULL;
 }
 
+static bool
+is_mostly_untimed(const struct subject *subject)
+{
+	double untimed = 0, calls = 0;
+
+	FOREACH_ENTRY(region, subject->regions) {
+		const json_t *time = json_object_get(doc_at(region, "events"), "tsc");
+
+		untimed += amount_of(time, "untimed_calls");
+		calls += amount_of(time, "calls");
+	}
+	return untimed > calls / 2;
+}
+
+static void
+advise_less_measuring(struct finding *finding, bool has_slow_events)
+{
+	const struct subject *worst = finding->worst;
+	bool is_unseen = isnan(doc_number(worst->entry, "busy_share"));
+
+	if (isnan(doc_number(worst->entry, "overhead_share"))) {
+		cli_extend(&finding->advice,
+			   "Put each region round a burst and not a packet, count fewer events, or "
+			   "set RTE_PMU_SPARSE=100.");
+	} else if (has_slow_events) {
+		cli_extend(&finding->advice, "Record with --sparse 100, or without those events.");
+	} else if (!is_unseen && !is_mostly_untimed(worst)) {
+		cli_extend(&finding->advice, "Record without --exact, and with fewer events.");
+	} else {
+		cli_extend(&finding->evidence,
+			   is_unseen ? " Every call is timed, since its input is not seen." :
+				       " Its bursts are so short that even counting them shows.");
+		cli_extend(&finding->advice, "For the application's own rate, start it alone and "
+					     "look from outside:");
+		cli_extend(&finding->command, "dpdk-pmu record -p PID");
+	}
+}
+
 /* What it takes of an lcore with time to spare costs no packets. */
 void
 judge_measuring_cost(const struct inquiry *inquiry, struct finding *finding)
@@ -123,14 +161,7 @@ judge_measuring_cost(const struct inquiry *inquiry, struct finding *finding)
 		      "are slowed by being measured.");
 	cli_extend(&finding->evidence, "%s",
 		   slow ?: "The rates here are lower than the application's own.");
-	if (isnan(doc_number(finding->worst->entry, "overhead_share")))
-		cli_extend(&finding->advice,
-			   "Put each region round a burst and not a packet, count fewer events, or "
-			   "set RTE_PMU_SPARSE=100.");
-	else
-		cli_extend(&finding->advice,
-			   slow != NULL ? "Record with --sparse 100, or without those events." :
-					  "Record without --exact, and with fewer events.");
+	advise_less_measuring(finding, slow != NULL);
 }
 
 static bool
@@ -182,35 +213,53 @@ judge_unbalanced(const struct inquiry *inquiry, struct finding *finding)
 		   most->id, least->id);
 }
 
+/* A region's share leaves out what is nested in it only if it is a queue's, so it has no figure. */
 static void
-tell_where_time_goes(struct finding *finding)
+tell_of_work(struct finding *finding)
 {
-	const json_t *function = json_array_get(finding->worst->functions, 0), *region = NULL;
+	const struct subject *worst = finding->worst;
+	const json_t *region = NULL;
+	unsigned int count = 0;
 
-	FOREACH_ENTRY(each, finding->worst->regions)
-		if (region == NULL ||
-		    amount_of(each, "busy_share") > amount_of(region, "busy_share"))
+	FOREACH_ENTRY(each, worst->regions) {
+		count += doc_number(each, "calls") > 0;
+		if (amount_of(each, "busy_share") > amount_of(region, "busy_share"))
 			region = each;
-	cli_extend(&finding->evidence, "Lcore %lld was %s busy", finding->worst->id,
-		   units_share(busy_share(finding->worst)).text);
-	if (region != NULL)
-		cli_extend(&finding->evidence, ", most of all with %s at %s packets/s",
-			   doc_text(region, "name"),
-			   units_count(doc_number(region, "items_per_second")).text);
+	}
+	cli_extend(&finding->cost, "%s per packet, and no more packets can be taken on.",
+		   units_time(subject_packet_ns(worst)).text);
+	cli_extend(&finding->evidence, "Lcore %lld was %s busy with %s packets/s", worst->id,
+		   units_share(busy_share(worst)).text,
+		   units_count(worst->packets * 1e9 / worst->elapsed_ns).text);
+	if (!isnan(doc_number(worst->entry, "headroom")))
+		cli_extend(&finding->evidence, ", and %s idle",
+			   units_share(doc_number(worst->entry, "headroom")).text);
 	cli_extend(&finding->evidence, ".");
-	if (region != NULL)
-		cli_extend(&finding->cost, "%s per packet, and no more packets can be taken on.",
-			   units_time(doc_number(region, "ns_per_item")).text);
-	cli_extend(&finding->advice, "Spread the load over more queues and lcores, or make ");
+	if (count > 1 && region != NULL)
+		cli_extend(&finding->evidence, " The largest part of its work is %s.",
+			   doc_text(region, "name"));
+}
+
+static void
+advise_less_work(struct finding *finding)
+{
+	const json_t *function = NULL;
+	bool is_named;
+
+	FOREACH_ENTRY(each, finding->worst->functions)
+		function = function == NULL && !doc_flag(each, "own") ? each : function;
+	cli_extend(&finding->advice,
+		   "Spread the load over more queues and lcores, or make a packet cheaper. ");
 	if (function == NULL) {
-		cli_extend(&finding->advice, "a packet cheaper. To see where its time goes:");
+		cli_extend(&finding->advice, "To see where its time goes:");
 		cli_extend(&finding->command, "dpdk-pmu record --stacks -- APPLICATION");
 		return;
 	}
-	cli_extend(&finding->advice, "%s cheaper, which has %s of the samples.",
-		   doc_text(function,
-			    has_text(function, "function", "[unknown]") ? "module" : "function"),
-		   units_share(doc_number(function, "share")).text);
+	is_named = !has_text(function, "function", "[unknown]");
+	cli_extend(&finding->advice, "%s of the samples are in %s%s.",
+		   units_share(doc_number(function, "share")).text,
+		   is_named ? "" : "unnamed code of ",
+		   doc_text(function, is_named ? "function" : "module"));
 }
 
 /* Work is no loss, so this weighs little until packets are dropped. */
@@ -231,5 +280,6 @@ judge_saturated(const struct inquiry *inquiry, struct finding *finding)
 	finding->least_weight = WEIGHT_MEDIUM;
 	finding->holds_back = true;
 	finding_begin(inquiry, finding, "has no time to spare.", "have no time to spare.");
-	tell_where_time_goes(finding);
+	tell_of_work(finding);
+	advise_less_work(finding);
 }

@@ -25,13 +25,12 @@ static void
 tell_unmeasured(struct finding *finding)
 {
 	const struct subject *worst = finding->worst;
-	double busy = amount_of(worst->entry, "busy_share");
 
 	finding->share = 0;
 	finding->least_weight = WEIGHT_UNMEASURED;
 	finding->holds_back = true;
 	cli_extend(&finding->cost, "An unmeasured part of lcore %lld's %s per packet.", worst->id,
-		   units_time(busy * worst->elapsed_ns / worst->packets).text);
+		   units_time(subject_packet_ns(worst)).text);
 }
 
 static const json_t *

@@ -102,7 +102,7 @@ judge_tx_full(const struct inquiry *inquiry, struct finding *finding)
 	FOREACH_ENTRY(port, doc_at(inquiry->summary, "ports"))
 		finding->dropped += refused_and_lost(port);
 	cli_extend(&finding->text, "Tx queue %lld of %s fills up.", doc_integer(worst, "queue"),
-		   doc_text(worst, "device"));
+		   doc_text(worst, has_text(worst, "alias", "") ? "device" : "alias"));
 	tell_of_refusals(finding, worst);
 	cli_extend(&finding->advice,
 		   has_text(worst, "source", "vhost") ?
@@ -216,10 +216,7 @@ judge_ring_full(const struct inquiry *inquiry, struct finding *finding)
 			&finding->advice,
 			"Give lcore %lld's stage more lcores, or make it cheaper than its %s per "
 			"packet. A larger ring would only fill later.",
-			taker->id,
-			units_time(amount_of(taker->entry, "busy_share") * taker->elapsed_ns /
-				   fmax(taker->packets, 1))
-				.text);
+			taker->id, units_time(subject_packet_ns(taker)).text);
 	} else {
 		cli_extend(&finding->text, " at times.");
 		cli_extend(&finding->advice,

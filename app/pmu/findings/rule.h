@@ -133,6 +133,14 @@ const struct subject *inquiry_subject(const struct inquiry *inquiry, const json_
 /* One of its "time_shares", or 0. */
 double subject_share(const struct subject *subject, const char *part);
 
+/* All of its work, for each of its packets. */
+static inline double
+subject_packet_ns(const struct subject *subject)
+{
+	return amount_of(subject->entry, "busy_share") * subject->elapsed_ns /
+	       fmax(subject->packets, 1);
+}
+
 /* Mark an lcore. True if it has become the worst, whose share is then the finding's. */
 bool finding_mark(struct finding *finding, const struct subject *subject, double share);
 

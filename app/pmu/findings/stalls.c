@@ -168,10 +168,12 @@ judge_shared_cpu(const struct inquiry *inquiry, struct finding *finding)
 	if (toll.culprit[0] == '\0')
 		cli_extend(&finding->text, " other tasks.");
 	else
-		cli_extend(&finding->text, " %s%s.", toll.culprit,
-			   amount_of(toll.top, "total_ns") < toll.total_ns / 2 ?
-				   " and other tasks" :
-				   "");
+		cli_extend(
+			&finding->text, " %s%s%s.",
+			has_text(finding->worst->entry, "thread", toll.culprit) ? "another " : "",
+			toll.culprit,
+			amount_of(toll.top, "total_ns") < toll.total_ns / 2 ? " and other tasks" :
+									      "");
 	others = inquiry_cpus(inquiry, finding->worst, true);
 	if (strncmp(toll.culprit, "dpdk-pmu", strlen("dpdk-pmu")) == 0 && others[0] == '\0')
 		cli_extend(&finding->advice, "Leave one CPU with no lcore, for dpdk-pmu's own "
@@ -200,6 +202,17 @@ has_any(const char *text, const char *const *words)
 	return *words != NULL;
 }
 
+/* The samples that a timer took of an lcore, each of which is an interrupt. */
+static double
+timer_samples(const struct subject *subject)
+{
+	const json_t *hottest = json_array_get(subject->functions, 0);
+
+	if (hottest == NULL || strstr(get_text(subject->process, "sample_event"), "-clock") == NULL)
+		return 0;
+	return doc_number(hottest, "samples") / doc_number(hottest, "share");
+}
+
 void
 judge_interrupts(const struct inquiry *inquiry, struct finding *finding)
 {
@@ -219,6 +232,10 @@ judge_interrupts(const struct inquiry *inquiry, struct finding *finding)
 			"or changes its protection. Keep munmap(), mprotect() and madvise() out "
 			"of its steady state, and stop the kernel from moving its pages:");
 		cli_extend(&finding->command, "sysctl -e kernel.numa_balancing=0");
+	} else if (strcasestr(toll.culprit, "timer") != NULL &&
+		   timer_samples(finding->worst) > toll.count / 2) {
+		cli_extend(&finding->advice, "Most of them are dpdk-pmu's own samples. To see what "
+					     "is left, record without --stacks or --sample.");
 	} else if (has_any(toll.culprit, ticks) && get_flag(finding->worst->tuning, "nohz_full")) {
 		cli_extend(&finding->advice,
 			   "CPU %.0f is nohz_full, so a second task, a timer or a perf event keeps "
@@ -397,6 +414,6 @@ judge_unexplained_stalls(const struct inquiry *inquiry, struct finding *finding)
 		return;
 	finding_begin(inquiry, finding, "has", "have");
 	cli_extend(&finding->text, " stalls whose cause is not known.");
-	cli_extend(&finding->advice, "Record it again as root, and with closer looks:");
+	cli_extend(&finding->advice, "Record it with closer looks, and as root if it was not:");
 	cli_extend(&finding->command, "dpdk-pmu record --look 100us -- APPLICATION");
 }

@@ -58,11 +58,19 @@ struct stalled {
 	struct stretch longest[RUN_MAX_SLOW];
 };
 
+/* How many stalls the library has had on an lcore and has not listed, and how many are in groups.
+ */
+struct census {
+	const struct lcore *lcore;
+	double expected, unlisted, counted;
+};
+
 struct causes {
 	TABLE(struct blame) blames;
 	TABLE(struct group) groups;
 	TABLE(struct noise) noises;
 	TABLE(struct stalled) lcores;
+	TABLE(struct census) censuses;
 	unsigned int nb_longest;
 	double longest_ns[RUN_MAX_SLOW]; /* Of the stalls that have asked for a blame. */
 };
@@ -85,6 +93,7 @@ clear(void *state)
 	TABLE_CLEAR(causes->groups);
 	TABLE_CLEAR(causes->noises);
 	TABLE_CLEAR(causes->lcores);
+	TABLE_CLEAR(causes->censuses);
 }
 
 static struct causes *
@@ -99,11 +108,12 @@ by_key(const void *a, const void *b)
 	return COMPARE(((const struct blame *)a)->key, ((const struct blame *)b)->key);
 }
 
+/* For any structure that begins with one. */
 static int
 by_lcore(const void *a, const void *b)
 {
-	return COMPARE((uintptr_t)((const struct stalled *)a)->lcore,
-		       (uintptr_t)((const struct stalled *)b)->lcore);
+	return COMPARE((uintptr_t)(*(const struct lcore *const *)a),
+		       (uintptr_t)(*(const struct lcore *const *)b));
 }
 
 static int
@@ -140,6 +150,14 @@ stalled_of(struct run *run, const struct lcore *lcore)
 
 	return find_stalled(run, lcore) ?:
 		       TABLE_GET(causes->lcores, &(struct stalled){ lcore }, by_lcore);
+}
+
+static struct census *
+census_of(struct run *run, const struct lcore *lcore)
+{
+	struct causes *causes = causes_of(run);
+
+	return TABLE_GET(causes->censuses, &(struct census){ lcore }, by_lcore);
 }
 
 static json_t *
@@ -251,6 +269,7 @@ add_to_group(struct run *run, const struct lcore *lcore, const struct why *why, 
 		group->longest_time = time;
 	}
 	tally_add(&group->tally, tally);
+	census_of(run, lcore)->counted += (double)tally.count;
 	if (group->lcores == NULL)
 		group->lcores = cli_need(json_array());
 	while (at < json_array_size(group->lcores) &&
@@ -277,6 +296,15 @@ causes_add_stalls(struct run *run, const struct lcore *lcore, const struct why *
 	(is_observed ? stalled->ns : stalled->unobserved_ns)[why->cause] += tally.total_ns;
 	if (is_observed || !stalled->has_sums)
 		add_to_group(run, lcore, why, tally, time);
+}
+
+void
+causes_expect(struct run *run, const struct lcore *lcore, uint64_t count, uint64_t listed)
+{
+	struct census *census = census_of(run, lcore);
+
+	census->expected += (double)count;
+	census->unlisted += (double)(count - RTE_MIN(listed, count));
 }
 
 void
@@ -461,6 +489,7 @@ causes_add_to_lcore(struct run *run, const struct lcore *lcore, json_t *entry)
 	bool is_known = stalled != NULL ||
 			(lcore->process->header.stall > 0 && doc_flag(entry, "measured"));
 	json_t *by_cause = is_known ? json_object() : json_null();
+	const struct census *census = census_of(run, lcore);
 
 	for (unsigned int cause = 0; is_known && cause < PMU_CAUSES; cause++) {
 		double ns = 0;
@@ -472,6 +501,13 @@ causes_add_to_lcore(struct run *run, const struct lcore *lcore, json_t *entry)
 	}
 	json_object_update_new(entry, cli_need(json_pack("{so so}", "stall_ns", by_cause,
 							 "latest_stall", latest_json(stalled))));
+	/* An observer tells of all that are unlisted, or of none. The two counts differ a little.
+	 */
+	if (census->unlisted > 0 && census->expected - census->counted > census->unlisted / 2)
+		RUN_WARN(run, "stalls-unlisted",
+			 "{Lcores} had more stalls in an interval than a recording keeps, so the "
+			 "sums by cause lack the shortest.",
+			 .lcore = &lcore->id);
 }
 
 static json_t *

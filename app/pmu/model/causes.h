@@ -20,6 +20,9 @@ const struct blame *causes_blame(struct run *run, const char *culprit, const jso
 /* Count a finished stall, once. */
 void causes_count(struct run *run, const struct call *stall, bool is_observed);
 
+/* The library has had so many stalls, and lists only some. An observer may tell of the rest. */
+void causes_expect(struct run *run, const struct lcore *lcore, uint64_t count, uint64_t listed);
+
 /* So many interruptions of one kind. */
 struct tally {
 	uint64_t count;

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "model/doubts.h"
+#include "model/entries.h"
 
 /* Counters are not read at the same instant, so a share that is truly 0 or 1 can be just outside.
  */
@@ -80,8 +81,13 @@ doubt_sample(struct run *run, const struct row *row, const json_t *entry)
 	const json_t *time = json_object_get(doc_at(entry, "events"), "tsc");
 	double untimed = doc_number(time, "untimed_calls");
 
-	if (untimed >= ROUGH_CALLS && (doc_number(time, "calls") - untimed < ROUGH_CALLS ||
-				       doc_number(time, "sampling_error") > ROUGH_ERROR))
+	if (summary_is_too_short(row->lcore, pmu_row_figure(&row->stats, PMU_COLUMN_TIME)))
+		RUN_WARN(run, "calls-too-short",
+			 "The calls of {names} are shorter than the error in timing one, so {it "
+			 "has|they have} no percentiles, and {its|their} steps' costs are rough.",
+			 .name = row->region->name);
+	else if (untimed >= ROUGH_CALLS && (doc_number(time, "calls") - untimed < ROUGH_CALLS ||
+					    doc_number(time, "sampling_error") > ROUGH_ERROR))
 		RUN_WARN(run, "rough-estimates",
 			 "The costs of {names} are rough, because too few calls were timed. Record "
 			 "for longer, or with --exact.",

@@ -16,6 +16,9 @@
 /* A percentile of sampled calls is known once so many of them are expected to lie above it. */
 #define LEAST_BEYOND 5
 
+/* One call in so many may come out as taking no time. */
+#define CALLS_FOR_A_ZERO 100
+
 json_t *
 summary_count(uint64_t value)
 {
@@ -55,6 +58,18 @@ has_percentile(const struct pmu_figure *figure, double percent)
 		return false;
 	return figure->sums.untimed == 0 || (percent == 100 && figure->max > 0) ||
 	       timed_calls(figure) * (100 - percent) >= 100 * LEAST_BEYOND - 1e-6;
+}
+
+/*
+ * A plugin takes its own readings' cost off each call, and that varies by tens of nanoseconds. No
+ * call truly takes no time, so where many seem to, the error is as large as the calls. The library
+ * takes nothing off, and says so by giving an overhead.
+ */
+bool
+summary_is_too_short(const struct lcore *lcore, const struct pmu_figure *time)
+{
+	return time->overhead == 0 && (lcore_is_followed(lcore) || time->sums.untimed > 0) &&
+	       pmu_hist_at(&time->hist, 0) > time->sums.calls / CALLS_FOR_A_ZERO;
 }
 
 /*
@@ -149,6 +164,8 @@ figure_json(const struct event *event, const struct row *row, unsigned int colum
 				summary_real(isnan(cost) ? NAN : estimate.self_per_item));
 
 	summary_add_percentiles(cli_need(out), figure, detail);
+	if (column == PMU_COLUMN_TIME && summary_is_too_short(row->lcore, figure))
+		json_object_update_new(out, json_pack("{sn sn sn}", "p50", "p99", "p999"));
 	json_object_update_new(
 		out,
 		json_pack("{so so so sb so so so ss sf}", "calls",
@@ -331,6 +348,8 @@ usual_value(const struct row *row, const struct call *call, unsigned int event)
 		return idle_is_timed(row) ?
 			       (double)figure->sums.idle_total / (double)figure->sums.idle_calls :
 			       NAN;
+	if (event == PMU_COLUMN_TIME && summary_is_too_short(row->lcore, figure))
+		return NAN;
 	return figure->sums.calls > 0 && (figure->sums.untimed == 0 || has_percentile(figure, 50)) ?
 		       (double)pmu_figure_percentile(figure, 50) :
 		       NAN;

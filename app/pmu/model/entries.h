@@ -19,6 +19,9 @@ json_t *summary_call(struct run *run, const struct call *call);
 json_t *summary_count(uint64_t value);
 json_t *summary_real(double value);
 
+/* Whether a plugin's calls are shorter than the error in timing one, and so have no percentiles. */
+bool summary_is_too_short(const struct lcore *lcore, const struct pmu_figure *time);
+
 /* "p50", "p99", "p999", "max" and, with detail, "histogram". */
 void summary_add_percentiles(json_t *out, const struct pmu_figure *figure, bool detail);
 

@@ -52,7 +52,7 @@ quiet_add(struct row *row, const struct pmu_row *part)
 	quiet->kept[quiet->count].burst = (float)time->sums.items / (float)calls;
 	for (size_t r = 0; r < RTE_DIM(ranks); r++)
 		quiet->kept[quiet->count].ticks[r] =
-			timed >= ranks[r].least_timed ?
+			timed >= ranks[r].least_timed && !summary_is_too_short(row->lcore, time) ?
 				(float)pmu_figure_percentile(time, ranks[r].percent) :
 				NAN;
 	quiet->count++;
@@ -90,8 +90,10 @@ quiet_ticks(const struct row *row, size_t rank)
 void
 quiet_summarise(const struct row *row, json_t *time)
 {
+	const struct pmu_figure *whole = pmu_row_figure(&row->stats, PMU_COLUMN_TIME);
+
 	for (size_t r = 0; row->quiet != NULL && r < RTE_DIM(ranks); r++) {
-		double ticks = quiet_ticks(row, r);
+		double ticks = summary_is_too_short(row->lcore, whole) ? NAN : quiet_ticks(row, r);
 
 		json_object_set_new(time, ranks[r].quiet,
 				    isnan(ticks) ? json_incref(doc_at(time, ranks[r].whole)) :

@@ -21,6 +21,10 @@
 #include "model/samples.h"
 #include "model/tracks.h"
 
+/* A drain takes under this part of the workers' time, and under so long if it finds packets. */
+#define DRAIN_PART 0.25
+#define DRAIN_NS 1e8
+
 struct summary {
 	struct run *run;
 	json_t *out;
@@ -251,6 +255,24 @@ add_counters(const struct summary *summary, unsigned int event)
 	pmu_hist_clear(&total.steps.hist);
 }
 
+/*
+ * Many programs empty their queues from the main lcore before the workers begin, with pauses
+ * between the polls. Shares of that moment say nothing of the run.
+ */
+static json_t *
+with_drain(json_t *entry, const struct lcore *lcore)
+{
+	double ns = ticks_to_ns(lcore, (double)lcore_elapsed(lcore)), longest = 0;
+
+	for (size_t l = 0; l < lcore->process->lcores.count; l++)
+		longest = fmax(longest, (double)lcore_elapsed(lcore->process->lcores.at[l]));
+	json_object_set_new(entry, "only_drained",
+			    json_boolean(lcore->state == PMU_STATE_STOPPED && lcore->sent == 0 &&
+					 ns > 0 && ns < DRAIN_PART * ticks_to_ns(lcore, longest) &&
+					 (ns < DRAIN_NS || doc_number(entry, "busy_share") == 0)));
+	return entry;
+}
+
 static void
 warn_if_empty(const struct summary *summary)
 {
@@ -296,7 +318,9 @@ summary_create(struct run *run, bool detail)
 					      "windows", summary.nb_windows));
 	add_processes(&summary);
 	for (size_t l = 0; l < summary.lcores.count; l++)
-		append(&summary, "lcores", lcore_summarise(run, summary.lcores.at[l]));
+		append(&summary, "lcores",
+		       with_drain(lcore_summarise(run, summary.lcores.at[l]),
+				  summary.lcores.at[l]));
 	for (size_t i = 0; i < run->regions.count; i++)
 		add_region(&summary, run->regions.at[i]);
 	for (size_t i = 0; i < run->events.count; i++)

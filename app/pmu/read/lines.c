@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "model/causes.h"
 #include "model/lcores.h"
 #include "model/quiet.h"
 #include "model/sources.h"
@@ -220,13 +221,8 @@ take_slow(struct line_reader *reader, const json_t *line, struct lcore *lcore,
 		if (!call.slept && !is_stall)
 			run_list_slow(run, &call);
 	}
-	if (reader->wanted && !reader->is_folded &&
-	    line_number(reader, line, "stalls") > i - sleeps)
-		RUN_WARN(run, "stalls-unlisted",
-			 "{Lcores} had more stalls in an interval than a recording keeps, so only "
-			 "the longest are listed. The sums by cause lack the rest, unless an "
-			 "observer told of them.",
-			 .lcore = &lcore->id);
+	if (reader->wanted && !reader->is_folded && line_number(reader, line, "stalls") > 0)
+		causes_expect(run, lcore, line_number(reader, line, "stalls"), i - sleeps);
 }
 
 static int

@@ -267,6 +267,7 @@ put_function(const json_t *function)
 {
 	char *label = cli_format("%s", doc_text(function, "function"));
 	bool has_line = doc_text(function, "file")[0] != '\0';
+	bool is_total = isnan(doc_number(function, "lcore"));
 
 	if (has_line)
 		cli_extend(&label, " (%s:%.0f)", basename(doc_text(function, "file")),
@@ -279,7 +280,8 @@ put_function(const json_t *function)
 	if (doc_flag(function, "own"))
 		cli_extend(&label, " [dpdk-pmu]");
 	text_put_wrapped(stdout, label,
-			 printf("  lcore %-10s %7s %8s %10s  ", PLACE(function),
+			 printf("  %s %-*s %7s %8s %10s  ", is_total ? "all lcores" : "lcore",
+				is_total ? 5 : 10, is_total ? "" : PLACE(function),
 				SHARE(function, "share"), COUNT(function, "samples"),
 				units_time(doc_number(function, "ns_per_item")).text));
 	free(label);

@@ -104,7 +104,8 @@ add_counts(char **line, const json_t *region)
 static bool
 is_estimate(const json_t *region)
 {
-	return doc_flag(json_object_get(doc_at(region, "events"), "tsc"), "estimate");
+	return doc_flag(json_object_get(doc_at(region, "events"), "tsc"), "estimate") &&
+	       !isnan(doc_number(region, "ns_per_item"));
 }
 
 static void
@@ -127,6 +128,11 @@ put_cost(const json_t *region)
 		add_spans(&line, region);
 		add_counts(&line, region);
 	}
+	/* Or it would be a puzzle that it costs more than the queue in whose bursts it is. */
+	if (doc_text(region, "device")[0] == '\0' && !is_estimate(region) &&
+	    doc_number(region, "preempted_calls") > 0)
+		cli_extend(&line, "; includes time off the CPU in %s of its calls",
+			   COUNT(region, "preempted_calls"));
 	if (line != NULL)
 		terminal_line(4, "%s", line + 2);
 	terminal_splits(region);
@@ -170,6 +176,8 @@ stalled_share(const json_t *lcore)
 static double
 lcore_weight(const json_t *lcore)
 {
+	if (doc_flag(lcore, "only_drained"))
+		return 0;
 	return doc_flag(lcore, "measured") + (doc_number(lcore, "hang_ns") > 0) +
 	       fmax(doc_number(lcore, "busy_share"), 0) + fmax(stalled_share(lcore), 0);
 }
@@ -191,7 +199,9 @@ put_lcores(const json_t *summary)
 		has_heading = true;
 		printf("  %-9s %4s ", PLACE(lcore), COUNT(lcore, "cpu"));
 		text_put_padded(stdout, doc_text(lcore, "thread"), 15);
-		if (doc_flag(lcore, "measured"))
+		if (doc_flag(lcore, "only_drained"))
+			printf(" only drained its queues, for %s\n", TIME(lcore, "elapsed_ns"));
+		else if (doc_flag(lcore, "measured"))
 			printf(" %7s %9s %8s %10s%s\n", SHARE(lcore, "busy_share"),
 			       SHARE(lcore, "headroom"), units_share(stalled_share(lcore)).text,
 			       SHARE(lcore, "overhead_share"),
@@ -211,6 +221,12 @@ static double
 link_weight(const json_t *link)
 {
 	return doc_number(link, "mean_depth") / doc_number(link, "size");
+}
+
+static double
+ring_weight(const json_t *ring)
+{
+	return (doc_number(ring, "items") > 0) + fmax(link_weight(ring), 0);
 }
 
 static double
@@ -292,7 +308,11 @@ cut_lists(struct brief *brief)
 	cut(brief, summary, "lcores", MAX_LCORES, lcore_weight, "lcores");
 	cut(brief, pipeline, "stages", MAX_STAGES, stage_weight, "stages");
 	cut(brief, pipeline, "links", MAX_LINKS, link_weight, "links");
-	cut(brief, summary, "rings", 0, all_alike, NULL);
+	/* Links have their rings' figures. */
+	if (json_array_size(doc_at(pipeline, "links")) > 0)
+		cut(brief, summary, "rings", 0, all_alike, NULL);
+	else
+		cut(brief, summary, "rings", MAX_LINKS, ring_weight, "rings");
 	cut(brief, summary, "counter_totals", MAX_VALUES, all_alike, "counters");
 	cut(brief, summary, "sources", MAX_VALUES, all_alike, "sources' values");
 	cut(brief, summary, "function_totals", MAX_FUNCTIONS, all_alike, NULL);

@@ -150,6 +150,31 @@ note_traffic(json_t *notes, const json_t *summary)
 					   received - sent, received, sent));
 }
 
+/* No port counts these, and the application may have freed what it did not offer again. */
+static void
+note_other_refusals(json_t *notes, const json_t *queues)
+{
+	const json_t *queue, *worst = NULL;
+	double refused = 0;
+	size_t i;
+
+	json_array_foreach(queues, i, queue) {
+		if (!isnan(doc_number(queue, "port")) || !(doc_number(queue, "refused") > 0))
+			continue;
+		refused += doc_number(queue, "refused");
+		if (worst == NULL || doc_number(queue, "refused") > doc_number(worst, "refused"))
+			worst = queue;
+	}
+	if (worst != NULL)
+		add_note(notes, cli_format("Other queues refused %.0f offers of a packet, most of "
+					   "them at %s. Any that were not offered again were "
+					   "dropped, and are in no port's counts.",
+					   refused,
+					   doc_text(worst, doc_text(worst, "alias")[0] != '\0' ?
+								   "alias" :
+								   "region")));
+}
+
 static void
 note_mempools(json_t *notes, const json_t *pools)
 {
@@ -181,7 +206,7 @@ const char *
 words_no_drops(const json_t *summary)
 {
 	return list_has_key(doc_at(summary, "ports"), "ierrors") ?
-		       "None in what was looked at." :
+		       "None at the ports." :
 		       "Not known: the ports' own counts were not read.";
 }
 
@@ -191,6 +216,7 @@ words_drop_notes(const json_t *summary)
 	json_t *notes = cli_need(json_array());
 
 	note_looked_at(notes, doc_at(summary, "ports"));
+	note_other_refusals(notes, doc_at(summary, "queues"));
 	note_traffic(notes, summary);
 	note_mempools(notes, doc_at(summary, "mempools"));
 	return notes;

@@ -128,6 +128,85 @@ def test_saturation_is_high_only_with_drops_and_follows_its_causes(found):
     assert ids(found(*work(0.99), traffic(imissed=PACKETS, node=1))) == ["remote-numa", "saturated"]
 
 
+def test_saturation_costs_the_lcores_whole_packet_and_not_a_regions(found):
+    queue, figures = work(0.96)
+    figures["events"][0]["inner"] = 700 * MS
+    inner = row({700: PACKETS}, region=1, lap=0)
+    first, = found(queue, figures, inner, traffic(), regions={0: "port0.rx0", 1: "classify"})
+    assert first["cost"].startswith("960 ns per packet")
+    assert first["evidence"].endswith("The largest part of its work is classify.")
+
+
+def test_a_packet_that_comes_back_from_a_device_counts_once(found):
+    def pair(make):
+        return make(PACKETS, device="crypto_null0", region=1)
+
+    first, = found(*work(0.96), row({300: PACKETS}, region=1, lap=0), traffic(),
+                   plugin("crypto", pair(tx), pair(rx)), regions={0: "port0.rx0", 1: "crypto0.qp0"})
+    assert first["cost"].startswith("960 ns per packet")
+
+
+@pytest.mark.parametrize("timed, words", [(None, "without --exact"), (500, "record -p PID")])
+def test_only_a_run_that_timed_its_calls_is_told_not_to(found, timed, words):
+    first = found(lcore(own=200 * MS), row({800: PACKETS}, timed=timed), traffic())[0]
+    assert first["id"] == "measuring-cost" and words in first["advice"]
+
+
+def test_the_samplers_own_timer_is_not_put_down_to_the_kernel(pmu, run):
+    def advice(samples):
+        path = run(*work(0.1), noise("interrupts", 20 * MS, culprit="local_timer"),
+                   {"type": "samples", "lcore": 1, "event": "cpu-clock", "period": MS,
+                    "addresses": {"1000": samples}})
+        return pmu.json("report", path)["findings"][0]["advice"]
+
+    assert "without --stacks" in advice(3000) and "isolcpus" in advice(1000)
+
+
+def test_a_rival_with_the_lcores_own_name_is_another(found):
+    first, = found(*work(0.1), stall("preempted", 90 * MS, culprit="worker"))
+    assert first["text"] == "Lcore 1 shares its CPU with another worker."
+
+
+def test_an_lcore_that_only_drained_its_queues_is_not_judged(pmu, run):
+    def report(**more):
+        main = lcore(0, **{"state": "stopped", "elapsed": 11 * MS, "followed": 11 * MS,
+                           "received": 0, "unexplained": 10 * MS, **more})
+        path = run(main, stall("code", 10 * MS, 0, culprit="rte_delay_us_block"), *work(0.25))
+        return ids(pmu.json("report", path)["findings"]), pmu("report", path).stdout
+
+    findings, text = report()
+    assert findings == [] and re.search(r"^  0 .* only drained its queues, for 11.0 ms", text, re.M)
+    assert report(state="running")[0] == report(elapsed=SECOND // 2)[0] == ["slow-function"]
+
+
+def test_a_guests_full_queue_has_its_name_and_is_among_the_drops(pmu, run):
+    path = run(*work(0.5), ethdev(rx(PACKETS, region=0)), plugin("vhost", tx(
+        PACKETS // 4, 3 * PACKETS // 4, device="/run/vm0.sock", alias="vm0", region=1)),
+        regions={0: "port0.rx0", 1: "vhost0.tx0"})
+    text = " ".join(pmu("report", path).stdout.split())
+    assert "Tx queue 0 of vm0 fills up. Cost: 750k packets dropped" in text
+    assert "refused 750000 offers of a packet, most of them at vm0." in text
+
+
+@pytest.mark.parametrize("told, is_warned", [(0, True), (99, False)])
+def test_unlisted_stalls_are_a_warning_only_if_the_sums_lack_them(pmu, run, told, is_warned):
+    first, figures = work(0.1)
+    path = run(first, {**figures, "stalls": 99}, *(
+        stall("preempted", MS, time_ns=NOON + 2 * i * MS) for i in range(told)))
+    assert ("stalls-unlisted" in pmu.json("report", path)["warning_ids"]) == is_warned
+
+
+@pytest.mark.parametrize("zeros, has_percentiles", [(5, True), (600, False), (50, False)])
+def test_bursts_too_short_to_time_have_no_percentiles(pmu, run, zeros, has_percentiles):
+    path = run(lcore(), row({0: zeros, 40: 1000 - zeros}), traffic())
+    report = pmu.json("report", path)
+    time = report["regions"][0]["events"]["tsc"]
+    assert {time[key] for key in ("p50", "p99", "p999", "quiet_p50")} == {
+        40 if has_percentiles else None}
+    assert time["max"] == 40 and ("calls-too-short" in report["warning_ids"]) != has_percentiles
+    pmu("diff", "--metric", "p50", path, path, status=0 if has_percentiles else 2)
+
+
 def test_drops_that_nothing_explains_have_a_finding_of_their_own(found):
     assert ids(found(*work(0.1), traffic(imissed=9))) == ["rx-missed"]
     assert ids(found(*work(0.1), traffic(ierrors=9))) == ["port-errors"]

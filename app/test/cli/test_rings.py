@@ -129,7 +129,8 @@ def test_thousands_of_rings_are_all_watched(pmu, build, tmp_path):
     out, report = record(pmu, tmp_path, build / STEPS, "thousands", RTE_PMU_RINGS="none")
     assert {ring["name"]: (ring["items"], ring["high_water"] - i % 7 in (0, 1))
             for i, ring in enumerate(report["rings"])} == {f"r{i}": (1, True) for i in range(2400)}
-    assert "These are the fullest of 2400." in out
+    assert "\nRINGS" in out and "2397 of the 2400 rings" in " ".join(out.split())
+    assert "These are the fullest of 2400." in pmu("report", "--all", tmp_path / "run").stdout
 
 
 def test_a_ring_inside_a_driver_counts_no_packet_twice(pmu, build, tmp_path):

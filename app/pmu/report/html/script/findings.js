@@ -35,7 +35,9 @@ function tile(at, title, value, detail, isBad = false) {
 }
 
 function tiles() {
-	const figures = lcores.map(lcoreInRange), ports = portsInRange().filter(port => known(port.dropped));
+	const figures = lcores.filter(lcore => !lcore.entry.only_drained).map(lcoreInRange);
+	const ports = portsInRange().filter(port => known(port.dropped));
+	const elsewhere = list("queues").some(queue => !known(queue.port) && queue.refused > 0);
 	const region = greatest(list("region_totals").map(regionInRange), one => one.busy_share * one.lcores);
 	const busiest = greatest(figures, lcore => lcore.busy_share);
 	const dearest = greatest(figures, lcore => lcore.overhead_share);
@@ -49,7 +51,8 @@ function tiles() {
 		(region || longest > 0) && tile("stalls", "Longest stall",
 			longest >= data.stall_threshold_ns ? duration(longest) : stalls > 0 ? "-" : "none",
 			`${some(stalls, "stall")} ${isNarrowed() ? "in or near it" : "in all"}`),
-		ports.length > 0 && tile("drops", "Dropped", count(drops), `on ${some(ports.length, "port")}`, drops > 0),
+		ports.length > 0 && tile("drops", "Dropped", count(drops),
+			`on ${some(ports.length, "port")}${elsewhere ? "; other queues refused some" : ""}`, drops > 0),
 		dearest && tile("lcores", "Measuring took", share(dearest.overhead_share),
 			`of lcore ${place(dearest)}'s time`, dearest.overhead_share > COSTLY_MEASURING));
 }

@@ -21,8 +21,8 @@ function timeBar(lcore) {
 
 /** @param {Entry} lcore */
 function stateText(lcore) {
-	return lcore.hang_ns > 0 ? `hung for ${duration(lcore.hang_ns)}` : lcore.state ||
-		(lcore.measured ? "" : "not measured");
+	return lcore.hang_ns > 0 ? `hung for ${duration(lcore.hang_ns)}` :
+		lcore.only_drained ? "only drained" : lcore.state || (lcore.measured ? "" : "not measured");
 }
 
 function drawLcores() {

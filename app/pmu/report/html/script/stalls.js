@@ -98,7 +98,8 @@ function causesTable() {
  */
 function lcoresText(places) {
 	return places.length > 4 ? some(places.length, "lcore") :
-		`lcore${places.length > 1 ? "s" : ""} ${places.join(", ")}`;
+		`lcore${places.length > 1 ? "s" : ""} ${[...places].sort((a, b) =>
+			`${a}`.localeCompare(`${b}`, "en", { numeric: true })).join(", ")}`;
 }
 
 /**
