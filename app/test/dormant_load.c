@@ -17,7 +17,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 
 #include <rte_cryptodev.h>
 #include <rte_ethdev.h>
@@ -217,6 +222,22 @@ print_own_use(void)
 #endif
 }
 
+/* As a daemon does that confines itself once it is set up. */
+static void
+confine(void)
+{
+	struct sock_filter filter[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+
+	RTE_VERIFY(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+		   syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC,
+			   &(struct sock_fprog){ RTE_DIM(filter), filter }) == 0);
+}
+
 static void
 obey(const char *word, uint64_t number)
 {
@@ -230,6 +251,8 @@ obey(const char *word, uint64_t number)
 		sleep_us = number * 1000;
 	} else if (strcmp(word, "restart") == 0) {
 		RTE_VERIFY(rte_eth_dev_stop(0) == 0 && rte_eth_dev_start(0) == 0);
+	} else if (strcmp(word, "confine") == 0) {
+		confine();
 	} else if (strcmp(word, "exit") == 0) {
 		exit(0);
 	}

@@ -230,8 +230,12 @@ lcore_summarise(struct run *run, struct lcore *lcore)
 			 how_to_see(lcore), .lcore = &lcore->id);
 	if (lcore->launched && !followed && !measured && run->filter.regions == NULL)
 		RUN_WARN(run, "lcore-unseen",
-			 "{Lcores} ran, but {is|are} not measured: {it uses|they use} no port or "
-			 "other queue that is seen. {detail}",
+			 lcore->process->header.was_dormant ?
+				 "{Lcores} made no call to a queue while the plugin was on. If {it "
+				 "was|they were} hung already, \"record -p PID --outside "
+				 "--stacks\" shows where. {detail}" :
+				 "{Lcores} ran, but {is|are} not measured: {it uses|they use} no "
+				 "port or other queue that is seen. {detail}",
 			 how_to_see(lcore), .lcore = &lcore->id);
 	if (lcore->unwatched)
 		RUN_WARN(run, "preemptions-unseen",

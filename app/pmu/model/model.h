@@ -157,6 +157,7 @@ struct header {
 	int64_t pid; /* -1 if it is not known. */
 	bool secondary;
 	bool is_outside; /* Nothing of ours was in it. */
+	bool was_dormant; /* Its plugin was switched on while it ran. */
 	double tsc_hz;
 	int64_t start;
 	int64_t interval; /* Of a recording. */

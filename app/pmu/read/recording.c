@@ -96,6 +96,7 @@ recording_header(const json_t *line)
 		.pid = json_is_integer(pid) ? json_integer_value(pid) : -1,
 		.secondary = get_flag(line, "secondary"),
 		.is_outside = get_flag(line, "outside"),
+		.was_dormant = get_flag(line, "dormant"),
 		.tsc_hz = (double)get_integer(line, "tsc_hz"),
 		.start = get_integer(line, "time_ns"),
 		.stall = RTE_MIN(RTE_MAX(get_integer(line, "stall_ns"), 0), NS_PER_SECOND),

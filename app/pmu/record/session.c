@@ -111,6 +111,7 @@ take_first_lines(struct session *session, json_t *lines)
 		give_up(session, "its answer is not a recording.");
 	/* The one that the user gave, and not that in its container. */
 	json_object_set_new(first, "pid", json_integer(session->request->application.pid));
+	json_object_set_new(first, "dormant", json_true());
 	keeper_open(&session->keeper, session->folder, lines, &session->request->limits);
 }
 

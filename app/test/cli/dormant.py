@@ -32,6 +32,7 @@ class Daemon:
 
     def __init__(self, build, command, before=(), **env):
         settings = {"LD_PRELOAD": build / PLUGIN, "RTE_PMU_DORMANT": 1, **env}
+        self.is_wrapped = bool(before)
         self.process = subprocess.Popen(
             [*before, "env", *(f"{name}={value}" for name, value in settings.items()), *command],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd="/")
@@ -50,7 +51,8 @@ class Daemon:
     @property
     def pid(self):
         pid = self.process.pid
-        while children := pathlib.Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        while self.is_wrapped and (
+                children := pathlib.Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
             pid = int(children[0])
         return pid
 

@@ -33,7 +33,8 @@ def static_dpdk(more=""):
 
 
 def cc(output, *words):
-    subprocess.run(["cc", "-D_GNU_SOURCE", "-o", output, *flags("--cflags"), *words], check=True,
+    """DPDK's flags come last, since the ring header must be found before its own."""
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-o", output, *words, *flags("--cflags")], check=True,
                    timeout=200)
     return output
 

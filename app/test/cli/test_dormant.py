@@ -290,6 +290,55 @@ def test_a_filter_that_kills_for_perf_leaves_times_and_counts(pmu, build, tmp_pa
     assert warns(report, "SystemCallFilter=perf_event_open") and daemon.process.returncode == 0
 
 
+@pytest.mark.parametrize("has_earlier_filter", [False, True])
+def test_a_process_that_has_confined_itself_since_is_left_alone(pmu, build, tmp_path,
+                                                                has_earlier_filter):
+    before = [cc(tmp_path / "deny", TESTS / "cli/deny_perf.c"), "1"] if has_earlier_filter else []
+    with load(build, before=before) as daemon:
+        daemon.ask("confine")
+        words = "record", "-p", daemon.pid, "--duration=0.2", "-o", tmp_path / "run"
+        assert "seccomp filter since" in pmu(*words, status=2).stderr
+        assert pmu.json(*words, "--outside")["outside"]
+    assert daemon.process.returncode == 0
+
+
+def is_asleep_for_long(daemon):
+    """Whether its worker is in one sleep for longer than dpdk-test-stalls takes to settle."""
+    def turns():
+        return [(task / "schedstat").read_text()
+                for task in pathlib.Path(f"/proc/{daemon.pid}/task").iterdir()
+                if "worker" in (task / "comm").read_text()]
+    before = turns()
+    time.sleep(0.5)
+    return before and turns() == before
+
+
+@contextlib.contextmanager
+def stalled_in_a_burst(build, *words):
+    with Daemon(build, [build / "app/test/dpdk-test-stalls", *EAL, "-m", "64", "--vdev=net_null0",
+                        "--", "port", *words]) as daemon:
+        try:
+            wait_for(lambda: daemon.socket_file() and is_asleep_for_long(daemon))
+            yield daemon
+        finally:
+            daemon.process.kill()
+
+
+def test_a_burst_that_is_under_way_is_not_taken_for_its_outputs_own(pmu, build, tmp_path):
+    with stalled_in_a_burst(build, "3000000", "sleep") as daemon:
+        report = pmu.json("record", "-p", daemon.pid, "-o", tmp_path)
+    assert list(items(report)) == ["port0.rx0"]
+    assert packets(report, "tx") == packets(report, "rx") + 32
+
+
+def test_an_lcore_that_is_hung_already_is_found_by_following_the_warning(pmu, build, tmp_path):
+    with stalled_in_a_burst(build, "hang", "mutex") as daemon:
+        words = "record", "-p", daemon.pid, "--duration=1"
+        assert warns(pmu.json(*words, "-o", tmp_path / "a"), "hung already")
+        report = pmu.json(*words, "--outside", "--stacks", "-o", tmp_path / "b")
+    assert any(call["ongoing"] and "hang_here" in call["stack"] for call in report["slow_calls"])
+
+
 def answer_to(daemon, uid):
     """What the plugin itself says to a user who has somehow got past /proc."""
     file = os.open(daemon.socket_file(), os.O_PATH)

@@ -18,6 +18,7 @@
 
 #include "base/clock.h"
 #include "base/dormant.h"
+#include "base/tasks.h"
 #include "channel.h"
 #include "engine/engine.h"
 #include "parts.h"
@@ -28,7 +29,25 @@
 #define LOOK_MS 100
 
 static bool forbids_perf;
+static unsigned int tried_filters; /* How many seccomp filters that was found under. */
 static RTE_ATOMIC(bool) has_recording;
+
+static void
+keep_most_filters(const struct pmu_task *task, void *arg)
+{
+	unsigned int *most = arg;
+
+	*most = RTE_MAX(*most, task->filters);
+}
+
+static unsigned int
+count_filters(void)
+{
+	unsigned int most = 0;
+
+	pmu_tasks_each(keep_most_filters, &most);
+	return most;
+}
 
 /*
  * A seccomp filter may kill for a call that it does not list, as systemd's does, and nothing tells
@@ -43,6 +62,7 @@ host_sessions_prepare(void)
 
 	if (prctl(PR_GET_SECCOMP) <= 0)
 		return;
+	tried_filters = count_filters();
 	child = syscall(SYS_clone, 0, 0, 0, 0, 0);
 	if (child == 0) {
 		sigset_t all;
@@ -82,6 +102,9 @@ receive_request(void)
 		problem = "that is not a request.";
 	else if (json_integer_value(json_object_get(request, "version")) != PMU_DORMANT_VERSION)
 		problem = "it is of another release of dpdk-pmu. Use that release's command.";
+	else if (count_filters() > tried_filters)
+		problem = "the process has put up a seccomp filter since EAL started, which might "
+			  "kill it for the plugin's system calls.";
 	if (problem == NULL)
 		return request;
 	host_channel_refuse(problem);

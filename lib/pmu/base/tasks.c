@@ -32,6 +32,9 @@ read_task(const char *entry, struct pmu_task *task)
 		 */
 		if (strncmp(line, "Pid:\t", 5) == 0 || strncmp(line, "NSpid:\t", 7) == 0)
 			task->tid = (pid_t)strtol(last, NULL, 10);
+		if (strncmp(line, "Seccomp:\t", 9) == 0 ||
+		    strncmp(line, "Seccomp_filters:\t", 17) == 0)
+			task->filters = (unsigned int)strtoul(last, NULL, 10);
 	}
 	fclose(f);
 	return 0;

@@ -13,6 +13,7 @@ struct pmu_task {
 	pid_t tid; /* As the process knows it, also where /proc is of an outer PID namespace. */
 	char name[16];
 	char state; /* R if it is running or wants to. */
+	unsigned int filters; /* Of seccomp. Before Linux 5.9, only whether it has any. */
 };
 
 /* Call back for each, oldest first. Returns 0 or a negative errno. */

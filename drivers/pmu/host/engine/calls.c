@@ -90,7 +90,8 @@ engine_send_slowly(void *key, void **packets, engine_count_t offered,
 	if (use == NULL)
 		return engine_call(door, key, packets, count);
 	lcore = use->lcore;
-	if (lcore->is_inside)
+	/* A session may begin in the middle of a burst, whose rest is no burst of the output's. */
+	if (lcore->is_inside || (lcore->since == 0 && use->calls == 0 && host_is_dormant()))
 		return nested(use, engine_call(door, key, packets, count), count);
 	/* Some loops offer nothing at every turn. */
 	if (count == 0) {
