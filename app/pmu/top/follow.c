@@ -42,6 +42,24 @@ complain(const struct follower *follower, const char *path, const char *words)
 	json_object_set_new_nocheck(follower->known, path, cli_json_string(words));
 }
 
+/* Only the open segment is followed. Counters that began anew with each would give false rates. */
+static void
+mind_segments(const struct follower *follower, struct run *run, const char *path)
+{
+	struct pmu_segment_name name;
+
+	if (!pmu_segment_name_parse(basename(path), &name))
+		return;
+	if (follower->detail)
+		cli_fail("%s is part of a recording with a limit, which has no running totals for "
+			 "Prometheus. Ask the process itself, with -p PID or \"dpdk-pmu serve\".",
+			 path);
+	if (name.number > 0)
+		RUN_WARN(run, "latest-segment",
+			 "These totals are of the recording's latest segment. \"dpdk-pmu report\" "
+			 "has those of all of it.");
+}
+
 static void
 open_feed(struct follower *follower, const char *path)
 {
@@ -56,6 +74,8 @@ open_feed(struct follower *follower, const char *path)
 			      status->st_mtim.tv_nsec;
 
 		json_object_set_new_nocheck(follower->known, path, json_true());
+		if (!follower->started)
+			mind_segments(follower, run, path);
 		*(LIST_NEW(follower->feeds)) = (struct feed){ .run = run,
 							      .recording = recording,
 							      .status = *status,

@@ -110,6 +110,13 @@ def test_top_passes_over_a_stray_file_and_closed_segments(pmu, build, tmp_path):
     assert "port0.rx0" in text and "notes.jsonl" in text and ".gz" not in text
 
 
+def test_top_does_not_pass_a_segments_totals_off_as_the_recordings(pmu, build, tmp_path):
+    stored.write(build, tmp_path, stored.run(400, 600)[0], "200K")
+    assert "latest-segment" in pmu.json("top", "--once", tmp_path)["warning_ids"]
+    done = pmu("top", "--once", "--format=prometheus", tmp_path, status=2)
+    assert done.stdout == "" and "dpdk-pmu serve" in done.stderr
+
+
 @pytest.mark.heavy
 def test_thousands_of_recordings_need_few_descriptors(pmu, tmp_path):
     batches, items = stored.run(1)
