@@ -74,6 +74,7 @@ run_restart(struct run *run)
 	warnings_clear(&run->warnings, true);
 	run->nb_slow = 0;
 	run->slow_floor_ns = 0;
+	run->restarts++;
 }
 
 static void

@@ -274,6 +274,7 @@ struct run {
 	TABLE(struct region) regions;
 	LIST(struct process) processes;
 	size_t nb_lcores;
+	uint64_t restarts; /* No blame outlasts one. */
 	unsigned int nb_slow;
 	struct call slow[RUN_MAX_SLOW]; /* Slowest first. */
 	double slow_floor_ns; /* A shorter call has no place among them. */

@@ -54,6 +54,14 @@ find_lcore(struct run *run, const struct lcore *lcore)
 		       NULL;
 }
 
+bool
+outside_is_idle(struct run *run, const struct lcore *lcore)
+{
+	const struct outside_lcore *seen = find_lcore(run, lcore);
+
+	return seen != NULL && !seen->has_worked;
+}
+
 static struct traffic *
 traffic_of(struct run *run, const struct process *process)
 {

@@ -35,6 +35,9 @@ struct outside_lcore {
 /* Find it or add it. */
 struct outside_lcore *outside_lcore(struct run *run, const struct lcore *lcore);
 
+/* Whether it was seen from outside, and never had a loop to run. */
+bool outside_is_idle(struct run *run, const struct lcore *lcore);
+
 void outside_add_traffic(struct run *run, const struct process *process, uint64_t span_ns,
 			 uint64_t received, uint64_t sent);
 

@@ -28,8 +28,8 @@ static struct drops *
 drops_of(struct interval *interval, struct port *port)
 {
 	const struct line_reader *reader = interval->reader;
-	struct drops wanted = { port, reader->start, reader->end, .folded = reader->is_folded,
-				.nb_calls = reader->nb_slow };
+	struct drops wanted = { port, reader->unread_since ?: reader->start, reader->end,
+				.folded = reader->is_folded, .nb_calls = reader->nb_slow };
 
 	memcpy(wanted.calls, reader->slow, sizeof(wanted.calls));
 	return TABLE_GET(interval->ports, &wanted, by_port);
@@ -136,5 +136,6 @@ ethdev_take(struct line_reader *reader, const json_t *data)
 	drops_add(reader->run, interval.ports.at, interval.ports.count,
 		  reader->traffic.process != NULL && !reader->bad ? &reader->traffic : NULL);
 	reader->traffic = (struct traffic){ NULL };
+	reader->owes_ports = false;
 	TABLE_CLEAR(interval.ports);
 }

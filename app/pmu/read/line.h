@@ -48,6 +48,10 @@ struct line_reader {
 	uint64_t nb_unlisted; /* Devices that only a queue has named. */
 	/* The interval that the lines belong to. */
 	int64_t start, end;
+	/* From outside: the start of the intervals in which the ports could not be read, or 0. */
+	int64_t unread_since;
+	bool owes_ports;
+	uint64_t restarts; /* The run's, at this interval. */
 	bool wanted;
 	bool is_kept; /* It is one of a summary's worst, whose stalls are in the folded sums too. */
 	bool is_folded; /* It has the sums of many. */

@@ -92,16 +92,26 @@ take_interval(struct line_reader *reader, const json_t *line, struct lcore *lcor
 			 .name = reader->path);
 	if (reader->bad)
 		return LINE_DAMAGED;
+	/* Their drops come with the next reading, and so their stalls wait for that. */
+	if (!reader->owes_ports || reader->restarts != run->restarts ||
+	    json_object_get(line, "kept") != NULL) {
+		reader->unread_since = 0;
+		reader->nb_slow = 0;
+	} else if (reader->unread_since == 0) {
+		reader->unread_since = reader->start;
+	}
 	/* The wall clock may have been set back. */
 	reader->start = RTE_MIN(start, end);
 	reader->end = end;
 	middle = middle_of(reader->start, end);
 	reader->wanted = middle >= run->from && middle < run->to;
 	reader->lines_due = (int64_t)line_number(reader, line, "lines");
-	reader->nb_slow = 0;
 	reader->unwritten[0] = '\0';
 	reader->is_kept = json_object_get(line, "kept") != NULL;
 	reader->is_folded = json_object_get(line, "folded") != NULL;
+	reader->restarts = run->restarts;
+	reader->owes_ports = reader->process->header.is_outside && reader->wanted &&
+			     !reader->is_kept && !reader->is_folded;
 	if (reader->is_folded)
 		take_folded(reader, line);
 	reader->process->end = RTE_MAX(reader->process->end, end);
