@@ -262,6 +262,13 @@ start_thread(struct symbols *symbols)
 	return symbols->has_thread;
 }
 
+/* These names take longest to read and say least, so they wait for the application's. */
+static bool
+is_systems(const struct build *build)
+{
+	return build_is_kernel(build) || strncmp(basename(build->path), "libc.so", 7) == 0;
+}
+
 static void
 ask(struct symbols *symbols, struct entry *entry, bool can_wait)
 {
@@ -303,10 +310,11 @@ stack_name(struct symbols *symbols, const struct stack *stack, uint64_t wait_ns)
 	uint64_t deadline =
 		wait_ns > 0 ? pmu_now_ns(CLOCK_MONOTONIC) + RTE_MIN(wait_ns, UINT64_MAX / 4) : 0;
 
-	for (unsigned int i = 0; i < stack->depth; i++) {
-		struct entry *entry = entry_of(stack->places[i]);
+	for (unsigned int i = 0; i < 2 * stack->depth; i++) {
+		struct entry *entry = entry_of(stack->places[i % stack->depth]);
 
-		if (!entry->is_asked && !is_named(entry))
+		if (!entry->is_asked && !is_named(entry) &&
+		    (i >= stack->depth || !is_systems(entry->place.build)))
 			ask(symbols, entry, wait_ns == UINT64_MAX);
 	}
 	for (unsigned int i = 0; i < stack->depth; i++) {
