@@ -9,6 +9,7 @@
  *   regions|port storm faults|calls             prints its rate in each tenth of a second
  *   regions|port hang spin|mutex                and ends only when it is killed
  *   regions|port healthy MILLISECONDS
+ *   regions|port first MICROSECONDS             sleeps in its very first burst
  *
  * It prints a line of JSON for each planting, with the tsc at its two ends. One that the machine
  * has stretched by half, or cut to half, is planted again.
@@ -223,11 +224,22 @@ hang_here(uint64_t sleeps)
 			pthread_mutex_lock(&mutex);
 }
 
+static __rte_noinline void
+sleep_first(uint64_t us)
+{
+	NEED(usleep(us) == 0);
+}
+
 static int
 main_loop(void *arg __rte_unused)
 {
+	if (strcmp(words[0], "first") == 0) {
+		handle_burst(sleep_first, strtoull(words[1], NULL, 10));
+		poll_for(BETWEEN_US);
+		return 0;
+	}
 	plantings_settle(main_cpu);
-	/* The observer starts on an lcore when that has shown itself. */
+	/* The observer moves off an lcore's CPU when it has seen that at work. */
 	poll_for(BETWEEN_US);
 	usleep(START_US);
 	poll_for(4 * BETWEEN_US);

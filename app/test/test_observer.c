@@ -232,6 +232,32 @@ noise_leaves_out_what_a_stall_has_taken(void)
 	return TEST_SUCCESS;
 }
 
+static uint64_t
+noise_after_steal(uint64_t more_ns, bool is_polling)
+{
+	watch->cpu_times[0].stolen_ns += more_ns;
+	tally_steal(watch, watched, is_polling);
+	return shares_of(&watched->sums.noise, PMU_CAUSE_HOST).ticks;
+}
+
+static int
+stolen_time_is_noise_unless_a_stall_may_hold_it(void)
+{
+	TEST_ASSERT_EQUAL(noise_after_steal(5000 * MS, true), 0, "it was before the first round");
+	TEST_ASSERT_EQUAL(noise_after_steal(20 * MS, true), 20 * MS, "it is missing");
+	watched->steal.lost[0] += 40 * MS;
+	for (unsigned int round = 0; round < 7; round++)
+		noise_after_steal(0, true);
+	TEST_ASSERT_EQUAL(noise_after_steal(50 * MS, true), 30 * MS, "a stall's counts twice");
+	TEST_ASSERT_EQUAL(noise_after_steal(70 * MS, false), 30 * MS, "the lcore was not polling");
+	TEST_ASSERT_EQUAL(noise_after_steal(70 * MS, true), 30 * MS, "nor for all of that round");
+	watched->steal.lost[0] += 9000 * MS;
+	for (unsigned int round = 0; round < 16; round++)
+		noise_after_steal(0, true);
+	TEST_ASSERT_EQUAL(noise_after_steal(10 * MS, true), 40 * MS, "an old stall still hides it");
+	return TEST_SUCCESS;
+}
+
 static bool
 keep_line(void *lines, const json_t *line)
 {
@@ -324,6 +350,7 @@ static struct unit_test_suite suite = {
 		WRITTEN_CASE(a_sleeper_that_waits_for_its_cpu_is_preempted),
 		WRITTEN_CASE(lost_records_rule_nothing_out),
 		WRITTEN_CASE(noise_leaves_out_what_a_stall_has_taken),
+		WRITTEN_CASE(stolen_time_is_noise_unless_a_stall_may_hold_it),
 		TEST_CASE(with_no_board_the_kernels_own_stalls_are_found),
 		TEST_CASES_END(),
 	},

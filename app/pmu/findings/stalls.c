@@ -5,6 +5,7 @@
 /* The rules for what takes an lcore's time away: stalls and noise, by their cause. */
 
 #include "findings/toll.h"
+#include "stats/cause.h"
 
 /* A hung lcore forwards nothing, which outweighs whatever happened before. */
 #define WEIGHT_HUNG 100
@@ -225,7 +226,9 @@ judge_interrupts(const struct inquiry *inquiry, struct finding *finding)
 	finding_begin(inquiry, finding, "serves interrupts", "serve interrupts");
 	end_text(finding, ", most of all ", toll.culprit);
 	others = inquiry_cpus(inquiry, finding->worst, true);
-	if (has_any(toll.culprit, (const char *const[]){ "TLB", "call_function", NULL })) {
+	if (strcmp(toll.culprit, PMU_CULPRIT_SAMPLING) == 0) {
+		cli_extend(&finding->advice, "Record without --stacks and --sample.");
+	} else if (has_any(toll.culprit, (const char *const[]){ "TLB", "call_function", NULL })) {
 		cli_extend(
 			&finding->advice,
 			"Other CPUs send these, mostly when a thread of the process unmaps memory "

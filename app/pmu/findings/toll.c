@@ -3,6 +3,7 @@
  */
 
 #include "findings/toll.h"
+#include "stats/cause.h"
 
 /*
  * What matters, if no packet was missed and no stall was long. Noise is too short to fill a queue,
@@ -19,13 +20,20 @@ stall_ns(const struct subject *subject, const char *cause)
 	return amount_of(doc_at(subject->entry, "stall_ns"), cause);
 }
 
+/* The user has asked for the samples, and no change to the machine would spare their interrupts. */
+static bool
+is_noise_of(const json_t *noise, const char *cause)
+{
+	return has_text(noise, "cause", cause) && !has_text(noise, "culprit", PMU_CULPRIT_SAMPLING);
+}
+
 static double
 noise_ns(const struct subject *subject, const char *cause)
 {
 	double ns = 0;
 
 	FOREACH_ENTRY(noise, subject->noise)
-		ns += has_text(noise, "cause", cause) ? amount_of(noise, "total_ns") : 0;
+		ns += is_noise_of(noise, cause) ? amount_of(noise, "total_ns") : 0;
 	/* Some of the short system calls may be the product's own, which read the counters. */
 	if (strcmp(cause, "kernel") == 0)
 		ns -= amount_of(subject->entry, "overhead_share") * subject->elapsed_ns;
@@ -208,11 +216,14 @@ find_toll(const struct inquiry *inquiry, struct finding *finding, const char *ca
 	other = also_counted(inquiry, finding->worst, cause);
 	stalls = toll_of_stalls(inquiry, finding->worst, cause);
 	FOREACH_ENTRY(entry, finding->worst->noise)
-		if (has_text(entry, "cause", cause))
+		if (is_noise_of(entry, cause))
 			toll_add(&noise, entry);
 	*toll = noise.total_ns > stalls.total_ns ? noise : stalls;
 	if (toll->count > 0)
 		tell_toll(finding, toll, toll->top == noise.top ? "short break" : "stall");
+	else if (toll->top != NULL)
+		cli_extend(&finding->evidence, "%s in short breaks",
+			   units_time(toll->total_ns).text);
 	/* A sleep after an empty poll is in no sum. */
 	FOREACH_ENTRY(call, finding->worst->slow_calls) {
 		if (toll->top != NULL || !is_stall_of(call, cause))

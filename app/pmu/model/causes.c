@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "model/causes.h"
 #include "model/entries.h"
+#include "model/outside.h"
 #include "stats/rank.h"
 
 /* Past this many, only a stall that is among the run's longest keeps its own, up to twice as many.
@@ -398,7 +399,7 @@ causes_describe(const struct why *why)
 	return out;
 }
 
-/* An lcore with no account, as under `record -p`, is taken to have run throughout. */
+/* An lcore with no account, of which only an observer has told, is taken to have run throughout. */
 static bool
 was_measured_at(struct run *run, const struct lcore *lcore, const struct call *stall)
 {
@@ -446,7 +447,7 @@ hit_all(struct run *run, const struct call *stall)
 	for (size_t i = 0; i < process->lcores.count; i++) {
 		const struct lcore *other = process->lcores.at[i];
 
-		if (other == stall->lcore)
+		if (other == stall->lcore || outside_is_idle(run, other))
 			continue;
 		if (was_stalled_with(find_stalled(run, other), stall))
 			others++;
@@ -547,7 +548,12 @@ noise_json(const struct noise *noise)
 	json_object_set_new(entry, "cause", json_string(pmu_cause_names[noise->cause]));
 	json_object_set_new(entry, "culprit", cut_text(noise->culprit));
 	json_object_set_new(entry, "text", cli_json_string(pmu_cause_words(entry, words)));
-	return with_tally(entry, &noise->tally);
+	with_tally(entry, &noise->tally);
+	/* Stolen time is known only as a sum. */
+	if (noise->tally.longest_ns == 0)
+		json_object_update_new(entry,
+				       cli_need(json_pack("{sn sn}", "count", "longest_ns")));
+	return entry;
 }
 
 static int

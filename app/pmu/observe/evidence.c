@@ -77,9 +77,9 @@ settle(struct watch *watch, struct watched *watched)
 		return;
 	}
 	/* The sum must be of just the spans that are here. */
-	waited_ns = task_schedule(watched->probes.task).waited_ns;
+	waited_ns = task_waited_ns(watched->probes.task, &watched->schedule_fd);
 	if (probes_drain(&watched->probes))
-		waited_ns = task_schedule(watched->probes.task).waited_ns;
+		waited_ns = task_waited_ns(watched->probes.task, &watched->schedule_fd);
 	FOR_EACH_NEW_OFF(span, watched)
 	*(span->cause == PMU_CAUSE_PREEMPTED ? &runnable : &asleep) += span->end - span->start;
 	late = watch_ticks(watch, waited_ns - RTE_MIN(waited_ns, watched->waited_ns));

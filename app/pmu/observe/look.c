@@ -89,6 +89,7 @@ judge(struct watch *watch, struct watched *watched, struct finding finding, uint
 	tally_add(watch, watched, &tally, (struct stretch){ stall.start, had.start });
 	tally_add(watch, watched, &tally, (struct stretch){ had.end, stall.end });
 	tally.off_cpu = RTE_MIN(tally.off_cpu, stall.end - stall.start);
+	watched->steal.lost[0] += finding.is_ongoing ? 0 : stall.end - stall.start;
 	finding.lcore = watched->thread.lcore;
 	verdict_reach(watch, watched, &tally, &finding);
 	if ((finding.stall.flags & PMU_STALL_SLEPT) && is_rest(&finding.cause))
@@ -319,6 +320,7 @@ do_round(struct watch *watch, uint64_t now)
 				  watched->beat + watch->stall_ticks < now &&
 				  watched->cpu_of_times == probes->timeline.cpu;
 
+		tally_steal(watch, watched, watched->is_followed && !is_stalled);
 		if (!is_stalled) {
 			watched->faults = task_status(probes->task).faults;
 			watched->cpu_of_times = probes->timeline.cpu;

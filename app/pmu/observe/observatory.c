@@ -45,7 +45,7 @@ observatory_open(const struct observer_settings *settings)
 	sched_getaffinity(0, sizeof(cpu_set_t), &observatory->allowed);
 	observatory->chosen = observatory->allowed;
 	if (settings->causes)
-		observatory->points = tracepoints_open();
+		observatory->points = tracepoints_open(settings->sample != NULL);
 	return observatory;
 }
 

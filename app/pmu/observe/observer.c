@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -212,6 +213,15 @@ is_alive(const struct observer *observer)
 	return state != 0 && state != 'Z';
 }
 
+static uint32_t
+starts_asked(const struct pmu_board *board)
+{
+	/* Acquire: pairs with the release in pmu_board_await_observer(), after the threads' ids. */
+	return board != NULL ?
+		       rte_atomic_load_explicit(&board->starts_asked, rte_memory_order_acquire) :
+		       0;
+}
+
 static void
 observe(struct observer *observer)
 {
@@ -221,7 +231,7 @@ observe(struct observer *observer)
 
 	while (!rte_atomic_load_explicit(&observer->is_stopping, rte_memory_order_relaxed)) {
 		uint64_t now = pmu_now_ns(CLOCK_MONOTONIC);
-		uint32_t ticket;
+		uint32_t ticket, starts = starts_asked(board);
 		bool flushes = board != NULL && pmu_board_wants_flush(board, &ticket);
 
 		if (has_new_threads(observer) || has_new_work(observer) ||
@@ -233,6 +243,9 @@ observe(struct observer *observer)
 		}
 		space_update(scene->space);
 		EACH_PART(observer, drain);
+		if (board != NULL)
+			rte_atomic_store_explicit(&board->starts_done, starts,
+						  rte_memory_order_relaxed);
 		serve_request(observer);
 		if (flushes || (board != NULL && now - said >= interval_ns(board))) {
 			end_interval(observer, flushes);
@@ -262,6 +275,8 @@ run(void *arg)
 		observer->states[i] = parts[i]->open(scene);
 	if (board != NULL)
 		follow_board(observer, board);
+	/* Its timer then goes off with the watcher's, which has woken the CPU anyway. */
+	prctl(PR_SET_TIMERSLACK, OBSERVER_LOOK_NS);
 	observe(observer);
 	EACH_PART(observer, drain);
 	for (unsigned int i = 0; i < RTE_MAX_LCORE; i++)

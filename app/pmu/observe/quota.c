@@ -101,16 +101,26 @@ quota_held_ns(struct quota *quota, const char **name)
 	return most;
 }
 
+static void
+forget_cgroup(struct quota *quota)
+{
+	for (unsigned int i = 0; i < quota->nb_levels; i++)
+		close(quota->levels[i].fd);
+	free(quota->cgroup);
+	*quota = (struct quota){ .list_fd = quota->list_fd };
+}
+
 bool
 quota_follow(struct quota *quota, struct task task, json_t *names)
 {
 	char text[4096];
 	bool is_v1;
-	const char *cgroup = pmu_cpu_cgroup(task_file(task, "cgroup", text, sizeof(text)), &is_v1);
+	const char *cgroup = pmu_cpu_cgroup(
+		task_file_again(task, "cgroup", &quota->list_fd, text, sizeof(text)), &is_v1);
 
 	if (cgroup[0] == '\0' || (quota->cgroup != NULL && strcmp(cgroup, quota->cgroup) == 0))
 		return false;
-	quota_close(quota);
+	forget_cgroup(quota);
 	quota->cgroup = cli_format("%s", cgroup);
 	open_cgroup(quota, names, is_v1);
 	quota_held_ns(quota, &cgroup);
@@ -120,8 +130,8 @@ quota_follow(struct quota *quota, struct task task, json_t *names)
 void
 quota_close(struct quota *quota)
 {
-	for (unsigned int i = 0; i < quota->nb_levels; i++)
-		close(quota->levels[i].fd);
-	free(quota->cgroup);
-	*quota = (struct quota){ 0 };
+	forget_cgroup(quota);
+	if (quota->list_fd > 0)
+		close(quota->list_fd);
+	quota->list_fd = 0;
 }

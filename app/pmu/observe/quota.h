@@ -15,6 +15,7 @@
 
 /* A zeroed one has not been read yet. */
 struct quota {
+	int list_fd; /* Of the thread's cgroups. */
 	char *cgroup;
 	unsigned int nb_levels;
 	struct quota_level {

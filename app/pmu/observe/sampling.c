@@ -256,10 +256,6 @@ change_thread(struct sampling *sampling, unsigned int lcore, pid_t tid)
 static void
 follow_board(struct sampling *sampling, const struct observer_target *target)
 {
-	/* Acquire: pairs with the release in pmu_board_ask_samples(), which has written an id. */
-	uint32_t ticket =
-		rte_atomic_load_explicit(&target->board->samplings_asked, rte_memory_order_acquire);
-
 	for (unsigned int lcore = 0; lcore < RTE_MAX_LCORE; lcore++) {
 		const struct sampler *sampler = sampling->samplers[lcore];
 		int32_t asked = rte_atomic_load_explicit(&target->board->to_sample[lcore],
@@ -271,7 +267,6 @@ follow_board(struct sampling *sampling, const struct observer_target *target)
 			      asked > 0 ? pmu_board_true_tid(target->pid, asked) : 0);
 		sampling->samplers[lcore]->asked = asked;
 	}
-	rte_atomic_store_explicit(&target->board->samplings_done, ticket, rte_memory_order_relaxed);
 }
 
 static void *

@@ -9,6 +9,9 @@
 
 #include "observe/watched.h"
 
+/* A CPU with no tick may count stolen time a second late. */
+#define ROUNDS_TO_COUNT_STEAL 8
+
 struct division {
 	struct watch *watch;
 	struct watched *watched;
@@ -232,6 +235,7 @@ tally_noise(struct watch *watch, struct watched *watched, uint64_t until_span)
 			divide_span(&division, span);
 		span->is_taken = true;
 	}
+	watched->steal.lost[0] += tally.off_cpu;
 	for (unsigned int i = 0; i < tally.shares.count; i++) {
 		struct share *share = &tally.shares.at[i];
 
@@ -240,5 +244,35 @@ tally_noise(struct watch *watch, struct watched *watched, uint64_t until_span)
 			share->cause = PMU_CAUSE_BLOCKED;
 		if (share->cause != PMU_CAUSE_UNKNOWN && share->cause < PMU_CAUSES)
 			shares_add(&watched->sums.noise, share);
+	}
+}
+
+/*
+ * The kernel gives only the CPU's sum. Any of that may have fallen in a stall, or while the thread
+ * was off the CPU, so just what is more than those is surely noise.
+ */
+void
+tally_steal(struct watch *watch, struct watched *watched, bool is_polling)
+{
+	unsigned int cpu = watched->probes.timeline.cpu;
+	struct steal *steal = &watched->steal;
+	uint64_t ns = watch->cpu_times[cpu].stolen_ns, ticks = 0;
+
+	if (is_polling && steal->rounds > 0 && cpu == steal->cpu)
+		ticks = watch_ticks(watch, ns - RTE_MIN(ns, steal->ns));
+	for (size_t i = RTE_DIM(steal->lost); i-- > 0;) {
+		uint64_t held = RTE_MIN(ticks, steal->lost[i]);
+
+		steal->lost[i] -= held;
+		ticks -= held;
+	}
+	shares_add(&watched->sums.noise,
+		   &(struct share){ PMU_CAUSE_HOST, "stolen time", .ticks = ticks });
+	steal->cpu = cpu;
+	steal->ns = ns;
+	steal->rounds = is_polling ? steal->rounds + 1 : 0;
+	if (steal->rounds % ROUNDS_TO_COUNT_STEAL == 1) {
+		steal->lost[1] = steal->lost[0];
+		steal->lost[0] = 0;
 	}
 }

@@ -43,6 +43,21 @@ task_file(struct task task, const char *name, char *text, size_t size)
 	return read_text(path, text, size);
 }
 
+char *
+task_file_again(struct task task, const char *name, int *fd, char *text, size_t size)
+{
+	char path[64];
+	ssize_t length;
+
+	if (*fd <= 0) {
+		snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", task.pid, task.tid, name);
+		*fd = open(path, O_RDONLY | O_CLOEXEC);
+	}
+	length = pread(*fd, text, size - 1, 0);
+	text[length < 0 ? 0 : length] = '\0';
+	return text;
+}
+
 /* Up to so many numbers with blanks between. Returns how many there were. */
 static unsigned int
 numbers_in(const char *text, uint64_t *numbers, unsigned int most)
@@ -74,6 +89,17 @@ parse_status(const char *text, uint64_t fields[FIELD_EXIT_CODE + 1])
 	status.faults = fields[FIELD_MINFLT];
 	status.cpu = fields[FIELD_CPU] % CPU_SETSIZE;
 	return status;
+}
+
+uint64_t
+task_waited_ns(struct task task, int *fd)
+{
+	uint64_t fields[2] = { 0 };
+	char text[96];
+
+	numbers_in(task_file_again(task, "schedstat", fd, text, sizeof(text)), fields,
+		   RTE_DIM(fields));
+	return fields[1];
 }
 
 struct task_status

@@ -19,6 +19,9 @@ struct task {
 /* One of its files, or "" if that cannot be read. Returns the text. */
 char *task_file(struct task task, const char *name, char *text, size_t size);
 
+/* The same for one that is read often. The descriptor starts as 0, and is the caller's to close. */
+char *task_file_again(struct task task, const char *name, int *fd, char *text, size_t size);
+
 struct task_status {
 	char name[16];
 	char state; /* 0 if it has gone. */
@@ -38,6 +41,9 @@ struct task_schedule {
 };
 
 struct task_schedule task_schedule(struct task task);
+
+/* The first of those, with a descriptor as for task_file_again(). */
+uint64_t task_waited_ns(struct task task, int *fd);
 
 struct task_sleep {
 	int64_t call; /* -1 if it is in none. */

@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -20,6 +21,7 @@
 
 #include "cli.h"
 #include "observe/tracepoints.h"
+#include "stats/cause.h"
 
 #define VECTOR(system, vector) \
 	{ system, vector "_entry", HAPPENS_INTERRUPT, .name = vector }, \
@@ -39,6 +41,8 @@ static const struct row {
 	const char *number_field, *name_field;
 	const char *name;
 	const char *filter;
+	/* The field with its handler's address, and the kernel's function that takes samples. */
+	const char *handler_field, *sampler;
 } rows[] = {
 	{ "sched", "sched_switch", HAPPENS_SWITCH, "prev_state", "prev_comm" },
 	{ "raw_syscalls", "sys_enter", HAPPENS_CALL, "id" },
@@ -55,7 +59,10 @@ static const struct row {
 	VECTOR("powerpc", "timer_interrupt"),
 	VECTOR("powerpc", "doorbell"),
 	{ "tlb", "tlb_flush", HAPPENS_RENAME, .name = "TLB shootdown", .filter = "reason == 1" },
-	{ "nmi", "nmi_handler", HAPPENS_NMI, "delta_ns", .name = "NMI" },
+	{ "timer", "hrtimer_expire_entry", HAPPENS_RENAME, .handler_field = "function",
+	  .sampler = "perf_swevent_hrtimer" },
+	{ "nmi", "nmi_handler", HAPPENS_NMI, "delta_ns", .name = "NMI", .handler_field = "handler",
+	  .sampler = "perf_event_nmi_handler" },
 };
 static_assert(RTE_DIM(rows) <= MAX_TRACEPOINTS, "A thread has room for a descriptor for each.");
 
@@ -64,9 +71,12 @@ static const char *const softirqs[] = { "HI",	    "TIMER",   "NET_TX", "NET_RX",
 
 struct tracepoints {
 	struct tep_handle *formats;
+	bool tells_samples;
 	struct point {
 		struct tep_event *event; /* NULL if this kernel lacks it. */
-		struct tep_format_field *number, *name, *tid, *next_tid, *next_name;
+		struct tep_format_field *number, *name, *tid, *next_tid, *next_name, *handler;
+		uint64_t sampler; /* Its address, or 0. */
+		char filter[96];
 		/* An event that is never enabled. It keeps the tracepoint patched in. */
 		int anchor;
 	} at[RTE_DIM(rows)];
@@ -91,10 +101,48 @@ read_format(struct tracepoints *points, const struct row *row, struct point *poi
 		point->tid = field_of(point->event, "prev_pid");
 		point->next_tid = field_of(point->event, "next_pid");
 		point->next_name = field_of(point->event, "next_comm");
+		point->handler = field_of(point->event, row->handler_field);
+		rte_strscpy(point->filter, row->filter ?: "", sizeof(point->filter));
 	} else {
 		point->event = NULL;
 	}
 	free(text);
+}
+
+/* 0 if this user may not know. */
+static uint64_t
+kernel_address(const char *function)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	char line[1024], *rest;
+	uint64_t found = 0;
+
+	while (file != NULL && fgets(line, sizeof(line), file) != NULL) {
+		uint64_t address = strtoull(line, &rest, 16);
+
+		rest[strcspn(rest, "\n")] = '\0';
+		if (strlen(rest) > strlen(" t ") && strcmp(rest + strlen(" t "), function) == 0) {
+			found = address;
+			break;
+		}
+	}
+	if (file != NULL)
+		fclose(file);
+	return found;
+}
+
+/* One that only gives an interrupt its name is of no use for any other handler. */
+static void
+find_sampler(const struct tracepoints *points, const struct row *row, struct point *point)
+{
+	if (points->tells_samples && point->handler != NULL)
+		point->sampler = kernel_address(row->sampler);
+	if (row->what != HAPPENS_RENAME)
+		return;
+	snprintf(point->filter, sizeof(point->filter), "%s == %#" PRIx64, row->handler_field,
+		 point->sampler);
+	if (point->sampler == 0)
+		point->event = NULL;
 }
 
 /*
@@ -123,12 +171,13 @@ attr_of(const struct point *point, uint64_t sample_type)
 }
 
 struct tracepoints *
-tracepoints_open(void)
+tracepoints_open(bool tells_samples)
 {
 	struct tracepoints *points = cli_need(calloc(1, sizeof(*points)));
 	pthread_t reader;
 
 	points->formats = cli_need(tep_alloc());
+	points->tells_samples = tells_samples;
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_file_bigendian(points->formats, tep_is_bigendian());
 	if (pthread_create(&reader, NULL, read_formats, points) == 0)
@@ -138,6 +187,8 @@ tracepoints_open(void)
 		struct perf_event_attr attr;
 
 		point->anchor = -1;
+		if (rows[i].sampler != NULL)
+			find_sampler(points, &rows[i], point);
 		/* Those of system calls slow every task on the machine, so a storm closes them. */
 		if (point->event == NULL || (HAPPENING_BIT(rows[i].what) & HAPPENINGS_OF_CALLS))
 			continue;
@@ -163,6 +214,12 @@ tracepoints_close(struct tracepoints *points)
 	free(points);
 }
 
+static int
+set_filter(int fd, const struct point *point)
+{
+	return point->filter[0] != '\0' ? ioctl(fd, PERF_EVENT_IOC_SET_FILTER, point->filter) : 0;
+}
+
 unsigned int
 tracepoints_add(const struct tracepoints *points, uint32_t happenings, pid_t tid,
 		const struct pmu_ring *ring, int fds[MAX_TRACEPOINTS])
@@ -180,9 +237,7 @@ tracepoints_add(const struct tracepoints *points, uint32_t happenings, pid_t tid
 		fd = tap_event(&attr, tid, -1);
 		if (fd >= 0)
 			fds[count++] = fd;
-		failed = fd < 0 ||
-			 (rows[i].filter != NULL &&
-			  ioctl(fd, PERF_EVENT_IOC_SET_FILTER, rows[i].filter) < 0) ||
+		failed = fd < 0 || set_filter(fd, &points->at[i]) < 0 ||
 			 ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0;
 	}
 	while (failed && count > 0)
@@ -203,8 +258,8 @@ tracepoints_ring(const struct tracepoints *points, enum happening what, struct p
 		attr = attr_of(&points->at[i],
 			       PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW);
 		ret = tap_open(ring, &attr, tid, cpu, bytes);
-		if (ret == 0 && rows[i].filter != NULL)
-			ioctl(ring->fd, PERF_EVENT_IOC_SET_FILTER, rows[i].filter);
+		if (ret == 0)
+			set_filter(ring->fd, &points->at[i]);
 		return ret;
 	}
 	return -ENOENT;
@@ -234,6 +289,15 @@ text_in(struct tep_format_field *field, const char *raw, char *text, size_t size
 	length = RTE_MIN(length, size - 1);
 	memcpy(text, raw + at, length);
 	text[length] = '\0';
+}
+
+static bool
+takes_sample(const struct point *point, const char *raw, const struct traced *traced)
+{
+	if (point->sampler != 0)
+		return (uint64_t)number_in(point->handler, raw) == point->sampler;
+	return traced->what == HAPPENS_INTERRUPT &&
+	       (strcmp(traced->name, "arm-pmu") == 0 || strcmp(traced->name, "riscv-pmu") == 0);
 }
 
 bool
@@ -267,6 +331,8 @@ tracepoints_read(const struct tracepoints *points, const struct pmu_ring_record 
 			 (uint64_t)traced->number < RTE_DIM(softirqs))
 			snprintf(traced->name, sizeof(traced->name), "%s softirq",
 				 softirqs[traced->number]);
+		if (points->tells_samples && takes_sample(point, raw, traced))
+			strcpy(traced->name, PMU_CULPRIT_SAMPLING);
 		return true;
 	}
 	return false;

@@ -44,8 +44,11 @@ struct traced {
 
 struct tracepoints;
 
-/* NULL if this user may not read or open them. Any thread may use the result. */
-struct tracepoints *tracepoints_open(void);
+/*
+ * NULL if this user may not read or open them. Any thread may use the result. To tell the
+ * interrupts that take samples from others, it must first search the kernel's symbols.
+ */
+struct tracepoints *tracepoints_open(bool tells_samples);
 void tracepoints_close(struct tracepoints *points);
 
 /*

@@ -20,7 +20,10 @@
 #define ABSENCE_NS 200000
 #define KEPT_SLEEPS 32
 #define RARE_SLEEPS 3
-#define LOOKS_PER_SCHEDULE 128
+#define LOOKS_PER_SCHEDULE 32
+
+/* While all is calm, a look is at the heartbeats alone for so long, and the rings can wait. */
+#define CALM_NS 6000000
 
 /* So many stalls are findings at once, and then in each second. Long ones may overdraw that. */
 #define FINDINGS_AT_ONCE 2000
@@ -45,7 +48,23 @@ struct watcher {
 	pthread_mutex_t lock; /* For all the rest, and for the watch. */
 	bool is_stopping;
 	uint64_t waited_ns; /* By its thread, for a CPU. */
+	int schedule_fd;
 	uint64_t next_stalls[RTE_MAX_LCORE]; /* Where an earlier thread of each lcore left off. */
+};
+
+/*
+ * All that the watcher's thread needs between two whole looks, with no lock. After a sleep each
+ * page that it touches costs a virtual machine about a microsecond, and a whole look has dozens.
+ */
+struct vigil {
+	uint64_t until, stall_ticks;
+	unsigned int nb_sleeps, count;
+	uint64_t sleeps[KEPT_SLEEPS];
+	struct pulse {
+		const struct pmu_board_lcore *slot;
+		uint64_t next_stall;
+		bool is_followed;
+	} at[RTE_MAX_LCORE];
 };
 
 void
@@ -100,7 +119,8 @@ waited_since(struct watcher *watcher)
 {
 	uint64_t before = watcher->waited_ns;
 
-	watcher->waited_ns = task_schedule((struct task){ getpid(), gettid() }).waited_ns;
+	watcher->waited_ns =
+		task_waited_ns((struct task){ getpid(), gettid() }, &watcher->schedule_fd);
 	return watch_ticks(&watcher->watch,
 			   watcher->waited_ns - RTE_MIN(before, watcher->waited_ns));
 }
@@ -118,31 +138,83 @@ note_absence(struct watcher *watcher, struct stretch late)
 			(struct stretch){ late.start, late.end - waited };
 }
 
+/* A look that has had to gather a thread's records is followed by another whole one. */
+static void
+vigil_begin(struct vigil *vigil, const struct watch *watch)
+{
+	vigil->until = watch->board != NULL ? watch->woke + watch_ticks(watch, CALM_NS) : 0;
+	vigil->stall_ticks = watch->stall_ticks;
+	vigil->count = watch->nb_threads;
+	for (unsigned int i = 0; i < vigil->count; i++) {
+		const struct watched *watched = watch->threads[i];
+
+		vigil->at[i] =
+			(struct pulse){ watched->slot, watched->next_stall, watched->is_followed };
+		if (watched->gathered >= watch->woke)
+			vigil->until = 0;
+	}
+}
+
+static bool
+vigil_is_calm(const struct vigil *vigil, uint64_t now)
+{
+	if (now >= vigil->until)
+		return false;
+	for (const struct pulse *at = vigil->at; at < vigil->at + vigil->count; at++) {
+		uint64_t beat =
+			rte_atomic_load_explicit(&at->slot->heart.beat, rte_memory_order_relaxed);
+
+		if (rte_atomic_load_explicit(&at->slot->nb_stalls, rte_memory_order_relaxed) !=
+			    at->next_stall ||
+		    (beat != 0 && now - RTE_MIN(now, beat) >= vigil->stall_ticks &&
+		     (at->is_followed || pmu_board_expects_beats(at->slot))))
+			return false;
+	}
+	return true;
+}
+
+/* Sleep until there is reason for a whole look. Returns the last sleep. */
+static struct stretch
+vigil_keep(struct vigil *vigil, uint64_t ns, uint64_t late_ticks)
+{
+	struct stretch sleep;
+
+	do {
+		sleep.start = rte_rdtsc();
+		syscall(SYS_nanosleep, &(struct timespec){ 0, ns }, NULL);
+		sleep.end = rte_rdtsc();
+		vigil->sleeps[vigil->nb_sleeps++ % KEPT_SLEEPS] = sleep.end - sleep.start;
+	} while (sleep.end - sleep.start <= late_ticks && vigil_is_calm(vigil, sleep.end));
+	return sleep;
+}
+
 static void *
 run(void *arg)
 {
 	struct watcher *watcher = arg;
 	struct watch *watch = &watcher->watch;
-	uint64_t sleeps[KEPT_SLEEPS] = { 0 };
+	struct vigil vigil = { 0 };
 
 	ask_to_be_punctual(watcher->look_ns);
 	pthread_mutex_lock(&watcher->lock);
 	for (unsigned int count = 0; !watcher->is_stopping; count++) {
 		bool shares = rte_atomic_load_explicit(&watch->observatory->shares_cpu,
 						       rte_memory_order_relaxed);
-		uint64_t ns = watcher->look_ns * (shares ? SHARED_CPU_SLOWING : 1), began, now;
+		uint64_t ns = watcher->look_ns * (shares ? SHARED_CPU_SLOWING : 1), late_ticks;
+		struct stretch sleep;
 
-		watch->look_ticks = RTE_MAX(watch_ticks(watch, ns), usual_sleep(sleeps));
-		look_at_all(&watcher->watch, false);
+		watch->look_ticks = RTE_MAX(watch_ticks(watch, ns), usual_sleep(vigil.sleeps));
+		late_ticks = watch->look_ticks * 5 / 4 + watch_ticks(watch, ABSENCE_NS);
+		look_at_all(watch, false);
+		vigil_begin(&vigil, watch);
 		pthread_mutex_unlock(&watcher->lock);
-		began = rte_rdtsc();
-		nanosleep(&(struct timespec){ 0, ns }, NULL);
+		sleep = vigil_keep(&vigil, ns, late_ticks);
 		pthread_mutex_lock(&watcher->lock);
-		now = watch->woke = rte_rdtsc();
-		sleeps[count % KEPT_SLEEPS] = now - began;
-		if (now - began > watch->look_ticks * 5 / 4 + watch_ticks(watch, ABSENCE_NS))
+		watch->woke = rte_rdtsc();
+		if (watch->woke - sleep.start > late_ticks)
 			note_absence(watcher,
-				     (struct stretch){ began + watch_ticks(watch, ns), now });
+				     (struct stretch){ sleep.start + watch_ticks(watch, ns),
+						       watch->woke });
 		else if (count % LOOKS_PER_SCHEDULE == 0)
 			waited_since(watcher);
 	}
@@ -194,6 +266,8 @@ watcher_stop(struct watcher *watcher)
 	pthread_mutex_destroy(&watcher->lock);
 	for (unsigned int i = 0; i < watch->nb_turn_cpus; i++)
 		turns_close(watch->turns[watch->turn_cpus[i]]);
+	if (watcher->schedule_fd > 0)
+		close(watcher->schedule_fd);
 	tap_close(&watch->leader_signals);
 	json_decref(watch->kit.names);
 	free(watcher);
@@ -214,7 +288,7 @@ watcher_add(struct watcher *watcher, const struct observer_thread *thread)
 	watched->glances =
 		allowance_of(GLANCES_AT_ONCE, 0.5e9 / watcher->look_ns, watch->kit.ticks_per_ns);
 	watched->cpu_of_times = CPU_SETSIZE;
-	watched->waited_ns = task_schedule(task).waited_ns;
+	watched->waited_ns = task_waited_ns(task, &watched->schedule_fd);
 	probes_open(probes, &watch->kit, task, watcher->look_ns);
 	pthread_mutex_lock(&watcher->lock);
 	watched->next_stall = watcher->next_stalls[thread->lcore];
@@ -261,6 +335,7 @@ watcher_remove(struct watcher *watcher, unsigned int lcore, struct watch_sums *s
 	pthread_mutex_unlock(&watcher->lock);
 	*sums = watched->sums;
 	probes_close(&watched->probes);
+	close(watched->schedule_fd);
 	quota_close(&watched->quota);
 	free(watched);
 }

@@ -61,11 +61,17 @@ struct watched {
 
 	uint64_t settled; /* The spans before this one have all that /proc can add to them. */
 	uint64_t waited_ns; /* By then. */
+	int schedule_fd;
 	struct quota quota;
 	struct cpu_times
 		cpu_times; /* Of its CPU, from before any stall that is still to be judged. */
 	unsigned int cpu_of_times;
 	uint64_t faults; /* Its count, from then too. */
+	struct steal {
+		unsigned int cpu, rounds;
+		uint64_t ns; /* Of that CPU, at the latest round. */
+		uint64_t lost[2]; /* In stalls or off its CPU, lately and before that. */
+	} steal;
 	uint64_t kernel_ns; /* Its own, at the latest round. */
 	bool is_in_storm; /* Of system calls. */
 
@@ -162,6 +168,9 @@ void tally_add(struct watch *watch, struct watched *watched, struct tally *tally
 
 /* Add the spans that no stall has taken, up to that one, to the thread's noise. */
 void tally_noise(struct watch *watch, struct watched *watched, uint64_t until_span);
+
+/* At each round, add what the host has taken of its CPU, and no stall can hold, to its noise. */
+void tally_steal(struct watch *watch, struct watched *watched, bool is_polling);
 
 /* verdict.c */
 

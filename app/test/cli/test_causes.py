@@ -180,6 +180,28 @@ def test_the_report_has_the_cause_and_says_once_what_privilege_would_add(site, p
     eventually(attempt)
 
 
+@pytest.mark.parametrize("mode", ["regions", "port"])
+def test_a_stall_in_the_very_first_burst_has_its_culprit_and_stack(site, mode):
+    def attempt():
+        _, run = site.record(site.program(mode, "first", 5000), "root")
+        assert [line["culprit"] for line in planted.lines_of(run, "stall")
+                if "sleep_first" in planted.functions(line)] == ["clock_nanosleep"]
+    eventually(attempt)
+
+
+def test_the_interrupts_of_samples_are_told_from_the_machines(site, pmu):
+    _, run = site.record(site.program("port", "healthy", 1000), "root",
+                         ["--sample", "cpu-clock/200000"])
+    report = pmu.json("report", run)
+    counts = {noise["culprit"]: noise["count"] for noise in report["noise"] if noise["lcore"] == 1}
+    samples = sum(row["samples"] for row in report["functions"] if row["lcore"] == 1)
+    # Some fall in stalls, or before the lcore polls.
+    assert 0.7 * samples < counts["perf sampling"] < 1.3 * samples
+    assert sum(count for name, count in counts.items() if "timer" in str(name)) < samples / 3
+    assert not any("timer" in finding["text"] and finding["severity"] != "low"
+                   for finding in report["findings"])
+
+
 def test_no_causes_leaves_the_lcores_unobserved(site):
     _, run = site.record(site.program("regions", 5000, "sleep"), options=["--no-causes"])
     assert planted.lines_of(run, "interval") and not planted.lines_of(run, "stall")

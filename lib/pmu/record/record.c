@@ -466,6 +466,7 @@ configure(void)
 	const char *dir =
 		pmu_library_loan() != NULL ? "the command's folder" : pmu_setting("RTE_PMU_RECORD");
 	unsigned int interval_ms = 0;
+	bool samples;
 
 	/* A mistaken interval is no reason to lose the run. */
 	if (dir != NULL &&
@@ -479,7 +480,11 @@ configure(void)
 		PMU_LOG(ERR, "RTE_PMU_RECORD: %s", rte_pmu_last_error());
 		pmu_tell_loss(rte_pmu_last_error());
 	}
-	return pmu_sampler_configure() || dir != NULL;
+	samples = pmu_sampler_configure();
+	/* Or the first packets would have no samples, and their stalls no culprits. */
+	if (pmu_library_loan() == NULL || pmu_setting(PMU_SAMPLE_OBSERVED_SETTING) != NULL)
+		pmu_board_await_observer();
+	return samples || dir != NULL;
 }
 
 static void

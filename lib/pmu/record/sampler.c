@@ -387,8 +387,6 @@ pmu_sampler_configure(void)
 		PMU_LOG(ERR, "RTE_PMU_SAMPLE: %s", rte_pmu_last_error());
 	else if (pmu_setting("RTE_PMU_RECORD") == NULL && pmu_library_loan() == NULL)
 		PMU_LOG(NOTICE, "samples are kept only in a recording. Set RTE_PMU_RECORD too.");
-	/* Or the first packets would be counted, and the time that they took not sampled. */
-	pmu_board_await_sampling();
 	return true;
 }
 

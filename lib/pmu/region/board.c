@@ -21,6 +21,7 @@
 #include "base/json.h"
 #include "base/library.h"
 #include "base/loan.h"
+#include "compat/eal.h"
 #include "region/stall.h"
 
 #define SUMS_TRIES 16
@@ -82,6 +83,21 @@ board_create(struct pmu_board **board, uint64_t stall_ticks)
 	return fd;
 }
 
+/* So that the observer is on EAL's lcores before their first calls. */
+static void
+announce_lcores(struct pmu_board *board)
+{
+	pid_t tids[RTE_MAX_LCORE] = { 0 };
+
+	pmu_eal_find_threads(tids);
+	for (unsigned int lcore = 0; lcore < RTE_MAX_LCORE; lcore++) {
+		if (tids[lcore] == 0)
+			continue;
+		board->lcores[lcore].heart.place = PMU_PLACE_GAP;
+		board->lcores[lcore].tid = tids[lcore];
+	}
+}
+
 /* With one byte, since a stream carries no descriptor alone. */
 static int
 send_descriptor(int sender, int fd, struct sockaddr_un *address, socklen_t size)
@@ -130,6 +146,7 @@ pmu_board_offer(const char *socket_name, uint64_t stall_ticks)
 	int fd = board_create(&board, stall_ticks), ret = fd;
 
 	if (fd >= 0) {
+		announce_lcores(board);
 		ret = send_board(fd, socket_name);
 		close(fd);
 		if (ret < 0 && board == vacant)
@@ -263,22 +280,24 @@ pmu_board_ask_samples(unsigned int lcore, pid_t tid)
 {
 	struct pmu_board *board = board_now();
 
-	if (board == NULL)
-		return;
-	rte_atomic_store_explicit(&board->to_sample[lcore], tid, rte_memory_order_relaxed);
-	/* Release: pairs with the observer's acquire, after which it reads the ids. */
-	rte_atomic_fetch_add_explicit(&board->samplings_asked, 1, rte_memory_order_release);
+	if (board != NULL)
+		rte_atomic_store_explicit(&board->to_sample[lcore], tid, rte_memory_order_relaxed);
 }
 
 void
-pmu_board_await_sampling(void)
+pmu_board_await_observer(void)
 {
 	uint64_t deadline = pmu_now_ns(CLOCK_MONOTONIC) + PMU_NS_PER_S / 4;
-	const struct pmu_board *board = board_now();
+	struct pmu_board *board = board_now();
+	uint32_t ticket;
 
-	while (board != NULL && pmu_now_ns(CLOCK_MONOTONIC) < deadline &&
-	       rte_atomic_load_explicit(&board->samplings_done, rte_memory_order_relaxed) !=
-		       rte_atomic_load_explicit(&board->samplings_asked, rte_memory_order_relaxed))
+	if (board == NULL)
+		return;
+	/* Release: pairs with the observer's acquire, after which it reads the ids. */
+	ticket = 1 +
+		 rte_atomic_fetch_add_explicit(&board->starts_asked, 1, rte_memory_order_release);
+	while (rte_atomic_load_explicit(&board->starts_done, rte_memory_order_relaxed) != ticket &&
+	       pmu_now_ns(CLOCK_MONOTONIC) < deadline)
 		poll(NULL, 0, 1);
 }
 

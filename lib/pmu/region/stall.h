@@ -87,8 +87,8 @@ void pmu_board_withdraw(void);
 /* For the sampler: have the observer sample a thread as the lcore, or with 0 none. */
 void pmu_board_ask_samples(unsigned int lcore, pid_t tid);
 
-/* Wait until it does so, for a quarter of a second at most. */
-void pmu_board_await_sampling(void);
+/* Wait until it watches and samples the threads that it has been given, for 250 ms at most. */
+void pmu_board_await_observer(void);
 
 /* False if the lcore has had no observer. */
 bool pmu_board_take_sums(unsigned int lcore, struct pmu_cause_sums *sums);

@@ -98,13 +98,14 @@ struct pmu_board {
 	RTE_ATOMIC(uint32_t) flushes_asked;
 	/* For each lcore, the thread whose stacks are to be sampled, as `tid` has it, or 0. */
 	RTE_ATOMIC(int32_t) to_sample[RTE_MAX_LCORE];
-	RTE_ATOMIC(uint32_t) samplings_asked; /* It moves after any of those has. */
+	/* It moves when the library waits for all these threads to be followed. */
+	RTE_ATOMIC(uint32_t) starts_asked;
 	RTE_ATOMIC(uint64_t) back_taken; /* Bytes, from the start. */
 
 	/* The observer's. */
 	RTE_ATOMIC(uint32_t) is_observed __rte_aligned(128);
 	RTE_ATOMIC(uint32_t) flushes_done;
-	RTE_ATOMIC(uint32_t) samplings_done;
+	RTE_ATOMIC(uint32_t) starts_done;
 	RTE_ATOMIC(uint64_t) back_put;
 
 	struct pmu_board_lcore lcores[RTE_MAX_LCORE];

@@ -34,6 +34,9 @@ enum pmu_cause {
 	(PMU_CAUSE_BIT(PMU_CAUSE_PREEMPTED) | PMU_CAUSE_BIT(PMU_CAUSE_THROTTLED) | \
 	 PMU_CAUSE_BIT(PMU_CAUSE_BLOCKED) | PMU_CAUSE_BIT(PMU_CAUSE_STOPPED))
 
+/* The culprit of the interrupts that take perf's samples, which are a cost of measuring. */
+#define PMU_CULPRIT_SAMPLING "perf sampling"
+
 extern const char *const pmu_cause_names[PMU_CAUSES];
 
 /* Unknown for NULL, and for a name from a later release. */
