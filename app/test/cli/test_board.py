@@ -17,11 +17,12 @@ from test_loading import HOST, static  # noqa: F401
 
 @pytest.fixture(scope="module")
 def offsets(tmp_path_factory):
-    """Those of lcore 0's beat, tid and is_polling."""
+    """Those of lcore 0's beat, tid and is_polling, and of the request to start."""
     source = tmp_path_factory.mktemp("offsets") / "offsets.c"
     source.write_text('#include <stdio.h>\n#include "stats/board.h"\nint main(void) {' + "".join(
-        f'printf("%zu ", offsetof(struct pmu_board, lcores[0].{field}));'
-        for field in ("heart.beat", "tid", "is_polling")) + "}")
+        f'printf("%zu ", offsetof(struct pmu_board, {field}));'
+        for field in ("lcores[0].heart.beat", "lcores[0].tid", "lcores[0].is_polling",
+                      "starts_asked")) + "}")
     program = cc(source.with_suffix(""), f"-I{TESTS.parents[1]}/lib/pmu", source)
     return [int(word) for word in subprocess.check_output([program]).split()]
 
@@ -40,7 +41,7 @@ def until(condition):
 @pytest.mark.parametrize("is_static", [False, True])
 def test_a_polling_lcore_beats_on_a_board_that_cannot_be_cut(build, static, tmp_path,  # noqa: F811
                                                              offsets, is_static):
-    beat_at, tid_at, is_polling_at = offsets
+    beat_at, tid_at, is_polling_at, starts_at = offsets
     name = f"dpdk-test-board-{os.getpid()}"
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
         listener.bind("\0" + name)
@@ -54,6 +55,7 @@ def test_a_polling_lcore_beats_on_a_board_that_cannot_be_cut(build, static, tmp_
                     with pytest.raises(PermissionError):
                         file.truncate(0)
                     until(lambda: word(board, "I", is_polling_at))
+                    assert word(board, "I", starts_at) == 1, "it has not waited for its observer"
                     beat = word(board, "Q", beat_at)
                     until(lambda: word(board, "Q", beat_at) > beat)
                     assert word(board, "i", tid_at) == process.pid
