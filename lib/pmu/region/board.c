@@ -53,6 +53,21 @@ blank(struct pmu_board *board)
 		   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
+/* So that the observer is on EAL's lcores before their first calls. */
+static void
+announce_lcores(struct pmu_board *board)
+{
+	pid_t tids[RTE_MAX_LCORE] = { 0 };
+
+	pmu_eal_find_threads(tids);
+	for (unsigned int lcore = 0; lcore < RTE_MAX_LCORE; lcore++) {
+		if (tids[lcore] == 0)
+			continue;
+		board->lcores[lcore].heart.place = PMU_PLACE_GAP;
+		board->lcores[lcore].tid = tids[lcore];
+	}
+}
+
 /* Sealed, so that the observer cannot cut it short under the lcores. Returns its descriptor. */
 static int
 board_create(struct pmu_board **board, uint64_t stall_ticks)
@@ -80,22 +95,8 @@ board_create(struct pmu_board **board, uint64_t stall_ticks)
 	(*board)->tsc_hz = rte_get_tsc_hz();
 	(*board)->stall_ticks = stall_ticks;
 	(*board)->interval_ms = rte_atomic_load_explicit(&interval, rte_memory_order_relaxed);
+	announce_lcores(*board);
 	return fd;
-}
-
-/* So that the observer is on EAL's lcores before their first calls. */
-static void
-announce_lcores(struct pmu_board *board)
-{
-	pid_t tids[RTE_MAX_LCORE] = { 0 };
-
-	pmu_eal_find_threads(tids);
-	for (unsigned int lcore = 0; lcore < RTE_MAX_LCORE; lcore++) {
-		if (tids[lcore] == 0)
-			continue;
-		board->lcores[lcore].heart.place = PMU_PLACE_GAP;
-		board->lcores[lcore].tid = tids[lcore];
-	}
 }
 
 /* With one byte, since a stream carries no descriptor alone. */
@@ -146,7 +147,6 @@ pmu_board_offer(const char *socket_name, uint64_t stall_ticks)
 	int fd = board_create(&board, stall_ticks), ret = fd;
 
 	if (fd >= 0) {
-		announce_lcores(board);
 		ret = send_board(fd, socket_name);
 		close(fd);
 		if (ret < 0 && board == vacant)
