@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 #
-# guest: arm64 --timeout 200
+# guest: arm64
 #
 # diff as a gate on the example pipeline. Longer packets make its hash stage alone dearer.
 

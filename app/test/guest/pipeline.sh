@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 #
-# guest: --timeout 400 arm64
+# guest: arm64
 #
 # A pipeline of three stages on one CPU, where a nanosecond is an instruction. Each stage's truth is
 # what it takes when a program without the header or the plugin runs the stages by turns. The

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 #
-# guest: --testpmd --driver crypto_null --hugepages 128 --timeout 400 arm64
+# guest: --testpmd --driver crypto_null --hugepages 128 arm64
 #
 # dpdk-pmu record with hardware counters: the stock testpmd, a known cost, and two processes.
 # shellcheck disable=SC2086 # EAL_ARGS is a list of words.
