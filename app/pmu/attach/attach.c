@@ -9,6 +9,7 @@
 
 #include <rte_pmu_metric.h>
 #include <rte_pmu_record.h>
+#include <rte_pmu_socket.h>
 
 #include "attach/attach.h"
 #include "attach/lcores.h"
@@ -29,6 +30,7 @@ struct attachment {
 	struct client client;
 	struct seen_lcores lcores;
 	struct port_readings readings;
+	struct rte_pmu_sockets *sockets; /* Or NULL. */
 	struct notes notes;
 	bool has_ended;
 	uint64_t start_ns; /* Of the interval, by CLOCK_REALTIME. */
@@ -122,6 +124,15 @@ attach_survey(struct attachment *attachment)
 	return !attachment->has_ended;
 }
 
+static void
+take_sockets(struct attachment *attachment, json_t *lines)
+{
+	char *text = cli_need(rte_pmu_sockets_take_line(attachment->sockets));
+
+	json_array_append_new(lines, cli_need(json_loads(text, 0, NULL)));
+	free(text);
+}
+
 /* The lines come in the order in which a reader needs them: ethdev's source is the last. */
 static void
 read_all(struct attachment *attachment, json_t *lines, json_t *port_lines)
@@ -140,6 +151,8 @@ read_all(struct attachment *attachment, json_t *lines, json_t *port_lines)
 	lcores_take(&attachment->lcores,
 		    attachment->readings.read_ns != 0 ? traffic : TRAFFIC_BROKEN,
 		    attachment->ticks_per_ns, lines);
+	if (attachment->sockets != NULL)
+		take_sockets(attachment, lines);
 }
 
 static void
@@ -269,6 +282,9 @@ attach_open(const struct application *application, const struct attach_settings 
 		observer_start(attachment->observatory,
 			       &(struct observer_target){ application->pid, .sink = take_observed,
 							  .arg = attachment });
+	/* After the observer, which has raised the limit on descriptors. */
+	if (settings->events != NULL && rte_pmu_sockets_open(settings->events, &attachment->sockets) < 0)
+		cli_fail("%s", rte_pmu_last_error());
 	call_telemetry(attachment);
 	threads_survey(&attachment->lcores.threads);
 	usleep(FIRST_SURVEY_NS / 1000);
@@ -289,6 +305,7 @@ attach_close(struct attachment *attachment)
 		observer_stop(attachment->observer);
 	observatory_close(attachment->observatory);
 	client_close(&attachment->client);
+	rte_pmu_sockets_close(attachment->sockets);
 	lcores_clear(&attachment->lcores);
 	traffic_clear(&attachment->readings);
 	json_decref(attachment->notes.said);

@@ -456,6 +456,7 @@ compare(const struct question *question, enum verdict *verdict)
 	for (unsigned int kind = 0; kind < PART_KINDS; kind++)
 		json_object_set_new(out, part_kinds[kind].key,
 				    changes_of(question, part_kinds[kind].key));
+	json_object_set_new(out, "sockets", compare_sockets(question, &warnings));
 	warnings_put(out, &warnings);
 	warnings_clear(&warnings, false);
 	for (unsigned int side = 0; side < SIDES; side++)

@@ -87,8 +87,13 @@ json_t *changes_of(const struct question *question, const char *kind);
 /* metrics.c: those that every run has for a region, each part after its parent. */
 json_t *metrics_of(const struct question *question, const char *region);
 
+/* sockets.c: a run's "sockets" for side_load(), and the same as compared events, by name. */
+json_t *sockets_of(const json_t *summary);
+json_t *compare_sockets(const struct question *question, struct warnings *warnings);
+
 /* words.c. A string that is returned, or is a label, is for the caller to free. */
 
+#define SOCKETS_HEADING "Whole sockets, with all else that runs there"
 #define PART_KINDS 2
 
 extern const struct part_kind {

@@ -98,6 +98,10 @@ diff_markdown(const json_t *result)
 		json_object_foreach(doc_at(entry, "metrics"), name, event)
 			put_region_cells(entry, cells_of_metric(name, event));
 	}
+	json_object_foreach(doc_at(result, "sockets"), name, event) {
+		fputs("| " SOCKETS_HEADING " ", stdout);
+		put_cells(cells_of_event(name, event));
+	}
 	for (unsigned int kind = 0; kind < PART_KINDS; kind++) {
 		json_array_foreach(doc_at(result, part_kinds[kind].key), i, entry) {
 			if (i == 0)

@@ -301,6 +301,7 @@ side_load(const char *path, const struct filter *filter)
 					 json_array(),
 				 "regions", regions));
 	json_object_set_new(out, "programs", programs_of(summary));
+	json_object_set_new(out, "sockets", sockets_of(summary));
 	json_object_set_new(out, "spans", spans_of(summary, regions, filter));
 	/* A saved report's totals are of all its lcores. */
 	if (filter->lcores == NULL || run->processes.count > 0) {

@@ -47,6 +47,10 @@ diff_text(const json_t *result)
 		json_object_foreach(doc_at(entry, "metrics"), name, event)
 			put_cells(cells_of_metric(name, event));
 	}
+	if (json_object_size(doc_at(result, "sockets")) > 0)
+		puts(SOCKETS_HEADING);
+	json_object_foreach(doc_at(result, "sockets"), name, event)
+		put_cells(cells_of_event(name, event));
 	for (unsigned int kind = 0; kind < PART_KINDS; kind++) {
 		json_array_foreach(doc_at(result, part_kinds[kind].key), i, entry) {
 			if (i == 0)

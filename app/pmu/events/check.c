@@ -120,6 +120,22 @@ check_counting(struct findings *findings, const char *events)
 	}
 }
 
+static json_t *
+check_sockets(struct findings *findings, const char *events)
+{
+	json_t *rows = sockets_try(events, true), *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row) {
+		char *obstacle = sockets_obstacle(row);
+
+		if (obstacle != NULL)
+			add_once(findings->obstacles, obstacle);
+		free(obstacle);
+	}
+	return rows;
+}
+
 /* The value of kernel.NAME, or JSON's null. */
 static json_t *
 sysctl_json(const char *name)
@@ -271,6 +287,7 @@ print_text(json_t *out)
 			printf("%-22s%s\n", key, json_string_value(value));
 	}
 	trial_print(json_object_get(out, "events"));
+	sockets_print(json_object_get(out, "sockets"));
 	print_abilities(out);
 	print_messages("Obstacles:", json_object_get(out, "obstacles"));
 	print_messages("Advice:", json_object_get(out, "advice"));
@@ -284,7 +301,7 @@ check_events(const char *events, bool json)
 	struct findings findings = { json_array(), json_array(), json_array(), events == NULL };
 	int counters = rte_pmu_counter_count_avail();
 	int for_loads = counters > 0 ? probe_counters_for_loads() : 0;
-	json_t *limits, *out;
+	json_t *limits, *sockets, *out;
 	bool ready;
 
 	findings.no_pmu = counters == -ENODEV;
@@ -293,6 +310,7 @@ check_events(const char *events, bool json)
 	    json_array_size(findings.events) == 0)
 		cli_fail("%s", rte_pmu_last_error());
 	check_counting(&findings, events);
+	sockets = check_sockets(&findings, events);
 	limits = check_limits(&findings);
 	check_watchdog(&findings, limits);
 	ready = json_array_size(findings.obstacles) == 0;
@@ -304,6 +322,7 @@ check_events(const char *events, bool json)
 		limits, "events", findings.events, "abilities",
 		findings.by_default ? probe_abilities() : json_null(), "obstacles",
 		findings.obstacles, "advice", findings.advice));
+	json_object_set_new(out, "sockets", sockets);
 	if (json)
 		cli_json_print(out);
 	else

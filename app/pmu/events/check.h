@@ -38,6 +38,15 @@ bool trial_same_reason(const char *message, const char *other);
 /* A table of such rows. */
 void trial_print(const json_t *rows);
 
+/* sockets.c */
+
+/* A row for each count that a list has for sockets. It waits to see whether they take turns. */
+json_t *sockets_try(const char *list, bool waits);
+
+/* What is wrong with a row, as a new string, or NULL. */
+char *sockets_obstacle(const json_t *row);
+void sockets_print(const json_t *rows);
+
 /* probe.c */
 
 /* What a hardware event counts under a small load. False if it is none, or had no turn. */

@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include <rte_pmu_event.h>
-#include <rte_pmu_metric.h>
+#include <rte_pmu_socket.h>
 
 #include "commands.h"
+#include "events/check.h"
 #include "text.h"
 
 #define NAME_COLUMNS 44
@@ -35,6 +36,22 @@ add_event(const struct rte_pmu_event *event, int status, void *rows)
 }
 
 static json_t *
+socket_set_json(const struct rte_pmu_metric_set *set)
+{
+	json_t *out = json_pack("{ss ss ss sb}", "name", set->name, "description", set->description,
+				"events", set->events, "countable", true);
+	json_t *counts = sockets_try(set->name, false), *count;
+	size_t i;
+
+	json_array_foreach(counts, i, count)
+		if (!get_flag(count, "countable"))
+			json_object_update_new(out, json_pack("{sb sO}", "countable", false, "reason",
+							      json_object_get(count, "reason")));
+	json_decref(counts);
+	return cli_need(out);
+}
+
+static json_t *
 list_sets(const char *pattern)
 {
 	const struct rte_pmu_metric_set *set;
@@ -47,6 +64,9 @@ list_sets(const char *pattern)
 							    "description", set->description,
 							    "events", set->events),
 						  rte_pmu_event_try(set->name, NULL, NULL)));
+	for (unsigned int i = 0; (set = rte_pmu_socket_set_get(i)) != NULL; i++)
+		if (pattern == NULL || strcasestr(set->name, pattern) != NULL)
+			json_array_append_new(rows, socket_set_json(set));
 	return rows;
 }
 

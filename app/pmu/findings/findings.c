@@ -43,6 +43,7 @@ static const struct rule {
 	{ "stopped-process", judge_stopped },
 	{ "host-pauses", judge_host_pauses },
 	{ "remote-numa", judge_remote_numa },
+	{ "ddio-misses", judge_ddio_misses },
 	{ "slow-clock", judge_slow_clock },
 	{ "smt-sibling", judge_smt_sibling },
 	{ "low-frequency", judge_low_frequency },

@@ -79,6 +79,9 @@ rule_judge judge_remote_numa, judge_slow_clock, judge_smt_sibling;
 rule_judge judge_low_frequency, judge_memory_bound, judge_mispredicting, judge_frontend_bound,
 	judge_tlb_misses;
 
+/* ddio.c */
+rule_judge judge_ddio_misses;
+
 /* load.c */
 rule_judge judge_small_bursts, judge_measuring_cost, judge_unbalanced, judge_saturated;
 

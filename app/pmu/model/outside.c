@@ -94,6 +94,12 @@ packets_of(const struct traffic *traffic)
 	return (double)(counts_sent(traffic) ? traffic->sent : traffic->received);
 }
 
+double
+outside_packets_per_ns(struct run *run, const struct process *process)
+{
+	return packets_of(traffic_of(run, process)) / traffic_of(run, process)->span_ns;
+}
+
 bool
 outside_items(struct run *run, const struct lcore *lcore, double *items, double *share)
 {

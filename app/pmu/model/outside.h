@@ -47,6 +47,9 @@ void outside_add_traffic(struct run *run, const struct process *process, uint64_
  */
 bool outside_items(struct run *run, const struct lcore *lcore, double *items, double *share);
 
+/* Over the time for which its packets are known, or NaN. */
+double outside_packets_per_ns(struct run *run, const struct process *process);
+
 /* Fill in what its entry in "lcores" has from outside. */
 void outside_add_to_lcore(struct run *run, const struct lcore *lcore, json_t *entry);
 

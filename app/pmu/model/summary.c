@@ -14,6 +14,7 @@
 #include "model/outside.h"
 #include "model/pipeline.h"
 #include "model/rings.h"
+#include "model/sockets.h"
 #include "model/sources.h"
 #include "model/stalls.h"
 #include "model/summary.h"
@@ -336,6 +337,7 @@ summary_create(struct run *run, bool detail)
 	drops_summarise(run, summary.out);
 	rings_summarise(run, summary.out);
 	pipeline_summarise(run, summary.out);
+	sockets_summarise(run, summary.out);
 	sources_summarise(run, summary.out);
 	if (run->tracker != NULL)
 		tracks_summarise(run, doc_at(summary.out, "timeline"));

@@ -328,6 +328,7 @@ static const struct line_type {
 	{ "note", observed_take_note },
 	{ "thread", outside_take_thread, true },
 	{ "traffic", outside_take_traffic },
+	{ "sockets", sockets_take },
 	{ "unwritten", take_unwritten },
 };
 

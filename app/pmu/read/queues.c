@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "model/sockets.h"
 #include "read/sources.h"
 
 bool
@@ -54,6 +55,7 @@ queue_add(struct line_reader *reader, const struct queue *queue, bool is_edge)
 		reader->traffic.process = reader->process;
 		*(queue->is_tx ? &reader->traffic.sent : &reader->traffic.received) +=
 			queue->packets;
+		sockets_add_packets(reader->run, reader->process, queue->is_tx, queue->packets);
 	}
 	if (queue->is_exact && queue->is_tx) {
 		struct lcore *lcore = run_lcore(reader->run, reader->process, queue->lcore);

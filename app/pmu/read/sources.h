@@ -18,6 +18,9 @@ void ethdev_take(struct line_reader *reader, const json_t *data);
 void ring_take(struct line_reader *reader, const json_t *data);
 void mempools_take(struct line_reader *reader, const json_t *data);
 
+/* A line of the type "sockets". */
+int sockets_take(struct line_reader *reader, const json_t *line, struct lcore *lcore);
+
 /* A source's "queues". Those at an edge are where packets enter or leave the process. */
 void queues_take(struct line_reader *reader, const char *source, const json_t *list, bool is_edge);
 

@@ -47,6 +47,8 @@ cost_of(const char *events)
 
 	if (rte_pmu_event_try(events, add_cost, &cost) < 0)
 		cost.path = RTE_PMU_PATH_NONE;
+	else if (cost.path == RTE_PMU_PATH_NONE)
+		cost.path = RTE_PMU_PATH_DIRECT; /* It is all for sockets, and the lcores read only time. */
 	return cost;
 }
 
@@ -121,7 +123,11 @@ try_sample(const struct rte_pmu_trial *trial __rte_unused, void *sample)
 void
 setup_sampling(const char *sample)
 {
-	rte_pmu_event_try(getenv("RTE_PMU_EVENTS"), try_sample, (void *)(uintptr_t)sample);
+	/* With time, so that there is a trial even if the list is all for sockets. */
+	char *events = cli_format("tsc,%s", getenv("RTE_PMU_EVENTS"));
+
+	rte_pmu_event_try(events, try_sample, (void *)(uintptr_t)sample);
+	free(events);
 	set("RTE_PMU_SAMPLE", sample);
 	set(PMU_SAMPLE_OBSERVED_SETTING, sample);
 }

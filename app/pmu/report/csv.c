@@ -55,7 +55,7 @@ static const char *const columns[] = {
 	"device",     "cpu",	       "thread",  "state",	"off_cpu_ns",  "overhead_share",
 	"port",	      "generation",    "queue",	  "refused",	"depth",       "size",
 	"in_flight",  "cause",	       "culprit", "count",	"total_ns",    "longest_ns",
-	"text",
+	"text",	      "socket",	       "counted_share",
 };
 
 /* Takes the row's own cells over. The rest come from the entries, the first that has each. */
@@ -214,6 +214,19 @@ put_outside(const json_t *summary)
 			put_seen(entry, doc_at(entry, "outside"), NULL);
 }
 
+static void
+put_sockets(const json_t *entries)
+{
+	const json_t *entry;
+	size_t i;
+
+	json_array_foreach(entries, i, entry)
+		put_row(json_pack("{ss sO sO sO sO}", "kind", "socket", "name", doc_at(entry, "set"),
+				  "event", doc_at(entry, "name"), "value", doc_at(entry, "share"),
+				  "device", doc_at(entry, "host")),
+			entry, NULL);
+}
+
 void
 report_csv(const json_t *summary)
 {
@@ -228,5 +241,6 @@ report_csv(const json_t *summary)
 	put_outside(summary);
 	put_ports(summary);
 	put_causes(summary);
+	put_sockets(doc_at(summary, "sockets"));
 	cli_note_warnings(summary);
 }

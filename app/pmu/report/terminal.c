@@ -10,6 +10,7 @@
 
 #include "report/formats.h"
 #include "report/outside.h"
+#include "report/sockets.h"
 #include "report/terminal.h"
 #include "text.h"
 
@@ -374,6 +375,7 @@ report_text(const json_t *whole)
 	put_regions(summary);
 	terminal_outside(summary);
 	put_lcores(summary);
+	sockets_text(stdout, summary);
 	terminal_pipeline(summary);
 	terminal_queues(summary);
 	terminal_counters(summary, true);

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "report/formats.h"
+#include "report/sockets.h"
 #include "report/terminal.h"
 #include "text.h"
 
@@ -335,6 +336,7 @@ report_brief(const json_t *whole)
 	put_costs(summary);
 	terminal_outside(summary);
 	put_lcores(summary);
+	sockets_text(stdout, summary);
 	terminal_pipeline(summary);
 	terminal_counters(summary, false);
 	terminal_sources(summary);

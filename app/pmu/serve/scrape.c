@@ -22,6 +22,8 @@
 /* A worker that is late stands by its last page for so long. */
 #define PAGE_LIFE_NS (60 * NS_PER_SECOND)
 #define FAMILY_START "# HELP "
+#define SOCKET_SERIES "dpdk_pmu_socket_"
+#define SOCKET_LABEL ",socket=\""
 
 struct worker {
 	struct application application;
@@ -240,17 +242,43 @@ after_line(const char *text)
 	return text + (*text != '\0');
 }
 
+/*
+ * Every process on a socket sees the same counts, which a sum() must have once. The series keeps
+ * its process's labels, so that another's is a new counter and not a leap in this one.
+ */
+static bool
+is_repeated(const char *line, const char *end, json_t *seen)
+{
+	const char *labels, *value;
+	bool is_known;
+	char *key;
+
+	if (strncmp(line, SOCKET_SERIES, strlen(SOCKET_SERIES)) != 0)
+		return false;
+	labels = memmem(line, end - line, SOCKET_LABEL, strlen(SOCKET_LABEL)) ?: line;
+	value = memrchr(labels, ' ', end - labels) ?: end;
+	key = cli_format("%.*s", (int)(value - labels), labels);
+	is_known = json_object_get(seen, key) != NULL;
+	json_object_set_new_nocheck(seen, key, json_true());
+	free(key);
+	return is_known;
+}
+
 /* Write a page's next family, and return the rest. A label's newline is escaped, so lines tell. */
 static const char *
-put_family(FILE *f, const char *page, bool with_heading)
+put_family(FILE *f, const char *page, bool with_heading, json_t *seen)
 {
-	const char *series = after_line(after_line(page)), *end = series;
+	const char *line = after_line(after_line(page));
 
-	while (*end != '\0' && strncmp(end, FAMILY_START, strlen(FAMILY_START)) != 0)
-		end = after_line(end);
-	page = with_heading ? page : series;
-	fwrite(page, 1, end - page, f);
-	return end;
+	if (with_heading)
+		fwrite(page, 1, line - page, f);
+	for (const char *end; *line != '\0' && strncmp(line, FAMILY_START, strlen(FAMILY_START)) != 0;
+	     line = end) {
+		end = after_line(line);
+		if (!is_repeated(line, end, seen))
+			fwrite(line, 1, end - line, f);
+	}
+	return line;
 }
 
 static void
@@ -264,6 +292,7 @@ scrape(struct scraper *scraper)
 {
 	size_t found = match_workers(scraper), nb_pages = 0, len;
 	const char *pages[MAX_WORKERS];
+	json_t *seen = cli_need(json_object());
 	char *text;
 	FILE *f;
 
@@ -284,7 +313,8 @@ scrape(struct scraper *scraper)
 	/* All the series of a name must stand together. */
 	while (nb_pages > 0 && *pages[0] != '\0')
 		for (size_t i = 0; i < nb_pages; i++)
-			pages[i] = put_family(f, pages[i], i == 0);
+			pages[i] = put_family(f, pages[i], i == 0, seen);
+	json_decref(seen);
 	cli_need_ok(fclose(f));
 	return text;
 }

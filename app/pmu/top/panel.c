@@ -10,6 +10,7 @@
 
 #include "model/lcores.h"
 #include "report/outside.h"
+#include "report/sockets.h"
 #include "report/words.h"
 #include "text.h"
 #include "top/top.h"
@@ -416,6 +417,7 @@ top_panel(FILE *f, const json_t *view, unsigned int columns)
 		fputs("Waiting for a recording.\n", f);
 	if (panel.has_estimates)
 		fputs("~ marks an estimate.\n", f);
+	sockets_text(f, view);
 	json_array_foreach(doc_at(view, "warnings"), i, entry) {
 		if (i == 0)
 			fputc('\n', f);

@@ -285,6 +285,21 @@ put_packets(const struct family *family, const json_t *port)
 	}
 }
 
+/* Not shares, which a query makes from the hits and misses, nor the sums over sockets. */
+static void
+put_socket_figure(const struct family *family, const json_t *entry)
+{
+	double value = doc_number(entry, family->key);
+
+	if (!isfinite(value) || json_is_null(doc_at(entry, "socket")) ||
+	    doc_flag(entry, "estimate") != (strcmp(family->type, "gauge") == 0))
+		return;
+	open_series(family, "", entry);
+	printf(",socket=\"%lld\"", doc_integer(entry, "socket"));
+	put_label(",event", doc_text(entry, "name"));
+	printf("} %.15g\n", value);
+}
+
 /* Only serve's processes have these. */
 static void
 put_process_names(const struct family *family, const json_t *process)
@@ -348,6 +363,10 @@ static const struct family families[] = {
 	{ "mempool_least_free", "gauge", "mempools", put_count, "least_free",
 	  "The fewest objects that were seen free." },
 	{ "mempool_size", "gauge", "mempools", put_count, "size", "The mempool's objects." },
+	{ "socket_events_total", "counter", "sockets", put_socket_figure, "total",
+	  "Each figure of a whole socket, from one of the processes that count it." },
+	{ "socket_events_estimate", "gauge", "sockets", put_socket_figure, "total",
+	  "The same, scaled up, for one that had to take turns on the socket's counters." },
 };
 
 void

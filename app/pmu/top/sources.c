@@ -14,9 +14,10 @@
 
 /* The keys that tell a list's entries apart, and those that only ever grow. */
 static const char *const names[] = { "port",  "name",  "device", "direction",
-				     "queue", "lcore", "region" };
+				     "queue", "lcore", "region", "socket" };
 static const char *const counts[] = { "packets",   "calls",   "refused", "imissed",
-				      "rx_nombuf", "ierrors", "oerrors" };
+				      "rx_nombuf", "ierrors", "oerrors", "count",
+				      "span_ns", "enabled_ns", "running_ns" };
 
 /* A new string. */
 static char *
@@ -103,5 +104,11 @@ sources_add_gain(struct run *run, struct process *process, const struct totals *
 		source_take(&reader, name, data);
 	}
 	TABLE_CLEAR(reader.regions);
+	json_decref(gain);
+	list = json_deep_copy(now->sockets);
+	subtract_list(list, before != NULL ? before->sockets : NULL);
+	gain = json_pack("{so?}", "counts", list);
+	reader.bad = false;
+	sockets_take(&reader, gain, NULL);
 	json_decref(gain);
 }

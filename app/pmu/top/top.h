@@ -52,6 +52,9 @@ json_t *view_create(void);
 void view_add(json_t *view, const json_t *summary, const char *state, bool joins);
 bool view_is_running(const json_t *view);
 
+/* sockets.c: add a summary's, for its process, unless the view has them from another. */
+void view_add_sockets(json_t *view, const json_t *summary, const json_t *process, bool joins);
+
 /* panel.c, prometheus.c and screen.c */
 void top_panel(FILE *f, const json_t *view, unsigned int columns);
 void top_prometheus(const json_t *view);

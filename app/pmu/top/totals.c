@@ -8,6 +8,7 @@
 #include "top/totals.h"
 
 #define SOURCES_MAX_BYTES (64 << 20)
+#define SOCKETS_MAX_COUNTS 4096
 
 /* Text that comes in pieces. */
 struct pieces {
@@ -209,6 +210,25 @@ ask_sources(struct client *client)
 	return pieces_end(&pieces);
 }
 
+/* An older library has no such command. */
+static json_t *
+ask_sockets(struct client *client)
+{
+	json_t *counts = cli_need(json_array());
+	uint64_t first, next = 0;
+
+	do {
+		json_t *page = client_ask(client, "/pmu/sockets,%u", (unsigned int)(first = next));
+		json_t *line = joined(page, "sockets");
+
+		json_array_extend(counts, json_object_get(line, "counts"));
+		next = answer_count(page, "next");
+		json_decref(line);
+		json_decref(page);
+	} while (next > first && next == json_array_size(counts) && next < SOCKETS_MAX_COUNTS);
+	return counts;
+}
+
 /*
  * The plugin takes turns with the application to read a port, and DPDK's telemetry may not. A port
  * that it does not list has never run, or is being plugged in or out.
@@ -259,6 +279,7 @@ totals_ask(struct client *client, bool asks_stock)
 	ask_events(client, totals);
 	/* Before the regions, so that each queue's has a name. */
 	totals->sources = ask_sources(client);
+	totals->sockets = ask_sockets(client);
 	ask_regions(client, totals);
 	for (size_t i = 0; i < totals->lcores.count; i++)
 		ask_lcore(client, totals->lcores.at[i]);
@@ -293,6 +314,7 @@ totals_free(struct totals *totals)
 	LIST_CLEAR(totals->lcores);
 	LIST_CLEAR(totals->stock.all);
 	json_decref(totals->sources);
+	json_decref(totals->sockets);
 	free(totals->model);
 	free(totals);
 }

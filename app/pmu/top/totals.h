@@ -43,6 +43,7 @@ struct totals {
 	struct event events[PMU_COLUMNS]; /* By column. Time's, and unused ones, have no name. */
 	TABLE(struct total_region) regions;
 	json_t *sources; /* The plugin's data by name, or NULL. */
+	json_t *sockets; /* The counts of a "sockets" line. */
 	struct stock_ports stock; /* Those whose drops the plugin does not read. */
 };
 
@@ -57,7 +58,7 @@ const struct total_region *totals_region(const struct totals *totals, unsigned i
 json_t *totals_summarise(const struct totals *now, const struct totals *before, const char *name,
 			 const struct filter *filter, bool detail);
 
-/* sources.c: add what the plugin's sources have gained. There may be no earlier totals. */
+/* sources.c: add what the plugin's sources and the sockets have gained. There may be no earlier totals. */
 void sources_add_gain(struct run *run, struct process *process, const struct totals *now,
 		      const struct totals *before);
 

@@ -9,10 +9,10 @@
 json_t *
 view_create(void)
 {
-	return cli_need(json_pack("{si s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "version",
+	return cli_need(json_pack("{si s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[] s[]}", "version",
 				  SUMMARY_VERSION, "warnings", "warning_ids", "processes", "lcores",
 				  "regions", "region_totals", "ports", "queues", "mempools",
-				  "outside", "function_totals"));
+				  "outside", "function_totals", "sockets"));
 }
 
 /* Both recordings cover the lcore's time. False if the view does not have the lcore yet. */
@@ -93,6 +93,7 @@ view_add(json_t *view, const json_t *summary, const char *state, bool joins)
 		warnings_put_one(
 			view, json_string_value(json_array_get(doc_at(summary, "warning_ids"), i)),
 			json_string_value(entry));
+	view_add_sockets(view, summary, process, joins);
 	add_process(view, process, joins, json_array_size(doc_at(summary, "ports")) > 0);
 	json_decref(process);
 }

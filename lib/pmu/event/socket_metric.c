@@ -24,6 +24,7 @@ rte_pmu_socket_metric_compute(const char *const *names, const double *values, un
 			.value = pmu_formula_value(at->text, names, values, count),
 			.is_share = at->is_share,
 			.caveat = at->caveat ?: "",
+			.parent = "",
 		};
 
 		if (!isfinite(metric.value))

@@ -20,6 +20,7 @@ html_sources = files(
         'script/flame.js',
         'script/lists.js',
         'script/outside.js',
+        'script/sockets.js',
         'script/main.js',
 )
 html_parts = [custom_target('html_parts', input: html_sources, output: 'html_parts.h',

@@ -41,6 +41,8 @@ const SECTIONS = [
 		howToGet: "`dpdk-pmu record --stacks` gives a flame graph and the hottest functions." },
 	{ id: "metrics", title: "Metrics", has: regionsWithMetrics().length, draw: drawMetrics,
 		howToGet: HOW_TO_GET_METRICS },
+	{ id: "sockets", title: "Whole sockets", has: list("sockets").length, draw: drawSockets,
+		howToGet: "`dpdk-pmu record -e @memory,@io,@energy` counts memory, PCIe and energy beside the packets." },
 	{ id: "queues", title: "Queues", has: list("queues").length, draw: drawQueues,
 		howToGet: "`dpdk-pmu record -- APPLICATION` follows every queue that is polled." },
 	{ id: "counters", title: "Counters", has: list("counters").length, draw: drawCounters,
