@@ -318,6 +318,7 @@ VERIFY_CASE(counts_last_across_a_wrap, VERIFY_WRAP)
 VERIFY_CASE(topdown_shares_add_up_and_follow_the_load, VERIFY_TOPDOWN)
 VERIFY_CASE(each_part_of_topdown_follows_its_load, VERIFY_LEVEL2)
 VERIFY_CASE(the_frequency_agrees_with_time, VERIFY_FREQUENCY)
+VERIFY_CASE(sockets_follow_a_stream_through_memory, VERIFY_SOCKETS)
 
 /* The least of many runs, which are short enough for some to escape a busy machine. */
 static double
@@ -394,6 +395,7 @@ static struct unit_test_suite suite = {
 		TEST_CASE(topdown_shares_add_up_and_follow_the_load),
 		TEST_CASE(each_part_of_topdown_follows_its_load),
 		TEST_CASE(the_frequency_agrees_with_time),
+		TEST_CASE(sockets_follow_a_stream_through_memory),
 		TEST_CASE(loads_that_should_miss_are_slow_on_a_real_core),
 		TEST_CASES_END(),
 	},

@@ -283,7 +283,8 @@ attach_open(const struct application *application, const struct attach_settings 
 			       &(struct observer_target){ application->pid, .sink = take_observed,
 							  .arg = attachment });
 	/* After the observer, which has raised the limit on descriptors. */
-	if (settings->events != NULL && rte_pmu_sockets_open(settings->events, &attachment->sockets) < 0)
+	if (settings->events != NULL &&
+	    rte_pmu_sockets_open(settings->events, &attachment->sockets) < 0)
 		cli_fail("%s", rte_pmu_last_error());
 	call_telemetry(attachment);
 	threads_survey(&attachment->lcores.threads);

@@ -18,7 +18,7 @@ sockets_of(const json_t *summary)
 
 		json_object_set_new(
 			values, get_text(entry, "name"),
-			json_pack("{so sb}", "value",
+			json_pack("{sb so sb}", "share", is_share, "value",
 				  summary_real(get_number(entry, is_share ? "share" : "per_item")),
 				  "estimate", get_flag(entry, "estimate")));
 	}
@@ -38,7 +38,7 @@ compare_figure(const struct question *question, const char *name)
 	struct series sides[SIDES] = { { .items = INFINITY }, { .items = INFINITY } };
 	json_t *out = cli_need(json_object()), *run;
 	struct estimate estimate;
-	bool is_estimate = false;
+	bool is_estimate = false, is_share = false;
 	double base;
 	size_t i;
 
@@ -51,6 +51,7 @@ compare_figure(const struct question *question, const char *name)
 			series_add(&sides[side], get_number(own, "value"));
 			json_array_append_new(values, summary_real(get_number(own, "value")));
 			is_estimate |= get_flag(own, "estimate");
+			is_share |= get_flag(own, "share");
 		}
 		json_object_set_new(out, side_names[side],
 				    json_pack("{so so}", "per_item", summary_real(sides[side].mean),
@@ -62,7 +63,8 @@ compare_figure(const struct question *question, const char *name)
 	}
 	estimate = estimate_change(sides, name);
 	base = sides[0].mean;
-	json_object_update_new(out, json_pack("{sb so so so}", "estimate", is_estimate, "change",
+	json_object_update_new(out, json_pack("{sb sb so so so}", "share", is_share, "estimate",
+					      is_estimate, "change",
 					      relative(sides[1].mean - base, base), "low",
 					      relative(estimate.low, base), "high",
 					      relative(estimate.high, base)));

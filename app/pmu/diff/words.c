@@ -27,8 +27,10 @@ percent(double fraction)
 struct cells
 cells_of_event(const char *name, const json_t *event)
 {
-	struct short_text (*units)(double) =
-		strcmp(name, TIME_METRIC) == 0 || is_percentile(name) ? units_time : units_count;
+	struct short_text (*units)(double) = strcmp(name, TIME_METRIC) == 0 || is_percentile(name) ?
+						     units_time :
+					     get_flag(event, "share") ? units_share :
+									units_count;
 	double low = doc_number(event, "low"), high = doc_number(event, "high");
 	struct cells cells = {
 		.label = cli_format("%s%s%s", name, is_percentile(name) ? " of a call" : "",

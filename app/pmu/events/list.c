@@ -45,8 +45,9 @@ socket_set_json(const struct rte_pmu_metric_set *set)
 
 	json_array_foreach(counts, i, count)
 		if (!get_flag(count, "countable"))
-			json_object_update_new(out, json_pack("{sb sO}", "countable", false, "reason",
-							      json_object_get(count, "reason")));
+			json_object_update_new(out,
+					       json_pack("{sb sO}", "countable", false, "reason",
+							 json_object_get(count, "reason")));
 	json_decref(counts);
 	return cli_need(out);
 }

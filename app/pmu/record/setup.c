@@ -48,7 +48,8 @@ cost_of(const char *events)
 	if (rte_pmu_event_try(events, add_cost, &cost) < 0)
 		cost.path = RTE_PMU_PATH_NONE;
 	else if (cost.path == RTE_PMU_PATH_NONE)
-		cost.path = RTE_PMU_PATH_DIRECT; /* It is all for sockets, and the lcores read only time. */
+		cost.path = RTE_PMU_PATH_DIRECT; /* It is all for sockets, and the lcores read only
+						    time. */
 	return cost;
 }
 

@@ -47,14 +47,22 @@ csv_value(const json_t *value)
 }
 
 static const char *const columns[] = {
-	"kind",	      "pid",	       "lcore",	  "name",	"event",       "unit",
-	"calls",      "idle_calls",    "items",	  "busy_share", "ns_per_item", "total",
-	"per_item",   "self_per_item", "p50",	  "p99",	"p999",	       "max",
-	"scale",      "estimate",      "samples", "first",	"last",	       "delta",
-	"per_second", "value",	       "min",	  "mean",	"intervals",   "sampling_error",
-	"device",     "cpu",	       "thread",  "state",	"off_cpu_ns",  "overhead_share",
-	"port",	      "generation",    "queue",	  "refused",	"depth",       "size",
-	"in_flight",  "cause",	       "culprit", "count",	"total_ns",    "longest_ns",
+	"kind",	      "pid",	       "lcore",
+	"name",	      "event",	       "unit",
+	"calls",      "idle_calls",    "items",
+	"busy_share", "ns_per_item",   "total",
+	"per_item",   "self_per_item", "p50",
+	"p99",	      "p999",	       "max",
+	"scale",      "estimate",      "samples",
+	"first",      "last",	       "delta",
+	"per_second", "value",	       "min",
+	"mean",	      "intervals",     "sampling_error",
+	"device",     "cpu",	       "thread",
+	"state",      "off_cpu_ns",    "overhead_share",
+	"port",	      "generation",    "queue",
+	"refused",    "depth",	       "size",
+	"in_flight",  "cause",	       "culprit",
+	"count",      "total_ns",      "longest_ns",
 	"text",	      "socket",	       "counted_share",
 };
 
@@ -221,9 +229,9 @@ put_sockets(const json_t *entries)
 	size_t i;
 
 	json_array_foreach(entries, i, entry)
-		put_row(json_pack("{ss sO sO sO sO}", "kind", "socket", "name", doc_at(entry, "set"),
-				  "event", doc_at(entry, "name"), "value", doc_at(entry, "share"),
-				  "device", doc_at(entry, "host")),
+		put_row(json_pack("{ss sO sO sO sO}", "kind", "socket", "name",
+				  doc_at(entry, "set"), "event", doc_at(entry, "name"), "value",
+				  doc_at(entry, "share"), "device", doc_at(entry, "host")),
 			entry, NULL);
 }
 

@@ -272,8 +272,8 @@ put_family(FILE *f, const char *page, bool with_heading, json_t *seen)
 
 	if (with_heading)
 		fwrite(page, 1, line - page, f);
-	for (const char *end; *line != '\0' && strncmp(line, FAMILY_START, strlen(FAMILY_START)) != 0;
-	     line = end) {
+	for (const char *end;
+	     *line != '\0' && strncmp(line, FAMILY_START, strlen(FAMILY_START)) != 0; line = end) {
 		end = after_line(line);
 		if (!is_repeated(line, end, seen))
 			fwrite(line, 1, end - line, f);

@@ -15,9 +15,9 @@
 /* The keys that tell a list's entries apart, and those that only ever grow. */
 static const char *const names[] = { "port",  "name",  "device", "direction",
 				     "queue", "lcore", "region", "socket" };
-static const char *const counts[] = { "packets",   "calls",   "refused", "imissed",
-				      "rx_nombuf", "ierrors", "oerrors", "count",
-				      "span_ns", "enabled_ns", "running_ns" };
+static const char *const counts[] = { "packets",   "calls",	 "refused",   "imissed",
+				      "rx_nombuf", "ierrors",	 "oerrors",   "count",
+				      "span_ns",   "enabled_ns", "running_ns" };
 
 /* A new string. */
 static char *

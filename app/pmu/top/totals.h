@@ -58,7 +58,8 @@ const struct total_region *totals_region(const struct totals *totals, unsigned i
 json_t *totals_summarise(const struct totals *now, const struct totals *before, const char *name,
 			 const struct filter *filter, bool detail);
 
-/* sources.c: add what the plugin's sources and the sockets have gained. There may be no earlier totals. */
+/* sources.c: add what the plugin's sources and the sockets have gained. There may be no earlier
+ * totals. */
 void sources_add_gain(struct run *run, struct process *process, const struct totals *now,
 		      const struct totals *before);
 

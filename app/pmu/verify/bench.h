@@ -79,4 +79,7 @@ void verify_topdown(struct bench *bench);
 void verify_level2(struct bench *bench);
 void verify_frequency(struct bench *bench);
 
+/* sockets.c */
+void verify_sockets(struct bench *bench);
+
 #endif /* VERIFY_BENCH_H */

@@ -12,6 +12,8 @@
 #define ISA_REPEAT "dec %[rounds]\n jnz 1b\n"
 #define ISA_SKIP_IF_NEGATIVE "test %[value], %[value]\n js 2f\n"
 #define ISA_FLUSH "clflush (%[line])"
+/* clflushopt, which does not wait for the last. An older core ignores the prefix. */
+#define ISA_FLUSH_MANY ".byte 0x66\n" ISA_FLUSH
 #define ISA_FLUSH_WAIT "mfence"
 #define ISA_JUMP "jmp 2f\n"
 #define ISA_MICROCODE "rcl $3, %[a]\n"

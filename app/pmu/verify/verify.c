@@ -40,6 +40,7 @@ verify_run(enum verify_topic topic, int cpu, const cpu_set_t *spare, verify_cb c
 		[VERIFY_SOFTWARE] = verify_switches, [VERIFY_REGISTERS] = verify_registers,
 		[VERIFY_WRAP] = verify_wrap,	     [VERIFY_TOPDOWN] = verify_topdown,
 		[VERIFY_LEVEL2] = verify_level2,     [VERIFY_FREQUENCY] = verify_frequency,
+		[VERIFY_SOCKETS] = verify_sockets,
 	};
 	struct bench bench = { .cpu = cpu, .cb = cb, .arg = arg };
 	cpu_set_t before;

@@ -13,6 +13,9 @@ from test_encode import traced
 from test_list_check import DEVICES, HAS_PMU, needs_perf_events
 
 SKIP = 77
+# The scripted cores have no uncore. verify_sockets_autotest scripts that.
+SOCKETS = {"memory-reads", "memory-writes", "memory-bytes", "pcie-ignores-cores",
+           "ddio-ignores-cores", "package-watts", "dram-watts"}
 V2, V3 = "arm@0x410fd4f1", "arm@0x410fd840"
 SHARES_MOVE = {"topdown-retiring-rises", "topdown-speculation-rises", "topdown-backend-rises"}
 # Where one share is the rest of the slots, the sum is 1 whatever is counted.
@@ -67,6 +70,7 @@ def verify(liar, lie, **kwargs):
     ("arm", "none", NOT_ON_ARM | FETCH | BACKEND), (V2, "none", NOT_ON_ARM | FETCH),
     (V3, "none", NOT_ON_ARM)])
 def test_healthy_core_passes(liar, machine, quirk, not_counted):
+    not_counted = not_counted | SOCKETS
     status, got = verify(liar, quirk, machine=machine)
     assert (with_verdict(got, "wrong"), with_verdict(got, "not counted")) == (set(), not_counted)
     assert (status, got["wrong"], got["right"]) == (0, 0, len(got["checks"]) - len(not_counted))
@@ -111,7 +115,7 @@ def test_lie_fails_the_checks_that_are_about_it(liar, lie, machine, wrong):
 
 def test_event_at_zero_does_not_pass_where_zero_is_expected(liar):
     _, got = verify(liar, "no-cache-misses")
-    assert with_verdict(got, "not counted") == {"cache-hits", "l1-hits"}
+    assert with_verdict(got, "not counted") == {"cache-hits", "l1-hits"} | SOCKETS
 
 
 def test_text_has_expected_seen_and_verdict(liar):
@@ -120,7 +124,7 @@ def test_text_has_expected_seen_and_verdict(liar):
             if line}
     assert rows["instructions"] == ["2000000", "1998000", "to", "2020000", "1980000", "WRONG"]
     assert rows["topdown-sum"] == ["1.00", "0.90", "to", "1.10", "1.00", "right"]
-    assert "5 wrong, 0 not counted." in text and "--format json" in text
+    assert "5 wrong, 7 not counted." in text and "--format json" in text
 
 
 def test_json_has_the_encodings_and_every_reading(liar):

@@ -11,6 +11,7 @@
  * RTE_PMU_SYSFS says which core that is.
  */
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -283,6 +284,9 @@ __wrap_pmu_perf_open(union pmu_attr *attr, pid_t pid, int cpu, int group_fd)
 {
 	union pmu_attr mapped = *attr;
 
+	/* Only a core is scripted, and no socket. */
+	if (pid < 0)
+		return -EACCES;
 	if (attr->perf.type == PERF_TYPE_HW_CACHE && attr->perf.config == CACHE(L1D, ACCESS)) {
 		mapped.perf.type = PERF_TYPE_RAW;
 		mapped.perf.config = ALL_LOADS;

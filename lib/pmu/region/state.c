@@ -148,6 +148,10 @@ layout_make(const struct pmu_lcore *lcore, struct pmu_layout *layout)
 
 	memset(layout, 0, sizeof(*layout));
 	layout->column[layout->width++] = PMU_COLUMN_TIME;
+	/* A socket's event only holds its index, and no call misses it. */
+	PMU_FOREACH(i, PMU_FIRST(pmu_nb_events()))
+		if (pmu_events[i]->event->pub.flags & RTE_PMU_EVENT_F_SYSTEM)
+			events &= ~PMU_BIT(i);
 	for (size_t kind = 0; kind < RTE_DIM(order); kind++) {
 		PMU_FOREACH(i, events) {
 			/* Sparse measuring is for whatever costs as much as a system call. */
