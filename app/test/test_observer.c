@@ -216,6 +216,24 @@ lost_records_rule_nothing_out(void)
 }
 
 static int
+a_wait_that_began_before_the_records_is_not_ruled_out(void)
+{
+	struct finding finding = {
+		.stall = { START, START + 40 * MS, 39 * MS, { .cause = PMU_CAUSE_PREEMPTED } }
+	};
+	struct tally tally = { .covers = { START, START + 40 * MS }, .has_ended = true };
+
+	timeline->began = timeline->latest = START + MS;
+	timeline_switch_in(timeline, START + 39 * MS);
+	tally_add(watch, watched, &tally, tally.covers);
+	verdict_reach(watch, watched, &tally, &finding);
+	quota_close(&watched->quota);
+	TEST_ASSERT(finding.cause.cause == PMU_CAUSE_PREEMPTED && finding.stall.off_cpu == 39 * MS,
+		    "it is %s", pmu_cause_names[finding.cause.cause]);
+	return TEST_SUCCESS;
+}
+
+static int
 noise_leaves_out_what_a_stall_has_taken(void)
 {
 	struct share noise;
@@ -349,6 +367,7 @@ static struct unit_test_suite suite = {
 		WRITTEN_CASE(an_interrupt_inside_a_call_is_not_the_calls),
 		WRITTEN_CASE(a_sleeper_that_waits_for_its_cpu_is_preempted),
 		WRITTEN_CASE(lost_records_rule_nothing_out),
+		WRITTEN_CASE(a_wait_that_began_before_the_records_is_not_ruled_out),
 		WRITTEN_CASE(noise_leaves_out_what_a_stall_has_taken),
 		WRITTEN_CASE(stolen_time_is_noise_unless_a_stall_may_hold_it),
 		TEST_CASE(with_no_board_the_kernels_own_stalls_are_found),

@@ -139,6 +139,18 @@ rule_out(const struct probes *probes, const struct tally *tally, const struct pm
 	return causes;
 }
 
+/* A thread that was waiting for its CPU as its records began seems to have had it. */
+static bool
+lacks_records(const struct watched *watched, const struct tally *tally,
+	      const struct pmu_stall *stall)
+{
+	uint64_t quarter = (stall->end - stall->start) / 4;
+
+	return watched->probes.ring.page == NULL ||
+	       shares_of(&tally->shares, SUSPECT_UNSEEN).ticks > quarter ||
+	       stall->off_cpu > tally->off_cpu + quarter;
+}
+
 /* Where there are no records, the library has still counted the thread's switches and faults. */
 static void
 take_librarys_word(struct watch *watch, struct watched *watched, struct finding *finding)
@@ -185,8 +197,7 @@ verdict_reach(struct watch *watch, struct watched *watched, struct tally *tally,
 	/* One other cause could have had all of that. */
 	if (finding->cause.ticks < unexplained)
 		finding->cause = (struct share){ PMU_CAUSE_UNKNOWN };
-	if (4 * shares_of(&tally->shares, SUSPECT_UNSEEN).ticks > stall->end - stall->start ||
-	    watched->probes.ring.page == NULL) {
+	if (lacks_records(watched, tally, stall)) {
 		take_librarys_word(watch, watched, finding);
 	} else {
 		stall->off_cpu = tally->off_cpu;
