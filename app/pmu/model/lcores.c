@@ -231,7 +231,7 @@ lcore_summarise(struct run *run, struct lcore *lcore)
 	if (lcore->launched && !followed && !measured && run->filter.regions == NULL)
 		RUN_WARN(run, "lcore-unseen",
 			 lcore->process->header.was_dormant ?
-				 "{Lcores} made no call to a queue while the plugin was on. If {it "
+				 "{Lcores} polled no queue while the plugin was on. If {it "
 				 "was|they were} hung already, \"record -p PID --outside "
 				 "--stacks\" shows where. {detail}" :
 				 "{Lcores} ran, but {is|are} not measured: {it uses|they use} no "

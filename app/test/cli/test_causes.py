@@ -17,6 +17,9 @@ CPUS = sorted(os.sched_getaffinity(0))
 NOBODY = 65534
 AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
 QUICK = ["rival", "mutex", "stop", "faults", "long_call", "loop"]
+UNTIL_HUNG = ["sh", "-c", """"$@" & for _ in $(seq 200); do
+    grep -qs '"ongoing".*hang_here' "$RTE_PMU_RECORD"/*.jsonl && break; sleep 0.1
+done; kill -KILL $!""", "sh"]
 
 pytestmark = pytest.mark.skipif(len(CPUS) < 2, reason="the plantings need two CPUs")
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="it needs root")
@@ -219,17 +222,19 @@ def test_a_look_out_of_range_is_refused(pmu, look):
 @pytest.mark.parametrize("level", ["root", "user"])
 def test_a_hung_lcore_shows_where_it_is_before_it_is_killed(site, level, how, cause):
     def attempt():
-        _, run = site.record(["sh", "-c", 'timeout -s KILL 2.5 "$@"; true', "sh",
-                              *site.program("port", "hang", how)], level, ["--interval", "100ms"])
+        _, run = site.record([*UNTIL_HUNG, *site.program("port", "hang", how)], level,
+                             ["--interval", "100ms"])
         hung = [line for line in planted.lines_of(run, "stall") if line.get("ongoing")]
-        assert hung and hung[-1]["cause"] == cause and "hang_here" in planted.functions(hung[-1])
+        assert hung and "hang_here" in planted.functions(hung[-1])
+        # On a busy machine, a spinner mostly waits for its CPU.
+        waits = how == "spin" and 2 * hung[-1]["off_cpu_ns"] > hung[-1]["duration_ns"]
+        assert hung[-1]["cause"] == ("preempted" if waits else cause)
     eventually(attempt)
 
 
 def test_a_hang_in_an_explicit_region_names_it(site, pmu):
     def attempt():
-        _, run = site.record(["sh", "-c", 'timeout -s KILL 2 "$@"; true', "sh",
-                              *site.program("regions", "hang", "mutex")],
+        _, run = site.record([*UNTIL_HUNG, *site.program("regions", "hang", "mutex")],
                              options=["--interval", "100ms"])
         report = pmu.json("report", run)
         assert [call["region"] for call in report["slow_calls"] if call["ongoing"]] == ["burst"]

@@ -12,6 +12,8 @@ import time
 
 import pytest
 from attached import observing
+from dormant import Recording
+from hosted import PLUGIN
 from ports import write_pcap
 from runs import one
 from sourced import warns
@@ -163,4 +165,31 @@ def test_from_outside_the_switch_has_its_own_packets_and_pmds_come_and_go(pmu, s
     assert found == first | pmd_ids()
     assert [port["name"] for port in recorder.report["ports"]] == ["net_pcap0", "net_pcap1"]
     assert {"outside", "outside-vhost"} <= set(recorder.report["warning_ids"])
+    switch.exit()
+
+
+def test_a_dormant_plugin_counts_a_guest_that_connected_before_its_sessions(pmu, build, switch):
+    switch.start(["env", f"LD_PRELOAD={build / PLUGIN}", "RTE_PMU_DORMANT=1"])
+    add_pcap(switch, "out", 0, 0)
+    switch.add("vm", "dpdkvhostuserclient", f"vhost-server-path={switch.folder}/vm.sock")
+    switch.forward("vm", "out")
+    guest = switch.guest(["path=vm.sock,server=1"], "--forward-mode=txonly")
+
+    def send_some():
+        before = switch.counts("vm")[0]
+        switch.tell(guest, "start")
+        await_true(lambda: switch.counts("vm")[0] > before, "the guest's packets")
+        switch.tell(guest, "stop")
+        await_true(lambda: (switch.folder / "guest.log").read_text().count("Done.") > len(totals),
+                   "the guest to stop")
+        totals.append(settled(switch, ["vm"])["vm"][0])
+
+    totals = []
+    for name in "ab":
+        send_some()
+        with Recording(pmu, switch.process, switch.folder / name) as recording:
+            send_some()
+        gain = totals[-1] - totals[-2]
+        assert by_name(recording.report, ["vm", "out"]) == {"vm": (gain, 0), "out": (0, gain)}
+    send_some()
     switch.exit()
