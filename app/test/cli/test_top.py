@@ -121,13 +121,15 @@ def test_prometheus_gets_totals_that_promtool_accepts(pmu, app):
     text = totals(pmu, process, 25)
     subprocess.run(["promtool", "check", "metrics"], input=text.encode(), check=True, timeout=60)
     second = series(text)
-    assert all(second[name] >= value for name, value in first.items())
+    assert all(second[name] >= value for name, value in first.items()
+               if not name.startswith("region_metric{"))
 
     def of(start, end="}"):
         return [value for name, value in second.items()
                 if name.startswith(start) and "<b>" in name and name.endswith(end)]
     assert r'region="=<b>\"a\\b\"\\x1b[2J\\x0a é"' in text
     assert of("region_events_total", 'event="page-faults"}') == [30]
+    assert of("region_metric", 'metric="faults_per_million"}') == [pytest.approx(30e6 / 25)]
     assert of("region_call_seconds_count") == of("region_call_seconds_b", '"+Inf"}') == [11]
     assert 0 < of("region_call_seconds_b", '"0.01"}')[0] < 11
     assert 0.02 <= of("region_call_seconds_sum")[0] < 30
