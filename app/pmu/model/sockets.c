@@ -121,7 +121,7 @@ warn_of_reading_cpu(struct run *run, const struct socket_part *part)
 	for (size_t i = 0; part->cpu >= 0 && i < part->process->lcores.count; i++) {
 		const struct lcore *lcore = part->process->lcores.at[i];
 
-		if (lcore->cpu == part->cpu && lcore->polled)
+		if (lcore->cpu == part->cpu && lcore->rows.count > 0)
 			RUN_WARN(run, "socket-read-on-lcore",
 				 "{Lcores} {runs|run} on a CPU where the kernel keeps a socket's "
 				 "counters, so reading those may interrupt {it|them} in each "

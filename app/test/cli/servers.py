@@ -80,7 +80,7 @@ def write(name, root, **changes):
 def ticking(name, root, cpus):
     """A tree whose every counter is the real kernel's cpu-clock, with a socket for each CPU.
 
-    Its fields are in words that the software PMU ignores, so an instance counts a nanosecond in each.
+    Its fields are in words that the software PMU ignores, so each instance counts nanoseconds.
     """
     env = write(name, root, type=1, cpumask=cpus)
     for file in root.glob("*/format/*"):

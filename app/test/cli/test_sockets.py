@@ -214,7 +214,8 @@ def test_folding_keeps_the_totals_and_the_reasons(pmu, build, tmp_path):
     folded = pmu.json("report", tmp_path / "pmu-summary.jsonl.gz")
     assert 0 < values(folded, "total")["package_joules"] < 400 and runs.warns(folded, "@io: none")
     got = pmu.json("report", tmp_path)
-    assert values(got, "total") == {"package_joules": 400} and "not-folded" not in got["warning_ids"]
+    assert values(got, "total") == {"package_joules": 400}
+    assert "not-folded" not in got["warning_ids"]
     assert values(got, "per_item")["package_joules"] == pytest.approx(400 / sum(items))
     assert values(got, "per_second", 1) == {
         "memory_read_bytes": 576, "memory_write_bytes": 1152, "memory_bytes": 1728}

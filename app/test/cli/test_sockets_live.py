@@ -80,7 +80,8 @@ def test_the_machines_own_counter_agrees_with_perf(pmu, build, tmp_path):
 def test_without_the_pmus_the_run_goes_on_and_says_why(pmu, build, tmp_path):
     env = servers.write("cmn", tmp_path / "sysfs")
     shutil.rmtree(tmp_path / "sysfs/arm_cmn_0")
-    report = recorded(pmu, build, tmp_path / "run", "@MEMORY,power/energy-pkg/", "--stacks", env=env)
+    report = recorded(pmu, build, tmp_path / "run", "@MEMORY,power/energy-pkg/", "--stacks",
+                      env=env)
     assert ports.items(report) == {"port0.rx0": 2 * ports.PACKETS} and report["sockets"] == []
     assert runs.warns(report, "@memory: this machine lacks the counters for it. It needs Intel's")
     assert runs.warns(report, 'power/energy-pkg/: there is no PMU "power"')

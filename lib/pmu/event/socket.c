@@ -61,24 +61,6 @@ rte_pmu_socket_set_get(unsigned int index)
 	return row != NULL ? &row->set : NULL;
 }
 
-bool
-pmu_item_is_set(const char *item, const char *set)
-{
-	const char *rest = pmu_name_after(item, set);
-
-	return rest != NULL && (*rest == '\0' || *rest == ':');
-}
-
-bool
-pmu_item_is_socket_set(const char *item)
-{
-	const struct pmu_socket_row *row = pmu_socket_rows;
-
-	while (row->set.name != NULL && !pmu_item_is_set(item, row->set.name))
-		row++;
-	return row->set.name != NULL;
-}
-
 static int
 refuse_set(const char *item, void *arg __rte_unused)
 {

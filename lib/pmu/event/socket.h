@@ -33,18 +33,21 @@ struct pmu_socket_formula {
 extern const struct pmu_socket_row pmu_socket_rows[];
 extern const struct pmu_socket_formula pmu_socket_formulas[];
 
-/* socket.c */
-
-/* This machine's row of a set, or NULL past the last set. */
-const struct pmu_socket_row *pmu_socket_row(unsigned int index);
-
 /* Whether an item names a set, with or without a modifier. */
 bool pmu_item_is_set(const char *item, const char *set);
 
 /* Whether an item names one of the sockets' sets. */
 bool pmu_item_is_socket_set(const char *item);
 
-/* Fail with -EINVAL if a list has one of them, where only an lcore's events can be taken. */
+/* Their names, for one that may be a misspelling. */
+void pmu_socket_sets_offer(struct pmu_nearest *nearest);
+
+/* socket.c */
+
+/* This machine's row of a set, or NULL past the last set. */
+const struct pmu_socket_row *pmu_socket_row(unsigned int index);
+
+/* Fail with -EINVAL if a list has a socket's set, where only an lcore's events can be taken. */
 int pmu_list_refuse_socket_sets(const char *list);
 
 /* Whether a socket's count is the sum of its CPUs'. A thread can count such an event too. */

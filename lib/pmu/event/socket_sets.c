@@ -99,3 +99,28 @@ const struct pmu_socket_formula pmu_socket_formulas[] = {
 	{ NULL },
 };
 /* clang-format on */
+
+bool
+pmu_item_is_set(const char *item, const char *set)
+{
+	const char *rest = pmu_name_after(item, set);
+
+	return rest != NULL && (*rest == '\0' || *rest == ':');
+}
+
+bool
+pmu_item_is_socket_set(const char *item)
+{
+	const struct pmu_socket_row *row = pmu_socket_rows;
+
+	while (row->set.name != NULL && !pmu_item_is_set(item, row->set.name))
+		row++;
+	return row->set.name != NULL;
+}
+
+void
+pmu_socket_sets_offer(struct pmu_nearest *nearest)
+{
+	for (const struct pmu_socket_row *row = pmu_socket_rows; row->set.name != NULL; row++)
+		pmu_nearest_offer(nearest, row->set.name);
+}

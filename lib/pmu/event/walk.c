@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "event/socket.h"
 #include "event/walk.h"
 #include "rte_pmu_metric.h"
 
@@ -87,6 +88,7 @@ pmu_event_unknown(const struct pmu_spec *spec, struct pmu_desc *core)
 
 	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL; i++)
 		pmu_nearest_offer(&nearest, set->name);
+	pmu_socket_sets_offer(&nearest);
 	pmu_walk_core(&walk, core);
 	pmu_walk_others(&walk, strchr(spec->name, ':') != NULL);
 	if (nearest.count == 0 || vendor_like)
