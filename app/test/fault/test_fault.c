@@ -17,6 +17,7 @@
 #include <rte_pmu_metric.h>
 #include <rte_pmu_record.h>
 #include <rte_pmu_region.h>
+#include <rte_pmu_socket.h>
 #include <rte_pmu_trace.h>
 
 #include "base/library.h"
@@ -102,6 +103,29 @@ list_and_try_events(void)
 	rte_pmu_counter_count_avail();
 	rte_pmu_metric_get_model(model, sizeof(model));
 	sweep_fact("%s", rte_pmu_metric_set_get(0)->name);
+}
+
+/* A count that is missing must be an error, or a count with its reason. */
+static void
+count_for_sockets(void)
+{
+	const struct rte_pmu_socket_count *count;
+	struct rte_pmu_sockets *sockets = NULL;
+	unsigned int counted = 0, refused = 0;
+
+	setenv("RTE_PMU_SYSFS", tree, 1);
+	if (!TRY(rte_pmu_sockets_open("@energy,tsc,power/energy-ram/", &sockets)))
+		return;
+	for (unsigned int i = 0; (count = rte_pmu_sockets_read(sockets, i)) != NULL; i++) {
+		counted += count->status == 0;
+		refused += count->status < 0 && count->reason[0] != '\0';
+	}
+	if (refused > 0)
+		sweep_admitted();
+	else
+		sweep_fact("%u counts", counted);
+	free(sockets != NULL ? rte_pmu_sockets_take_line(sockets) : NULL);
+	rte_pmu_sockets_close(sockets);
 }
 
 static void
@@ -338,6 +362,13 @@ SWEEP_CASE(a_fault_in_sampling_is_a_clean_error, sample)
 SWEEP_CASE(a_fault_in_applying_settings_is_logged, apply_settings)
 SWEEP_CASE(a_fault_in_a_counter_is_a_clean_error, count_outside_the_group)
 
+static int
+a_fault_in_counting_for_sockets_is_a_clean_error(void)
+{
+	PMU_TEST_SKIP_UNLESS(geteuid() == 0, "only root is sure to count for a whole CPU");
+	return sweep(count_for_sockets);
+}
+
 static ssize_t
 count_complaints(void *cookie __rte_unused, const char *text, size_t len)
 {
@@ -369,6 +400,14 @@ setup(void)
 		{ "soft/events/heat.scale", "0.5" },
 		{ "soft/events/heat.unit", "C" },
 		{ "soft/events/heat.snapshot", "1" },
+		{ "power" },
+		{ "power/type", "1" },
+		{ "power/cpumask", "0" },
+		{ "power/format" },
+		{ "power/format/event", "config1:0-7" },
+		{ "power/events" },
+		{ "power/events/energy-pkg", "event=2" },
+		{ "power/events/energy-ram", "event=3" },
 	};
 
 	PMU_TEST_STEP(fault_dir_create());
@@ -411,6 +450,7 @@ static struct unit_test_suite suite = {
 		TEST_CASE(a_fault_in_sampling_is_a_clean_error),
 		TEST_CASE(a_fault_in_applying_settings_is_logged),
 		TEST_CASE(a_fault_in_a_counter_is_a_clean_error),
+		TEST_CASE(a_fault_in_counting_for_sockets_is_a_clean_error),
 		TEST_CASES_END(),
 	},
 };

@@ -69,7 +69,7 @@ int pmu_target_open(struct rte_pmu_counter *counter, const char *item);
 void pmu_target_close(struct rte_pmu_counter *counter);
 bool pmu_target_is_gone(const struct rte_pmu_counter *counter);
 
-/* The least socket above one, which may be -1, that an event could count for. -1 if none. */
+/* The least socket above one, which may be -1, that an event counts for. -ENOENT if none. */
 int pmu_target_next_socket(const struct pmu_event *event, int after);
 
 /* signal.c */

@@ -147,27 +147,27 @@ static int
 open_everywhere(struct request *request, const char *name, const char *events)
 {
 	struct pmu_event first = { 0 };
-	int ret = pmu_parse_list(events, resolve_first, &first);
+	int ret = pmu_parse_list(events, resolve_first, &first), next = 0;
 
 	if (ret < 0)
 		return fail_request(request, name, ret);
-	request->socket = pmu_target_next_socket(&first, -1);
-	if (request->socket < 0)
-		return add_failure(request, name,
-				   pmu_fail(-ENODEV,
-					    "%s: sysfs does not tell which socket each CPU is on.",
-					    name));
-	while (ret == 0 && request->socket >= 0) {
+	request->socket = -1;
+	while (ret == 0 && (next = pmu_target_next_socket(&first, request->socket)) >= 0) {
 		unsigned int before = request->sockets->count;
 
+		request->socket = next;
 		ret = pmu_parse_list(events, open_event, request);
 		if (ret < 0) {
 			cut_back(request->sockets, before);
 			ret = fail_request(request, name, ret);
 		}
-		request->socket = pmu_target_next_socket(&first, request->socket);
 	}
-	return ret;
+	if (ret < 0 || (next == -ENOENT && request->socket >= 0))
+		return ret;
+	if (next == -ENOENT)
+		next = pmu_fail(-ENODEV, "%s: sysfs does not tell which socket each CPU is on.",
+				name);
+	return fail_request(request, name, next);
 }
 
 static int

@@ -192,45 +192,62 @@ pmu_target_is_gone(const struct rte_pmu_counter *counter)
 	return at == NULL || (at[1] <= '1' && at[2] == ' ');
 }
 
-/* In another machine's tree, the CPUs of a cpumask are taken to be one for each socket. */
+/*
+ * Or a negative errno, which is -ENOENT for a CPU that is offline. In another machine's tree, the
+ * CPUs of a cpumask are taken to be one for each socket.
+ */
 static int
 socket_of(int cpu, int place)
 {
 	uint64_t socket;
+	int ret;
 
 	if (pmu_sysfs_is_foreign() && place >= 0)
 		return place;
-	if (pmu_sysfs_cpu_number(cpu, "topology/physical_package_id", &socket) < 0)
-		return -1;
-	return (int)socket;
+	ret = pmu_sysfs_cpu_number(cpu, "topology/physical_package_id", &socket);
+	return ret < 0 ? ret : (int)socket;
 }
 
 int
 pmu_target_next_socket(const struct pmu_event *event, int after)
 {
-	int next = -1;
+	int next = -ENOENT;
 	cpu_set_t cpus;
 
-	if (pmu_sysfs_is_foreign() && pmu_sysfs_cpus(event->pmu, "cpumask", &cpus) == 0)
-		return after + 1 < CPU_COUNT(&cpus) ? after + 1 : -1;
+	if (pmu_sysfs_is_foreign() && (event->pub.flags & RTE_PMU_EVENT_F_SYSTEM))
+		return pmu_sysfs_cpus(event->pmu, "cpumask", &cpus) ?:
+			       after + 1 < CPU_COUNT(&cpus)	    ? after + 1 :
+								      -ENOENT;
 	for (int cpu = (int)sysconf(_SC_NPROCESSORS_CONF); cpu-- > 0;) {
 		int socket = socket_of(cpu, -1);
 
+		if (socket < 0 && socket != -ENOENT)
+			return socket;
 		if (socket > after && (next < 0 || socket < next))
 			next = socket;
 	}
 	return next;
 }
 
-/* A CPU that is offline has no topology. */
+/* To pass over a CPU whose socket cannot be read would make the count too low. */
+static int
+open_if_on_socket(struct rte_pmu_counter *counter, const struct pmu_event *event, int cpu,
+		  int place, int socket)
+{
+	int own = socket_of(cpu, place);
+
+	if (own < 0)
+		return own == -ENOENT ? 0 : own;
+	return own == socket ? part_open(counter, event, -1, cpu, false) : 0;
+}
+
 static int
 open_cpus(struct rte_pmu_counter *counter, int socket)
 {
 	int count = (int)sysconf(_SC_NPROCESSORS_CONF), ret = 0;
 
-	for (int cpu = 0; ret == 0 && socket >= 0 && cpu < count; cpu++)
-		if (socket_of(cpu, -1) == socket)
-			ret = part_open(counter, &counter->event, -1, cpu, false);
+	for (int cpu = 0; ret == 0 && cpu < count; cpu++)
+		ret = open_if_on_socket(counter, &counter->event, cpu, -1, socket);
 	if (ret == 0 && counter->nb_parts == 0)
 		return pmu_fail(-ENODEV, "%s: there is no socket %d.", counter->event.name, socket);
 	return ret;
@@ -247,8 +264,8 @@ open_instance(struct rte_pmu_counter *counter, const struct pmu_desc *pmu, int s
 		ret = pmu_sysfs_cpus(pmu->name, "cpumask", &cpus);
 	/* A socket with several dies has a CPU here for each. */
 	for (int cpu = 0; ret == 0 && cpu < CPU_SETSIZE; cpu++)
-		if (CPU_ISSET(cpu, &cpus) && socket_of(cpu, place++) == socket)
-			ret = part_open(counter, &event, -1, cpu, false);
+		if (CPU_ISSET(cpu, &cpus))
+			ret = open_if_on_socket(counter, &event, cpu, place++, socket);
 	return ret == -ENOENT ? -EIO : ret;
 }
 
@@ -333,7 +350,11 @@ pmu_target_open(struct rte_pmu_counter *counter, const char *item)
 				-EINVAL,
 				"%s: it counts for a whole socket. Use RTE_PMU_TARGET_SOCKET.",
 				event->name);
-		return open_socket(counter, target == RTE_PMU_TARGET_CPU ? socket_of(id, -1) : id);
+		if (target == RTE_PMU_TARGET_CPU && (id = socket_of(id, -1)) < 0)
+			return id == -ENOENT ? pmu_fail(-ENODEV, "%s: CPU %d is offline.",
+							event->name, counter->conf.id) :
+					       id;
+		return open_socket(counter, id);
 	}
 	if (target == RTE_PMU_TARGET_SOCKET && pmu_event_is_per_cpu(event))
 		return open_cpus(counter, id);

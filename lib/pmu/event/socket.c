@@ -117,7 +117,7 @@ pmu_item_scope(const char *item)
 		scope = PMU_SCOPE_BOTH;
 	else if (ret == 0 ? (event.pub.flags & (RTE_PMU_EVENT_F_SYSTEM | RTE_PMU_EVENT_F_GAUGE)) ==
 				    RTE_PMU_EVENT_F_SYSTEM :
-			    ret == -ENODEV && names_socket_pmu(item))
+			    ret != -EINVAL && names_socket_pmu(item))
 		scope = PMU_SCOPE_SOCKET;
 	pmu_error_copy(error);
 	return scope;
