@@ -262,6 +262,14 @@ without_a_pmu_hardware_is_refused_and_the_rest_works(void)
 }
 
 static int
+a_sockets_set_is_refused_for_the_lcores(void)
+{
+	PMU_TEST_FAILS(rte_pmu_add_events("tsc,@Memory"), -EINVAL, "Name it in RTE_PMU_EVENTS");
+	PMU_TEST_FAILS(rte_pmu_add_event("memory"), -ENODEV, "@memory");
+	return TEST_SUCCESS;
+}
+
+static int
 the_dump_says_how_each_event_is_read(void)
 {
 	PMU_TEST_OK(rte_pmu_add_events("page-faults,tsc"));
@@ -382,6 +390,7 @@ static struct unit_test_suite suite = {
 		PMU_TEST_CASE(a_late_event_counts_at_once_and_the_leader_carries_on),
 		PMU_TEST_CASE(events_can_be_added_while_an_lcore_reads),
 		PMU_TEST_CASE(without_a_pmu_hardware_is_refused_and_the_rest_works),
+		PMU_TEST_CASE(a_sockets_set_is_refused_for_the_lcores),
 		PMU_TEST_CASE(the_dump_says_how_each_event_is_read),
 		TEST_CASE(known_instructions_and_cycles_are_counted),
 		TEST_CASE(known_branches_and_their_misses_are_counted),
