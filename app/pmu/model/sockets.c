@@ -302,7 +302,7 @@ add_entry(const struct sheet *sheet, const char *set, const char *name, const ch
 			  sheet->socket != ALL_SOCKETS ? json_integer(sheet->socket) : json_null(),
 			  "set", set, "name", name, "unit", unit, "total", "per_second", "per_item",
 			  "share", "items_per_second", summary_real(rate), "estimate", share < 1,
-			  "counted_share", summary_real(share)));
+			  "coverage", summary_real(share)));
 
 	json_array_append_new(sheet->list, entry);
 	return entry;

@@ -47,23 +47,15 @@ csv_value(const json_t *value)
 }
 
 static const char *const columns[] = {
-	"kind",	      "pid",	       "lcore",
-	"name",	      "event",	       "unit",
-	"calls",      "idle_calls",    "items",
-	"busy_share", "ns_per_item",   "total",
-	"per_item",   "self_per_item", "p50",
-	"p99",	      "p999",	       "max",
-	"scale",      "estimate",      "samples",
-	"first",      "last",	       "delta",
-	"per_second", "value",	       "min",
-	"mean",	      "intervals",     "sampling_error",
-	"device",     "cpu",	       "thread",
-	"state",      "off_cpu_ns",    "overhead_share",
-	"port",	      "generation",    "queue",
-	"refused",    "depth",	       "size",
-	"in_flight",  "cause",	       "culprit",
-	"count",      "total_ns",      "longest_ns",
-	"text",	      "socket",	       "counted_share",
+	"kind",	      "pid",	       "lcore",	   "name",	 "event",	"unit",
+	"calls",      "idle_calls",    "items",	   "busy_share", "ns_per_item", "total",
+	"per_item",   "self_per_item", "p50",	   "p99",	 "p999",	"max",
+	"scale",      "estimate",      "samples",  "first",	 "last",	"delta",
+	"per_second", "value",	       "min",	   "mean",	 "intervals",	"sampling_error",
+	"device",     "cpu",	       "thread",   "state",	 "off_cpu_ns",	"overhead_share",
+	"port",	      "generation",    "queue",	   "refused",	 "depth",	"size",
+	"in_flight",  "cause",	       "culprit",  "count",	 "total_ns",	"longest_ns",
+	"text",	      "socket",	       "coverage",
 };
 
 /* Takes the row's own cells over. The rest come from the entries, the first that has each. */

@@ -41,7 +41,7 @@ put_entry(FILE *f, const json_t *entry)
 			units_count(doc_number(entry, "total")).text);
 	if (doc_flag(entry, "estimate"))
 		fprintf(f, "  estimate, from %s of the time",
-			units_share(doc_number(entry, "counted_share")).text);
+			units_share(doc_number(entry, "coverage")).text);
 	fputc('\n', f);
 	free(label);
 }

@@ -168,7 +168,7 @@ def test_an_event_that_took_turns_is_named_and_marked_and_one_with_none_is_unkno
     got = pmu.json("report", path)
     assert values(got, "total") == {"pcie_write_bytes": 4, "pcie_read_bytes": 4,
                                     "ddio_write_hits": 400}
-    assert [(row["name"], row["counted_share"]) for row in got["sockets"] if row["estimate"]] == [
+    assert [(row["name"], row["coverage"]) for row in got["sockets"] if row["estimate"]] == [
         ("ddio_write_hits", 0.25), ("cha/event=1/", 0)]
     assert runs.warns(got, "@io and cha/event=1/ did not fit")
     assert re.search(r"ddio_write_hits .* 400  estimate, from 25.0% of", pmu("report", path).stdout)

@@ -13,5 +13,5 @@ function drawSockets() {
 				(severalHosts ? ` of ${row.host}` : "")),
 			column("Per second", "per_second"), column("Per packet", "per_item"), column("In all", "total"),
 			column("Share", "share", share),
-			column("Estimate, from this much of the time", row => row.estimate ? row.counted_share : NaN, share)])];
+			column("Estimate, from this much of the time", row => row.estimate ? row.coverage : NaN, share)])];
 }
