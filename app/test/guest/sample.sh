@@ -50,11 +50,17 @@ sum() {
 		awk -F: '{ sum += $2 } END { print sum + 0 }'
 }
 
-# Both lcores do the same work, and the first has its tick.
-# QEMU runs the two in turns and gives some ticks late, so the sum is only near.
-ticking=$(sum 0 '"[0-9a-f]{5,}"') tickless=$(sum 1 '"[0-9a-f]{5,}"')
-lost=$(($(sum 1 '"throttled_ns"') / 200000))
-echo "$tickless samples and time for $lost more, against $ticking"
-[ $((tickless + lost)) -gt $((ticking * 3 / 4)) ] &&
-	[ $((tickless + lost)) -lt $((ticking * 5 / 4)) ]
+# periods KEY: the worker's first time of that name in the report, in periods of the sampler.
+periods() {
+	dpdk-pmu report --format json /tmp/tickless | awk -v key="\"$1\":" '
+		$1 == "\"lcore\":" { is_worker = $2 + 0 == 1 }
+		is_worker && $1 == key && !seen++ { print int($2 / 200000) }'
+}
+
+# The clock gives the truth. QEMU runs its CPUs in turns, and the other's turn is a stall with no
+# cause, in which the timer is late.
+taken=$(sum 1 '"[0-9a-f]{5,}"') lost=$(($(sum 1 '"throttled_ns"') / 200000))
+most=$(periods elapsed_ns) least=$((most - $(periods unknown)))
+echo "$taken samples and time for $lost more, against $least to $most"
+[ $((taken + lost)) -gt $((least * 95 / 100)) ] && [ $((taken + lost)) -lt $((most * 105 / 100)) ]
 verdict the_time_lost_accounts_for_the_missing_samples
