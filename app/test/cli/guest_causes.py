@@ -50,6 +50,14 @@ def test_every_planted_cause_is_named_without_a_tick(out, level):
     marks = planted.mark((out / f"{level}.txt").read_text(), out / level)
     assert [mark.name for mark in marks] == PLANTINGS[level].split()
     assert not planted.wrong(marks)
-    # Without tracepoints a call must be seen, and the emulator may not run the observer during one.
-    assert not planted.shortfall(
-        [mark for mark in marks if level == "root" or mark.name != "long_call"], level)
+    assert not planted.shortfall([mark for mark in marks if mark.name != "long_call"], level)
+
+
+def test_a_long_call_is_named_by_its_tracepoints_and_a_look_finds_its_stack(out):
+    """QEMU may give one CPU 100 ms on end, so only the call that finds the rate is sure of it."""
+    marks = planted.mark((out / "root.txt").read_text(), out / "root")
+    assert [(mark.line["cause"], mark.line["culprit"]) for mark in marks
+            if mark.name == "long_call"] == [("kernel", "getrandom")]
+    longest = max((line for line in planted.lines_of(out / "root", "stall")
+                   if line.get("culprit") == "getrandom"), key=lambda line: line["duration_ns"])
+    assert longest["duration_ns"] > 2e8 and planted.grade("long_call", longest) == "right"
