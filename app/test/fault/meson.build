@@ -27,10 +27,12 @@ dpdk_test_fault = executable('dpdk-test-fault',
         include_directories: [pmu_inc, '..'],
         link_args: fault_link_args,
         dependencies: [dpdk_dep, pmu_private_deps])
+# Each of thousands of children leaves a trace buffer in the memory that they share. If that ran out,
+# the next one's would come from the heap, and look like a leak.
 foreach name : ['pmu_disk_autotest', 'pmu_fault_autotest']
     test(name, dpdk_test_fault, timeout: 600,
-            args: test_eal_args + ['--no-telemetry', '--trace=lib.pmu', '--trace-bufsz=64K',
-                '--trace-dir=' + meson.current_build_dir(), name])
+            args: test_eal_args + ['-m', '1024', '--no-telemetry', '--trace=lib.pmu',
+                '--trace-bufsz=64K', '--trace-dir=' + meson.current_build_dir(), name])
 endforeach
 
 # 120 lcores on the CPUs that this build may use, and 8 more ids for threads that come and go.
