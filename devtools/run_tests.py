@@ -15,6 +15,7 @@ import re
 import shlex
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -37,7 +38,8 @@ GUESTS = [
     "arm64",
     "arm64 --user-access off",
     "arm64 --cpu max",
-    "arm64 --cpu max --user-access off",
+    # read(2) hides the counters' width, so the suites of regions would only repeat the second.
+    "arm64 --cpu max --user-access off -- pmu_autotest pmu_hardware_autotest",
     "riscv64",
     "ppc64le",
 ]
@@ -75,14 +77,19 @@ class Site:
 
 HERE = Site(BUILD)
 TESTING = Site(Path(f"{BUILD}-testing"), ("devtools/debian-testing.sh",))
+spent = threading.local()  # By the job that the thread is running.
 
 
 def run(*command: str, site: Site = HERE) -> tuple[int, str]:
-    done = subprocess.run(["timeout", "-k", "10", str(JOB_SECONDS), *site.enter, *command],
+    with subprocess.Popen(["timeout", "-k", "10", str(JOB_SECONDS), *site.enter, *command],
                           env={**os.environ, "DPDK_PMU_BUILD": str(site.build)},
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, errors="replace")
-    return done.returncode, done.stdout
+                          stderr=subprocess.STDOUT, text=True, errors="replace") as process:
+        output = "".join(process.stdout or [])
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    spent.cpu_seconds += usage.ru_utime + usage.ru_stime
+    return process.returncode, output
 
 
 def log_path(job: str, suffix: str) -> Path:
@@ -205,13 +212,13 @@ def find_jobs() -> Iterator[Job]:
 
 
 def run_job(job: Job, verbose: bool) -> tuple[Counter[str], str]:
-    start = time.monotonic()
+    start, spent.cpu_seconds = time.monotonic(), 0.0
     cases, output = job.run()
     log = log_path(job.name, "log")
     log.write_text(output)
     counts = Counter(case.verdict for case in cases)
     lines = [f"== {job.name}: pass {counts['PASS']}, fail {counts['FAIL']}, skip {counts['SKIP']}"
-             f" ({time.monotonic() - start:.0f} s)"]
+             f" ({time.monotonic() - start:.0f} s, CPU {spent.cpu_seconds:.0f} s)"]
     if verbose:
         lines.append(output)
     for case in cases:

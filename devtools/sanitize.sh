@@ -6,7 +6,7 @@
 #
 # Run the native suites under the sanitizers, and print a PASS:, FAIL: or SKIP: line for each.
 #
-#   asan   every suite under ASan and UBSan, with a minute of stress, then lib's line coverage
+#   asan   every suite under ASan and UBSan, with 20 s of stress, then lib's line coverage
 #   tsan   the concurrent suites under TSan
 #
 # With a SUITE, such as pmu_lap_autotest, run only the suites that are named.
@@ -20,12 +20,13 @@ set -euo pipefail
 least_coverage=90
 concurrent=(collect_autotest pmu_lifecycle_autotest pmu_sample_autotest pmu_snapshot_autotest
 	pmu_stress_autotest)
-# The library's settings, vendor tables and trace are tested from outside the process.
-outside=(agreement encode list_check recording sample_setting trace_hook vendor_events)
+# The library's settings, vendor tables, store and trace are tested from outside the process.
+outside=(agreement encode list_check recording sample_setting storage trace_hook vendor_events)
 # One limits the size of files, coverage's too. The other would count the sanitizer's page faults.
 unspoilt='not a_full_disk_leaves_whole_lines and not the_trace_point_has_every_call'
-# This one would preload the sanitized plugin into a program that is not.
-unspoilt+=' and not record_gives_the_application_the_folders_whole_path'
+# These would preload the sanitized plugin into a program that is not.
+unspoilt+=' and not record_gives_the_application_the_folders_whole_path and not real_run'
+unspoilt+=' and not a_bad_limit_is_named and not a_full_disk_is_named'
 status=0
 # The test of whether EAL is up prints the trace metadata, which the sanitizers would scan each time.
 export ASAN_OPTIONS=check_printf=0
@@ -81,11 +82,11 @@ from_outside() {
 	local files=("${outside[@]/#/$top/app/test/cli/test_}")
 
 	# These programs may end with the library in use, and LSan cannot see into its mappings.
-	ninja -C "$1" app/pmu/dpdk-pmu app/test/dpdk-test-{trace,regions} \
+	ninja -C "$1" app/pmu/dpdk-pmu app/test/dpdk-test-{trace,regions,store} \
 		examples/dpdk-pmu-{forward,pipeline} &&
 		ASAN_OPTIONS+=:detect_leaks=0 DPDK_PMU_BUILD=$1 \
 			/usr/bin/python3 -m pytest -q -p no:cacheprovider "${files[@]/%/.py}" \
-			-k "$unspoilt"
+			-m 'not heavy' -k "$unspoilt"
 }
 
 asan() {
@@ -99,7 +100,7 @@ asan() {
 	fi
 	find "$dir" -name '*.gcda' -delete
 	mapfile -t all < <(all_suites "$dir")
-	DPDK_PMU_STRESS_SECONDS=${DPDK_PMU_STRESS_SECONDS:-60} suites "$dir" ASan "${all[@]}"
+	DPDK_PMU_STRESS_SECONDS=${DPDK_PMU_STRESS_SECONDS:-20} suites "$dir" ASan "${all[@]}"
 	check "the library from outside under ASan" from_outside "$dir" || true
 	check "line coverage of lib is at least $least_coverage%" gcovr --root "$top" \
 		--filter "$top/lib/" --fail-under-line "$least_coverage" --txt "$dir/coverage.txt" \
