@@ -12,8 +12,11 @@
 #define MAX_WAITING 8192
 #define BUCKET_BITS 11
 
-/* How much longer than two intervals an observer may take over a stall. */
-#define PATIENCE_NS (5 * NS_PER_SECOND)
+/*
+ * How much longer than two intervals an observer may take over a stall, which is otherwise counted
+ * twice. On a slow machine its first names take many seconds.
+ */
+#define PATIENCE_NS (120 * NS_PER_SECOND)
 
 /* An observer tells of a stall again for as long as it lasts, so one that it has not has ended. */
 #define ONGOING_GRACE_NS NS_PER_SECOND

@@ -234,3 +234,10 @@ def test_no_value_in_an_observers_line_breaks_an_output(pmu, run):
     path = run([*calls(), *lines, missed(5)])
     for words in (["report"], ["report", "--format=html"], ["export"], ["top", "--once"]):
         assert "\x1b" not in pmu(*words, path).stdout
+
+
+def test_a_stall_counts_once_though_its_observer_is_many_seconds_late(pmu, run):
+    report = pmu.json("report", run(
+        calls(call(MS, 5 * MS)), *(calls(call(i * SECOND, MS, "code")) for i in range(1, 20)),
+        [*calls(), line(MS, 5 * MS, "preempted", culprit="gzip")]))
+    assert stall_ns(report) == {"preempted": 5 * MS, "code": 19 * MS}
