@@ -98,6 +98,11 @@ def test_noise_counts_once_there_is_enough_of_it(found):
     assert "echo 0,2-7 >" in first["command"]
 
 
+def test_another_cpus_interrupts_are_no_devices(found):
+    first, = found(*work(0.1), noise("interrupts", 20 * MS, culprit="IPI"))
+    assert "Other CPUs send these" in first["advice"]
+
+
 def test_a_stalls_drops_are_its_causes_and_outweigh_lost_time(found):
     findings = found(*work(0.1), *work(0.1, 2), stall("blocked", 200 * MS, 2),
                      stall("preempted", 5 * MS, culprit="backup", culprit_pid=812),
