@@ -228,7 +228,8 @@ judge_interrupts(const struct inquiry *inquiry, struct finding *finding)
 	others = inquiry_cpus(inquiry, finding->worst, true);
 	if (strcmp(toll.culprit, PMU_CULPRIT_SAMPLING) == 0) {
 		cli_extend(&finding->advice, "Record without --stacks and --sample.");
-	} else if (has_any(toll.culprit, (const char *const[]){ "TLB", "call_function", "IPI", NULL })) {
+	} else if (has_any(toll.culprit,
+			   (const char *const[]){ "TLB", "call_function", "IPI", NULL })) {
 		cli_extend(
 			&finding->advice,
 			"Other CPUs send these, mostly when a thread of the process unmaps memory "

@@ -27,6 +27,19 @@ is_noise_of(const json_t *noise, const char *cause)
 	return has_text(noise, "cause", cause) && !has_text(noise, "culprit", PMU_CULPRIT_SAMPLING);
 }
 
+/* The plugin's, and that of the application's own regions. */
+static double
+measuring_ns(const struct subject *subject)
+{
+	double ns = amount_of(subject->entry, "overhead_share") * subject->elapsed_ns;
+
+	FOREACH_ENTRY(region, subject->regions)
+		if (has_text(region, "device", ""))
+			ns += doc_number(region, "calls") *
+			      amount_of(subject->entry, "measuring_cost_ns");
+	return ns;
+}
+
 static double
 noise_ns(const struct subject *subject, const char *cause)
 {
@@ -36,7 +49,7 @@ noise_ns(const struct subject *subject, const char *cause)
 		ns += is_noise_of(noise, cause) ? amount_of(noise, "total_ns") : 0;
 	/* Some of the short system calls may be the product's own, which read the counters. */
 	if (strcmp(cause, "kernel") == 0)
-		ns -= amount_of(subject->entry, "overhead_share") * subject->elapsed_ns;
+		ns -= measuring_ns(subject);
 	return fmax(ns, 0);
 }
 

@@ -98,6 +98,13 @@ def test_noise_counts_once_there_is_enough_of_it(found):
     assert "echo 0,2-7 >" in first["command"]
 
 
+@pytest.mark.parametrize("pair_cost, wanted", [(0, ["system-calls"]), (2000, [])])
+def test_the_reads_of_a_regions_counters_are_not_the_applications_calls(found, pair_cost, wanted):
+    assert ids(found(*work(0.1, pair_cost=pair_cost), row({100: 10000}, region=1, lap=0), traffic(),
+                     noise("kernel", 20 * MS, culprit="read"),
+                     regions={0: "port0.rx0", 1: "classify"})) == wanted
+
+
 def test_another_cpus_interrupts_are_no_devices(found):
     first, = found(*work(0.1), noise("interrupts", 20 * MS, culprit="IPI"))
     assert "Other CPUs send these" in first["advice"]
