@@ -130,12 +130,16 @@ def test_tutorial_finds_the_planted_fault(build, pmu, tmp_path, may_count):
         regions = pmu.json("report", "--region", "classify", tmp_path / run)["regions"]
         return regions[0]["events"]["page-faults"]
 
-    assert (faults("before")["p50"], faults("before")["p99"]) == (0, 2)
-    assert faults("before")["per_item"] == pytest.approx(0.01, rel=0.05)
+    def findings(run):
+        return {finding["text"] for finding in pmu.json("report", tmp_path / run)["findings"]}
+
+    assert "Lcore 0 takes page faults in classify." in findings("before") - findings("after")
+    assert (faults("faults")["p50"], faults("faults")["p99"]) == (0, 2)
+    assert faults("faults")["per_item"] == pytest.approx(0.01, rel=0.05)
     assert faults("after")["total"] < 10
     hottest = pmu.json("report", tmp_path / "where")["functions"][0]
     assert hottest["function"].startswith("classify") and hottest["share"] > 0.8
-    assert "classify" in (tmp_path / "before.html").read_text()
+    assert "classify" in (tmp_path / "faults.html").read_text()
 
 
 @pages_with("c")
