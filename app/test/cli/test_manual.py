@@ -208,7 +208,7 @@ def test_man_page_has_every_option(pmu):
     (["report", "--fr"], ["--from"]),
     (["report", "--format", "h"], ["html"]),
     (["check", "-e", "cycles,page-f"], ["cycles,page-faults"]),
-    (["record", "-e", "@ba"], ["@basic"]),
+    (["record", "-e", "@ba"], ["@basic", "@backend"]),
     (["record", "--", "app", "--fr"], []),
 ])
 def test_completion(pmu, words, expected):
