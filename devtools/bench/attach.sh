@@ -30,7 +30,7 @@ set -euo pipefail
 		prompts=3
 		if [ $way = after ]; then
 			echo start >&3
-			dpdk-pmu record -p $testpmd --duration 0.2 -o run 2>&1 | grep "^ *port0.tx0"
+			dpdk-pmu record -p $testpmd --duration 0.2 -o run 2>&1 | grep "^ *port0.rx0"
 			echo stop >&3
 			until [ $(grep -o "testpmd>" said | wc -l) -ge 3 ]; do sleep 0.05; done
 			prompts=5
@@ -54,11 +54,14 @@ set -euo pipefail
 	$1 == "instructions" { count[runs++] = $2 }
 	$1 == "RX-packets:" { packets = $2; burst[runs - 1] = 32 * count[runs - 1] / packets }
 	$1 == "\"received\":" { received = $2 }
-	$1 == "port0.tx0" { has_session = 1 }
+	$1 == "port0.rx0" { has_session = 1 }
 	$1 == "\"total\":" { total = $2 }
 	END {
-		if (runs != 4 || !has_session || received != packets)
+		if (runs != 4 || !has_session || received != packets) {
+			printf "%d of 4 runs ended, %d had a session, and record -p got %s of %s packets\n",
+				runs, has_session, received, packets
 			exit 2
+		}
 		for (i = 1; i < runs; i++)
 			added = burst[i] - burst[0] > added ? burst[i] - burst[0] : added
 		printf "A burst of testpmd takes %.2f user instructions alone, and %.2f observed from outside\n",

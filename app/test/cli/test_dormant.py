@@ -254,7 +254,7 @@ def test_a_silent_or_stopped_client_is_given_up(pmu, build, tmp_path):
                 daemon.ask("run")
                 wait_for(daemon.is_off)
                 recording.process.send_signal(signal.SIGCONT)
-                time.sleep(2)
+                recording.process.communicate(timeout=60)
             assert recording.process.returncode == 2 and "ended the session early" in recording.err
         daemon.ask("turns 1")
         measure_turns(pmu, daemon, tmp_path / "run", 100)
