@@ -11,6 +11,7 @@ import subprocess
 import time
 
 import pytest
+from hosted import preloadable
 from ports import CPUS, said, stock
 
 LOADS = "app/test/dpdk-test-loads"
@@ -235,3 +236,34 @@ def test_refusals_with_no_retry_do_not_make_every_burst_a_timed_one(record, buil
 def test_a_short_wait_before_one_retry_is_no_cost(record, build):
     report, _ = record(load(build, "patient", 20000))
     assert report["regions"][0]["ns_per_item"] < 10000 / 32 / 2
+
+
+SLOW_EXIT = r"""
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
+
+static void dawdle(void *arg) { usleep(900000); }
+
+/* The first handler of ours ends the recording, and this one runs just before it. */
+int __cxa_atexit(void (*handler)(void *), void *arg, void *module)
+{
+    int (*real)(void (*)(void *), void *, void *) = dlsym(RTLD_NEXT, "__cxa_atexit");
+    int ret = real(handler, arg, module);
+    static int is_done;
+    Dl_info info;
+
+    if (dladdr(handler, &info) && strstr(info.dli_fname, "libdpdk_pmu.so") && !is_done++)
+        real(dawdle, NULL, module);
+    return ret;
+}
+"""
+
+
+def test_an_lcore_that_waits_in_exit_for_the_recordings_end_is_not_hung(pmu, build, tmp_path):
+    report = pmu.json("record", "-o", tmp_path / "run", "--", build / "app/test/dpdk-test-ailing",
+                      *load(build, "bursts", 300)[1:],
+                      env={"LD_PRELOAD": str(preloadable(tmp_path, SLOW_EXIT))})
+    assert report["end_ns"] - report["start_ns"] > 1.1e9
+    assert "hung-lcore" not in report["warning_ids"]

@@ -5,6 +5,7 @@
 /* The host thread's watch over lcores that have fallen silent. */
 
 #include <pthread.h>
+#include <stdlib.h>
 
 #include <rte_launch.h>
 #include <rte_lcore.h>
@@ -224,14 +225,27 @@ poke_retired(void)
 	pthread_rwlock_unlock(&engine.switching);
 }
 
+static RTE_ATOMIC(bool) is_exiting;
+
+/* The lcore that exits then waits for the recording's end, which is no hang. Earlier ones stand. */
+static void
+note_exit(void)
+{
+	rte_atomic_store_explicit(&is_exiting, true, rte_memory_order_relaxed);
+}
+
 unsigned int
 engine_watch(void)
 {
 	static uint64_t due;
 	uint64_t now = pmu_now_ns(CLOCK_MONOTONIC);
 
-	if (now < due || engine_session() == 0)
+	if (now < due || engine_session() == 0 ||
+	    rte_atomic_load_explicit(&is_exiting, rte_memory_order_relaxed))
 		return WATCH_MS;
+	/* After the recording's own handler, so that it runs before that. */
+	if (due == 0)
+		atexit(note_exit);
 	due = now + WATCH_MS / 2 * (PMU_NS_PER_S / 1000);
 	ENGINE_FOREACH_LCORE(lcore)
 		watch_lcore(lcore);
