@@ -203,17 +203,6 @@ has_any(const char *text, const char *const *words)
 	return *words != NULL;
 }
 
-/* The samples that a timer took of an lcore, each of which is an interrupt. */
-static double
-timer_samples(const struct subject *subject)
-{
-	const json_t *hottest = json_array_get(subject->functions, 0);
-
-	if (hottest == NULL || strstr(get_text(subject->process, "sample_event"), "-clock") == NULL)
-		return 0;
-	return doc_number(hottest, "samples") / doc_number(hottest, "share");
-}
-
 void
 judge_interrupts(const struct inquiry *inquiry, struct finding *finding)
 {
@@ -236,10 +225,6 @@ judge_interrupts(const struct inquiry *inquiry, struct finding *finding)
 			"or changes its protection. Keep munmap(), mprotect() and madvise() out "
 			"of its steady state, and stop the kernel from moving its pages:");
 		cli_extend(&finding->command, "sysctl -e kernel.numa_balancing=0");
-	} else if (strcasestr(toll.culprit, "timer") != NULL &&
-		   timer_samples(finding->worst) > toll.count / 2) {
-		cli_extend(&finding->advice, "Most of them are dpdk-pmu's own samples. To see what "
-					     "is left, record without --stacks or --sample.");
 	} else if (has_any(toll.culprit, ticks) && get_flag(finding->worst->tuning, "nohz_full")) {
 		cli_extend(&finding->advice,
 			   "CPU %.0f is nohz_full, so a second task, a timer or a perf event keeps "

@@ -164,16 +164,6 @@ def test_only_a_run_that_timed_its_calls_is_told_not_to(found, timed, words):
     assert first["id"] == "measuring-cost" and words in first["advice"]
 
 
-def test_the_samplers_own_timer_is_not_put_down_to_the_kernel(pmu, run):
-    def advice(samples):
-        path = run(*work(0.1), noise("interrupts", 20 * MS, culprit="local_timer"),
-                   {"type": "samples", "lcore": 1, "event": "cpu-clock", "period": MS,
-                    "addresses": {"1000": samples}})
-        return pmu.json("report", path)["findings"][0]["advice"]
-
-    assert "without --stacks" in advice(3000) and "isolcpus" in advice(1000)
-
-
 def test_a_rival_with_the_lcores_own_name_is_another(found):
     first, = found(*work(0.1), stall("preempted", 90 * MS, culprit="worker"))
     assert first["text"] == "Lcore 1 shares its CPU with another worker."
