@@ -21,6 +21,7 @@ void
 judge_hung_lcore(const struct inquiry *inquiry, struct finding *finding)
 {
 	const json_t *hang = NULL;
+	const char *place;
 
 	FOREACH_SUBJECT(subject, inquiry) {
 		double ns = amount_of(subject->entry, "hang_ns");
@@ -50,6 +51,11 @@ judge_hung_lcore(const struct inquiry *inquiry, struct finding *finding)
 	if (get_text(hang, "text")[0] != '\0')
 		cli_extend(&finding->evidence, ", %s", get_text(hang, "text"));
 	cli_extend(&finding->evidence, ".");
+	/* A loop that shares its CPU is mostly preempted, and those words do not say where it is.
+	 */
+	place = json_string_value(json_array_get(doc_at(hang, "stack"), 0));
+	if (place != NULL && has_text(hang, "cause", "preempted"))
+		cli_extend(&finding->evidence, " It is in %s.", place);
 	cli_extend(&finding->advice,
 		   "Find the lock or the loop that it cannot leave. While the process lives, this "
 		   "shows every thread's stack:");

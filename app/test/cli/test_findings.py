@@ -105,6 +105,13 @@ def test_the_reads_of_a_regions_counters_are_not_the_applications_calls(found, p
                      regions={0: "port0.rx0", 1: "classify"})) == wanted
 
 
+def test_a_hung_lcore_that_shares_its_cpu_is_said_to_be_in_its_loop(found):
+    first, = found(*work(0.1, state="hung", hang=800 * MS),
+                   stall("preempted", 800 * MS, time_ns=NOON + 200 * MS, ongoing=True,
+                         culprit="gzip", frames=[{"function": "spin"}, {"function": "main"}]))
+    assert first["evidence"].endswith("preempted by gzip. It is in spin.")
+
+
 def test_another_cpus_interrupts_are_no_devices(found):
     first, = found(*work(0.1), noise("interrupts", 20 * MS, culprit="IPI"))
     assert "Other CPUs send these" in first["advice"]
