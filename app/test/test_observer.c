@@ -234,6 +234,17 @@ a_wait_that_began_before_the_records_is_not_ruled_out(void)
 }
 
 static int
+a_cause_does_not_win_by_anothers_lost_records(void)
+{
+	for (uint64_t at = 0; at < 15 * MS; at += MS)
+		spend(at < 9 * MS ? PMU_CAUSE_KERNEL : PMU_CAUSE_INTERRUPTS, START + at, 990 * US);
+	timeline_lose(timeline);
+	timeline_switch_in(timeline, START + 22 * MS);
+	ASSERT_CAUSE(22 * MS, PMU_CAUSE_UNKNOWN);
+	return TEST_SUCCESS;
+}
+
+static int
 noise_leaves_out_what_a_stall_has_taken(void)
 {
 	struct share noise;
@@ -368,6 +379,7 @@ static struct unit_test_suite suite = {
 		WRITTEN_CASE(a_sleeper_that_waits_for_its_cpu_is_preempted),
 		WRITTEN_CASE(lost_records_rule_nothing_out),
 		WRITTEN_CASE(a_wait_that_began_before_the_records_is_not_ruled_out),
+		WRITTEN_CASE(a_cause_does_not_win_by_anothers_lost_records),
 		WRITTEN_CASE(noise_leaves_out_what_a_stall_has_taken),
 		WRITTEN_CASE(stolen_time_is_noise_unless_a_stall_may_hold_it),
 		TEST_CASE(with_no_board_the_kernels_own_stalls_are_found),

@@ -180,7 +180,7 @@ verdict_reach(struct watch *watch, struct watched *watched, struct tally *tally,
 	      struct finding *finding)
 {
 	struct pmu_stall *stall = &finding->stall;
-	uint64_t unexplained = 0;
+	uint64_t unexplained = 0, second = 0;
 
 	decide_sleeps(watch, watched, tally, stall);
 	decide_by_cpu_times(watch, watched, tally);
@@ -189,13 +189,17 @@ verdict_reach(struct watch *watch, struct watched *watched, struct tally *tally,
 	for (unsigned int cause = 0; cause < SUSPECTS; cause++) {
 		struct share share = shares_of(&tally->shares, cause);
 
-		if (cause == PMU_CAUSE_UNKNOWN || cause >= PMU_CAUSES)
+		if (cause == PMU_CAUSE_UNKNOWN || cause >= PMU_CAUSES) {
 			unexplained += share.ticks;
-		else if (share.ticks > finding->cause.ticks)
+			continue;
+		}
+		second = RTE_MAX(second, RTE_MIN(share.ticks, finding->cause.ticks));
+		if (share.ticks > finding->cause.ticks)
 			finding->cause = share;
 	}
-	/* One other cause could have had all of that. */
-	if (finding->cause.ticks < unexplained)
+	/* One other cause could have had all of that, and the second all that has no records. */
+	if (finding->cause.ticks < unexplained ||
+	    finding->cause.ticks < second + shares_of(&tally->shares, SUSPECT_UNSEEN).ticks)
 		finding->cause = (struct share){ PMU_CAUSE_UNKNOWN };
 	if (lacks_records(watched, tally, stall)) {
 		take_librarys_word(watch, watched, finding);
