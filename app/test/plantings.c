@@ -631,7 +631,6 @@ const struct planting plantings[] = {
 	{ "debugger", .prepare = prepare_debugger, .is_over = helper_has_held,
 	  .tidy = detach_debugger },
 	{ "freezer", .prepare = prepare_freezer, .is_over = helper_has_held },
-	{ "faults", 4000, prepare_faults, plant_faults, .tidy = unmap },
 	{ "huge_faults", 1000000, prepare_huge_faults, plant_huge_faults, .tidy = unmap },
 	{ "major_faults", 200000, prepare_major_faults, plant_major_faults, .tidy = unmap },
 	{ "long_call", 3, .stall = plant_long_call },
@@ -642,6 +641,8 @@ const struct planting plantings[] = {
 	{ "spinlock", .prepare = prepare_spinlock, .stall = plant_spinlock, .tidy = await_helper },
 	{ "handler", .stall = raise_signal },
 	{ "mixture", .stall = plant_mixture },
+	/* Last, since its tries can add up to a storm, in which the observer backs off. */
+	{ "faults", 4000, prepare_faults, plant_faults, .tidy = unmap },
 	{ NULL },
 };
 

@@ -175,6 +175,24 @@ take_librarys_word(struct watch *watch, struct watched *watched, struct finding 
 		finding->cause.cause = PMU_CAUSE_UNKNOWN;
 }
 
+/*
+ * While faults go unrecorded, their waits for the disk pass for sleeps, and a few slow ones for the
+ * kernel's or the code's own time. Only a system call's name tells them apart.
+ */
+static bool
+may_be_faults(const struct watched *watched, const struct finding *finding)
+{
+	const struct probe_events *faults = &watched->probes.at[PROBE_FAULTS];
+	const struct pmu_stall *stall = &finding->stall;
+	enum pmu_cause cause = finding->cause.cause;
+
+	return (faults->is_paused ||
+		faults->since > stall->start + (stall->end - stall->start) / 4) &&
+	       !(stall->verdict.ruled_out & PMU_CAUSE_BIT(PMU_CAUSE_PAGE_FAULTS)) &&
+	       finding->cause.culprit == NULL &&
+	       (cause == PMU_CAUSE_BLOCKED || cause == PMU_CAUSE_KERNEL || cause == PMU_CAUSE_CODE);
+}
+
 void
 verdict_reach(struct watch *watch, struct watched *watched, struct tally *tally,
 	      struct finding *finding)
@@ -198,7 +216,7 @@ verdict_reach(struct watch *watch, struct watched *watched, struct tally *tally,
 			finding->cause = share;
 	}
 	/* One other cause could have had all of that, and the second all that has no records. */
-	if (finding->cause.ticks < unexplained ||
+	if (finding->cause.ticks < unexplained || may_be_faults(watched, finding) ||
 	    finding->cause.ticks < second + shares_of(&tally->shares, SUSPECT_UNSEEN).ticks)
 		finding->cause = (struct share){ PMU_CAUSE_UNKNOWN };
 	if (lacks_records(watched, tally, stall)) {

@@ -13,8 +13,8 @@ TOP = pathlib.Path(__file__).resolve().parents[3]
 # The first two bring the whole process, and then the rival, into the cgroup. There is no long
 # interrupt, since the kernel moves the timer that makes it off a CPU with no tick.
 PLANTINGS = {
-    "root": "freezer quota rival sleep mutex pipe stop debugger faults long_call loop spinlock",
-    "user": "rival mutex stop faults long_call loop",
+    "root": "freezer quota rival sleep mutex pipe stop debugger long_call loop spinlock faults",
+    "user": "rival mutex stop long_call loop faults",
 }
 JOB = """
 mount -t cgroup2 none /sys/fs/cgroup

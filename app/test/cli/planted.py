@@ -22,7 +22,6 @@ TRUTH = {
     "stop": ("stopped", "SIGSTOP", False),
     "debugger": ("stopped", "debugger", False),
     "freezer": ("stopped", "freezer", False),
-    "faults": ("page-faults", "plant_faults", True),
     "huge_faults": ("page-faults", "plant_huge_faults", True),
     "major_faults": ("page-faults", "plant_major_faults", True),
     "long_call": ("kernel", "getrandom", True),
@@ -33,6 +32,7 @@ TRUTH = {
     "spinlock": ("code", "plant_spinlock", True),
     "handler": ("code", "plant_handler", True),
     "mixture": ("blocked", "clock_nanosleep", True),
+    "faults": ("page-faults", "plant_faults", True),
 }
 
 Mark = collections.namedtuple("Mark", "name us grade line")
