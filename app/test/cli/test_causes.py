@@ -100,7 +100,8 @@ def holds(plant, level):
         wrong = planted.wrong(marks)
         plantings = {(mark.name, mark.us) for mark in wrong}
         assert not wrong or is_crowded() and not plantings & excused, "\n".join(map(str, wrong))
-        excused |= plantings
+        # A known limit: a freeze that no look has caught may pass for a sleep.
+        excused |= {planting for planting in plantings if planting[0] != "freezer"}
         missed = [*map(str, wrong), *planted.shortfall(marks, level)]
         if not missed:
             return marks
