@@ -52,7 +52,7 @@ function tiles() {
 			longest >= data.stall_threshold_ns ? duration(longest) : stalls > 0 ? "-" : "none",
 			`${some(stalls, "stall")} ${isNarrowed() ? "in or near it" : "in all"}`),
 		ports.length > 0 && tile("drops", "Dropped", count(drops),
-			`on ${some(ports.length, "port")}${elsewhere ? "; other queues refused some" : ""}`, drops > 0),
+			`on ${some(ports.length, "port")}${elsewhere ? "; maybe more" : ""}`, drops > 0),
 		dearest && tile("lcores", "Measuring took", share(dearest.overhead_share),
 			`of lcore ${place(dearest)}'s time`, dearest.overhead_share > COSTLY_MEASURING));
 }
