@@ -28,6 +28,7 @@ check_sources = files(
         'events/sockets.c',
         'events/trial.c',
         'text.c',
+        'trials.c',
 )
 symbols_deps = [dependency('libelf'), dependency('zlib'), threads_dep,
     cc.find_library('iberty', has_headers: 'libiberty/demangle.h')]
@@ -104,6 +105,7 @@ cli_sources = observe_sources + check_sources + html_parts + files(
         'model/quiet.c',
         'model/rings.c',
         'model/samples.c',
+        'model/shown.c',
         'model/sockets.c',
         'model/sources.c',
         'model/stalls.c',

@@ -80,11 +80,28 @@ int rte_pmu_add_event(const char *name) __asm__("rte_pmu_lib_add_event");
  * Add every event of a list, in order. If one fails, those before it stay added.
  *
  * @param list
- *   Events and metric sets, separated by commas, such as "@basic,page-faults".
+ *   Events and metric sets, separated by commas, such as "@basic,page-faults". A set of sets, such
+ *   as "@all", takes no indexes, and is added as by rte_pmu_add_turns().
  * @return
  *   How many events the process now has, or an error of rte_pmu_add_event().
  */
 int rte_pmu_add_events(const char *list);
+
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * Add sets that take turns on the counters that the pinned events leave. They have no indexes, and
+ * only regions count them. An lcore then makes two system calls about every 10 ms.
+ * A set that does not fit is logged, and the rest go on.
+ *
+ * @param list
+ *   Each metric set, and each group of events in braces, is a set. Any other event is pinned, as by
+ *   rte_pmu_add_events().
+ * @return
+ *   How many pinned events the process now has, or an error of rte_pmu_add_event().
+ */
+__rte_experimental int rte_pmu_add_turns(const char *list);
 
 /**
  * Open the calling lcore's group now, so that its first read does not have to.

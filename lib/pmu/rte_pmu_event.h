@@ -115,6 +115,9 @@ struct rte_pmu_trial {
 	uint32_t flags; /**< The event's RTE_PMU_EVENT_F_*. */
 	int is_costly; /**< Non-zero if a read is a system call, or a trap to a hypervisor. */
 	const char *item; /**< As the list or its metric set has it, with any terms and label. */
+	/** The set that it takes turns in, or NULL. A set that fails has one trial, with its name.
+	 */
+	const char *set;
 };
 
 /**
@@ -144,6 +147,24 @@ typedef void (*rte_pmu_trial_cb)(const struct rte_pmu_trial *trial, void *arg);
  *   0 if every event counts, or the first error.
  */
 int rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg);
+
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * As rte_pmu_event_try(), for a list for rte_pmu_add_turns(). Each set is tried beside the pinned
+ * events, and its own are given to cb while they count.
+ *
+ * @param list
+ *   As for rte_pmu_add_turns().
+ * @param cb
+ *   Called for each event, and for each set that fails. May be NULL.
+ * @param arg
+ *   Passed to cb.
+ * @return
+ *   0 or the first error. It is none that a set does not fit, or that one of a set of sets fails.
+ */
+__rte_experimental int rte_pmu_event_try_turns(const char *list, rte_pmu_trial_cb cb, void *arg);
 
 #ifdef __cplusplus
 }

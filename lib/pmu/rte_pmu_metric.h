@@ -15,6 +15,8 @@
 
 #include <stddef.h>
 
+#include <rte_compat.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -29,6 +31,8 @@ struct rte_pmu_metric {
 	/** A sentence to show with the value, on an assumption that can make it wrong, or "". */
 	const char *caveat;
 	const char *parent; /**< The metric that it is a part of, such as "backend_bound", or "". */
+	/** The set in whose turns it was counted, as the caller named that, or else NULL. */
+	const char *turn;
 };
 
 /** A metric set, as it is on this machine. */
@@ -88,6 +92,34 @@ void rte_pmu_metric_get_model(char *model, size_t size);
  */
 void rte_pmu_metric_compute(const char *model, const char *const *names, const double *values,
 			    unsigned int count, rte_pmu_metric_cb cb, void *arg);
+
+/**
+ * @warning
+ * @b EXPERIMENTAL: this API may change without prior notice.
+ *
+ * As rte_pmu_metric_compute(), where some events took turns. A formula never mixes two sets'
+ * counts. Each metric is given once: from the pinned events, else from its own set, else from any
+ * other.
+ *
+ * @param model
+ *   From rte_pmu_metric_get_model() on the machine that counted.
+ * @param names
+ *   The events' names. One that is in several sets comes once for each.
+ * @param values
+ *   Each event's count for each item of its own turns, times its scale, or NaN.
+ * @param sets
+ *   The name of each event's set, or NULL for one that was pinned.
+ * @param count
+ *   How many events there are.
+ * @param cb
+ *   Called for each metric that has a finite value.
+ * @param arg
+ *   Passed to cb.
+ */
+__rte_experimental void rte_pmu_metric_compute_turns(const char *model, const char *const *names,
+						     const double *values, const char *const *sets,
+						     unsigned int count, rte_pmu_metric_cb cb,
+						     void *arg);
 
 #ifdef __cplusplus
 }

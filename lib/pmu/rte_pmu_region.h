@@ -224,6 +224,11 @@ struct rte_pmu_figure {
 	double self; /**< The total less that of nested regions, or NaN if that is not known. */
 	int is_estimate; /**< Non-zero if it was measured sparsely, and the totals scaled up. */
 	int event; /**< The event's index, or -1 for time. It is not its place in `figures`. */
+	/** NULL, or the set that it takes turns in. Its totals are then of those, and `event` is
+	 * -1. */
+	const char *set;
+	double coverage; /**< The share of the region's items that it saw, or NaN if there are none.
+			  */
 };
 
 /** One region on one lcore, since the last reset. */
@@ -241,6 +246,8 @@ struct rte_pmu_region_stats {
 	int is_stale; /**< Non-zero if the lcore stopped in mid-update, so that these are older. */
 	unsigned int nb_figures; /**< 1 for time, and 1 for each event other than tsc. */
 	const struct rte_pmu_figure *const *figures; /**< Time first, then the events in order. */
+	unsigned int nb_set_figures; /**< 1 for each event of each set that takes turns. */
+	const struct rte_pmu_figure *const *set_figures; /**< Set by set. */
 };
 
 /** Every region's figures at one time. */

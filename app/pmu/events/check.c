@@ -18,6 +18,7 @@
 #include "commands.h"
 #include "events/check.h"
 #include "text.h"
+#include "trials.h"
 
 #define DEFAULT_EVENTS "cycles,instructions,page-faults"
 /* Descriptors that EAL and an application need for themselves. */
@@ -306,8 +307,7 @@ check_events(const char *events, bool json)
 
 	findings.no_pmu = counters == -ENODEV;
 	events = events != NULL ? events : DEFAULT_EVENTS;
-	if (rte_pmu_event_try(events, add_trial, &findings) < 0 &&
-	    json_array_size(findings.events) == 0)
+	if (trials_run(events, add_trial, &findings) < 0 && json_array_size(findings.events) == 0)
 		cli_fail("%s", rte_pmu_last_error());
 	check_counting(&findings, events);
 	sockets = check_sockets(&findings, events);

@@ -26,6 +26,8 @@ trial_json(const struct rte_pmu_trial *trial)
 	json_t *row = json_pack("{so sb ss}", "name", cli_json_string(trial->name), "countable",
 				trial->status == 0, "path", paths[trial->path]);
 
+	if (trial->set != NULL)
+		json_object_set_new(row, "set", cli_json_string(trial->set));
 	if (trial->status == 0) {
 		json_object_set_new(row, "pmu", cli_json_string(trial->pmu));
 		json_object_set_new(row, "cost_ns", json_real(trial->cost_ns));
@@ -83,11 +85,20 @@ trial_same_reason(const char *message, const char *other)
 void
 trial_print(const json_t *rows)
 {
+	const char *latest = "";
 	const json_t *row;
 	size_t i;
 
 	printf("\n%-44s%-12s%s\n", "EVENT", "READ PATH", "COST OF A READ");
 	json_array_foreach(rows, i, row) {
+		const char *set = get_text(row, "set");
+
+		if (get_flag(row, "countable") && strcmp(set, latest) != 0) {
+			fputs("In the turns of ", stdout);
+			text_put(stdout, set);
+			puts(":");
+		}
+		latest = set;
 		text_put_padded(stdout, get_text(row, "name"), 43);
 		if (get_flag(row, "countable"))
 			printf(" %-12s%.0f ns%s\n", get_text(row, "path"),

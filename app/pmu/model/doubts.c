@@ -94,6 +94,26 @@ doubt_sample(struct run *run, const struct row *row, const json_t *entry)
 			 .name = row->region->name);
 }
 
+/* A set that did not open at all has a warning of its own, and no figures anywhere. */
+static void
+doubt_turns(struct run *run, const struct row *row)
+{
+	for (unsigned int c = 0; c < run->events.count && row->stats.sums.calls > 0; c++) {
+		const struct pmu_figure_sums *sums = &pmu_row_figure(&row->stats, c)->sums;
+		const struct event *event = run->events.at[c];
+		const char *before = c > 0 ? run->events.at[c - 1]->set : NULL;
+
+		/* A set's first event stands for it. */
+		if (event->set != NULL && strcmp(event->set, before ?: "") != 0 &&
+		    !event->has_failed && sums->calls < sums->untimed + ROUGH_CALLS)
+			RUN_WARN(run, "few-turns",
+				 "The sets' turns met few calls of {names}, so the metrics there "
+				 "are "
+				 "rough or missing. Record for longer, or fewer sets.",
+				 .name = row->region->name);
+	}
+}
+
 void
 doubt_row(struct run *run, const struct row *row, const json_t *entry)
 {
@@ -108,6 +128,7 @@ doubt_row(struct run *run, const struct row *row, const json_t *entry)
 			 "which are left out of that event's figures.",
 			 .lcore = &row->lcore->id);
 	doubt_sample(run, row, entry);
+	doubt_turns(run, row);
 	for (unsigned int c = 0; c < row->stats.width; c++) {
 		if (row->stats.figures[c].sums.skipped > 0)
 			RUN_WARN(run, "estimates",

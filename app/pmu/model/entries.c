@@ -11,6 +11,7 @@
 #include <rte_pmu_metric.h>
 
 #include "model/entries.h"
+#include "model/shown.h"
 #include "stats/call.h"
 
 /* A percentile of sampled calls is known once so many of them are expected to lie above it. */
@@ -146,15 +147,38 @@ idle_is_timed(const struct row *row)
 	       pmu_row_figure(&row->stats, PMU_COLUMN_TIME)->sums.idle_total > 0;
 }
 
-static json_t *
-figure_json(const struct event *event, const struct row *row, unsigned int column, bool detail)
+/* The totals of an event that took turns are its cost for each packet, times all the packets. */
+static void
+extend_turns(json_t *out, const struct row *row, const struct pmu_figure *figure)
 {
-	const struct pmu_figure *figure = pmu_row_figure(&row->stats, column);
+	const struct pmu_figure_sums *all = &pmu_row_figure(&row->stats, PMU_COLUMN_TIME)->sums;
+	struct pmu_estimate estimate = pmu_figure_estimate(figure);
+	double seen = (double)figure->sums.items;
+	struct pmu_figure among_all = *figure;
+
+	among_all.sums.skipped = all->calls - RTE_MIN(all->calls, figure->sums.calls);
+	json_object_update_new(
+		out, json_pack("{so so sn sb so so}", "total",
+			       summary_count(pmu_scale(estimate.total, seen, (double)all->items)),
+			       "self",
+			       estimate.has_self ? summary_count(pmu_scale(estimate.self, seen,
+									   (double)all->items)) :
+						   json_null(),
+			       "idle_total", "estimate", true, "sampling_error",
+			       summary_real(sampling_error(&among_all, INFINITY)), "coverage",
+			       summary_real(pmu_row_coverage(&row->stats, figure))));
+}
+
+static json_t *
+figure_json(const struct shown_figure *shown, const struct row *row, bool is_time, bool detail)
+{
+	const struct pmu_figure *figure = shown->figure;
+	const struct event *event = shown->event;
 	/* Measuring always takes time. A trace does not say how much. */
 	bool calibrated = pmu_row_figure(&row->stats, PMU_COLUMN_TIME)->overhead > 0;
-	double stall = column == PMU_COLUMN_TIME ? (double)process_stall_ns(row->lcore->process) /
-							   ticks_to_ns(row->lcore, 1) :
-						   INFINITY;
+	double stall = is_time ? (double)process_stall_ns(row->lcore->process) /
+					 ticks_to_ns(row->lcore, 1) :
+				 INFINITY;
 	struct pmu_estimate estimate = pmu_figure_estimate(figure);
 	double cost = per_item(figure, figure->sums.total);
 	json_t *out = json_pack("{so so so so}", "total", summary_count(estimate.total), "per_item",
@@ -177,6 +201,8 @@ figure_json(const struct event *event, const struct row *row, unsigned int colum
 			  summary_count(figure->sums.skipped), "sampling_error",
 			  summary_real(sampling_error(figure, stall)), "unit", event->unit, "scale",
 			  event->scale));
+	if (shown->took_turns)
+		extend_turns(out, row, figure);
 	return out;
 }
 
@@ -196,6 +222,23 @@ mark_inputs(const struct rte_pmu_metric *metric, json_t *events)
 	}
 }
 
+/* The entry of "sets" that has this name, which is added if need be. */
+static json_t *
+set_entry(json_t *row, const char *name)
+{
+	json_t *set;
+	size_t i;
+
+	json_object_update_missing_new(row, json_pack("{s[] s{}}", "sets", "metric_coverage"));
+	json_array_foreach(doc_at(row, "sets"), i, set)
+		if (strcmp(doc_text(set, "name"), name) == 0)
+			return set;
+	set = cli_need(
+		json_pack("{ss sf s{} s[]}", "name", name, "coverage", 1.0, "per_item", "metrics"));
+	json_array_append_new(doc_at(row, "sets"), set);
+	return set;
+}
+
 static void
 add_metric(const struct rte_pmu_metric *metric, void *row)
 {
@@ -204,6 +247,13 @@ add_metric(const struct rte_pmu_metric *metric, void *row)
 		json_object_set_new(doc_at(row, "parents"), metric->name,
 				    json_string(metric->parent));
 		mark_inputs(metric, json_object_get(row, "events"));
+	}
+	if (metric->turn != NULL) {
+		json_t *set = set_entry(row, metric->turn);
+
+		json_array_append_new(doc_at(set, "metrics"), json_string(metric->name));
+		json_object_set(doc_at(row, "metric_coverage"), metric->name,
+				doc_at(set, "coverage"));
 	}
 	json_object_set_new(doc_at(row, "metrics"), metric->name, json_real(metric->value));
 	if (metric->is_share)
@@ -231,29 +281,41 @@ summary_add_metrics(const struct header *header, const char *const *names, const
 }
 
 static void
-add_events(json_t *out, const struct run *run, const struct row *row, bool detail)
+add_to_set(json_t *out, const struct event *event, double cost, double coverage)
 {
-	json_t *events = doc_at(out, "events");
-	const char *names[RUN_MAX_EVENTS];
+	json_t *set = set_entry(out, event->set);
+
+	json_object_set_new(doc_at(set, "per_item"), event->name, summary_real(cost));
+	json_object_set_new(set, "coverage",
+			    json_real(fmin(doc_number(set, "coverage"), coverage)));
+}
+
+static void
+add_metrics(json_t *out, const struct run *run, const struct row *row)
+{
+	const char *names[RUN_MAX_EVENTS], *sets[RUN_MAX_EVENTS];
 	double values[RUN_MAX_EVENTS];
 	unsigned int count = 0;
 
-	for (size_t i = 0; i < run->events.count; i++) {
-		const struct pmu_figure *figure = pmu_row_figure(&row->stats, i);
-		const struct event *event = run->events.at[i];
+	for (size_t c = 0; c < row->stats.width; c++) {
+		const struct pmu_figure *figure = &row->stats.figures[c];
+		const struct event *event = run->events.at[c];
+		double cost = per_item(figure, figure->sums.total);
 
-		/* An event that was never read has no figures, which is not the same as 0. */
-		if (figure->sums.calls == 0 && i != PMU_COLUMN_TIME)
+		if (figure->sums.calls == 0)
 			continue;
-		json_object_set_new(events, event->name, figure_json(event, row, i, detail));
+		if (event->set != NULL)
+			add_to_set(out, event, cost, pmu_row_coverage(&row->stats, figure));
 		names[count] = event->name;
-		values[count++] = per_item(figure, figure->sums.total) * event->scale;
+		sets[count] = event->set;
+		values[count++] = cost * event->scale;
 	}
-	summary_add_metrics(&row->lcore->process->header, names, values, count, out);
+	rte_pmu_metric_compute_turns(model_of(&row->lcore->process->header), names, values, sets,
+				     count, add_metric, out);
 }
 
 static json_t *
-spans_json(const struct run *run, const struct row *row)
+spans_json(const struct shown *shown, const struct row *row)
 {
 	const struct pmu_figure *time = pmu_row_figure(&row->stats, PMU_COLUMN_TIME);
 	json_t *spans = json_array();
@@ -265,11 +327,11 @@ spans_json(const struct run *run, const struct row *row)
 		if (time->sums.spans[span] == 0)
 			continue;
 		events = json_object();
-		for (unsigned int c = 0; c < row->stats.width; c++) {
-			const struct pmu_figure *figure = &row->stats.figures[c];
+		for (unsigned int i = 0; i < shown->count; i++) {
+			const struct pmu_figure *figure = shown->at[i].figure;
 
 			if (figure->sums.calls > 0)
-				json_object_set_new(events, run->events.at[c]->name,
+				json_object_set_new(events, shown->at[i].event->name,
 						    summary_real(pmu_figure_per_item(
 							    figure, figure->sums.spans[span])));
 		}
@@ -314,7 +376,9 @@ summary_row(const struct run *run, const struct row *row, uint64_t elapsed, bool
 				 0;
 	json_t *out = cli_need(
 		json_pack("{ss ss?}", "name", row->region->name, "device", row->region->device));
+	struct shown shown;
 
+	shown_collect(&shown, run, &row->stats);
 	json_object_update_new(out, summary_place(row->lcore));
 	json_object_update_new(
 		out,
@@ -329,9 +393,13 @@ summary_row(const struct run *run, const struct row *row, uint64_t elapsed, bool
 			  "ns_per_item",
 			  summary_real(ticks_to_ns(row->lcore, per_item(time, time->sums.total))),
 			  "tsc_hz", row->lcore->process->header.tsc_hz, "events", "metrics",
-			  "shares", "spans", spans_json(run, row)));
+			  "shares", "spans", spans_json(&shown, row)));
 	add_bursts(out, row, time->sums.items);
-	add_events(out, run, row, detail);
+	for (unsigned int i = 0; i < shown.count; i++)
+		json_object_set_new(doc_at(out, "events"), shown.at[i].event->name,
+				    figure_json(&shown.at[i], row, i == 0, detail));
+	add_metrics(out, run, row);
+	shown_clear(&shown);
 	return out;
 }
 

@@ -14,7 +14,7 @@
 
 #define FIRST_WINDOW_SHIFT 10
 
-static_assert(RUN_MAX_EVENTS >= PMU_COLUMNS, "Any one process's events must fit a run.");
+static_assert(RUN_MAX_EVENTS >= PMU_ROW_COLUMNS, "Any one process's events must fit a run.");
 static_assert(PMU_COLUMN_TIME == 0, "Time is a run's first event, and a zeroed numbering's.");
 
 static const size_t header_texts[] = {
@@ -35,7 +35,7 @@ run_create(const struct filter *filter)
 		run->filter = *filter;
 	run->start = run->to = TIME_MAX;
 	run->window_shift = FIRST_WINDOW_SHIFT;
-	run_event(run, "tsc", "ticks", "dpdk", 1);
+	run_event(run, "tsc", "ticks", "dpdk", 1, NULL);
 	return run;
 }
 
@@ -109,6 +109,7 @@ run_free(struct run *run)
 		free(run->events.at[i]->name);
 		free(run->events.at[i]->unit);
 		free(run->events.at[i]->pmu);
+		free(run->events.at[i]->set);
 	}
 	LIST_CLEAR(run->processes);
 	TABLE_CLEAR(run->regions);
@@ -173,19 +174,24 @@ mended_copy(const char *text)
 }
 
 int
-run_event(struct run *run, const char *name, const char *unit, const char *pmu, double scale)
+run_event(struct run *run, const char *name, const char *unit, const char *pmu, double scale,
+	  const char *set)
 {
-	char *mended = mended_copy(name);
+	char *mended = mended_copy(name), *mended_set = set != NULL ? mended_copy(set) : NULL;
 	size_t i = 0;
 
-	while (i < run->events.count && strcmp(run->events.at[i]->name, mended) != 0)
+	while (i < run->events.count &&
+	       (strcmp(run->events.at[i]->name, mended) != 0 ||
+		strcmp(run->events.at[i]->set ?: "", mended_set ?: "") != 0))
 		i++;
-	if (i == run->events.count && i < RUN_MAX_EVENTS)
+	if (i == run->events.count && i < RUN_MAX_EVENTS) {
 		*(LIST_NEW(run->events)) =
 			(struct event){ mended, mended_copy(unit),
-					pmu != NULL ? mended_copy(pmu) : NULL, scale };
-	else
+					pmu != NULL ? mended_copy(pmu) : NULL, scale, mended_set };
+	} else {
 		free(mended);
+		free(mended_set);
+	}
 	return i < RUN_MAX_EVENTS ?
 		       (int)i :
 		       run_fail(run, "it has more than %u different events.", RUN_MAX_EVENTS);
@@ -349,7 +355,7 @@ stats_renumber(struct pmu_row *stats, struct numbering numbering)
 	struct pmu_row own = { .width = stats->width, .figures = stats->figures };
 	bool taken[RUN_MAX_EVENTS] = { 0 };
 
-	assert(own.width <= PMU_COLUMNS);
+	assert(own.width <= PMU_ROW_COLUMNS);
 	stats->width = 0;
 	stats->figures = NULL;
 	/* Time comes first, so this also passes over unknown columns and an event that is tsc. */

@@ -19,7 +19,7 @@
 #include "stats/row.h"
 #include "warnings.h"
 
-#define RUN_MAX_EVENTS 64 /* Over all processes, with tsc. */
+#define RUN_MAX_EVENTS 128 /* Over all processes, with tsc. Each set has its own. */
 #define PROCESS_MAX_LCORES 4096
 #define RUN_MAX_LCORES 65536
 #define RUN_MAX_SLOW 200
@@ -67,6 +67,8 @@ struct event {
 	char *unit;
 	char *pmu; /* NULL if only a trace has named it. */
 	double scale;
+	char *set; /* NULL unless it takes turns. The same name in another set is another event. */
+	bool has_failed; /* Its set does not count on some lcore. */
 	bool has_counted; /* Some count was above 0, perhaps before run_restart(). */
 };
 
@@ -78,7 +80,7 @@ struct region {
 
 /* How one process numbers what the run has merged by name. 0 stands for one that is not known. */
 struct numbering {
-	const unsigned int *columns; /* The run's for each of PMU_COLUMNS. */
+	const unsigned int *columns; /* The run's for each of PMU_ROW_COLUMNS. */
 	const unsigned int *spans; /* The region's for each of PMU_SPANS. */
 };
 
@@ -298,7 +300,8 @@ void run_warn_of_mistake(struct run *run, enum pmu_mistake kind, const struct lc
 void run_warn_of_foreign_threads(struct run *run);
 
 /* Each of these finds what it is given, or adds it. Past a limit they fail with -1 or NULL. */
-int run_event(struct run *run, const char *name, const char *unit, const char *pmu, double scale);
+int run_event(struct run *run, const char *name, const char *unit, const char *pmu, double scale,
+	      const char *set);
 struct region *run_region(struct run *run, const char *name);
 struct lcore *run_lcore(struct run *run, struct process *process, uint64_t id);
 struct counter *run_counter(struct lcore *lcore, unsigned int event);

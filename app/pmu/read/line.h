@@ -43,7 +43,7 @@ struct line_reader {
 		place; /* Among its process's recordings, and so among each lcore's accounts. */
 	bool ended;
 	bool continues; /* Its end says that another file follows. */
-	unsigned int columns[PMU_COLUMNS]; /* As in struct numbering. */
+	unsigned int columns[PMU_ROW_COLUMNS]; /* As in struct numbering. */
 	TABLE(struct named_region) regions;
 	uint64_t nb_unlisted; /* Devices that only a queue has named. */
 	/* The interval that the lines belong to. */

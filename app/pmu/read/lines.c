@@ -24,7 +24,9 @@
 static int
 take_event(struct line_reader *reader, const json_t *line, struct lcore *lcore __rte_unused)
 {
-	uint64_t index = line_below(reader, line, "index", RTE_MAX_NUM_GROUP_EVENTS);
+	const char *set = json_string_value(json_object_get(line, "set"));
+	uint64_t index = line_below(reader, line, "index",
+				    set != NULL ? PMU_ROW_EVENTS : RTE_MAX_NUM_GROUP_EVENTS);
 	const char *name = line_text(reader, line, "name"), *unit = line_text(reader, line, "unit");
 	const char *error = json_string_value(json_object_get(line, "error"));
 	double scale = json_number_value(json_object_get(line, "scale"));
@@ -32,11 +34,16 @@ take_event(struct line_reader *reader, const json_t *line, struct lcore *lcore _
 
 	if (reader->bad || !scale_is_sane(scale))
 		return LINE_DAMAGED;
-	if (error != NULL)
+	if (error != NULL && set != NULL)
+		RUN_WARN(reader->run, "set-not-counted", "{detail} The other sets went on.", error,
+			 .lasting = true);
+	else if (error != NULL)
 		RUN_WARN(reader->run, "event-not-counted", "An event was not counted. {detail}",
 			 error, .lasting = true);
 	event = run_event(reader->run, name, unit, json_string_value(json_object_get(line, "pmu")),
-			  scale);
+			  scale, set);
+	if (event >= 0 && error != NULL)
+		reader->run->events.at[event]->has_failed = true;
 	reader->columns[PMU_COLUMN_OF(index)] = RTE_MAX(event, 0);
 	return RTE_MIN(event, 0);
 }

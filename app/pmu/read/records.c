@@ -157,12 +157,12 @@ event_of(struct reader *reader, uint64_t index)
 		return reader->events[index] - 1;
 	known = trace_name(reader->trace, POINT_EVENT_NAME, reader->epoch, index);
 	if (known != NULL) {
-		event = run_event(reader->run, known->text, known->unit, NULL, known->scale);
+		event = run_event(reader->run, known->text, known->unit, NULL, known->scale, NULL);
 	} else {
 		snprintf(name, sizeof(name), "event %" PRIu64, index);
 		RUN_WARN(reader->run, "event-unnamed", "The trace has no name for {names}.",
 			 .name = name);
-		event = run_event(reader->run, name, "", NULL, 1);
+		event = run_event(reader->run, name, "", NULL, 1, NULL);
 	}
 	if (event >= 0 && index < RTE_DIM(reader->events))
 		reader->events[index] = event + 1;

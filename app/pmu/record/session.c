@@ -69,7 +69,8 @@ send_request(const struct session *session)
 					     "RTE_PMU_SAMPLE",
 					     PMU_SAMPLE_OBSERVED_SETTING,
 					     "RTE_PMU_SPARSE",
-					     "RTE_PMU_STALL" };
+					     "RTE_PMU_STALL",
+					     "RTE_PMU_TURNS" };
 	json_t *settings = cli_need(json_object()), *request;
 	char *text;
 

@@ -13,6 +13,7 @@
 
 #include "cli.h"
 #include "record/record.h"
+#include "trials.h"
 #include "sample/samples.h"
 
 /* Keeps system calls or traps to about 1% of an lcore that polls every microsecond. */
@@ -29,6 +30,9 @@ set(const char *name, const char *value)
 struct cost {
 	enum rte_pmu_path path; /* The dearest way in which any is read, or NONE if any fails. */
 	bool costly_counter; /* A hardware event needs a system call, or traps. */
+	int error;
+	unsigned int nb_sets; /* Those that take turns. */
+	char set[128]; /* The latest of them. */
 };
 
 static void
@@ -36,8 +40,14 @@ add_cost(const struct rte_pmu_trial *trial, void *arg)
 {
 	struct cost *cost = arg;
 
+	if (trial->set != NULL && trial->status < 0)
+		return;
 	cost->path = RTE_MAX(cost->path, trial->path);
 	cost->costly_counter |= trial->is_costly && (trial->flags & RTE_PMU_EVENT_F_CORE);
+	if (trial->set != NULL && strcmp(trial->set, cost->set) != 0) {
+		snprintf(cost->set, sizeof(cost->set), "%s", trial->set);
+		cost->nb_sets++;
+	}
 }
 
 static struct cost
@@ -45,11 +55,9 @@ cost_of(const char *events)
 {
 	struct cost cost = { RTE_PMU_PATH_NONE };
 
-	if (rte_pmu_event_try(events, add_cost, &cost) < 0)
+	cost.error = trials_run(events, add_cost, &cost);
+	if (cost.error < 0)
 		cost.path = RTE_PMU_PATH_NONE;
-	else if (cost.path == RTE_PMU_PATH_NONE)
-		cost.path = RTE_PMU_PATH_DIRECT; /* It is all for sockets, and the lcores read only
-						    time. */
 	return cost;
 }
 
@@ -92,12 +100,17 @@ setup_events(const char *events, unsigned int sparse)
 		cli_note("measuring %s.", events);
 	}
 	cost = cost_of(events);
-	if (cost.path == RTE_PMU_PATH_NONE)
+	if (cost.error < 0)
 		cli_fail("%s", rte_pmu_last_error());
 	set("RTE_PMU_EVENTS", events);
+	if (trials_need_turns(events))
+		set("RTE_PMU_TURNS", "1");
+	if (cost.nb_sets > 1)
+		cli_note("%u sets take turns on the counters.", cost.nb_sets);
 	/* Not for software events alone, which are often so rare that an estimate would miss them.
 	 */
-	if (cost.costly_counter && !is_chosen)
+	if (!is_chosen &&
+	    (cost.costly_counter || (cost.nb_sets > 0 && cost.path == RTE_PMU_PATH_SYSCALL)))
 		sparse = DEFAULT_SPARSE;
 	snprintf(number, sizeof(number), "%u", sparse);
 	if (sparse != 0)
@@ -115,10 +128,12 @@ setup_events(const char *events, unsigned int sparse)
 
 /* The events so far are counting, on a CPU such as an lcore will have. */
 static void
-try_sample(const struct rte_pmu_trial *trial __rte_unused, void *sample)
+try_sample(const struct rte_pmu_trial *trial, void *sample)
 {
-	if (rte_pmu_sample_try(sample) < 0)
-		cli_fail("--sample: %s", rte_pmu_last_error());
+	if (trial->status == 0 && rte_pmu_sample_try(sample) < 0)
+		cli_fail("--sample: %s%s", rte_pmu_last_error(),
+			 trial->set != NULL ? " Beside sets that take turns, sample cpu-clock." :
+					      "");
 }
 
 void
@@ -127,7 +142,7 @@ setup_sampling(const char *sample)
 	/* With time, so that there is a trial even if the list is all for sockets. */
 	char *events = cli_format("tsc,%s", getenv("RTE_PMU_EVENTS"));
 
-	rte_pmu_event_try(events, try_sample, (void *)(uintptr_t)sample);
+	trials_run(events, try_sample, (void *)(uintptr_t)sample);
 	free(events);
 	set("RTE_PMU_SAMPLE", sample);
 	set(PMU_SAMPLE_OBSERVED_SETTING, sample);

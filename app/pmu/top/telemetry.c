@@ -25,7 +25,7 @@ struct look {
 	struct run *run;
 	struct process *process;
 	const struct totals *now, *before; /* The latter is NULL at first. */
-	unsigned int columns[PMU_COLUMNS];
+	unsigned int columns[PMU_ROW_COLUMNS];
 };
 
 static uint64_t
@@ -208,10 +208,12 @@ totals_summarise(const struct totals *now, const struct totals *before, const ch
 
 	look.process = run_process(look.run, name, &header);
 	look.process->end = look.run->end = now->time;
-	for (const struct event *event = now->events; event < now->events + PMU_COLUMNS; event++)
+	for (const struct event *event = now->events; event < now->events + PMU_ROW_COLUMNS;
+	     event++)
 		if (event->name != NULL)
-			look.columns[event - now->events] = run_event(
-				look.run, event->name, event->unit, event->pmu, event->scale);
+			look.columns[event - now->events] =
+				run_event(look.run, event->name, event->unit, event->pmu,
+					  event->scale, event->set);
 	for (size_t i = 0; i < now->lcores.count; i++)
 		add_lcore(&look, now->lcores.at[i]);
 	for (size_t r = 0; r < now->regions.count; r++)

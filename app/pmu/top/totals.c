@@ -92,7 +92,7 @@ ask_row(struct client *client, const struct totals *totals, unsigned int region,
 			old_row_ask(client, totals, region, row);
 		next = answer_count(page, "next");
 		json_decref(page);
-	} while (next > first && next < PMU_COLUMNS);
+	} while (next > first && next < PMU_ROW_COLUMNS);
 }
 
 /* A name that telemetry's strings cannot carry comes as bytes. */
@@ -176,7 +176,7 @@ ask_events(struct client *client, struct totals *totals)
 {
 	json_t *answer = client_ask(client, "/pmu/events");
 
-	for (unsigned int index = 0; index < RTE_MAX_NUM_GROUP_EVENTS; index++) {
+	for (unsigned int index = 0; index < PMU_ROW_EVENTS; index++) {
 		const json_t *event;
 		char key[16];
 
@@ -188,6 +188,9 @@ ask_events(struct client *client, struct totals *totals)
 				.unit = cli_format("%s", get_text(event, "unit")),
 				.pmu = cli_format("%s", get_text(event, "pmu")),
 				.scale = strtod(get_text(event, "scale"), NULL),
+				.set = index < RTE_MAX_NUM_GROUP_EVENTS ?
+					       NULL :
+					       cli_format("%s", get_text(event, "set")),
 			};
 	}
 	json_decref(answer);
@@ -305,10 +308,11 @@ totals_free(struct totals *totals)
 		LIST_CLEAR(region->rows);
 		free(region->name);
 	}
-	for (unsigned int c = 0; c < PMU_COLUMNS; c++) {
+	for (unsigned int c = 0; c < PMU_ROW_COLUMNS; c++) {
 		free(totals->events[c].name);
 		free(totals->events[c].unit);
 		free(totals->events[c].pmu);
+		free(totals->events[c].set);
 	}
 	TABLE_CLEAR(totals->regions);
 	LIST_CLEAR(totals->lcores);

@@ -40,7 +40,8 @@ struct totals {
 	char *model;
 	uint64_t mistakes[PMU_MISTAKES], foreign_calls;
 	LIST(struct total_lcore) lcores;
-	struct event events[PMU_COLUMNS]; /* By column. Time's, and unused ones, have no name. */
+	struct event
+		events[PMU_ROW_COLUMNS]; /* By column. Time's, and unused ones, have no name. */
 	TABLE(struct total_region) regions;
 	json_t *sources; /* The plugin's data by name, or NULL. */
 	json_t *sockets; /* The counts of a "sockets" line. */

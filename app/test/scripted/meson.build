@@ -15,8 +15,9 @@ scripted_sources = files('../test.c', '../test_pmu_common.c', 'arm64.c', 'kernel
 dpdk_test_scripted = executable('dpdk-test-scripted',
         scripted_sources,
         files('step.c', 'test_counter.c', 'test_group.c', 'test_region.c', 'test_register.c',
-            'test_room.c', 'test_sample.c', 'test_setup.c'),
-        files('../../pmu/cli.c', '../../pmu/record/setup.c', '../../pmu/text.c'),
+            'test_room.c', 'test_sample.c', 'test_setup.c', 'test_turns.c'),
+        files('../../pmu/cli.c', '../../pmu/record/setup.c', '../../pmu/text.c',
+            '../../pmu/trials.c'),
         objects: pmu_objects.extract_objects(pmu_sources),
         include_directories: [cli_inc, pmu_inc, '..'],
         link_args: scripted_wraps + ['-Wl,--wrap=pmu_slow_begin,--wrap=pmu_slow_end',
@@ -24,7 +25,8 @@ dpdk_test_scripted = executable('dpdk-test-scripted',
         dependencies: [dpdk_dep, pmu_private_deps])
 foreach name : ['pmu_scripted_counter_autotest', 'pmu_scripted_group_autotest',
         'pmu_scripted_region_autotest', 'pmu_scripted_register_autotest',
-        'pmu_scripted_room_autotest', 'pmu_scripted_sample_autotest', 'pmu_scripted_setup_autotest']
+        'pmu_scripted_room_autotest', 'pmu_scripted_sample_autotest', 'pmu_scripted_setup_autotest',
+        'pmu_scripted_turns_autotest']
     test(name, dpdk_test_scripted, env: {'DPDK_TEST': name}, timeout: 120,
             args: test_eal_args + ['--trace-dir=' + meson.current_build_dir()])
 endforeach

@@ -22,6 +22,8 @@ record_is_sparse_by_default_where_a_hardware_event_is_costly(void)
 		{ "r1", 1000, 0, "", "1024" },
 		{ "r1,topdown-retiring", 20, 0, "", "1024" },
 		{ "r1,page-faults", 20, 0, "", "" },
+		{ "{r1,r2,r3},{r4,r5,r6}", 20, 0, "", "" },
+		{ "{r1,r2,r3},{r4,r5,r6},@os", 20, 0, "", "1024" },
 		{ NULL, 1000, 1, "", "1" },
 		{ NULL, 1000, 0, "7", "7" },
 	};
@@ -35,6 +37,7 @@ record_is_sparse_by_default_where_a_hardware_event_is_costly(void)
 		snprintf(chosen, sizeof(chosen), "%s", getenv("RTE_PMU_SPARSE"));
 		unsetenv("RTE_PMU_SPARSE");
 		unsetenv("RTE_PMU_EVENTS");
+		unsetenv("RTE_PMU_TURNS");
 		TEST_ASSERT(strcmp(chosen, cases[i].expected) == 0, "case %zu: \"%s\"", i, chosen);
 	}
 	return TEST_SUCCESS;

@@ -73,35 +73,59 @@ struct walk {
 
 static int visit(const char *item, void *arg);
 
+/* A sentence, after a blank. */
+static void
+tell_sets(char *text, size_t size)
+{
+	const struct rte_pmu_metric_set *set;
+	size_t len = snprintf(text, size, " The sets for this CPU are");
+
+	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL && len < size; i++)
+		if (set->events[0] != '\0')
+			len += snprintf(text + len, size - len, " %s,", set->name);
+	text[RTE_MIN(len, size - 1) - 1] = '.';
+}
+
+int
+pmu_set_find(const char *item, const struct rte_pmu_metric_set **set)
+{
+	char name[PMU_NAME_MAX], sets[PMU_ERROR_MAX / 3];
+	struct pmu_nearest nearest = { .wanted = name };
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(item, ":"), item);
+	for (unsigned int i = 0; (*set = rte_pmu_metric_set_get(i)) != NULL; i++) {
+		if (pmu_name_equal((*set)->name, name))
+			break;
+		pmu_nearest_offer(&nearest, (*set)->name);
+	}
+	if (*set != NULL && (*set)->events[0] != '\0')
+		return 0;
+	tell_sets(sets, sizeof(sets));
+	if (*set == NULL)
+		return pmu_fail(-ENODEV, "%s: there is no such metric set.%s%s", item,
+				pmu_nearest_text(&nearest), sets);
+	return pmu_fail(-ENODEV,
+			"%s: this CPU lacks the events for it. It needs a hardware PMU, and "
+			"an Intel core from Sandy Bridge or Goldmont on, AMD's Zen 4 or "
+			"Zen 5, or Arm cores of one kind that count stalled slots.%s",
+			item, sets);
+}
+
 static int
 expand(const char *item, const struct walk *outer)
 {
 	const char *suffix = item + strcspn(item, ":");
-	char name[PMU_NAME_MAX], list[2 * RTE_PMU_EVENT_MAX_LEN];
-	struct pmu_nearest nearest = { .wanted = name };
+	char list[2 * RTE_PMU_EVENT_MAX_LEN];
 	const struct rte_pmu_metric_set *set;
 	struct walk walk = *outer;
+	int ret;
 
 	/* counter/sockets.c takes these from the same list. */
 	if (pmu_item_is_socket_set(item))
 		return 0;
-	snprintf(name, sizeof(name), "%.*s", (int)(suffix - item), item);
-	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL; i++) {
-		if (pmu_name_equal(set->name, name))
-			break;
-		pmu_nearest_offer(&nearest, set->name);
-	}
-	if (set == NULL)
-		return pmu_fail(-ENODEV, "%s: there is no such metric set.%s", item,
-				nearest.count > 0 ? pmu_nearest_text(&nearest) :
-						    " \"dpdk-pmu list @\" shows them.");
-	if (set->events[0] == '\0')
-		return pmu_fail(
-			-ENODEV,
-			"%s: this CPU lacks the events for it. It needs a hardware PMU, and "
-			"an Intel core from Sandy Bridge or Goldmont on, AMD's Zen 4 or "
-			"Zen 5, or Arm cores of one kind that count stalled slots.",
-			item);
+	ret = pmu_set_find(item, &set);
+	if (ret < 0)
+		return ret;
 	walk.set = set->name;
 	snprintf(list, sizeof(list), "{%s}%s", set->events, suffix);
 	return pmu_parse_list(list, visit, &walk);

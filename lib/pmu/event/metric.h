@@ -21,4 +21,7 @@ int pmu_event_each(const char *list, pmu_item_cb cb, pmu_failure_cb failed, void
 double pmu_formula_value(const char *formula, const char *const *names, const double *values,
 			 unsigned int count);
 
+/* The set that an item such as "@basic:k" names. Fails if there is none, or this CPU lacks it. */
+int pmu_set_find(const char *item, const struct rte_pmu_metric_set **set);
+
 #endif /* PMU_METRIC_H */

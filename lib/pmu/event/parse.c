@@ -3,6 +3,7 @@
  */
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -92,7 +93,17 @@ group_suffix(const char *list, size_t at, int *len)
 }
 
 static int
-list_walk(const char *list, pmu_item_cb cb, void *arg)
+give_group(const char *start, const char *end, pmu_item_cb cb, void *arg)
+{
+	char *group = strndup(start, end - start);
+	int ret = group != NULL ? cb(group, arg) : pmu_fail_nomem();
+
+	free(group);
+	return ret;
+}
+
+static int
+list_walk(const char *list, bool keeps_groups, pmu_item_cb cb, void *arg)
 {
 	char item[RTE_PMU_EVENT_MAX_LEN + 1];
 	size_t at = blanks(list), end;
@@ -102,6 +113,10 @@ list_walk(const char *list, pmu_item_cb cb, void *arg)
 	do {
 		if (list[at] == '{' && suffix == NULL) {
 			suffix = group_suffix(list, at, &suffix_len);
+			ret = keeps_groups ? give_group(list + at, suffix + suffix_len, cb, arg) :
+					     0;
+			if (ret < 0)
+				return ret;
 			at += 1 + blanks(list + at + 1);
 		}
 		end = item_end(list, at);
@@ -110,7 +125,7 @@ list_walk(const char *list, pmu_item_cb cb, void *arg)
 		if ((size_t)snprintf(item, sizeof(item), "%.*s%.*s", (int)(end - at), list + at,
 				     suffix_len, suffix != NULL ? suffix : "") >= sizeof(item))
 			return too_long(list + at, "an event", RTE_PMU_EVENT_MAX_LEN);
-		ret = cb != NULL ? cb(item, arg) : 0;
+		ret = cb != NULL && (suffix == NULL || !keeps_groups) ? cb(item, arg) : 0;
 		if (ret < 0)
 			return ret;
 
@@ -131,8 +146,8 @@ list_walk(const char *list, pmu_item_cb cb, void *arg)
 	return suffix != NULL ? unexpected(list, at, "a closing '}'") : 0;
 }
 
-int
-pmu_parse_list(const char *list, pmu_item_cb cb, void *arg)
+static int
+parse_list(const char *list, bool keeps_groups, pmu_item_cb cb, void *arg)
 {
 	int ret;
 
@@ -140,8 +155,20 @@ pmu_parse_list(const char *list, pmu_item_cb cb, void *arg)
 		return pmu_fail(-EINVAL, "no event was named.");
 	if (strnlen(list, PMU_LIST_MAX_LEN + 1) > PMU_LIST_MAX_LEN)
 		return too_long(list, "a list of events", PMU_LIST_MAX_LEN);
-	ret = list_walk(list, NULL, NULL);
-	return ret < 0 ? ret : list_walk(list, cb, arg);
+	ret = list_walk(list, false, NULL, NULL);
+	return ret < 0 ? ret : list_walk(list, keeps_groups, cb, arg);
+}
+
+int
+pmu_parse_list(const char *list, pmu_item_cb cb, void *arg)
+{
+	return parse_list(list, false, cb, arg);
+}
+
+int
+pmu_parse_groups(const char *list, pmu_item_cb cb, void *arg)
+{
+	return parse_list(list, true, cb, arg);
 }
 
 static int

@@ -22,6 +22,9 @@ typedef int (*pmu_item_cb)(const char *item, void *arg);
 /* Split a list. The syntax of the whole is checked before the first call. */
 int pmu_parse_list(const char *list, pmu_item_cb cb, void *arg);
 
+/* The same, but what stands in braces is one item, with the braces and their modifier. */
+int pmu_parse_groups(const char *list, pmu_item_cb cb, void *arg);
+
 struct pmu_term {
 	const char *name;
 	const char *value; /* NULL for a bare word. */

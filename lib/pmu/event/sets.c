@@ -321,6 +321,9 @@ const struct pmu_set_row pmu_set_rows[] = {
 	/* Only for runs that ask for these, since each read is a system call and needs privilege. */
 	{ FREQUENCY("msr/aperf/,msr/mperf/"), NULL, NULL, NULL, RATIO("msr/aperf/", "msr/mperf/") },
 
+	{ { "@all", "Every set that this machine has, in turns",
+		"@basic,@cache,@branch,@tlb,@os,@frequency,@topdown1,@topdown2" } },
+
 	{ { NULL, NULL, NULL }, NULL, NULL, NULL, { { NULL, false, NULL } } },
 };
 /* clang-format on */

@@ -10,9 +10,9 @@
 #include "base/error.h"
 #include "compat/eal.h"
 #include "event/isolation.h"
-#include "event/metric.h"
 #include "event/socket.h"
 #include "group/lcore.h"
+#include "group/sets.h"
 #include "base/library.h"
 
 /*
@@ -98,18 +98,44 @@ rte_pmu_add_event(const char *name)
 	return ret;
 }
 
-int
-rte_pmu_add_events(const char *list)
+static int
+add_set(const struct pmu_listed_set *set, void *arg __rte_unused)
+{
+	int ret = pmu_sets_add(set);
+
+	if (pmu_set_fails_list(set, ret))
+		return ret;
+	if (ret < 0)
+		PMU_LOG(WARNING, "%s", rte_pmu_last_error());
+	return 0;
+}
+
+static int
+add_list(const char *list, bool all_take_turns)
 {
 	int ret = pmu_library_lock();
 
 	if (ret < 0)
 		return ret;
-	ret = pmu_list_refuse_socket_sets(list) ?: pmu_event_each(list, add_item, NULL, NULL);
+	ret = pmu_list_refuse_socket_sets(list) ?:
+		      pmu_list_divide(list, &(struct pmu_parts){ all_take_turns, add_item,
+								 .set = add_set });
 	if (ret == 0)
 		ret = (int)pmu_events_count;
 	pmu_unlock();
 	return ret;
+}
+
+int
+rte_pmu_add_events(const char *list)
+{
+	return add_list(list, false);
+}
+
+int
+rte_pmu_add_turns(const char *list)
+{
+	return add_list(list, true);
 }
 
 static const char events_setting[] = "RTE_PMU_EVENTS";
@@ -121,18 +147,28 @@ keep_failed(const char *item, int error, void *setting)
 	struct pmu_variants *variants = pmu_variants_create_failed(item, error);
 
 	/* A socket's event has not failed: counter/sockets.c counts it, or says why not. */
-	if (variants != NULL && setting == events_setting && pmu_item_scope(item) == PMU_SCOPE_SOCKET)
+	if (variants != NULL && setting == events_setting &&
+	    pmu_item_scope(item) == PMU_SCOPE_SOCKET)
 		variants->at[0].event.pub.flags = RTE_PMU_EVENT_F_SYSTEM;
 	else
 		PMU_LOG(ERR, "%s: %s", (const char *)setting, rte_pmu_last_error());
 	return variants != NULL ? append(variants, false) : pmu_fail_nomem();
 }
 
+static int
+keep_set(const struct pmu_listed_set *set, void *setting)
+{
+	if (add_set(set, NULL) < 0)
+		PMU_LOG(ERR, "%s: %s", (const char *)setting, rte_pmu_last_error());
+	return 0;
+}
+
 /* An event that fails is logged, and still takes its index. */
 static void
-add_from_setting(const char *setting, const char *list)
+add_from_setting(const char *setting, const char *list, bool all_take_turns)
 {
-	if (pmu_event_each(list, add_item, keep_failed, (void *)(uintptr_t)setting) < 0)
+	if (pmu_list_divide(list, &(struct pmu_parts){ all_take_turns, add_item, keep_failed,
+						       keep_set, (void *)(uintptr_t)setting }) < 0)
 		PMU_LOG(ERR, "%s: %s", setting, rte_pmu_last_error());
 }
 
@@ -151,7 +187,7 @@ add_from_pattern(char *pattern, void *found)
 			part[len - 1] = '\0';
 		if (strchr(part, '@') != NULL && pmu_list_refuse_socket_sets(part + 2) < 0)
 			PMU_LOG(ERR, "--trace: %s", rte_pmu_last_error());
-		add_from_setting("--trace", part + 2);
+		add_from_setting("--trace", part + 2, false);
 		*(bool *)found = true;
 	}
 }
@@ -160,10 +196,12 @@ static bool
 configure(void)
 {
 	const char *list = pmu_setting(events_setting);
-	bool found = list != NULL;
+	bool found = list != NULL, all_take_turns = false;
 
+	if (pmu_setting_switch("RTE_PMU_TURNS", &all_take_turns) < 0)
+		PMU_LOG(ERR, "%s", rte_pmu_last_error());
 	if (found)
-		add_from_setting(events_setting, list);
+		add_from_setting(events_setting, list, all_take_turns);
 	else
 		pmu_eal_each_trace_option(add_from_pattern, &found);
 	return found;

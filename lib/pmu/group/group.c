@@ -271,6 +271,25 @@ pmu_group_close(struct pmu_group *group)
 }
 
 void
+pmu_group_pause(struct pmu_group *group)
+{
+	if (group->nb_members > 0)
+		pmu_perf_ioctl(group->leader_fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+bool
+pmu_group_resume(struct pmu_group *group)
+{
+	const volatile struct perf_event_mmap_page *sentinel = group->sentinel;
+
+	group->evicted = false;
+	if (group->nb_members > 0 && pmu_perf_ioctl(group->leader_fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
+		return false;
+	return group->nb_core == 0 || (sentinel != NULL && sentinel->index != 0) ||
+	       pmu_group_is_scheduled(group);
+}
+
+void
 pmu_group_abandon(struct pmu_group *group)
 {
 	PMU_FOREACH(i, group->open)

@@ -62,6 +62,10 @@ extern const uint32_t pmu_no_lock;
 int pmu_group_add(struct pmu_group *group, unsigned int index, const struct pmu_event *event);
 void pmu_group_close(struct pmu_group *group);
 
+/* Take it off the PMU, and put it back. False if there is no room for it there. */
+void pmu_group_pause(struct pmu_group *group);
+bool pmu_group_resume(struct pmu_group *group);
+
 /* In the child of a fork, where the pages are not mapped and the counters are the parent's. */
 void pmu_group_abandon(struct pmu_group *group);
 

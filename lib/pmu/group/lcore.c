@@ -18,6 +18,7 @@
 #include "base/memory.h"
 #include "base/thread.h"
 #include "group/lcore.h"
+#include "group/sets.h"
 #include "base/library.h"
 
 #define FOUR(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
@@ -60,6 +61,7 @@ lcore_close(struct pmu_lcore *lcore, bool forked)
 		PMU_MODULES_CALL(lcore_close, lcore);
 		pmu_group_close(&lcore->group);
 	}
+	pmu_rota_close(&lcore->rota, forked);
 	for (unsigned int i = 0; i < PMU_MAX_EVENTS; i++)
 		free(lcore->reasons[i]);
 	lcores[lcore->id] = NULL;
@@ -88,6 +90,7 @@ stop(void)
 
 	while (count-- > 0)
 		pmu_variants_free((struct pmu_variants *)(uintptr_t)pmu_events[count]);
+	pmu_sets_clear();
 }
 
 static void
@@ -213,6 +216,7 @@ lcore_open(struct pmu_lcore *lcore, uint32_t wanted)
 
 	/* A handler may read the events that are open, and must not find the group half changed. */
 	pmu_signals_block(&before);
+	pmu_rota_close(&lcore->rota, false);
 	PMU_FOREACH(i, wanted) {
 		const struct pmu_event *event;
 
@@ -269,12 +273,13 @@ pmu_lcore_try(struct pmu_lcore *lcore, unsigned int index, const struct pmu_even
 	sigset_t before;
 
 	pmu_signals_block(&before);
+	pmu_rota_close(&lcore->rota, false);
 	if (ret == 0)
 		ret = pmu_group_add(&lcore->group, index, event);
-	if (ret == 0) {
+	if (ret == 0)
 		lcore->nb_seen = index + 1;
+	if (ret == 0 || pmu_nb_sets() > 0)
 		lcore_settle(lcore);
-	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return ret == -EBUSY ? -ENOSPC : ret;
 }

@@ -14,7 +14,7 @@
 
 #include "base/atomic.h"
 #include "event/variants.h"
-#include "group/group.h"
+#include "group/rota.h"
 
 /* The table only grows until the last rte_pmu_fini(), so lcores read it with no lock. */
 
@@ -44,6 +44,7 @@ struct pmu_lcore {
 	uint32_t unreported; /* Events whose reader has yet to hear of the latest break. */
 	uint32_t breaks;
 	struct pmu_group group;
+	struct pmu_rota rota; /* Only regions open it. */
 	/* These three are read by other threads. */
 	RTE_ATOMIC(int) errors[PMU_MAX_EVENTS];
 	RTE_ATOMIC(char *) reasons[PMU_MAX_EVENTS];

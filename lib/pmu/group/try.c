@@ -14,10 +14,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "event/isolation.h"
-#include "event/metric.h"
 #include "event/socket.h"
-#include "event/variants.h"
 #include "group/group.h"
+#include "group/sets.h"
 #include "rte_pmu_counter.h"
 
 #define READS 200
@@ -38,8 +37,14 @@ struct refusal {
 	char item[]; /* The note follows it. */
 };
 
+/* Of the pinned events, or of one set beside them. */
 struct attempt {
-	struct affinity affinity;
+	struct affinity *affinity;
+	struct attempt *pinned; /* NULL if it is that one. */
+	const char *set;
+	char tried[PMU_MAX_SETS][PMU_SET_NAME_MAX];
+	unsigned int nb_sets, nb_set_events;
+	bool is_reported;
 	struct pmu_group group;
 	struct pmu_variants *events[PMU_MAX_EVENTS];
 	char *items[PMU_MAX_EVENTS];
@@ -146,7 +151,8 @@ report_event(struct attempt *attempt, unsigned int index)
 	struct rte_pmu_trial trial = { .name = event->name,
 				       .pmu = event->pmu,
 				       .flags = event->pub.flags,
-				       .item = attempt->items[index] };
+				       .item = attempt->items[index],
+				       .set = attempt->set };
 
 	trial.status = measure(&attempt->group, index, &trial.cost_ns);
 	trial.path = pmu_group_path(&attempt->group, index);
@@ -164,6 +170,9 @@ report_event(struct attempt *attempt, unsigned int index)
 static void
 report_all(struct attempt *attempt)
 {
+	if (attempt->is_reported)
+		return;
+	attempt->is_reported = true;
 	for (unsigned int index = 0; index <= attempt->count; index++) {
 		struct refusal *refusal;
 
@@ -204,13 +213,14 @@ try_variants(struct attempt *attempt, const struct pmu_variants *variants)
 {
 	unsigned int index = attempt->count;
 	const struct pmu_event *event;
-	int ret = pick_as_lcore(variants, &attempt->affinity, &event);
+	int ret = pick_as_lcore(variants, attempt->affinity, &event);
 
+	if (ret == 0)
+		ret = pmu_set_check_room(
+			event->name, index + (attempt->pinned != NULL ? attempt->pinned->count : 0),
+			0);
 	if (ret < 0)
 		return ret;
-	if (index == PMU_MAX_EVENTS)
-		return pmu_fail(-ENOSPC, "%s: the group is full, with %u events.", event->name,
-				index);
 	attempt->picked[index] = event;
 	return pmu_group_add(&attempt->group, index, event);
 }
@@ -226,8 +236,9 @@ try_item(const char *item, void *arg)
 
 	if (ret < 0)
 		return ret;
-	for (unsigned int i = 0; i < attempt->count; i++)
-		known |= pmu_variants_same(attempt->events[i], variants);
+	for (const struct attempt *each = attempt; each != NULL; each = each->pinned)
+		for (unsigned int i = 0; i < each->count; i++)
+			known |= pmu_variants_same(each->events[i], variants);
 	if (!known) {
 		copy = strdup(item);
 		ret = copy != NULL ? try_variants(attempt, variants) : pmu_fail_nomem();
@@ -242,26 +253,78 @@ try_item(const char *item, void *arg)
 	return 0;
 }
 
-int
-rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg)
+static void
+attempt_clear(struct attempt *attempt)
 {
-	struct attempt attempt = { .cb = cb, .arg = arg };
-
-	affinity_begin(&attempt.affinity);
-	STAILQ_INIT(&attempt.refusals);
-	attempt.error = pmu_event_each(list, try_item, keep_refusal, &attempt);
-	if (attempt.error < 0)
-		rte_strscpy(attempt.reason, rte_pmu_last_error(), sizeof(attempt.reason));
-	report_all(&attempt);
-	pmu_group_close(&attempt.group);
-	affinity_restore(&attempt.affinity);
-	for (unsigned int i = 0; i < attempt.count; i++) {
-		pmu_variants_free(attempt.events[i]);
-		free(attempt.items[i]);
+	pmu_group_close(&attempt->group);
+	for (unsigned int i = 0; i < attempt->count; i++) {
+		pmu_variants_free(attempt->events[i]);
+		free(attempt->items[i]);
 	}
+}
+
+static int
+try_set(const struct pmu_listed_set *set, void *arg)
+{
+	struct attempt *pinned = arg;
+	struct attempt attempt = { pinned->affinity, pinned, set->name, .cb = pinned->cb,
+				   .arg = pinned->arg };
+	struct rte_pmu_trial failure = { set->name, "", .item = set->item, .set = set->name };
+	char note[PMU_ERROR_MAX];
+
+	report_all(pinned);
+	for (unsigned int i = 0; i < pinned->nb_sets; i++)
+		if (strcmp(pinned->tried[i], set->name) == 0)
+			return 0;
+	failure.status = pmu_sets_check_room(set->name, pinned->nb_sets, pinned->nb_set_events);
+	if (failure.status == 0) {
+		strcpy(pinned->tried[pinned->nb_sets++], set->name);
+		failure.status = pmu_set_each_event(set, try_item, &attempt);
+		pinned->nb_set_events += attempt.count;
+	}
+	rte_strscpy(note, rte_pmu_last_error(), sizeof(note));
+	failure.note = note;
+	if (failure.status == 0)
+		report_all(&attempt);
+	else
+		report(pmu_set_fails_list(set, failure.status) ? pinned : &attempt, &failure);
+	attempt_clear(&attempt);
+	return 0;
+}
+
+static int
+try_list(const char *list, bool all_take_turns, rte_pmu_trial_cb cb, void *arg)
+{
+	struct affinity affinity = { 0 };
+	struct attempt attempt = { &affinity, .cb = cb, .arg = arg };
+	int ret;
+
+	affinity_begin(&affinity);
+	STAILQ_INIT(&attempt.refusals);
+	ret = pmu_list_divide(list, &(struct pmu_parts){ all_take_turns, try_item, keep_refusal,
+							 try_set, &attempt });
+	if (ret < 0) {
+		attempt.error = ret;
+		rte_strscpy(attempt.reason, rte_pmu_last_error(), sizeof(attempt.reason));
+	}
+	report_all(&attempt);
+	attempt_clear(&attempt);
+	affinity_restore(&affinity);
 	if (attempt.error < 0)
 		pmu_error_copy(attempt.reason);
 	return attempt.error;
+}
+
+int
+rte_pmu_event_try(const char *list, rte_pmu_trial_cb cb, void *arg)
+{
+	return try_list(list, false, cb, arg);
+}
+
+int
+rte_pmu_event_try_turns(const char *list, rte_pmu_trial_cb cb, void *arg)
+{
+	return try_list(list, true, cb, arg);
 }
 
 static int

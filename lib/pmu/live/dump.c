@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <math.h>
 
 #include <rte_lcore.h>
@@ -11,6 +12,7 @@
 #include "base/error.h"
 #include "base/library.h"
 #include "group/lcore.h"
+#include "group/sets.h"
 #include "live/snapshot.h"
 
 static void
@@ -91,6 +93,14 @@ dump_region(FILE *f, const struct rte_pmu_region_stats *stats)
 		"p99", "p99.9", "max", "overhead");
 	for (unsigned int i = 0; i < stats->nb_figures; i++)
 		dump_figure(f, stats->figures[i]);
+	for (unsigned int i = 0; i < stats->nb_set_figures; i++) {
+		const struct rte_pmu_figure *figure = stats->set_figures[i];
+
+		if (i == 0 || strcmp(figure->set, stats->set_figures[i - 1]->set) != 0)
+			fprintf(f, " in the turns of %s, with %.1f%% of the items:\n", figure->set,
+				100 * pmu_snapshot_coverage(stats, figure->set));
+		dump_figure(f, figure);
+	}
 	pmu_snapshot_metrics(stats, dump_metric, f);
 }
 
@@ -144,6 +154,8 @@ rte_pmu_dump(FILE *f)
 		fprintf(f, "  %2u  %s (%s)\n", i, event->name,
 			event->pmu[0] != '\0' ? event->pmu : "not available");
 	}
+	for (const struct pmu_set *set = pmu_sets; set != pmu_sets + pmu_nb_sets(); set++)
+		fprintf(f, "      %s\n", pmu_set_reason(set) ?: set->name);
 	for (unsigned int id = 0; id < RTE_MAX_LCORE && pmu_nb_events() > 0; id++)
 		if (pmu_lcore_at(id) != NULL)
 			dump_lcore(f, pmu_lcore_at(id));

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <rte_lcore.h>
 #include <rte_string_fns.h>
@@ -12,6 +13,7 @@
 #include "base/error.h"
 #include "base/library.h"
 #include "group/lcore.h"
+#include "group/sets.h"
 #include "live/snapshot.h"
 #include "region/names.h"
 
@@ -22,6 +24,8 @@ rte_pmu_snapshot_free(struct rte_pmu_snapshot *snapshot)
 		return;
 	for (unsigned int i = 0; i < snapshot->count; i++) {
 		pmu_row_clear(&snapshot->rows[i]->row);
+		free(snapshot->rows[i]->figures);
+		free(snapshot->rows[i]->pointers);
 		free(snapshot->rows[i]);
 	}
 	free(snapshot->rows);
@@ -81,13 +85,20 @@ take_region(struct rte_pmu_snapshot *snapshot, unsigned int id, unsigned int onl
 	return 0;
 }
 
-/* The event is NULL for time. */
-static struct rte_pmu_figure
-publish(const struct pmu_figure *figure, const struct pmu_event *event, unsigned int column)
+/* Append a figure to a row's. The copy is NULL for time. */
+static void
+publish(struct pmu_snapshot_row *row, const struct pmu_snapshot_event *copy)
 {
+	unsigned int at = row->pub.nb_figures + row->pub.nb_set_figures;
+	unsigned int column = copy != NULL ? copy->column : PMU_COLUMN_TIME;
+	const struct pmu_figure *figure = pmu_row_figure(&row->row, column);
+	const struct pmu_event *event = copy != NULL ? &copy->event : NULL;
 	struct pmu_estimate estimate = pmu_figure_estimate(figure);
+	bool takes_turns = column >= PMU_COLUMNS;
 
-	return (struct rte_pmu_figure){
+	row->pointers[at] = &row->figures[at].pub;
+	row->figures[at].figure = figure;
+	row->figures[at].pub = (struct rte_pmu_figure){
 		.name = event != NULL ? event->name : "tsc",
 		.unit = event != NULL ? event->unit : "",
 		.scale = event != NULL ? event->pub.scale : 1,
@@ -99,11 +110,15 @@ publish(const struct pmu_figure *figure, const struct pmu_event *event, unsigned
 		.per_item = estimate.per_item,
 		.self = figure->sums.calls > 0 && estimate.has_self ? (double)estimate.self : NAN,
 		.is_estimate = estimate.is_estimate,
-		.event = PMU_EVENT_OF((int)column),
+		.event = takes_turns ? -1 : PMU_EVENT_OF((int)column),
+		.set = takes_turns ? copy->set : NULL,
+		.coverage = pmu_row_coverage(&row->row, figure),
 	};
+	row->pub.nb_figures += !takes_turns;
+	row->pub.nb_set_figures += takes_turns;
 }
 
-static void
+static int
 row_finish(const struct rte_pmu_snapshot *snapshot, struct pmu_snapshot_row *row)
 {
 	const struct pmu_row_sums *sums = &row->row.sums;
@@ -114,20 +129,50 @@ row_finish(const struct rte_pmu_snapshot *snapshot, struct pmu_snapshot_row *row
 	pub->items = sums->items;
 	pub->unread_calls = sums->unread_calls;
 	pub->preempted_calls = sums->preempted_calls;
+	row->figures = calloc(1 + snapshot->nb_events, sizeof(*row->figures));
+	row->pointers = calloc(1 + snapshot->nb_events, sizeof(struct rte_pmu_figure *));
+	if (row->figures == NULL || row->pointers == NULL)
+		return -ENOMEM;
+	publish(row, NULL);
+	for (unsigned int i = 0; i < snapshot->nb_events; i++)
+		publish(row, &snapshot->events[i]);
 	pub->figures = row->pointers;
-	for (unsigned int c = 0; c < PMU_COLUMN_OF(snapshot->nb_events); c++) {
-		const struct pmu_event *event =
-			c != PMU_COLUMN_TIME ? &snapshot->events[PMU_EVENT_OF(c)] : NULL;
-		struct pmu_snapshot_figure *figure = &row->figures[pub->nb_figures];
-
-		if (event != NULL && (event->pub.flags & RTE_PMU_EVENT_F_TSC))
-			continue;
-		figure->figure = pmu_row_figure(&row->row, c);
-		figure->pub = publish(figure->figure, event, c);
-		row->pointers[pub->nb_figures++] = &figure->pub;
-	}
+	pub->set_figures = row->pointers + pub->nb_figures;
 	/* The lcore's latest call may be one that has only begun. */
 	pub->elapsed = RTE_MAX(pub->elapsed, pub->figures[0]->total + pub->figures[0]->idle_total);
+	return 0;
+}
+
+static void
+copy_event(struct rte_pmu_snapshot *snapshot, const struct pmu_event *event, unsigned int index,
+	   const char *set)
+{
+	struct pmu_snapshot_event *copy = &snapshot->events[snapshot->nb_events];
+
+	if (set[0] == '\0' && (event->pub.flags & RTE_PMU_EVENT_F_TSC))
+		return;
+	copy->event = *event;
+	copy->column = PMU_COLUMN_OF(index);
+	rte_strscpy(copy->set, set, sizeof(copy->set));
+	snapshot->nb_events++;
+}
+
+static int
+copy_events(struct rte_pmu_snapshot *snapshot)
+{
+	unsigned int nb_events = pmu_nb_events(), nb_sets = pmu_nb_sets();
+
+	snapshot->events =
+		calloc(1 + nb_events + pmu_sets_nb_events(nb_sets), sizeof(*snapshot->events));
+	if (snapshot->events == NULL)
+		return -ENOMEM;
+	for (unsigned int i = 0; i < nb_events; i++)
+		copy_event(snapshot, pmu_events[i]->event, i, "");
+	for (const struct pmu_set *set = pmu_sets; set != pmu_sets + nb_sets; set++)
+		for (unsigned int i = set->first; i < set->first + set->count; i++)
+			copy_event(snapshot, pmu_set_events[i]->event, PMU_MAX_EVENTS + i,
+				   set->name);
+	return 0;
 }
 
 int
@@ -143,20 +188,15 @@ pmu_snapshot_take(int region, unsigned int lcore, bool merge, struct rte_pmu_sna
 		     (region == PMU_SNAPSHOT_USUAL_IDS && id < RTE_PMU_REGION_MAX)))
 			ret = take_region(snapshot, id, lcore, merge);
 	/* The events are cleared only after the regions, and that under this lock. */
-	if (ret == 0 && snapshot->count > 0) {
-		snapshot->nb_events = pmu_nb_events();
-		snapshot->events = calloc(snapshot->nb_events + 1, sizeof(*snapshot->events));
-		ret = snapshot->events != NULL ? 0 : -ENOMEM;
-	}
-	for (unsigned int i = 0; ret == 0 && i < snapshot->nb_events; i++)
-		snapshot->events[i] = *pmu_events[i]->event;
+	if (ret == 0 && snapshot->count > 0)
+		ret = copy_events(snapshot);
 	pmu_stats_unlock();
+	for (unsigned int i = 0; ret == 0 && i < snapshot->count; i++)
+		ret = row_finish(snapshot, snapshot->rows[i]);
 	if (ret < 0) {
 		rte_pmu_snapshot_free(snapshot);
 		return pmu_fail_nomem();
 	}
-	for (unsigned int i = 0; i < snapshot->count; i++)
-		row_finish(snapshot, snapshot->rows[i]);
 	*result = snapshot;
 	return (int)snapshot->count;
 }
@@ -191,19 +231,32 @@ rte_pmu_region_bursts(const struct rte_pmu_region_stats *stats, unsigned int ite
 	return pmu_hist_at(&((const struct pmu_snapshot_row *)stats)->row.bursts, items);
 }
 
+double
+pmu_snapshot_coverage(const struct rte_pmu_region_stats *stats, const char *set)
+{
+	double least = NAN;
+
+	for (unsigned int i = 0; i < stats->nb_set_figures; i++)
+		if (strcmp(stats->set_figures[i]->set, set) == 0)
+			least = fmin(least, stats->set_figures[i]->coverage);
+	return least;
+}
+
 void
 pmu_snapshot_metrics(const struct rte_pmu_region_stats *stats, rte_pmu_metric_cb cb, void *arg)
 {
-	const char *names[PMU_COLUMNS];
-	double values[PMU_COLUMNS];
+	unsigned int count = stats->nb_figures + stats->nb_set_figures;
+	const char *names[PMU_ROW_COLUMNS], *sets[PMU_ROW_COLUMNS];
+	double values[PMU_ROW_COLUMNS];
 	char model[64];
 
-	for (unsigned int i = 0; i < stats->nb_figures; i++) {
+	for (unsigned int i = 0; i < count; i++) {
 		names[i] = stats->figures[i]->name;
+		sets[i] = stats->figures[i]->set;
 		values[i] = stats->figures[i]->per_item * stats->figures[i]->scale;
 	}
 	rte_pmu_metric_get_model(model, sizeof(model));
-	rte_pmu_metric_compute(model, names, values, stats->nb_figures, cb, arg);
+	rte_pmu_metric_compute_turns(model, names, values, sets, count, cb, arg);
 }
 
 int

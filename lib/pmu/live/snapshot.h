@@ -5,6 +5,7 @@
 #ifndef PMU_SNAPSHOT_H
 #define PMU_SNAPSHOT_H
 
+#include "event/parts.h"
 #include "region/collect.h"
 #include "rte_pmu_metric.h"
 
@@ -18,16 +19,21 @@ struct pmu_snapshot_figure {
 struct pmu_snapshot_row {
 	struct rte_pmu_region_stats pub;
 	struct pmu_row row;
-	struct pmu_snapshot_figure figures[PMU_COLUMNS];
-	const struct rte_pmu_figure *pointers[PMU_COLUMNS];
+	struct pmu_snapshot_figure *figures; /* The sets' follow the pinned events'. */
+	const struct rte_pmu_figure **pointers;
 	char name[RTE_PMU_REGION_NAME_MAX + 1];
 };
 
 struct rte_pmu_snapshot {
 	unsigned int count;
 	struct pmu_snapshot_row **rows;
+	/* Copies, since a snapshot may outlast the library's. The sets' follow the pinned ones. */
 	unsigned int nb_events;
-	struct pmu_event *events; /* Copies, since a snapshot may outlast the library's. */
+	struct pmu_snapshot_event {
+		struct pmu_event event;
+		char set[PMU_SET_NAME_MAX]; /* Or "". */
+		unsigned int column;
+	} *events;
 };
 
 #define PMU_SNAPSHOT_ALL (-1)
@@ -40,6 +46,9 @@ struct rte_pmu_snapshot {
  */
 int pmu_snapshot_take(int region, unsigned int lcore, bool merge,
 		      struct rte_pmu_snapshot **snapshot);
+
+/* The share of a region's items that a set saw. */
+double pmu_snapshot_coverage(const struct rte_pmu_region_stats *stats, const char *set);
 
 void pmu_snapshot_metrics(const struct rte_pmu_region_stats *stats, rte_pmu_metric_cb cb,
 			  void *arg);

@@ -19,6 +19,7 @@
 #include "base/library.h"
 #include "counter/sockets.h"
 #include "group/lcore.h"
+#include "group/sets.h"
 #include "live/reply.h"
 #include "live/snapshot.h"
 #include "live/sources.h"
@@ -98,19 +99,29 @@ add_region_name(struct pmu_reply *reply, const char *name)
 		rte_tel_data_add_array_uint(bytes, (unsigned char)*name++);
 }
 
+static struct rte_tel_data *
+add_event(struct pmu_reply *reply, unsigned int index, const struct pmu_event *event)
+{
+	struct rte_tel_data *dict = pmu_reply_numbered(reply, reply->top, index);
+
+	pmu_reply_text(dict, "name", event->name);
+	pmu_reply_text(dict, "pmu", event->pmu);
+	pmu_reply_text(dict, "unit", event->unit);
+	pmu_reply_real(reply, dict, "scale", event->pub.scale);
+	return dict;
+}
+
 static int
 handle_events(struct pmu_reply *reply, const char *params __rte_unused)
 {
 	pmu_lock();
-	for (unsigned int i = 0; i < pmu_nb_events(); i++) {
-		const struct pmu_event *event = pmu_events[i]->event;
-		struct rte_tel_data *dict = pmu_reply_numbered(reply, reply->top, i);
-
-		pmu_reply_text(dict, "name", event->name);
-		pmu_reply_text(dict, "pmu", event->pmu);
-		pmu_reply_text(dict, "unit", event->unit);
-		pmu_reply_real(reply, dict, "scale", event->pub.scale);
-	}
+	for (unsigned int i = 0; i < pmu_nb_events(); i++)
+		add_event(reply, i, pmu_events[i]->event);
+	for (const struct pmu_set *set = pmu_sets; set != pmu_sets + pmu_nb_sets(); set++)
+		for (unsigned int i = set->first; i < set->first + set->count; i++)
+			pmu_reply_text(
+				add_event(reply, PMU_MAX_EVENTS + i, pmu_set_events[i]->event),
+				"set", set->name);
 	pmu_unlock();
 	return 0;
 }
@@ -167,8 +178,19 @@ add_figure(struct pmu_reply *reply, struct rte_tel_data *dict,
 struct metrics {
 	struct pmu_reply *reply;
 	struct rte_tel_data *dict;
-	struct rte_tel_data *caveats;
+	const struct rte_pmu_region_stats *stats;
+	struct rte_tel_data *caveats, *coverage;
 };
+
+static void
+add_coverage(struct metrics *metrics, const struct rte_pmu_metric *metric)
+{
+	if (metrics->coverage == NULL)
+		metrics->coverage = pmu_reply_child(metrics->reply, metrics->reply->top,
+						    "metric_coverage", PMU_REPLY_DICT);
+	pmu_reply_real(metrics->reply, metrics->coverage, metric->name,
+		       pmu_snapshot_coverage(metrics->stats, metric->turn));
+}
 
 static void
 add_metric(const struct rte_pmu_metric *metric, void *arg)
@@ -176,6 +198,8 @@ add_metric(const struct rte_pmu_metric *metric, void *arg)
 	struct metrics *metrics = arg;
 
 	pmu_reply_real(metrics->reply, metrics->dict, metric->name, metric->value);
+	if (metric->turn != NULL)
+		add_coverage(metrics, metric);
 	if (metric->caveat[0] == '\0')
 		return;
 	if (metrics->caveats == NULL)
@@ -203,7 +227,7 @@ add_stats(struct pmu_reply *reply, const struct pmu_snapshot_row *row)
 	pmu_snapshot_metrics(
 		stats, add_metric,
 		&(struct metrics){ reply, pmu_reply_child(reply, top, "metrics", PMU_REPLY_DICT),
-				   NULL });
+				   stats });
 }
 
 static int
@@ -316,7 +340,7 @@ add_pieces(struct pmu_reply *reply, const char *key, char *text)
 static char *
 row_text(const struct pmu_row *row, unsigned int first, unsigned int end)
 {
-	struct pmu_figure figures[PMU_COLUMNS] = { 0 };
+	struct pmu_figure figures[PMU_ROW_COLUMNS] = { 0 };
 	struct pmu_row part = *row;
 	json_t *object = json_object();
 	char *text;

@@ -16,6 +16,7 @@
 
 #include "base/proc.h"
 #include "group/lcore.h"
+#include "group/sets.h"
 #include "record/record.h"
 #include "region/collect.h"
 #include "region/names.h"
@@ -56,21 +57,37 @@ pmu_lines_header(json_t *lines, unsigned int interval_ms)
 }
 
 static json_t *
-event_line(unsigned int index)
+event_line(unsigned int index, const struct pmu_event *event, const char *set, const char *reason)
 {
-	const struct pmu_variants *variants = pmu_events[index];
-	const struct pmu_event *event = variants->event;
-	const char *reason = variants->count == 1 ? variants->at[0].reason : NULL;
 	json_t *line = json_pack("{ss si so so so sf}", "type", "event", "index", index, "name",
 				 pmu_json_text(event->name), "pmu", pmu_json_text(event->pmu),
 				 "unit", pmu_json_text(event->unit), "scale", event->pub.scale);
+	int failed = set != NULL ? json_object_set_new(line, "set", pmu_json_text(set)) : 0;
 
 	/* A socket's event only holds its index. */
-	if (event->pub.flags & RTE_PMU_EVENT_F_SYSTEM)
+	if (set == NULL && (event->pub.flags & RTE_PMU_EVENT_F_SYSTEM))
 		reason = NULL;
-	return pmu_json_unless(
-		reason != NULL ? json_object_set_new(line, "error", pmu_json_text(reason)) : 0,
-		line);
+	failed |= reason != NULL ? json_object_set_new(line, "error", pmu_json_text(reason)) : 0;
+	return pmu_json_unless(failed, line);
+}
+
+/* A set is named again once an lcore has found that it does not count. */
+static int
+add_set(json_t *lines, struct pmu_named *named, unsigned int number)
+{
+	const struct pmu_set *set = &pmu_sets[number];
+	const char *reason = named->blamed_sets & PMU_BIT(number) ? NULL : pmu_set_reason(set);
+	int failed = 0;
+
+	if (number < named->sets && reason == NULL)
+		return 0;
+	named->sets = RTE_MAX(named->sets, number + 1);
+	named->blamed_sets |= reason != NULL ? PMU_BIT(number) : 0;
+	for (unsigned int i = set->first; i < set->first + set->count; i++)
+		failed |= json_array_append_new(
+			lines, event_line(PMU_MAX_EVENTS + i, pmu_set_events[i]->event, set->name,
+					  i == set->first ? reason : NULL));
+	return failed;
 }
 
 static json_t *
@@ -91,8 +108,15 @@ pmu_lines_names(json_t *lines, struct pmu_named *named)
 {
 	int failed = 0;
 
-	for (; named->events < pmu_nb_events(); named->events++)
-		failed |= json_array_append_new(lines, event_line(named->events));
+	for (; named->events < pmu_nb_events(); named->events++) {
+		const struct pmu_variants *variants = pmu_events[named->events];
+
+		failed |= json_array_append_new(
+			lines, event_line(named->events, variants->event, NULL,
+					  variants->count == 1 ? variants->at[0].reason : NULL));
+	}
+	for (unsigned int number = 0; number < pmu_nb_sets(); number++)
+		failed |= add_set(lines, named, number);
 	for (unsigned int id = 0; id < pmu_regions_end(); id++) {
 		const struct pmu_region *region = pmu_region_at(id);
 		unsigned int spans = region != NULL ? pmu_region_nb_spans(region) : 0;

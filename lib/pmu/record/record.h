@@ -14,7 +14,8 @@
 
 /* What has been named in a recording so far. */
 struct pmu_named {
-	unsigned int events;
+	unsigned int events, sets;
+	uint32_t blamed_sets;
 	uint8_t spans[PMU_REGION_IDS]; /* Each region's, the idle one included, or 0. */
 };
 

@@ -99,7 +99,7 @@ add_busy(const struct pmu_acc *acc, struct pmu_bank *bank, const struct pmu_call
 	bank->big_items += call->items >= PMU_BIG_BURST ? call->items : 0;
 	bank->slow_path_calls++;
 	bank->slow_path_items += call->items;
-	bank->unread_calls += (call->valid | detail->skipped) != PMU_FIRST(acc->layout.width);
+	bank->unread_calls += pmu_layout_lacks(&acc->layout, call->valid | detail->skipped);
 	PMU_FOREACH(l, call->valid) {
 		struct pmu_lane *lane = &bank->lanes[l];
 		uint64_t value = call->values[l];

@@ -24,6 +24,7 @@
 #include "group/group.h"
 #include "stats/call.h"
 #include "stats/row.h"
+#include "stats/turn.h"
 
 /*
  * The fast path takes only values below 2^22, whose buckets have 32 bits. Larger ones need a
@@ -44,6 +45,8 @@ struct pmu_layout {
 	uint32_t page_mask; /* These change only when the lcore loses its CPU. */
 	uint32_t syscall_mask; /* These need a system call, or their register traps. */
 	uint32_t absent_mask; /* These did not open on this lcore. */
+	uint32_t turn_mask; /* These are the turn's places. They are in the masks above too. */
+	struct pmu_turn turn;
 	uint8_t column[PMU_COLUMNS];
 	bool ordered; /* Readings are taken between fences. */
 };
@@ -55,6 +58,13 @@ static inline uint32_t
 pmu_layout_fast_mask(const struct pmu_layout *layout)
 {
 	return PMU_FIRST(1 + layout->nb_direct) | layout->page_mask;
+}
+
+/* Whether a call lacks a pinned event. To lack a turn's is only to lie across a change of turn. */
+static inline bool
+pmu_layout_lacks(const struct pmu_layout *layout, uint32_t lanes)
+{
+	return (lanes | layout->turn_mask) != PMU_FIRST(layout->width);
 }
 
 struct pmu_lane {
@@ -109,7 +119,7 @@ struct pmu_acc {
 	unsigned int nb_lanes; /* None for gaps, which have only slow calls. */
 	RTE_ATOMIC(uint64_t) overhead[PMU_COLUMNS];
 	size_t bank_size;
-	struct pmu_acc *older; /* With an earlier layout. The lcore has left it for good. */
+	struct pmu_acc *older; /* The region's, with another layout. */
 
 	/* The collector's. */
 	unsigned int earlier; /* Which bank has the earlier calls. */
@@ -189,7 +199,7 @@ int pmu_bank_to_row(const struct pmu_acc *acc, const struct pmu_bank *bank, stru
 struct pmu_call pmu_bank_slow_call(const struct pmu_acc *acc, const struct pmu_bank *bank,
 				   unsigned int rank);
 
-/* A call with its values by column, from one that has them by lane. */
+/* A call with its pinned values by column, from one that has them by lane. */
 struct pmu_call pmu_call_by_column(const struct pmu_layout *layout, const struct pmu_call *call);
 
 static inline size_t

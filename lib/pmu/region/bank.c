@@ -34,9 +34,9 @@ fill_hist(struct pmu_hist *hist, const uint64_t *counts, unsigned int end, uint6
 /* The fast path counts no calls for each lane: what it did for them follows from the layout. */
 static int
 fill_figure(const struct pmu_acc *acc, const struct pmu_bank *bank, unsigned int l,
-	    struct pmu_row *row)
+	    struct pmu_row *row, unsigned int column)
 {
-	struct pmu_figure *figure = &row->figures[acc->layout.column[l]];
+	struct pmu_figure *figure = &row->figures[column];
 	const struct pmu_lane *lane = &bank->lanes[l];
 	uint64_t fast_calls = row->sums.calls - bank->slow_path_calls;
 	uint64_t fast_idle = row->sums.idle_calls - bank->slow_path_idle_calls;
@@ -75,7 +75,8 @@ static int
 fill_row(const struct pmu_acc *acc, const struct pmu_bank *bank, struct pmu_row *row)
 {
 	uint64_t counts[PMU_BIG_BURST + 1];
-	unsigned int width = 0;
+	const struct pmu_layout *layout = &acc->layout;
+	unsigned int width = acc->nb_lanes > 0 ? layout->turn.first + layout->turn.count : 0;
 	int ret;
 
 	row->sums.items = bank->big_items;
@@ -84,12 +85,17 @@ fill_row(const struct pmu_acc *acc, const struct pmu_bank *bank, struct pmu_row 
 		row->sums.items += items < PMU_BIG_BURST ? items * counts[items] : 0;
 	}
 	for (unsigned int l = 0; l < acc->nb_lanes; l++)
-		width = RTE_MAX(width, acc->layout.column[l] + 1u);
+		width = RTE_MAX(width, layout->column[l] + 1u);
 	ret = pmu_row_widen(row, width);
 	if (ret == 0)
 		ret = fill_hist(&row->bursts, counts, RTE_DIM(counts), row->sums.calls, 0);
-	for (unsigned int l = 0; ret == 0 && l < acc->nb_lanes; l++)
-		ret = fill_figure(acc, bank, l, row);
+	for (unsigned int l = 0; ret == 0 && l < acc->nb_lanes; l++) {
+		if (!(layout->turn_mask & PMU_BIT(l)))
+			ret = fill_figure(acc, bank, l, row, layout->column[l]);
+		for (unsigned int i = 0; ret == 0 && i < layout->turn.count; i++)
+			if (layout->turn.sources[i] == layout->column[l])
+				ret = fill_figure(acc, bank, l, row, layout->turn.first + i);
+	}
 	return ret;
 }
 
@@ -125,7 +131,7 @@ pmu_call_by_column(const struct pmu_layout *layout, const struct pmu_call *call)
 
 	memcpy(&out, call, offsetof(struct pmu_call, values));
 	out.valid = 0;
-	PMU_FOREACH(l, call->valid) {
+	PMU_FOREACH(l, call->valid & ~layout->turn_mask) {
 		out.valid |= PMU_BIT(layout->column[l]);
 		out.values[layout->column[l]] = call->values[l];
 	}

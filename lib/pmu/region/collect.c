@@ -296,25 +296,16 @@ collect_acc(struct source from)
 static int
 collect_accs(struct pmu_lcore_stats *stats, struct pmu_region_entry *entry)
 {
-	/*
-	 * Acquire: pairs with the release in acc_get(), after the lcore's last use of the older
-	 * ones.
-	 */
+	/* Acquire: pairs with the release in acc_get(), which has set it up. */
 	struct pmu_acc *acc = rte_atomic_load_explicit(&entry->acc, rte_memory_order_acquire);
+	int first = 0;
 
-	if (acc == NULL)
-		return 0;
-	while (acc->older != NULL) {
-		struct pmu_acc *older = acc->older;
+	for (; acc != NULL; acc = acc->older) {
+		int ret = collect_acc((struct source){ stats, entry, acc });
 
-		for (unsigned int bank = 0; bank < 2; bank++)
-			if (empty_bank((struct source){ stats, entry, older }) < 0)
-				return -ENOMEM;
-		acc->older = older->older;
-		older->older = NULL;
-		pmu_acc_free(older);
+		first = first < 0 ? first : ret;
 	}
-	return collect_acc((struct source){ stats, entry, acc });
+	return first;
 }
 
 /* A feed gives its row only once, so one that there is no memory for is lost, and is counted. */

@@ -29,7 +29,7 @@ struct pmu_region_sum {
 };
 
 struct pmu_region_entry {
-	RTE_ATOMIC(struct pmu_acc *) acc; /* The lcore sets this. */
+	RTE_ATOMIC(struct pmu_acc *) acc; /* The newest. The lcore sets this. */
 	struct pmu_region_sum *sums[PMU_CONSUMERS]; /* NULL until there is something in it. */
 	/* The consumer restarted while a bank could not be read, so that bank is not for it. */
 	bool skips_next[PMU_CONSUMERS];

@@ -49,6 +49,10 @@ setup(struct pmu_feed_setup *setup)
 		.page_mask = columns_of(layout, layout->page_mask),
 		.syscall_mask = columns_of(layout, layout->syscall_mask),
 		.absent_mask = columns_of(layout, layout->absent_mask),
+		.turn = layout->turn,
+		.turn_ends = self->nb_sets > 0 ? self->lcore->rota.ends : UINT64_MAX,
+		.sets = self->lcore->rota.open << 1,
+		.serial = self->nb_layouts,
 		.sparse = pmu_region_sparse(RTE_PMU_REGION_ALL),
 		.watched = pmu_state_is_watched(self),
 		.ordered = layout->ordered,
@@ -56,8 +60,20 @@ setup(struct pmu_feed_setup *setup)
 		.beat = self->heart != NULL ? &self->heart->beat : NULL,
 		.has_regions = pmu_has_own_regions(),
 	};
+	self->feed_columns = UINT32_MAX;
 	pmu_region_leave(self);
 	return true;
+}
+
+static void
+turn(bool at_once)
+{
+	struct pmu_region_lcore *self = pmu_region_enter();
+
+	if (self != NULL && (at_once || pmu_turn_may_end(self)))
+		self = pmu_region_turn(self);
+	if (self != NULL)
+		pmu_region_leave(self);
 }
 
 static void
@@ -80,6 +96,7 @@ read_columns(enum pmu_syscall syscall, struct pmu_feed_reading *reading)
 		reading->values[self->layout.column[l]] = now.values[l];
 		reading->valid |= (now.valid >> l & 1) << self->layout.column[l];
 	}
+	reading->valid &= self->feed_columns | PMU_BIT(PMU_COLUMN_TIME);
 	reading->switches = now.switches;
 	reading->breaks = now.breaks;
 	pmu_region_leave(self);
@@ -186,6 +203,7 @@ rte_pmu_feed_ops_get(unsigned int version)
 		.set_polling = pmu_board_set_polling,
 		.attach = attach,
 		.setup = setup,
+		.turn = turn,
 		.read = read_columns,
 		.nesting_begin = nesting_begin,
 		.nesting_end = nesting_end,

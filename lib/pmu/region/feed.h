@@ -17,9 +17,10 @@
 #include "stats/call.h"
 #include "stats/lcore.h"
 #include "stats/row.h"
+#include "stats/turn.h"
 
 /* It goes up with any change to this file, or to a structure that is used here. */
-#define PMU_FEED_VERSION 4
+#define PMU_FEED_VERSION 5
 
 /*
  * One lcore's feed. Collectors call these one at a time, under a lock, from any thread and while
@@ -40,6 +41,11 @@ struct pmu_feed_setup {
 	uint32_t page_mask; /* These change only when the lcore loses its CPU. */
 	uint32_t syscall_mask;
 	uint32_t absent_mask;
+	/* Readings have its places only for as long as it lasts. */
+	struct pmu_turn turn;
+	uint64_t turn_ends; /* By the tsc. */
+	uint32_t sets; /* Those that take turns, as bits from 1. */
+	uint32_t serial; /* It differs between two turns. */
 	unsigned int sparse;
 	bool watched; /* Or else a reading's switches never change. */
 	bool ordered;
@@ -108,6 +114,9 @@ struct rte_pmu_feed_ops {
 	/* The feed must last for good. False if the lcore cannot measure. */
 	bool (*attach)(struct pmu_feed *feed);
 	bool (*setup)(struct pmu_feed_setup *setup);
+	/* Give the next set its turn if this one is over, or with at_once anyway. A setup follows.
+	 */
+	void (*turn)(bool at_once);
 	void (*read)(enum pmu_syscall syscall, struct pmu_feed_reading *reading);
 
 	/* Regions add to the running totals only between these two, and have no gaps there. */

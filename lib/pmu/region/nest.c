@@ -29,14 +29,14 @@ static void
 trace(struct pmu_region_lcore *self, unsigned int id, const struct pmu_call *call,
       const struct pmu_call_detail *detail)
 {
-	bool unread = (call->valid | detail->skipped) != PMU_FIRST(self->layout.width);
+	bool unread = pmu_layout_lacks(&self->layout, call->valid | detail->skipped);
 	uint64_t inner = detail->inner != NULL ? detail->inner[0] : 0;
 	struct pmu_traced_call traced = {
 		.id = id,
 		.flags = (call->idle ? PMU_CALL_IDLE : 0) |
 			 (call->preempted ? PMU_CALL_PREEMPTED : 0) |
 			 (unread ? PMU_CALL_UNREAD : 0) |
-			 (detail->skipped != 0 ? PMU_CALL_SPARSE : 0) |
+			 (detail->skipped & ~self->layout.turn_mask ? PMU_CALL_SPARSE : 0) |
 			 (pmu_state_is_watched(self) ? 0 : PMU_CALL_UNWATCHED),
 		.self_ticks = call->values[0] - RTE_MIN(inner, call->values[0]),
 		.call = pmu_call_by_column(&self->layout, call),

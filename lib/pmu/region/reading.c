@@ -88,7 +88,7 @@ context_drop(struct pmu_region_lcore *self)
 	self->has_context = false;
 }
 
-/* Move values, and two masks of them, from the lanes of one layout to those of another. */
+/* Move pinned values, and two masks of them, from the lanes of one layout to those of another. */
 static void
 move_lanes(const struct pmu_layout *from, const struct pmu_layout *to, uint64_t *values,
 	   uint32_t *first_mask, uint32_t *second_mask)
@@ -102,7 +102,7 @@ move_lanes(const struct pmu_layout *from, const struct pmu_layout *to, uint64_t 
 	for (unsigned int l = 1; l < to->width; l++) {
 		values[l] = 0;
 		for (unsigned int was = 1; was < from->width; was++) {
-			if (from->column[was] != to->column[l])
+			if (from->column[was] != to->column[l] || (from->turn_mask & PMU_BIT(was)))
 				continue;
 			values[l] = old[was];
 			*first_mask |= (first >> was & 1) << l;
@@ -132,6 +132,8 @@ pmu_layout_change(struct pmu_region_lcore *self, const struct pmu_layout *layout
 			move_lanes(old, layout, at->values, &at->valid, &at->skipped);
 		}
 	}
+	self->feed_columns &= ~(old->turn.places | layout->turn.places);
+	self->nb_layouts++;
 	/* With its padding, since layouts are compared as bytes. */
 	memcpy(&self->layout, layout, sizeof(*layout));
 	memcpy(self->event_slots, pmu_no_lcore.slots, sizeof(self->event_slots));
@@ -139,26 +141,38 @@ pmu_layout_change(struct pmu_region_lcore *self, const struct pmu_layout *layout
 	self->context.switch_seq.value = *self->context.switch_seq.lock;
 }
 
+static uint32_t
+events_of(const struct pmu_layout *layout, uint32_t lanes)
+{
+	uint32_t events = 0;
+
+	PMU_FOREACH(l, lanes)
+		events |= PMU_BIT(PMU_EVENT_OF(layout->column[l]));
+	return events;
+}
+
+/* False if the pinned group fails. A set that fails leaves only its own lanes unread. */
 static bool
 read_lanes(struct pmu_region_lcore *self, uint32_t lanes, struct pmu_reading *reading)
 {
-	const uint8_t *column = self->layout.column;
+	const struct pmu_layout *layout = &self->layout;
+	uint32_t pinned = lanes & ~layout->turn_mask;
 	uint64_t values[PMU_MAX_EVENTS];
-	uint32_t wanted = 0;
 
-	if (lanes == 0)
-		return true;
-	PMU_FOREACH(l, lanes)
-		wanted |= PMU_BIT(PMU_EVENT_OF(column[l]));
-	if (pmu_group_read(&self->lcore->group, wanted, values, self->event_slots) < 0)
+	if (pinned != 0 && pmu_group_read(&self->lcore->group, events_of(layout, pinned), values,
+					  self->event_slots) < 0)
 		return false;
+	if (lanes != pinned &&
+	    !pmu_rota_read(&self->lcore->rota, events_of(layout, lanes & ~pinned), values,
+			   self->event_slots))
+		lanes = pinned;
 	PMU_FOREACH(l, lanes)
-		reading->values[l] = values[PMU_EVENT_OF(column[l])];
+		reading->values[l] = values[PMU_EVENT_OF(layout->column[l])];
 	reading->valid |= lanes;
 	return true;
 }
 
-/* All within one turn on the CPU, so that a call's time, its switches and its mark agree. */
+/* All without losing the CPU, so that a call's time, its switches and its mark agree. */
 static bool
 read_without_syscall(struct pmu_region_lcore *self, struct pmu_reading *reading, uint32_t *seq)
 {
@@ -247,6 +261,10 @@ pmu_reading_take(struct pmu_region_lcore *self, enum pmu_syscall syscall, struct
 		good &= read_lanes(self, layout->syscall_mask, now);
 	if (!good)
 		now->valid = PMU_BIT(0);
+	if (unlikely(self->lcore->rota.is_spoilt)) {
+		now->valid &= ~layout->turn_mask;
+		good = false;
+	}
 	now->breaks = self->lcore->group.breaks;
 	if (!good || !is_same_context(self, now, seq))
 		context_renew(self, now, seq, good);

@@ -73,10 +73,11 @@ calibrate_one_way(struct pmu_region_lcore *self, struct pmu_acc *acc, bool sysca
 {
 	const struct pmu_layout *layout = &self->layout;
 	const struct pmu_bank *bank = pmu_acc_bank(acc);
-	uint64_t *least = self->overhead[syscall], before[PMU_COLUMNS];
+	struct pmu_calibration *found = pmu_state_calibration(self);
+	uint64_t *least = found->overhead[syscall], before[PMU_COLUMNS];
 
-	memset(least, 0, sizeof(self->overhead[0]));
-	self->pair_cost[syscall] = UINT64_MAX;
+	memset(least, 0, sizeof(found->overhead[0]));
+	found->pair_cost[syscall] = UINT64_MAX;
 	for (unsigned int round = 0, good = 0; round < CALIBRATION_ROUNDS && self->gaps == acc;
 	     round++) {
 		uint64_t unread = bank->unread_calls, start;
@@ -87,8 +88,8 @@ calibrate_one_way(struct pmu_region_lcore *self, struct pmu_acc *acc, bool sysca
 		start = rte_get_tsc_cycles();
 		rte_pmu_region_begin(PMU_CALIBRATION);
 		rte_pmu_region_end(PMU_CALIBRATION, 1);
-		self->pair_cost[syscall] =
-			RTE_MIN(self->pair_cost[syscall], rte_get_tsc_cycles() - start);
+		found->pair_cost[syscall] =
+			RTE_MIN(found->pair_cost[syscall], rte_get_tsc_cycles() - start);
 		/*
 		 * A failed read has no cost to go by. With an absent event, every call is unread.
 		 */
@@ -116,7 +117,7 @@ calibrate(struct pmu_region_lcore *self)
 	self->gaps = self->accs[PMU_CALIBRATION] = acc;
 	pmu_acc_bank(acc)->slow_limit = pmu_stall_ticks();
 	self->calibrating = true;
-	self->pair_cost[1] = 0;
+	pmu_state_calibration(self)->pair_cost[1] = 0;
 	calibrate_one_way(self, acc, false);
 	if (self->layout.syscall_mask != 0 && self->gaps == acc)
 		calibrate_one_way(self, acc, true);
@@ -167,25 +168,71 @@ pmu_region_enter(void)
 	return NULL;
 }
 
+struct pmu_region_lcore *
+pmu_region_turn(struct pmu_region_lcore *self)
+{
+	pmu_turn_end(self);
+	pmu_region_leave(self);
+	return pmu_region_enter();
+}
+
 static struct pmu_region_lcore *
 enter_calibrated(void)
 {
 	struct pmu_region_lcore *self = pmu_region_enter();
+	uint32_t done = 0;
 	sigset_t before;
 
 	if (self == NULL || self->calibrated || self->calibrating || self->top != self->frames)
 		return self;
 	/* A handler's region would be taken for one of the calibration's. */
 	pmu_signals_block(&before);
-	pmu_region_leave(self);
-	calibrate(self);
+	/* Every set now, or its first turn would make a stall. Two rounds are sure to have each. */
+	for (unsigned int left = 2 * self->nb_sets; self != NULL; left--) {
+		if (!(done & PMU_BIT(self->layout.turn.set))) {
+			done |= PMU_BIT(self->layout.turn.set);
+			pmu_region_leave(self);
+			calibrate(self);
+			self = pmu_region_enter();
+		}
+		if (self == NULL || left == 0 || (self->lcore->rota.open & ~(done >> 1)) == 0)
+			break;
+		self = pmu_region_turn(self);
+	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return pmu_region_enter();
+	return self;
+}
+
+/*
+ * Change the turn if it is time, and start the gap or the lap that has just begun again after it. A
+ * change that is as long as a stall has been held up, and stays in them.
+ */
+static struct pmu_region_lcore *
+offer_turn(struct pmu_region_lcore *self, struct pmu_cursor *cursor)
+{
+	struct pmu_frame *gap = self->frames;
+	uint64_t start, took;
+
+	if (likely(!pmu_turn_may_end(self)))
+		return self;
+	start = rte_get_tsc_cycles();
+	self = pmu_region_turn(self);
+	took = rte_get_tsc_cycles() - start;
+	if (self == NULL || took >= pmu_stall_ticks())
+		return self;
+	if (self->idle_end == gap->start.values[0])
+		self->idle_end += took;
+	gap->start.values[0] += self->top == gap ? took : 0;
+	if (cursor != NULL)
+		pmu_slow_lap(self, cursor, -1, RTE_PMU_SPAN_IDLE, 0, false);
+	return self;
 }
 
 static void
 beat_and_leave(struct pmu_region_lcore *self)
 {
+	if (self == NULL)
+		return;
 	if (self->heart != NULL)
 		pmu_beat_in(self->heart, rte_get_tsc_cycles(), self->top->tag);
 	pmu_region_leave(self);
@@ -195,7 +242,7 @@ static void
 slow_begin(int id, struct pmu_region_lcore *self)
 {
 	self = enter_calibrated();
-	if (self == NULL)
+	if (self == NULL || (self = offer_turn(self, NULL)) == NULL)
 		return;
 	pmu_slow_begin(self, id);
 	beat_and_leave(self);
@@ -208,7 +255,7 @@ slow_end(int id, unsigned int items, struct pmu_region_lcore *self)
 	if (self == NULL)
 		return;
 	pmu_slow_end(self, id, items);
-	beat_and_leave(self);
+	beat_and_leave(offer_turn(self, NULL));
 }
 
 static __rte_noinline uint64_t
@@ -219,8 +266,7 @@ lap_by_handle(int id, unsigned int span, unsigned int items, unsigned int handle
 	uint64_t now = cursor != NULL ? pmu_slow_lap(self, cursor, id, span, items, splits) :
 					rte_get_tsc_cycles();
 
-	if (self != NULL)
-		beat_and_leave(self);
+	beat_and_leave(cursor != NULL && !splits ? offer_turn(self, cursor) : self);
 	return now;
 }
 
@@ -267,26 +313,14 @@ rte_pmu_lap_split(int lap, int id, unsigned int span, unsigned int items)
 					lap_by_handle(id, span, items, lap, true);
 }
 
-/* The state of an lcore id, if a thread has it. */
-static struct pmu_region_lcore *
-state_at(unsigned int id)
-{
-	struct pmu_lcore_stats *stats = pmu_stats_at(id);
-
-	return stats != NULL && rte_atomic_load_explicit(&stats->state.lcore,
-							 rte_memory_order_seq_cst) != NULL ?
-		       &stats->state :
-		       NULL;
-}
-
 static void
 force_all_slow(void)
 {
 	/* The change comes before the paths, as pmu_state_allow_fast() needs. */
 	rte_atomic_thread_fence(rte_memory_order_seq_cst);
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
-		if (state_at(id) != NULL)
-			pmu_state_force_slow(state_at(id));
+		if (pmu_state_at(id) != NULL)
+			pmu_state_force_slow(pmu_state_at(id));
 }
 
 int
@@ -347,6 +381,13 @@ configure(void)
 }
 
 static void
+events_changed(void)
+{
+	force_all_slow();
+	pmu_turns_watch();
+}
+
+static void
 lcore_changed(struct pmu_lcore *lcore __rte_unused)
 {
 	if (own == NO_STATE)
@@ -358,7 +399,7 @@ lcore_changed(struct pmu_lcore *lcore __rte_unused)
 static void
 lcore_close(struct pmu_lcore *lcore)
 {
-	struct pmu_region_lcore *self = state_at(lcore->id);
+	struct pmu_region_lcore *self = pmu_state_at(lcore->id);
 
 	if (self == NULL)
 		return;
@@ -389,11 +430,11 @@ forked(void)
 	own = NO_STATE;
 	pmu_board_forked();
 	for (unsigned int id = 0; id < RTE_MAX_LCORE; id++)
-		if (state_at(id) != NULL)
-			pmu_state_close(state_at(id), true);
+		if (pmu_state_at(id) != NULL)
+			pmu_state_close(pmu_state_at(id), true);
 	pmu_stats_clear(true);
 }
 
 PMU_MODULE(regions, .layer = PMU_LAYER_REGION, .configure = configure, .stop = stop,
-	   .forked = forked, .events_changed = force_all_slow, .lcore_changed = lcore_changed,
+	   .forked = forked, .events_changed = events_changed, .lcore_changed = lcore_changed,
 	   .lcore_close = lcore_close)

@@ -46,6 +46,9 @@ pmu_reading_has_syscall(const struct pmu_region_lcore *self, const struct pmu_re
 bool pmu_state_open(struct pmu_lcore *lcore, struct pmu_region_lcore **owner,
 		    const struct pmu_paths *slow_paths);
 
+/* The state of an lcore id, if a thread has it. */
+struct pmu_region_lcore *pmu_state_at(unsigned int id);
+
 /* Take it from its thread, which has left or is not in this child of a fork. */
 void pmu_state_close(struct pmu_region_lcore *self, bool forked);
 
@@ -54,6 +57,12 @@ static inline bool
 pmu_state_is_watched(const struct pmu_region_lcore *self)
 {
 	return self->stalls.witness.page != NULL;
+}
+
+static inline struct pmu_calibration *
+pmu_state_calibration(struct pmu_region_lcore *self)
+{
+	return &self->calibrations[self->layout.turn.set];
 }
 
 /* Follow the group and the settings. False, with a mistake counted, if there is no memory. */
@@ -98,6 +107,17 @@ void pmu_call_trace(struct pmu_region_lcore *self, const struct pmu_traced_call 
 uint64_t pmu_slow_lap(struct pmu_region_lcore *self, struct pmu_cursor *cursor, int id,
 		      unsigned int span, unsigned int items, bool splits);
 
+/* turns.c */
+
+/* Whether the present turn is over, and no open call would be lost to it by a change now. */
+bool pmu_turn_may_end(struct pmu_region_lcore *self);
+
+/* Begin the next. The state is then out of date until the next pmu_region_enter(). */
+void pmu_turn_end(struct pmu_region_lcore *self);
+
+/* Have the control thread look whether there are sets now. */
+void pmu_turns_watch(void);
+
 /* region.c */
 
 /* Hand a new board to the observer at a socket. Any thread may do so, at any time, and again. */
@@ -105,6 +125,9 @@ int pmu_regions_observe(const char *socket_name);
 
 /* The calling lcore's state, up to date and in a measuring call. NULL if it can have none. */
 struct pmu_region_lcore *pmu_region_enter(void);
+
+/* Within a measuring call: give the next set its turn. Returns as pmu_region_enter() does. */
+struct pmu_region_lcore *pmu_region_turn(struct pmu_region_lcore *self);
 
 static inline void
 pmu_region_leave(struct pmu_region_lcore *self)

@@ -9,6 +9,7 @@
 #include <rte_cycles.h>
 
 #include "base/memory.h"
+#include "group/sets.h"
 #include "region/names.h"
 #include "region/slow.h"
 
@@ -45,6 +46,7 @@ pmu_state_allow_fast(struct pmu_region_lcore *self)
 	 */
 	if (rte_atomic_load_explicit(&pmu_events_count, rte_memory_order_seq_cst) !=
 		    self->nb_events ||
+	    rte_atomic_load_explicit(&pmu_sets_count, rte_memory_order_seq_cst) != self->nb_sets ||
 	    rte_atomic_load_explicit(&pmu_setting_changes, rte_memory_order_seq_cst) !=
 		    self->setting_changes ||
 	    self->layout.ordered != pmu_regions_are_ordered())
@@ -129,12 +131,35 @@ pmu_state_open(struct pmu_lcore *lcore, struct pmu_region_lcore **owner,
 	return true;
 }
 
+struct pmu_region_lcore *
+pmu_state_at(unsigned int id)
+{
+	struct pmu_lcore_stats *stats = pmu_stats_at(id);
+
+	return stats != NULL && rte_atomic_load_explicit(&stats->state.lcore,
+							 rte_memory_order_seq_cst) != NULL ?
+		       &stats->state :
+		       NULL;
+}
+
 void
 pmu_state_close(struct pmu_region_lcore *self, bool forked)
 {
 	pmu_witness_close(&self->stalls.witness, forked);
 	pmu_board_leave(&self->stalls);
 	rte_atomic_store_explicit(&self->lcore, NULL, rte_memory_order_relaxed);
+}
+
+/* Sparse measuring is for whatever costs as much as a system call. */
+static enum rte_pmu_path
+path_of(const struct pmu_lcore *lcore, unsigned int index)
+{
+	const struct pmu_rota *rota = &lcore->rota;
+	bool is_place = rota->turn.places & PMU_BIT(PMU_COLUMN_OF(index));
+
+	if ((is_place ? rota->group : &lcore->group)->trapped & PMU_BIT(index))
+		return RTE_PMU_PATH_SYSCALL;
+	return is_place ? rota->seats[rota->turn.set - 1].paths[index] : lcore->paths[index];
 }
 
 static void
@@ -144,21 +169,24 @@ layout_make(const struct pmu_lcore *lcore, struct pmu_layout *layout)
 						   RTE_PMU_PATH_SYSCALL, RTE_PMU_PATH_NONE };
 	/* An event that the lcore has yet to open is absent, and its calls are unread. */
 	uint32_t events = PMU_FIRST(pmu_nb_events()) & ~lcore->group.tsc;
-	uint32_t masks[RTE_DIM(order)] = { 0 };
+	const struct pmu_rota *rota = &lcore->rota;
+	uint32_t masks[RTE_DIM(order)] = { 0 }, places = 0;
 
 	memset(layout, 0, sizeof(*layout));
+	layout->turn = rota->turn;
+	events &= ~(rota->turn.places >> PMU_COLUMN_OF(0));
+	if (rota->group != NULL)
+		places = rota->group->open & PMU_FIRST(PMU_MAX_EVENTS);
 	layout->column[layout->width++] = PMU_COLUMN_TIME;
 	/* A socket's event only holds its index, and no call misses it. */
 	PMU_FOREACH(i, PMU_FIRST(pmu_nb_events()))
 		if (pmu_events[i]->event->pub.flags & RTE_PMU_EVENT_F_SYSTEM)
 			events &= ~PMU_BIT(i);
 	for (size_t kind = 0; kind < RTE_DIM(order); kind++) {
-		PMU_FOREACH(i, events) {
-			/* Sparse measuring is for whatever costs as much as a system call. */
-			bool traps = lcore->group.trapped & PMU_BIT(i);
-
-			if ((traps ? RTE_PMU_PATH_SYSCALL : lcore->paths[i]) != order[kind])
+		PMU_FOREACH(i, events | places) {
+			if (path_of(lcore, i) != order[kind])
 				continue;
+			layout->turn_mask |= (places >> i & 1) << layout->width;
 			masks[kind] |= PMU_BIT(layout->width);
 			layout->column[layout->width++] = PMU_COLUMN_OF(i);
 		}
@@ -179,24 +207,23 @@ acc_get(struct pmu_region_lcore *self, unsigned int id)
 	bool always =
 		id != PMU_GAPS && layout->syscall_mask != 0 && pmu_region_sparse((int)id) == 1;
 
-	if (acc == NULL || memcmp(&acc->layout, layout, sizeof(*layout)) != 0) {
-		struct pmu_acc *older = acc;
-
+	/* They all stay, since a set's layout comes back at each of its turns. */
+	while (acc != NULL && memcmp(&acc->layout, layout, sizeof(*layout)) != 0)
+		acc = acc->older;
+	if (acc == NULL) {
 		acc = pmu_acc_create(layout, id == PMU_GAPS);
 		if (acc == NULL)
 			return NULL;
-		acc->older = older;
-		/*
-		 * Release: pairs with the acquire in pmu_stats_collect(), which frees the older
-		 * one.
-		 */
+		acc->older = rte_atomic_load_explicit(&entry->acc, rte_memory_order_relaxed);
+		/* Release: pairs with the acquire in collect_accs(). */
 		rte_atomic_store_explicit(&entry->acc, acc, rte_memory_order_release);
 	}
 	acc->picker.countdown = 0;
 	for (unsigned int l = 0; self->calibrated && l < layout->width; l++)
 		rte_atomic_store_explicit(
 			&acc->overhead[l],
-			self->overhead[always || (layout->syscall_mask & PMU_BIT(l))][l],
+			pmu_state_calibration(self)
+				->overhead[always || (layout->syscall_mask & PMU_BIT(l))][l],
 			rte_memory_order_relaxed);
 	return acc;
 }
@@ -222,7 +249,8 @@ pmu_state_acc(struct pmu_region_lcore *self, int id)
 void
 pmu_state_refresh(struct pmu_region_lcore *self)
 {
-	uint64_t extra = RTE_MAX(self->pair_cost[1], self->pair_cost[0]) - self->pair_cost[0];
+	const uint64_t *pair_cost = pmu_state_calibration(self)->pair_cost;
+	uint64_t extra = RTE_MAX(pair_cost[1], pair_cost[0]) - pair_cost[0];
 
 	/*
 	 * Acquire: pairs with the increment in pmu_setting_announce(), which follows the setting.
@@ -230,8 +258,7 @@ pmu_state_refresh(struct pmu_region_lcore *self)
 	self->setting_changes =
 		rte_atomic_load_explicit(&pmu_setting_changes, rte_memory_order_acquire);
 	rte_atomic_store_explicit(&pmu_stats_of(self)->pair_cost,
-				  self->pair_cost[0] +
-					  extra / pmu_region_sparse(RTE_PMU_REGION_ALL),
+				  pair_cost[0] + extra / pmu_region_sparse(RTE_PMU_REGION_ALL),
 				  rte_memory_order_relaxed);
 	pmu_board_join(&self->stalls, self->lcore->id);
 	self->heart = self->stalls.slot != NULL ? &self->stalls.slot->heart : NULL;
@@ -244,6 +271,7 @@ pmu_state_refresh(struct pmu_region_lcore *self)
 bool
 pmu_state_update(struct pmu_region_lcore *self)
 {
+	const struct pmu_rota *rota = &self->lcore->rota;
 	struct pmu_layout layout;
 
 	if (!self->calibrating &&
@@ -251,10 +279,21 @@ pmu_state_update(struct pmu_region_lcore *self)
 		    rte_atomic_load_explicit(&pmu_setting_changes, rte_memory_order_relaxed))
 		pmu_state_refresh(self);
 	self->outdated |= self->layout.ordered != pmu_regions_are_ordered();
-	if (self->outdated) {
+	if (unlikely(rota->nb_sets != pmu_nb_sets())) {
+		pmu_rota_open(self->lcore);
+		self->outdated = true;
+		self->calibrated = false;
+	}
+	if (unlikely(self->outdated || self->has_turned)) {
 		self->nb_events = self->lcore->nb_seen;
+		self->nb_sets = rota->nb_sets;
 		layout_make(self->lcore, &layout);
-		self->calibrated &= memcmp(&layout, &self->layout, sizeof(layout)) == 0;
+		self->calibrated &=
+			!self->outdated || memcmp(&layout, &self->layout, sizeof(layout)) == 0;
+		self->has_turned = false;
+		rte_atomic_store_explicit(&self->turn_ends,
+					  rota->nb_sets > 0 ? rota->ends : UINT64_MAX,
+					  rte_memory_order_relaxed);
 		pmu_layout_change(self, &layout);
 		pmu_state_refresh(self);
 		self->gaps = acc_get(self, PMU_GAPS);

@@ -130,17 +130,23 @@ struct pmu_region_lcore {
 	struct pmu_stalls stalls;
 	bool has_context; /* The latest reading was good, so the fast path may follow it. */
 	bool outdated; /* The lcore's group has changed. */
+	bool has_turned; /* Only the turn has. */
 	bool calibrated;
 	bool calibrating;
 	unsigned int setting_changes; /* As last seen. */
-	unsigned int nb_events;
+	unsigned int nb_events, nb_sets;
 	unsigned int excess; /* Begins that were too deep, and have yet to end. */
 	uint64_t random;
 	/* A light reading that the fast path made for the end of this frame, before it gave up. */
 	const struct pmu_frame *early_for;
 	struct pmu_reading early;
-	uint64_t overhead[2][PMU_COLUMNS]; /* Without and with the system call. */
-	uint64_t pair_cost[2];
+	struct pmu_calibration {
+		uint64_t overhead[2][PMU_COLUMNS]; /* Without and with the system call. */
+		uint64_t pair_cost[2];
+	} calibrations[1 + PMU_MAX_SETS]; /* By the set whose turn it is. */
+	RTE_ATOMIC(uint64_t) turn_ends; /* The control thread reads it. */
+	uint32_t nb_layouts;
+	uint32_t feed_columns; /* Those that mean what they did at the feed's latest setup. */
 	struct __rte_pmu_slot event_slots[PMU_MAX_EVENTS]; /* By event, for the group to renew. */
 };
 

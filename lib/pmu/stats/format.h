@@ -29,6 +29,12 @@
 #define PMU_EVENT_OF(column) ((column) - 1)
 #define PMU_COLUMNS PMU_COLUMN_OF(RTE_MAX_NUM_GROUP_EVENTS)
 
+/* The events of the sets that take turns are numbered after those, and only rows have them. */
+#define PMU_MAX_SETS 16
+#define PMU_MAX_SET_EVENTS 64
+#define PMU_ROW_EVENTS (RTE_MAX_NUM_GROUP_EVENTS + PMU_MAX_SET_EVENTS)
+#define PMU_ROW_COLUMNS PMU_COLUMN_OF(PMU_ROW_EVENTS)
+
 /* A region's kinds of span are numbered from 1, after RTE_PMU_SPAN_IDLE. */
 #define PMU_SPANS (1 + RTE_PMU_REGION_MAX_SPANS)
 

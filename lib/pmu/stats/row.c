@@ -151,3 +151,12 @@ pmu_figure_estimate(const struct pmu_figure *figure)
 		.is_estimate = sums->untimed > 0 || sums->skipped > 0 || sums->idle_skipped > 0,
 	};
 }
+
+/* A plugin's figure has the items that its samples stand for, which may be a few too many. */
+double
+pmu_row_coverage(const struct pmu_row *row, const struct pmu_figure *figure)
+{
+	uint64_t items = pmu_row_figure(row, PMU_COLUMN_TIME)->sums.items;
+
+	return items > 0 ? fmin((double)figure->sums.items / (double)items, 1) : NAN;
+}

@@ -118,6 +118,9 @@ struct pmu_estimate pmu_figure_estimate(const struct pmu_figure *figure);
 /* A part of a figure's total, such as a span's, scaled up and for each item, or NaN. */
 double pmu_figure_per_item(const struct pmu_figure *figure, uint64_t part);
 
+/* The share of a row's items that one of its figures saw, or NaN. */
+double pmu_row_coverage(const struct pmu_row *row, const struct pmu_figure *figure);
+
 static inline uint64_t
 pmu_figure_percentile(const struct pmu_figure *figure, double percent)
 {

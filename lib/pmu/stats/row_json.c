@@ -130,7 +130,7 @@ int
 pmu_row_from_json(const json_t *object, struct pmu_row *row)
 {
 	const json_t *events = json_object_get(object, "events");
-	int error = pmu_row_widen(row, RTE_MIN(json_array_size(events), (size_t)PMU_COLUMNS));
+	int error = pmu_row_widen(row, RTE_MIN(json_array_size(events), (size_t)PMU_ROW_COLUMNS));
 	uint64_t lap = pmu_field_get(json_object_get(object, "lap"), &error);
 
 	if (lap >= RTE_PMU_LAP_MAX)

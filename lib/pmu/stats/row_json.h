@@ -15,7 +15,7 @@
 int pmu_row_to_json(const struct pmu_row *row, json_t *object);
 
 /*
- * Fill an empty row from an object's keys, with at most PMU_COLUMNS columns. 0, -ENOMEM, or
+ * Fill an empty row from an object's keys, with at most PMU_ROW_COLUMNS columns. 0, -ENOMEM, or
  * -EBADMSG for a value of the wrong kind. The row is the caller's to clear in every case.
  */
 int pmu_row_from_json(const json_t *object, struct pmu_row *row);

@@ -75,6 +75,16 @@ engine_burst_charge(struct engine_lcore *lcore, const struct engine_piece *piece
 		burst->costs[c].spans[span] += engine_piece_cost(piece, c);
 }
 
+static void
+give_in_turn(struct engine_use *use, const struct engine_piece *piece, double share)
+{
+	struct engine_turn_call call = { .valid = piece->valid };
+
+	for (unsigned int c = 0; c < use->lcore->width; c++)
+		call.sums[c].spans[ENGINE_TRANSMIT] = share * engine_piece_cost(piece, c);
+	engine_turn_add(use, &call, 0);
+}
+
 void
 engine_burst_give(struct engine_lcore *lcore, const struct engine_piece *piece, double share,
 		  struct engine_use *to)
@@ -88,6 +98,11 @@ engine_burst_give(struct engine_lcore *lcore, const struct engine_piece *piece, 
 		column->totals.timed.spans[ENGINE_TRANSMIT] += share * engine_piece_cost(piece, c);
 		lcore->burst.costs[c].given += share * engine_piece_cost(piece, c);
 	}
+	if (lcore->setup.turn.count == 0 || lcore->burst.is_unexplained ||
+	    lcore->burst.kind == ENGINE_REST)
+		return;
+	give_in_turn(to, piece, share);
+	give_in_turn(lcore->burst.use, piece, -share);
 }
 
 /*
@@ -103,7 +118,7 @@ engine_burst_excess(struct engine_lcore *lcore, const struct engine_piece *piece
 	double excess = lcore->burst.ticks - (double)piece->off_cpu - lcore->usual_ticks;
 	double *recent = lcore->recent_counts;
 
-	if ((columns & lcore->setup.direct_mask) != lcore->setup.direct_mask)
+	if (lcore->setup.direct_mask & lcore->fast_mask & ~columns)
 		return;
 	if (piece->ticks < engine.look_ticks && from->switches == to->switches) {
 		for (unsigned int c = 0; c < lcore->width; c++)
@@ -126,17 +141,6 @@ engine_burst_excess(struct engine_lcore *lcore, const struct engine_piece *piece
 				(double)(int64_t)(to->values[c] - from->values[c]) -
 				recent[c] / recent[0] * (ticks - excess);
 	}
-}
-
-static void
-add_sums(struct engine_sums *to, const struct engine_sums *from)
-{
-	to->calls += from->calls;
-	to->items += from->items;
-	for (unsigned int span = 0; span < ENGINE_SPANS; span++)
-		to->spans[span] += from->spans[span];
-	to->inner += from->inner;
-	to->inner_unknown += from->inner_unknown;
 }
 
 /* A burst that was held up is not like those that it would stand for. */
@@ -164,34 +168,86 @@ add_call(struct engine_lcore *lcore, struct engine_column *column, const struct 
 	sums->items = lcore->burst.items;
 	if (!is_sample)
 		return;
-	add_sums(&sample->sums, sums);
+	engine_add_sums(&sample->sums, sums, 1);
 	sample->sends += lcore->burst.sends;
 	sample->ticks += ticks;
 	sample->ticks_squared += ticks * ticks;
 	sample->product += ticks * engine_total_of(cost->spans);
 }
 
-static void
-add_value(struct engine_column *column, uint64_t value, uint32_t weight)
+/*
+ * A sample counts for each of the calls that it stands for. Most samples are of a run's first
+ * calls, which are its coldest, and would otherwise set the cost of all the rest.
+ */
+void
+engine_nested_add(struct engine_use *use, enum engine_span span, const double *costs,
+		  uint32_t valid, unsigned int items, uint32_t weight)
 {
-	uint64_t bucket = RTE_MIN(pmu_bucket(value), PMU_STORED_BUCKETS - UINT64_C(1));
+	struct engine_turn_call call;
 
-	column->groups |= UINT32_C(1) << bucket / ENGINE_GROUP;
-	column->weights[bucket] += weight;
-	engine_raise(&column->max, value);
+	call.valid = valid;
+	call.skipped = 0;
+	for (unsigned int c = 0; c < use->lcore->width; c++) {
+		struct engine_column *column = engine_has(valid, c) ? engine_column(use, c) : NULL;
+		struct engine_sums sums = { .calls = items > 0, .items = items };
+
+		sums.spans[span] = costs[c];
+		call.sums[c] = sums;
+		if (column == NULL)
+			continue;
+		column->pending += costs[c];
+		if (items == 0)
+			continue;
+		sums.spans[span] = column->pending;
+		engine_add_sums(&column->totals.timed, &sums, 1);
+		/* The model goes by the number of its samples. */
+		sums.calls = weight > 0 ? 1. / weight : 0;
+		engine_add_sums(&column->totals.sample.sums, &sums, weight);
+		engine_add_value(column, engine_whole(column->pending), RTE_MAX(weight, 1u));
+		column->pending = 0;
+	}
+	engine_turn_add(use, &call, weight);
 }
 
-void
-engine_nested_add(struct engine_column *column, enum engine_span span, double cost,
-		  unsigned int items, uint32_t weight)
+/* What the application's regions took of a burst's sums in one column. */
+static void
+find_inner(const struct engine_lcore *lcore, const struct pmu_feed_nesting *nesting, unsigned int c,
+	   struct engine_sums *sums)
 {
-	struct engine_sums sums = { .calls = 1, .items = items };
+	const struct engine_burst *burst = &lcore->burst;
 
-	sums.spans[span] = cost;
-	add_sums(&column->totals.timed, &sums);
-	if (weight > 0)
-		add_sums(&column->totals.sample.sums, &sums);
-	add_value(column, engine_whole(cost), RTE_MAX(weight, 1u));
+	/* Regions keep running totals only of what is read without the kernel. */
+	sums->inner_unknown = nesting->outer != burst->nesting.outer ||
+			      !engine_has(1 | lcore->setup.direct_mask, c);
+	if (sums->inner_unknown == 0)
+		sums->inner = (double)RTE_MIN(nesting->inner[c] - burst->nesting.inner[c],
+					      engine_whole(engine_total_of(sums->spans)));
+}
+
+static struct engine_sums
+sums_of(const struct engine_cost *cost)
+{
+	return (struct engine_sums){ .spans = { cost->spans[0], cost->spans[1], cost->spans[2],
+						cost->spans[3] } };
+}
+
+static void
+add_to_turn(struct engine_lcore *lcore, const struct pmu_feed_nesting *nesting, uint32_t skipped,
+	    uint32_t weight)
+{
+	const struct engine_burst *burst = &lcore->burst;
+	struct engine_turn_call call;
+
+	call.valid = burst->valid;
+	call.skipped = skipped;
+	for (unsigned int c = 0; c < lcore->width; c++) {
+		call.sums[c] = sums_of(&burst->costs[c]);
+		call.sums[c].calls = burst->kind == ENGINE_WHOLE;
+		call.sums[c].items = burst->kind == ENGINE_WHOLE ? burst->items : 0;
+		if (burst->follows_regions)
+			find_inner(lcore, nesting, c, &call.sums[c]);
+	}
+	engine_turn_add(burst->use, &call, weight);
 }
 
 /* Returns the ticks that the application's regions took. */
@@ -208,10 +264,11 @@ add_columns(struct engine_lcore *lcore, uint64_t ticks)
 		engine.ops->nesting_read(burst->start, &nesting);
 		engine.ops->nesting_end();
 	}
+	if (unlikely(lcore->setup.turn.count > 0) && burst->kind != ENGINE_REST)
+		add_to_turn(lcore, &nesting, skipped, is_sample ? burst->weight : 0);
 	for (unsigned int c = 0; c < lcore->width; c++) {
 		const struct engine_cost *cost = &burst->costs[c];
-		struct engine_sums sums = { .spans = { cost->spans[0], cost->spans[1],
-						       cost->spans[2], cost->spans[3] } };
+		struct engine_sums sums = sums_of(cost);
 		struct engine_column *column =
 			engine_has(burst->valid | skipped, c) ? engine_column(burst->use, c) : NULL;
 
@@ -222,38 +279,32 @@ add_columns(struct engine_lcore *lcore, uint64_t ticks)
 			column->totals.skipped_items += is_call ? burst->items : 0;
 			continue;
 		}
-		if (burst->follows_regions) {
-			/* Regions keep running totals only of what is read without the kernel. */
-			sums.inner_unknown = nesting.outer != burst->nesting.outer ||
-					     !engine_has(1 | lcore->setup.direct_mask, c);
-			if (sums.inner_unknown == 0)
-				sums.inner =
-					(double)RTE_MIN(nesting.inner[c] - burst->nesting.inner[c],
-							engine_whole(engine_total_of(cost->spans)));
-		}
+		if (burst->follows_regions)
+			find_inner(lcore, &nesting, c, &sums);
 		if (c == PMU_COLUMN_TIME)
 			inner_ticks = engine_whole(sums.inner);
 		if (is_call) {
 			add_call(lcore, column, cost, &sums, is_sample);
-			add_value(column,
-				  c == PMU_COLUMN_TIME ? ticks :
-							 engine_whole(engine_total_of(cost->spans)),
-				  is_sample ? burst->weight : 1);
+			engine_add_value(column,
+					 c == PMU_COLUMN_TIME ?
+						 ticks :
+						 engine_whole(engine_total_of(cost->spans)),
+					 is_sample ? burst->weight : 1);
 		} else if (c == PMU_COLUMN_TIME) {
 			/* A sample stands for the shorter ones, but none does for a stall. */
 			if (ticks >= engine.look_ticks)
-				add_value(column, ticks, ticks >= engine.stall_ticks);
+				engine_add_value(column, ticks, ticks >= engine.stall_ticks);
 			if (burst->kind == ENGINE_REST) {
 				burst->use->ticks +=
 					engine_whole(engine_total_of(cost->spans) - cost->given);
 				continue;
 			}
 		} else if (burst->kind == ENGINE_REST) {
-			add_value(column, engine_whole(engine_total_of(cost->spans)),
-				  engine_total_of(cost->spans) >= 1);
+			engine_add_value(column, engine_whole(engine_total_of(cost->spans)),
+					 engine_total_of(cost->spans) >= 1);
 		}
 		sums.spans[ENGINE_TRANSMIT] -= cost->given;
-		add_sums(&column->totals.timed, &sums);
+		engine_add_sums(&column->totals.timed, &sums, 1);
 	}
 	return inner_ticks;
 }
@@ -264,7 +315,9 @@ call_of(const struct engine_lcore *lcore, uint64_t end)
 	const struct engine_burst *burst = &lcore->burst;
 	struct pmu_call call = { .end = end,
 				 .items = burst->items,
-				 .valid = burst->is_unexplained ? 1 : burst->valid,
+				 .valid = burst->is_unexplained ?
+						  1 :
+						  burst->valid & ~lcore->setup.turn.places,
 				 .preempted = burst->switched,
 				 .off_cpu = burst->off_cpu };
 	unsigned int longest = 0;
@@ -285,7 +338,7 @@ static void
 trace(const struct engine_lcore *lcore, const struct engine_use *use, const struct pmu_call *call,
       uint64_t inner_ticks)
 {
-	uint32_t skipped = lcore->setup.syscall_mask & ~call->valid;
+	uint32_t skipped = lcore->setup.syscall_mask & ~(call->valid | lcore->setup.turn.places);
 
 	engine.ops->trace(&(struct pmu_traced_call){
 		.id = use->detail->queue->region,
@@ -309,7 +362,7 @@ give_up(struct engine_lcore *lcore, uint64_t ticks)
 	lcore->sums.unexplained +=
 		engine_whole(engine_total_of(burst->costs[0].spans) - burst->costs[0].given);
 	if (column != NULL)
-		add_value(column, ticks, 1);
+		engine_add_value(column, ticks, 1);
 	if (burst->follows_regions)
 		engine.ops->nesting_end();
 }
@@ -359,7 +412,9 @@ void
 engine_count_idle(struct engine_lcore *lcore, const struct engine_piece *piece,
 		  struct engine_use *use)
 {
-	struct pmu_call call = { .end = piece->to->values[0], .valid = piece->valid, .idle = true };
+	struct pmu_call call = { .end = piece->to->values[0],
+				 .valid = piece->valid & ~lcore->setup.turn.places,
+				 .idle = true };
 
 	for (unsigned int c = 0; c < lcore->width && piece->ticks < engine.stall_ticks; c++) {
 		struct engine_column *column =

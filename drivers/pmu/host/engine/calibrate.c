@@ -207,6 +207,8 @@ calibrate(struct engine_lcore *lcore, bool with_syscall, unsigned int batches)
 	own->setup.has_regions = own->setup.traced = false;
 	own->setup.syscall_mask = with_syscall ? lcore->setup.syscall_mask : 0;
 	own->setup.sparse = 1;
+	own->setup.turn = (struct pmu_turn){ 0 };
+	own->setup.turn_ends = UINT64_MAX;
 	own->until_syscall = 0;
 	own->width = lcore->width;
 	/* Most bursts share a look only where one input follows itself. */
@@ -224,8 +226,8 @@ calibrate(struct engine_lcore *lcore, bool with_syscall, unsigned int batches)
 			count_batch(scratch, &batch);
 		/* The first of several only warms the caches. */
 		if (i > 0 || batches == 1)
-			keep_batch(&lcore->overheads[with_syscall],
-				   &lcore->calibrations[with_syscall], &batch);
+			keep_batch(&lcore->calibration.overheads[with_syscall],
+				   &lcore->calibration.batches[with_syscall], &batch);
 	}
 	engine_self = &lcore->hot;
 }
@@ -237,39 +239,44 @@ calibrate_syscall(struct engine_lcore *lcore)
 	calibrate(lcore, true, FIRST_BATCHES);
 	for (unsigned int c = 1; c < lcore->width; c++)
 		if (engine_has(lcore->setup.syscall_mask, c) &&
-		    lcore->overheads[true].timed[ENGINE_IN_POLL][c] >= 1)
+		    lcore->calibration.overheads[true].timed[ENGINE_IN_POLL][c] >= 1)
 			host_note("An event that is costly to read counts its own reading too, as "
 				  "task-clock does. That is taken out by calibration, which leaves "
 				  "it rough for a burst that takes less than about 50 us.");
 }
 
+/* Every set now, or its first turn would make a stall. Two rounds are sure to have each. */
+static void
+calibrate_anew(struct engine_lcore *lcore)
+{
+	uint32_t done = 0;
+
+	lcore->refreshes = 0;
+	for (unsigned int left = 2 * __builtin_popcount(lcore->setup.sets);; left--) {
+		if (!engine_is_calibrated(lcore)) {
+			lcore->calibration = (struct engine_calibration){ true, lcore->setup };
+			calibrate(lcore, false, FIRST_BATCHES);
+			if (lcore->setup.syscall_mask != 0)
+				calibrate_syscall(lcore);
+		}
+		done |= UINT32_C(1) << lcore->setup.turn.set;
+		if (left == 0 || (lcore->setup.sets & ~done) == 0)
+			return;
+		engine.ops->turn(true);
+		engine_setup_take(lcore);
+	}
+}
+
 void
 engine_refresh(struct engine_lcore *lcore)
 {
-	struct pmu_feed_setup was = lcore->setup, *setup = &lcore->setup;
-	uint32_t columns;
-	bool is_new;
-
 	engine_lost_reset(lcore);
 	lcore->refreshed_at = rte_get_tsc_cycles();
-	engine.ops->setup(setup);
-	lcore->hot.beat = setup->beat != NULL ? setup->beat : &lcore->own_beat;
-	lcore->fast_mask = 1 | setup->direct_mask | setup->page_mask;
-	columns = lcore->fast_mask | setup->syscall_mask;
-	lcore->width = RTE_MAX(lcore->width, 32u - __builtin_clz(columns));
-	/* A sample would miss a rare event that the user has asked to be read in every call. */
-	lcore->always_times = engine.is_exact || setup->traced ||
-			      (setup->syscall_mask != 0 && setup->sparse <= 1);
-	is_new = lcore->scratch == NULL || setup->direct_mask != was.direct_mask ||
-		 setup->page_mask != was.page_mask || setup->syscall_mask != was.syscall_mask ||
-		 setup->ordered != was.ordered;
+	engine_setup_take(lcore);
 	if (lcore->scratch == NULL && (lcore->scratch = scratch_create()) == NULL)
 		return;
-	if (is_new) {
-		lcore->calibrations[0] = lcore->calibrations[1] = lcore->refreshes = 0;
-		calibrate(lcore, false, FIRST_BATCHES);
-		if (setup->syscall_mask != 0)
-			calibrate_syscall(lcore);
+	if (!engine_is_calibrated(lcore)) {
+		calibrate_anew(lcore);
 	} else if (lcore->since != 0 &&
 		   (++lcore->refreshes < EARLY_BATCHES || lcore->refreshes % LATE_STEP == 0)) {
 		/* One that has run only nodes so far has no use for it. */

@@ -49,6 +49,12 @@ setup(struct pmu_feed_setup *found)
 }
 
 static void
+turn(bool at_once)
+{
+	GUARDED(real->turn(at_once));
+}
+
+static void
 read_columns(enum pmu_syscall syscall, struct pmu_feed_reading *reading)
 {
 	if (!GUARDED(real->read(syscall, reading)))
@@ -79,6 +85,7 @@ engine_guard(const struct rte_pmu_feed_ops *ops)
 	real = ops;
 	guarded = *ops;
 	guarded.setup = setup;
+	guarded.turn = turn;
 	guarded.read = read_columns;
 	guarded.stall = stall;
 	guarded.region_is_own = region_is_own;

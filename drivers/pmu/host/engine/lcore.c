@@ -136,8 +136,11 @@ allocate(size_t size)
 struct engine_column *
 engine_column_create(struct engine_use *use, unsigned int c)
 {
-	struct engine_column *column = allocate(sizeof(*column));
+	struct engine_column *column;
 
+	if (c < PMU_COLUMNS && engine_has(use->lcore->setup.turn.places, c))
+		return NULL;
+	column = allocate(sizeof(*column));
 	/* Release: pairs with ENGINE_LOAD() in the collector. */
 	rte_atomic_store_explicit(&use->detail->columns[c], column, rte_memory_order_release);
 	return column;
@@ -189,6 +192,7 @@ lcore_init(struct engine_lcore *lcore, unsigned int id)
 	lcore->random = UINT64_C(0x9e3779b97f4a7c15) * (id + 1);
 	lcore->empties_period = 1;
 	lcore->is_timing = true;
+	lcore->setup.turn_ends = UINT64_MAX;
 	for (size_t i = 0; i < RTE_DIM(lcore->recent); i++)
 		lcore->recent[i] = &engine_no_use;
 }
@@ -220,7 +224,7 @@ engine_lcore_renew(struct engine_lcore *lcore)
 	ENGINE_FOREACH_USE(use, lcore) {
 		struct engine_detail *detail = use->detail;
 
-		for (unsigned int c = 0; c < PMU_COLUMNS; c++)
+		for (unsigned int c = 0; c < PMU_ROW_COLUMNS; c++)
 			free(detail->columns[c]);
 		*detail = (struct engine_detail){ .queue = detail->queue,
 						  .older = detail->older,
@@ -228,6 +232,7 @@ engine_lcore_renew(struct engine_lcore *lcore)
 						  .is_nested = detail->is_nested };
 		use_init(use, lcore, detail);
 	}
+	free(lcore->other_calibrations);
 	*lcore = (struct engine_lcore){ .id = lcore->id,
 					.uses = lcore->uses,
 					.newest = lcore->newest,

@@ -23,6 +23,7 @@
 /* What the engine has added to the lcore's counts, as of some moment. */
 struct own {
 	double counts[PMU_COLUMNS];
+	uint32_t serial; /* The setup's. */
 };
 
 engine_count_t
@@ -52,7 +53,7 @@ static void
 learn_reading(struct engine_lcore *lcore, const struct pmu_feed_reading *from,
 	      const struct pmu_feed_reading *to)
 {
-	double *mean = lcore->reading_counts;
+	double *mean = lcore->calibration.reading_counts;
 	bool is_new = 2 * between(from, to, 0) < mean[0] || mean[0] == 0;
 
 	if (!is_new && between(from, to, 0) > 2 * mean[0]) {
@@ -77,25 +78,12 @@ leave_out(struct engine_lcore *lcore, const struct pmu_feed_reading *from,
 		return;
 	for (unsigned int c = 0; c < lcore->width; c++)
 		if (engine_has(valid, c))
-			lcore->mark.values[c] += engine_whole(between(from, to, c) +
-							      readings * lcore->reading_counts[c]);
+			lcore->mark.values[c] +=
+				engine_whole(between(from, to, c) +
+					     readings * lcore->calibration.reading_counts[c]);
 	if (lcore->step != ENGINE_EMPTY_POLL)
-		lcore->own += between(from, to, 0) + readings * lcore->reading_counts[0];
-}
-
-/*
- * A sample counts for each of the calls that it stands for. Most samples are of a run's first
- * calls, which are its coldest, and would otherwise set the cost of all the rest.
- */
-static void
-add_sample(struct engine_column *column, double cost, unsigned int items, uint32_t weight)
-{
-	struct engine_sums *sums = &column->totals.sample.sums;
-	double others = weight > 0 ? weight - 1 : 0;
-
-	engine_nested_add(column, ENGINE_PROCESS, cost, items, weight);
-	sums->items += others * items;
-	sums->spans[ENGINE_PROCESS] += others * cost;
+		lcore->own +=
+			between(from, to, 0) + readings * lcore->calibration.reading_counts[0];
 }
 
 /* A call that lost its CPU is left to be estimated, as one that was only counted is. */
@@ -107,6 +95,8 @@ add_call(struct engine_node *node, const struct pmu_feed_reading *from,
 	struct engine_lcore *lcore = use->lcore;
 	double ticks = between(from, to, 0);
 	uint32_t weight = ticks < (double)engine.stall_ticks ? node->period : 0;
+	uint32_t valid = valid_between(lcore, from, to);
+	double costs[PMU_COLUMNS] = { 0 };
 
 	if (from->switches != to->switches || ticks >= (double)engine.outlier_ticks) {
 		use->detail->tally.preempted_calls += items > 0 && from->switches != to->switches;
@@ -117,21 +107,24 @@ add_call(struct engine_node *node, const struct pmu_feed_reading *from,
 		engine_count_timed(use, items);
 	else
 		engine_count_size(use, 0);
+	/* The node may poll, and the turn change there. */
+	if (own->serial != lcore->setup.serial)
+		valid &= ~lcore->setup.turn.places;
 	for (unsigned int c = 0; c < lcore->width; c++) {
-		struct engine_column *column = engine_has(valid_between(lcore, from, to), c) ?
-						       engine_column(use, c) :
-						       NULL;
-		double cost = between(from, to, c) - lcore->reading_counts[c] -
-			      (lcore->own_counts[c] - own->counts[c]);
+		struct engine_column *idle =
+			items == 0 && engine_has(valid, c) ? engine_column(use, c) : NULL;
 
-		if (column != NULL && items > 0) {
-			add_sample(column, cost, items, weight);
-			lcore->node_ticks += c == PMU_COLUMN_TIME ? cost * (double)node->period : 0;
-		} else if (column != NULL) {
-			column->totals.idle_calls++;
-			column->totals.idle_total += cost;
+		costs[c] = between(from, to, c) - lcore->calibration.reading_counts[c] -
+			   (lcore->own_counts[c] - own->counts[c]);
+		if (idle != NULL) {
+			idle->totals.idle_calls++;
+			idle->totals.idle_total += costs[c];
 		}
 	}
+	if (items == 0)
+		return;
+	engine_nested_add(use, ENGINE_PROCESS, costs, valid, items, weight);
+	lcore->node_ticks += costs[PMU_COLUMN_TIME] * (double)node->period;
 }
 
 /* Choose how many calls to count before the next sample. A sample costs about twenty readings. */
@@ -140,7 +133,8 @@ plan(struct engine_node *node, uint64_t now)
 {
 	struct engine_lcore *lcore = node->use->lcore;
 	double apart = (double)(now - node->planned_at) / (double)node->period;
-	double needed = 20 * lcore->reading_counts[0] * SAMPLE_BUDGET * lcore->nb_nodes / apart;
+	double needed =
+		20 * lcore->calibration.reading_counts[0] * SAMPLE_BUDGET * lcore->nb_nodes / apart;
 	uint64_t period;
 
 	node->calls += node->period;
@@ -172,12 +166,13 @@ engine_node_time(struct engine_node *node, engine_count_t (*call)(void *arg), vo
 	node->use = use;
 	node->sizes = use->bursts;
 	node->period = RTE_MAX(node->period, UINT64_C(1));
-	/* An lcore that neither polls nor sends has no other turn. */
+	/* An lcore that neither polls nor sends has no other chance. */
 	if (lcore->since == 0 && (int64_t)(lcore->nodes_until - lcore->refreshed_at) >=
 					 (int64_t)(REFRESH_NS * engine.ticks_per_ns))
 		engine.refresh(lcore);
 	for (unsigned int c = 0; c < lcore->width; c++)
 		own.counts[c] = lcore->own_counts[c];
+	own.serial = lcore->setup.serial;
 	leave_out(lcore, &lcore->mark, &lcore->mark, 2);
 	engine.ops->read(PMU_SYSCALL_SKIP, &before);
 	engine.ops->read(PMU_SYSCALL_SKIP, &start);
@@ -189,5 +184,7 @@ engine_node_time(struct engine_node *node, engine_count_t (*call)(void *arg), vo
 	lcore->nodes_since = lcore->nodes_since ?: before.values[PMU_COLUMN_TIME];
 	engine.ops->read(PMU_SYSCALL_SKIP, &after);
 	leave_out(lcore, &end, &after, 1);
+	if (lcore->since == 0 && after.values[PMU_COLUMN_TIME] >= lcore->setup.turn_ends)
+		engine_turn_end(lcore, &after);
 	return items;
 }

@@ -61,7 +61,7 @@ piece_between(struct engine_lcore *lcore, const struct pmu_feed_reading *from,
 	struct engine_piece piece = {
 		.from = from,
 		.to = to,
-		.overhead = lcore->overheads[lcore->with_syscall].timed[place],
+		.overhead = lcore->calibration.overheads[lcore->with_syscall].timed[place],
 		/* The clocks of two CPUs may be a little apart. */
 		.ticks = RTE_MAX(time_of(to), time_of(from)) - time_of(from),
 		.valid = from->breaks == to->breaks ? from->valid & to->valid : 1,
@@ -89,7 +89,8 @@ static __rte_always_inline void
 add_own_counts(struct engine_lcore *lcore, enum engine_place place)
 {
 	for (unsigned int c = 0; unlikely(lcore->nb_nodes > 0) && c < lcore->width; c++)
-		lcore->own_counts[c] += lcore->overheads[lcore->with_syscall].timed[place][c];
+		lcore->own_counts[c] +=
+			lcore->calibration.overheads[lcore->with_syscall].timed[place][c];
 }
 
 #pragma GCC visibility push(hidden)
@@ -117,6 +118,12 @@ refresh_if_due(struct engine_lcore *lcore, const struct pmu_feed_reading *now)
 	if (unlikely(time_of(now) - lcore->refreshed_at >= REFRESH_PAUSES * engine.pause_ticks) &&
 	    !lcore->is_scratch)
 		engine.refresh(lcore);
+}
+
+static inline bool
+turn_is_over(const struct engine_lcore *lcore, const struct pmu_feed_reading *now)
+{
+	return unlikely(time_of(now) >= lcore->setup.turn_ends);
 }
 
 static __rte_always_inline uint16_t

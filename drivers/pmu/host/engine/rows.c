@@ -34,7 +34,7 @@ struct engine_told {
 		struct engine_sample model;
 		struct pmu_hist shape; /* The latest weights that there were. */
 		uint32_t weights[PMU_STORED_BUCKETS];
-	} *columns[PMU_COLUMNS];
+	} *columns[PMU_ROW_COLUMNS];
 };
 
 /* The bursts of a row that were not timed. */
@@ -121,7 +121,7 @@ estimate(struct engine_lcore *lcore, const struct told_column *told, unsigned in
 		double sends = has_model ? model->sends / model->sums.calls : 1;
 		double cost;
 
-		peek(&own, &lcore->overheads[0], sizeof(own));
+		peek(&own, &lcore->calibration.overheads[0], sizeof(own));
 		cost = fmin(counted->calls * fmax(own.burst + sends * own.send, 0), counted->ticks);
 		lcore->counting_cost += cost;
 		counted->ticks -= cost;
@@ -263,11 +263,11 @@ take_figure(struct engine_use *use, unsigned int c, struct counted *counted, str
 	update_model(&(*told)->model, &news.sample);
 
 	/* Each switch in a counted burst has been looked into, and is among the timed sums. */
-	is_exact = engine_has(use->lcore->setup.page_mask, c);
+	is_exact = c < PMU_COLUMNS && engine_has(use->lcore->setup.page_mask, c);
 	is_known = is_exact || estimate(use->lcore, *told, c, counted, &guess);
 	sums = &row->figures[c].sums;
 	sums->calls = engine_whole(news.timed.calls + (is_known ? counted->calls : 0));
-	sums->untimed = is_known && !is_exact ? engine_whole(counted->calls) : 0;
+	sums->untimed = engine_whole(news.untimed + (is_known && !is_exact ? counted->calls : 0));
 	sums->skipped = engine_whole(news.skipped + (is_known ? 0 : counted->calls));
 	sums->items = engine_whole(news.timed.items + news.skipped_items + counted->items);
 	for (unsigned int span = 0; span < ENGINE_SPANS; span++) {
@@ -362,7 +362,7 @@ take_row(struct pmu_feed *feed, unsigned int id, struct pmu_row *row)
 		.is_nested = is_nested,
 	};
 	lcore->received += queue->is_input && !is_nested ? row->sums.items : 0;
-	lcore->counting_cost += fmax(lcore->overheads[0].empty, 0) *
+	lcore->counting_cost += fmax(lcore->calibration.overheads[0].empty, 0) *
 				(double)gain(&told->counted_empties,
 					     (int64_t)(use->empty_calls - tally.timed_empties));
 	ret = 0;
@@ -371,8 +371,12 @@ take_row(struct pmu_feed *feed, unsigned int id, struct pmu_row *row)
 			ret = pmu_hist_add(&row->bursts, size,
 					   gain(&told->bursts[size], (int64_t)bursts[size]));
 	has_news = row->sums.calls + row->sums.idle_calls + row->sums.stalls > 0;
-	for (unsigned int c = 0; c < PMU_COLUMNS && ret == 0; c++)
+	for (unsigned int c = 0; c < PMU_ROW_COLUMNS && ret == 0; c++) {
+		/* A set's samples have stood for its counted bursts already. */
+		if (c == PMU_COLUMNS)
+			counted = (struct counted){ .is_nested = is_nested };
 		ret = take_figure(use, c, &counted, row);
+	}
 	if (queue->is_node && lcore->nb_inputs == 0)
 		lcore->explained += row->figures[0].sums.total;
 	has_news |=
@@ -432,7 +436,7 @@ engine_rows_forget(struct engine_lcore *lcore)
 	ENGINE_FOREACH_USE(use, lcore) {
 		struct engine_told *told = use->detail->told;
 
-		for (unsigned int c = 0; told != NULL && c < PMU_COLUMNS; c++) {
+		for (unsigned int c = 0; told != NULL && c < PMU_ROW_COLUMNS; c++) {
 			if (told->columns[c] != NULL)
 				pmu_hist_clear(&told->columns[c]->shape);
 			free(told->columns[c]);

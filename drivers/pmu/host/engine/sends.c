@@ -110,10 +110,12 @@ sent_unseen(struct engine_lcore *lcore, struct engine_use *use, const struct eng
 }
 
 static void
-restart_after_send(struct engine_lcore *lcore, const struct pmu_feed_reading *end)
+restart_after_send(struct engine_lcore *lcore, struct pmu_feed_reading *end)
 {
-	/* An lcore that never polls has no other turn. */
+	/* An lcore that never polls has no other chance. */
 	if (lcore->step == ENGINE_ASIDE) {
+		if (turn_is_over(lcore, end))
+			engine_turn_end(lcore, end);
 		lcore->until_syscall =
 			lcore->with_syscall ? lcore->setup.sparse : lcore->until_syscall;
 		lcore->with_syscall = lcore->setup.syscall_mask != 0 && --lcore->until_syscall <= 0;
@@ -172,22 +174,12 @@ add_to_stage(struct engine_lcore *lcore, struct engine_use *input, const struct 
 	     unsigned int given)
 {
 	bool is_fair = !call->switched && call->ticks < engine.stall_ticks;
+	double costs[PMU_COLUMNS];
 
-	for (unsigned int c = 0; c < lcore->width; c++) {
-		struct engine_column *column =
-			engine_has(call->valid & (1 | lcore->setup.direct_mask), c) ?
-				engine_column(input, c) :
-				NULL;
-
-		if (column == NULL)
-			continue;
-		column->pending += engine_piece_cost(call, c);
-		if (given == 0)
-			continue;
-		engine_nested_add(column, ENGINE_STAGE, column->pending, given,
-				  is_fair ? lcore->burst.weight : 0);
-		column->pending = 0;
-	}
+	for (unsigned int c = 0; c < lcore->width; c++)
+		costs[c] = engine_piece_cost(call, c);
+	engine_nested_add(input, ENGINE_STAGE, costs, call->valid & (1 | lcore->setup.direct_mask),
+			  given, is_fair ? lcore->burst.weight : 0);
 }
 
 uint16_t

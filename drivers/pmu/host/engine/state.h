@@ -54,6 +54,7 @@ struct engine_totals {
 	struct engine_sums timed;
 	struct engine_sample sample; /* These bursts are among the timed ones too. */
 	double skipped, skipped_items;
+	double untimed; /* In a set's column: the calls in `timed` that a sample only stood for. */
 	double idle_calls, idle_total;
 };
 
@@ -86,7 +87,7 @@ struct engine_detail {
 	struct engine_use *older; /* In its lcore's list. */
 	struct engine_tally tally;
 	uint64_t refused;
-	RTE_ATOMIC(struct engine_column *) columns[PMU_COLUMNS];
+	RTE_ATOMIC(struct engine_column *) columns[PMU_ROW_COLUMNS];
 
 	uint64_t called_at; /* Its latest timed call. */
 	uint64_t depth_read_at;
@@ -157,6 +158,15 @@ struct engine_overhead {
 	double burst, send, empty; /* Ticks that counting takes for each. */
 };
 
+/* What measuring adds, in one set's turns or with none. */
+struct engine_calibration {
+	bool is_made;
+	struct pmu_feed_setup setup; /* That it was made with. */
+	struct engine_overhead overheads[2]; /* Without a system call, and with. */
+	unsigned int batches[2];
+	double reading_counts[PMU_COLUMNS]; /* What one reading adds to a node. */
+};
+
 struct engine_slow_calls {
 	unsigned int nb_stalls, nb_sleeps;
 	struct pmu_call calls[PMU_SLOW_MAX + PMU_SLOW_ALWAYS]; /* Sleeps join them when taken. */
@@ -204,7 +214,7 @@ struct engine_lcore {
 	/* timed.c and burst.c */
 	struct pmu_feed_setup setup;
 	unsigned int width;
-	uint32_t fast_mask; /* The columns of a reading that makes no system call. */
+	uint32_t fast_mask; /* The pinned columns of a reading that makes no system call. */
 	enum engine_step step;
 	bool with_syscall;
 	struct pmu_feed_reading mark; /* Where the next piece starts. */
@@ -223,13 +233,12 @@ struct engine_lcore {
 	/* node.c */
 	unsigned int nb_nodes;
 	double own_counts[PMU_COLUMNS]; /* All that timing has added, once there are nodes. */
-	double reading_counts[PMU_COLUMNS]; /* What one reading adds. */
 	double node_ticks; /* An estimate for all busy calls. */
 	uint64_t nodes_since, nodes_until; /* The first call, and the latest that was timed. */
 
 	/* calibrate.c */
-	struct engine_overhead overheads[2]; /* Without a system call, and with. */
-	unsigned int calibrations[2];
+	struct engine_calibration calibration;
+	struct engine_calibration *other_calibrations; /* By set. NULL until one has had a turn. */
 	unsigned int refreshes;
 	uint64_t refreshed_at;
 	struct engine_scratch *scratch;
@@ -425,6 +434,8 @@ engine_draw(struct engine_lcore *lcore, uint64_t limit)
 
 struct engine_lcore *engine_lcore_create(unsigned int id, unsigned int nb_queues);
 struct engine_use *engine_use_create(struct engine_lcore *lcore, struct engine_queue *queue);
+
+/* Also NULL for a turn's place, whose meaning changes. turns.c has the columns for those. */
 struct engine_column *engine_column_create(struct engine_use *use, unsigned int column);
 
 /* Forget all that a retired lcore has measured. Its uses stay where they are. */
@@ -454,6 +465,27 @@ engine_column(struct engine_use *use, unsigned int c)
 		rte_atomic_load_explicit(&use->detail->columns[c], rte_memory_order_relaxed);
 
 	return likely(column != NULL) ? column : engine_column_create(use, c);
+}
+
+static inline void
+engine_add_sums(struct engine_sums *to, const struct engine_sums *from, double weight)
+{
+	to->calls += weight * from->calls;
+	to->items += weight * from->items;
+	for (unsigned int span = 0; span < ENGINE_SPANS; span++)
+		to->spans[span] += weight * from->spans[span];
+	to->inner += weight * from->inner;
+	to->inner_unknown += weight * from->inner_unknown;
+}
+
+static inline void
+engine_add_value(struct engine_column *column, uint64_t value, uint32_t weight)
+{
+	uint64_t bucket = RTE_MIN(pmu_bucket(value), PMU_STORED_BUCKETS - UINT64_C(1));
+
+	column->groups |= UINT32_C(1) << bucket / ENGINE_GROUP;
+	column->weights[bucket] += weight;
+	engine_raise(&column->max, value);
 }
 
 /* A device may have one key for both directions. */
@@ -553,11 +585,11 @@ void engine_burst_wait(struct engine_lcore *lcore, const struct engine_piece *pi
 void engine_burst_close(struct engine_lcore *lcore, uint64_t end);
 
 /*
- * Add a timed call of a nested use to one of its columns. The weight is the number of calls that
- * it stands for, or 0 if it is no fair sample.
+ * Add a timed call of a nested use, by its valid columns. With no items it is a part of the next.
+ * The weight is the number of calls that it stands for, or 0 if it is no fair sample.
  */
-void engine_nested_add(struct engine_column *column, enum engine_span span, double cost,
-		       unsigned int items, uint32_t weight);
+void engine_nested_add(struct engine_use *use, enum engine_span span, const double *costs,
+		       uint32_t valid, unsigned int items, uint32_t weight);
 
 /* Add a timed empty poll to its input's sums. */
 void engine_count_idle(struct engine_lcore *lcore, const struct engine_piece *piece,
@@ -569,6 +601,27 @@ engine_piece_cost(const struct engine_piece *piece, unsigned int c)
 	return (double)(int64_t)(piece->to->values[c] - piece->from->values[c]) -
 	       piece->overhead[c] - (c == PMU_COLUMN_TIME ? (double)piece->off_cpu : 0);
 }
+
+/* turns.c */
+
+/* Take up how the library measures now. */
+void engine_setup_take(struct engine_lcore *lcore);
+bool engine_is_calibrated(const struct engine_lcore *lcore);
+
+/*
+ * Once a reading is past the turn's end, with no burst open. It moves the reading to after the
+ * change, which is then the engine's own time, unless that was held up.
+ */
+void engine_turn_end(struct engine_lcore *lcore, struct pmu_feed_reading *now);
+
+/* The sums of a timed call or part of one, by the columns of a reading, for the present set. */
+struct engine_turn_call {
+	struct engine_sums sums[PMU_COLUMNS];
+	uint32_t valid, skipped;
+};
+
+/* The weight is the number of calls that it stands for, or 0 if it is no sample. */
+void engine_turn_add(struct engine_use *use, const struct engine_turn_call *call, uint32_t weight);
 
 /* lost.c */
 

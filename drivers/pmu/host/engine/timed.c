@@ -229,6 +229,8 @@ engine_timing_end(struct engine_lcore *lcore)
 	take(lcore, PMU_SYSCALL_LAST, &now);
 	settle_before_poll(lcore, &now);
 	lcore->with_syscall = false;
+	if (turn_is_over(lcore, &now))
+		engine_turn_end(lcore, &now);
 	engine_restart(lcore, &now);
 	/* That may have been a stall. */
 	if (!engine_may_count(lcore))
@@ -237,21 +239,31 @@ engine_timing_end(struct engine_lcore *lcore)
 	return true;
 }
 
+static bool
+needs_syscall(const struct engine_lcore *lcore)
+{
+	return lcore->setup.syscall_mask != 0 && lcore->until_syscall <= 0;
+}
+
 uint16_t
 engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *key, void **packets,
 		  uint16_t room)
 {
 	struct engine_lcore *lcore = use->lcore;
-	bool with_syscall = lcore->setup.syscall_mask != 0 && lcore->until_syscall <= 0;
-	bool settles_first = with_syscall || lcore->with_syscall;
+	bool settles_first = needs_syscall(lcore) || lcore->with_syscall, turns;
 	struct pmu_feed_reading entry, end;
 	struct engine_piece call;
 	uint16_t count;
 
 	take(lcore, PMU_SYSCALL_LAST, &entry);
+	/* Before a sample the turn stays, unless the application's regions have changed it. */
+	turns = turn_is_over(lcore, &entry) && (lcore->weight == 0 || lcore->setup.has_regions);
+	settles_first |= turns;
 	if (unlikely(settles_first)) {
 		settle_before_poll(lcore, &entry);
-		lcore->with_syscall = with_syscall;
+		if (turns)
+			engine_turn_end(lcore, &entry);
+		lcore->with_syscall = needs_syscall(lcore);
 		restart_at_entry(lcore, &entry);
 	}
 	count = call_driver(lcore, door, key, packets, room, &end);
