@@ -59,6 +59,10 @@ executable('dpdk-test-ports', 'port_steps.c', dependencies: [dpdk_dep, threads_d
 executable('dpdk-test-loads', 'port_loads.c', include_directories: pmu_inc,
         dependencies: [dpdk_dep, threads_dep])
 
+# Driven by cli/test_turns.py and guest/turns.sh.
+executable('dpdk-test-turning', 'turning_loads.c', include_directories: pmu_inc,
+        dependencies: [pmu_dep, threads_dep])
+
 # Driven by cli/test_attach.py.
 executable('dpdk-test-bystander', 'bystander.c', c_args: '-g', dependencies: [dpdk_dep, threads_dep])
 
