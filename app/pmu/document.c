@@ -11,7 +11,7 @@
 static const char *const optional_keys[] = {
 	"arch",	 "caveats", "cpu",	"dpdk",	   "estimate",	"histogram", "host",
 	"lcore", "pid",	    "port",	"program", "secondary", "span",	     "timeline",
-	"trace", "verdict", "ipackets", "outside", "input",	"parents",   NULL,
+	"trace", "verdict", "ipackets", "outside", "input",	"parents", "coverage", "sets", "metric_coverage", NULL,
 };
 
 json_t *

@@ -165,7 +165,7 @@ extend_turns(json_t *out, const struct row *row, const struct pmu_figure *figure
 									   (double)all->items)) :
 						   json_null(),
 			       "idle_total", "estimate", true, "sampling_error",
-			       summary_real(sampling_error(&among_all, INFINITY)), "coverage",
+			       summary_real(figure->hist.size > 0 ? sampling_error(&among_all, INFINITY) : NAN), "coverage",
 			       summary_real(pmu_row_coverage(&row->stats, figure))));
 }
 
@@ -188,7 +188,7 @@ figure_json(const struct shown_figure *shown, const struct row *row, bool is_tim
 				summary_real(isnan(cost) ? NAN : estimate.self_per_item));
 
 	summary_add_percentiles(cli_need(out), figure, detail);
-	if (column == PMU_COLUMN_TIME && summary_is_too_short(row->lcore, figure))
+	if (is_time && summary_is_too_short(row->lcore, figure))
 		json_object_update_new(out, json_pack("{sn sn sn}", "p50", "p99", "p999"));
 	json_object_update_new(
 		out,

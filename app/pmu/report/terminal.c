@@ -59,11 +59,15 @@ void
 terminal_splits(const json_t *region)
 {
 	json_t *lines = words_splits(region), *line;
+	char *turns = words_turns(region);
 	size_t i;
 
 	json_array_foreach(lines, i, line)
 		terminal_line(4, "%s", json_string_value(line));
+	if (turns != NULL)
+		terminal_line(4, "%s", turns);
 	json_decref(lines);
+	free(turns);
 }
 
 static void

@@ -33,7 +33,9 @@ terminal_label(const char *name, const json_t *figure)
 
 	if (units_name(figure)[0] != '\0')
 		cli_extend(&label, " (%s)", units_name(figure));
-	if (doc_flag(figure, "estimate"))
+	if (!isnan(doc_number(figure, "coverage")))
+		cli_extend(&label, " (saw %.0f%%)", 100 * doc_number(figure, "coverage"));
+	else if (doc_flag(figure, "estimate"))
 		cli_extend(&label, " (estimate)");
 	return label;
 }

@@ -31,6 +31,19 @@ words_lcore_names(const json_t *lcore)
 }
 
 char *
+words_turns(const json_t *region)
+{
+	char *text = NULL;
+	const json_t *set;
+	size_t i;
+
+	json_array_foreach(doc_at(region, "sets"), i, set)
+		cli_extend(&text, "%s %s %s", i > 0 ? "," : "share of the packets that each set saw:",
+			   doc_text(set, "name"), units_share(doc_number(set, "coverage")).text);
+	return text;
+}
+
+char *
 words_call_state(const json_t *call)
 {
 	char *state = cli_format("%s", doc_flag(call, "ongoing") ? ", STILL HUNG" : "");

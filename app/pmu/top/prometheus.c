@@ -229,6 +229,16 @@ put_metrics(const struct family *family, const json_t *region)
 	}
 }
 
+static void
+put_coverage(const struct family *family, const json_t *region)
+{
+	const json_t *set;
+	size_t i;
+
+	json_array_foreach(doc_at(region, "sets"), i, set)
+		put_series(family, "", region, "set", doc_text(set, "name"), doc_number(set, "coverage"));
+}
+
 /* A bin that lies across a bound counts as above it, so a quantile is never too good. */
 static void
 put_histogram(const struct family *family, const json_t *region)
@@ -344,6 +354,8 @@ static const struct family families[] = {
 	  "The count, scaled up, of each event that is read in only some calls." },
 	{ "region_metric", "gauge", "regions", put_metrics, NULL,
 	  "Each metric, such as ipc or memory_bound, over all the calls so far." },
+	{ "region_set_coverage_ratio", "gauge", "regions", put_coverage, NULL,
+	  "The share of the packets that each set saw in its turns." },
 	{ "region_call_seconds", "histogram", "regions", put_histogram, NULL,
 	  "Length of the calls that had packets." },
 	{ "port_packets_total", "counter", "ports", put_packets, NULL,

@@ -226,9 +226,9 @@ BAD = {
     "limit of 4096 recordings": ("", lambda path: many(path / "x", "{}.jsonl")),
     "more than 4096 lcores": ("a.jsonl", lines_of(
         [{"type": "lcore", "lcore": i} for i in range(4097)])),
-    "more than 64 different events": ("a.jsonl", lines_of(
+    "more than 128 different events": ("a.jsonl", lines_of(
         [{"type": "event", "index": 0, "name": str(i), "unit": "", "scale": 1}
-         for i in range(64)])),
+         for i in range(128)])),
 }
 
 

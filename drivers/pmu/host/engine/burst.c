@@ -175,6 +175,16 @@ add_call(struct engine_lcore *lcore, struct engine_column *column, const struct 
 	sample->product += ticks * engine_total_of(cost->spans);
 }
 
+static void
+add_value(struct engine_column *column, uint64_t value, uint32_t weight)
+{
+	uint64_t bucket = RTE_MIN(pmu_bucket(value), PMU_STORED_BUCKETS - UINT64_C(1));
+
+	column->groups |= UINT32_C(1) << bucket / ENGINE_GROUP;
+	column->weights[bucket] += weight;
+	engine_raise(&column->max, value);
+}
+
 /*
  * A sample counts for each of the calls that it stands for. Most samples are of a run's first
  * calls, which are its coldest, and would otherwise set the cost of all the rest.
@@ -203,7 +213,7 @@ engine_nested_add(struct engine_use *use, enum engine_span span, const double *c
 		/* The model goes by the number of its samples. */
 		sums.calls = weight > 0 ? 1. / weight : 0;
 		engine_add_sums(&column->totals.sample.sums, &sums, weight);
-		engine_add_value(column, engine_whole(column->pending), RTE_MAX(weight, 1u));
+		add_value(column, engine_whole(column->pending), RTE_MAX(weight, 1u));
 		column->pending = 0;
 	}
 	engine_turn_add(use, &call, weight);
@@ -285,7 +295,7 @@ add_columns(struct engine_lcore *lcore, uint64_t ticks)
 			inner_ticks = engine_whole(sums.inner);
 		if (is_call) {
 			add_call(lcore, column, cost, &sums, is_sample);
-			engine_add_value(column,
+			add_value(column,
 					 c == PMU_COLUMN_TIME ?
 						 ticks :
 						 engine_whole(engine_total_of(cost->spans)),
@@ -293,14 +303,14 @@ add_columns(struct engine_lcore *lcore, uint64_t ticks)
 		} else if (c == PMU_COLUMN_TIME) {
 			/* A sample stands for the shorter ones, but none does for a stall. */
 			if (ticks >= engine.look_ticks)
-				engine_add_value(column, ticks, ticks >= engine.stall_ticks);
+				add_value(column, ticks, ticks >= engine.stall_ticks);
 			if (burst->kind == ENGINE_REST) {
 				burst->use->ticks +=
 					engine_whole(engine_total_of(cost->spans) - cost->given);
 				continue;
 			}
 		} else if (burst->kind == ENGINE_REST) {
-			engine_add_value(column, engine_whole(engine_total_of(cost->spans)),
+			add_value(column, engine_whole(engine_total_of(cost->spans)),
 					 engine_total_of(cost->spans) >= 1);
 		}
 		sums.spans[ENGINE_TRANSMIT] -= cost->given;
@@ -362,7 +372,7 @@ give_up(struct engine_lcore *lcore, uint64_t ticks)
 	lcore->sums.unexplained +=
 		engine_whole(engine_total_of(burst->costs[0].spans) - burst->costs[0].given);
 	if (column != NULL)
-		engine_add_value(column, ticks, 1);
+		add_value(column, ticks, 1);
 	if (burst->follows_regions)
 		engine.ops->nesting_end();
 }

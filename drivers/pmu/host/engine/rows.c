@@ -286,6 +286,8 @@ take_figure(struct engine_use *use, unsigned int c, struct counted *counted, str
 				      RTE_MIN(engine_whole(news.idle_calls), row->sums.idle_calls);
 	sums->idle_skipped = row->sums.idle_calls - sums->idle_calls;
 	sums->idle_total = engine_whole(news.idle_total);
+	if (c >= PMU_COLUMNS)
+		return 0;
 	row->figures[c].max =
 		rte_atomic_exchange_explicit(&column->max, 0, rte_memory_order_relaxed);
 	left = sums->calls;

@@ -95,7 +95,8 @@ engine_got_unusual(struct engine_use *use, engine_count_t result)
 	engine_count_size(use, (uint16_t)result);
 	if ((uint16_t)result != 0 || lcore->is_timing)
 		return result;
-	use->detail->empty_at = lcore->hot.bursts_left + 1;
+	/* The burst that follows timing has the same count, and must not be taken for this one. */
+	use->detail->empty_at = is_again ? 0 : lcore->hot.bursts_left + 1;
 	/* The second in one burst shows that the application is waiting, which is no cost. */
 	if (is_again) {
 		engine_timing_begin(lcore);

@@ -65,7 +65,10 @@ struct engine_column {
 	double pending; /* What a stage has cost since it last gave packets back. */
 	RTE_ATOMIC(uint64_t) max; /* The collector takes it. */
 	uint32_t groups; /* A bit for each ENGINE_GROUP weights, once one has been added to. */
-	/* A sample counts for all the bursts that it stands for. These may wrap. */
+	/*
+	 * A sample counts for all the bursts that it stands for. These may wrap. A set's column ends
+	 * before them: there are many, and to fault their pages in would stall its first turn.
+	 */
 	uint32_t weights[PMU_STORED_BUCKETS];
 };
 
@@ -476,16 +479,6 @@ engine_add_sums(struct engine_sums *to, const struct engine_sums *from, double w
 		to->spans[span] += weight * from->spans[span];
 	to->inner += weight * from->inner;
 	to->inner_unknown += weight * from->inner_unknown;
-}
-
-static inline void
-engine_add_value(struct engine_column *column, uint64_t value, uint32_t weight)
-{
-	uint64_t bucket = RTE_MIN(pmu_bucket(value), PMU_STORED_BUCKETS - UINT64_C(1));
-
-	column->groups |= UINT32_C(1) << bucket / ENGINE_GROUP;
-	column->weights[bucket] += weight;
-	engine_raise(&column->max, value);
 }
 
 /* A device may have one key for both directions. */

@@ -108,12 +108,5 @@ engine_turn_add(struct engine_use *use, const struct engine_turn_call *call, uin
 		}
 		engine_add_sums(&column->totals.timed, sums, weight);
 		column->totals.untimed += (weight - 1) * sums->calls;
-		/* A stage's call is all that it has cost since it last gave packets back. */
-		if (sums->calls > 0 || use->detail->is_nested)
-			column->pending += engine_total_of(sums->spans);
-		if (sums->calls > 0) {
-			engine_add_value(column, engine_whole(column->pending), weight);
-			column->pending = 0;
-		}
 	}
 }

@@ -112,6 +112,16 @@ function regionsWithMetrics() {
 	return list("region_totals").filter(region => Object.keys(region.metrics).length > 0);
 }
 
+/** @param {Entry[]} regions */
+function turnsTable(regions) {
+	const rows = regions.flatMap(region => list("sets", region).map(set => ({ ...set, region: region.name })));
+
+	return rows.length > 0 && fold("The sets took turns, and each saw a part of the packets", () =>
+		table("turns", rows, [textColumn("Region", "region"), textColumn("Set", "name"),
+			shareColumn("Packets seen", "coverage"),
+			textColumn("Its metrics", set => set.metrics.map(metricTitle).join(", "))]));
+}
+
 function drawMetrics() {
 	const regions = regionsWithMetrics();
 
@@ -119,6 +129,7 @@ function drawMetrics() {
 		textColumn("Region", "name", (name, region) => [REGION_COLUMN.show(name, region),
 			estimateMark(Object.values(region.events).some(figure => figure.estimate))]),
 		...metricColumns(regions)]), splitsTable("splits", regions, textColumn("Region", "name", REGION_COLUMN.show)),
+	turnsTable(regions),
 	// The kernel's own counts give these on any machine.
 	keysOf(regions.map(region => region.metrics)).every(name => name.endsWith("_per_million")) &&
 		note("There are more with the CPU's own events: ", withCode(HOW_TO_GET_METRICS))];
