@@ -9,9 +9,10 @@
 
 /* The keys that only some entries of a kind have, such as the pid that a trace does not know. */
 static const char *const optional_keys[] = {
-	"arch",	 "caveats", "cpu",	"dpdk",	   "estimate",	"histogram", "host",
-	"lcore", "pid",	    "port",	"program", "secondary", "span",	     "timeline",
-	"trace", "verdict", "ipackets", "outside", "input",	"parents", "coverage", "sets", "metric_coverage", NULL,
+	"arch",	 "caveats",  "cpu",	 "dpdk",    "estimate",	       "histogram",
+	"host",	 "lcore",    "pid",	 "port",    "program",	       "secondary",
+	"span",	 "timeline", "trace",	 "verdict", "ipackets",	       "outside",
+	"input", "parents",  "coverage", "sets",    "metric_coverage", NULL,
 };
 
 json_t *

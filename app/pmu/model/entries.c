@@ -158,15 +158,17 @@ extend_turns(json_t *out, const struct row *row, const struct pmu_figure *figure
 
 	among_all.sums.skipped = all->calls - RTE_MIN(all->calls, figure->sums.calls);
 	json_object_update_new(
-		out, json_pack("{so so sn sb so so}", "total",
-			       summary_count(pmu_scale(estimate.total, seen, (double)all->items)),
-			       "self",
-			       estimate.has_self ? summary_count(pmu_scale(estimate.self, seen,
-									   (double)all->items)) :
-						   json_null(),
-			       "idle_total", "estimate", true, "sampling_error",
-			       summary_real(figure->hist.size > 0 ? sampling_error(&among_all, INFINITY) : NAN), "coverage",
-			       summary_real(pmu_row_coverage(&row->stats, figure))));
+		out,
+		json_pack(
+			"{so so sn sb so so}", "total",
+			summary_count(pmu_scale(estimate.total, seen, (double)all->items)), "self",
+			estimate.has_self ?
+				summary_count(pmu_scale(estimate.self, seen, (double)all->items)) :
+				json_null(),
+			"idle_total", "estimate", true, "sampling_error",
+			summary_real(figure->hist.size > 0 ? sampling_error(&among_all, INFINITY) :
+							     NAN),
+			"coverage", summary_real(pmu_row_coverage(&row->stats, figure))));
 }
 
 static json_t *

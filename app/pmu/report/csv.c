@@ -87,8 +87,9 @@ put_regions(const json_t *regions)
 			put_row(json_pack("{ss ss}", "kind", "region", "event", name), region,
 				value);
 		json_object_foreach(doc_at(region, "metrics"), name, value)
-			put_row(json_pack("{ss ss sO sO*}", "kind", "metric", "event", name, "value",
-					  value, "coverage", json_object_get(doc_at(region, "metric_coverage"), name)),
+			put_row(json_pack("{ss ss sO sO*}", "kind", "metric", "event", name,
+					  "value", value, "coverage",
+					  json_object_get(doc_at(region, "metric_coverage"), name)),
 				region, NULL);
 	}
 }

@@ -38,7 +38,8 @@ words_turns(const json_t *region)
 	size_t i;
 
 	json_array_foreach(doc_at(region, "sets"), i, set)
-		cli_extend(&text, "%s %s %s", i > 0 ? "," : "share of the packets that each set saw:",
+		cli_extend(&text, "%s %s %s",
+			   i > 0 ? "," : "share of the packets that each set saw:",
 			   doc_text(set, "name"), units_share(doc_number(set, "coverage")).text);
 	return text;
 }

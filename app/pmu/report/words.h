@@ -22,7 +22,8 @@ char *words_lcore_names(const json_t *lcore);
 json_t *words_splits(const json_t *entry);
 bool words_is_in_split(const json_t *entry, const char *metric);
 
-/* "by turns, with each set's share of the packets: @basic 9.1%, ...", or NULL if none took turns. */
+/* "by turns, with each set's share of the packets: @basic 9.1%, ...", or NULL if none took turns.
+ */
 char *words_turns(const json_t *region);
 
 /* What is known of a call's time, each part after ", ". */

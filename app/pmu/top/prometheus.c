@@ -236,7 +236,8 @@ put_coverage(const struct family *family, const json_t *region)
 	size_t i;
 
 	json_array_foreach(doc_at(region, "sets"), i, set)
-		put_series(family, "", region, "set", doc_text(set, "name"), doc_number(set, "coverage"));
+		put_series(family, "", region, "set", doc_text(set, "name"),
+			   doc_number(set, "coverage"));
 }
 
 /* A bin that lies across a bound counts as above it, so a quantile is never too good. */

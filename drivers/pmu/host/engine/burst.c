@@ -296,10 +296,9 @@ add_columns(struct engine_lcore *lcore, uint64_t ticks)
 		if (is_call) {
 			add_call(lcore, column, cost, &sums, is_sample);
 			add_value(column,
-					 c == PMU_COLUMN_TIME ?
-						 ticks :
-						 engine_whole(engine_total_of(cost->spans)),
-					 is_sample ? burst->weight : 1);
+				  c == PMU_COLUMN_TIME ? ticks :
+							 engine_whole(engine_total_of(cost->spans)),
+				  is_sample ? burst->weight : 1);
 		} else if (c == PMU_COLUMN_TIME) {
 			/* A sample stands for the shorter ones, but none does for a stall. */
 			if (ticks >= engine.look_ticks)
@@ -311,7 +310,7 @@ add_columns(struct engine_lcore *lcore, uint64_t ticks)
 			}
 		} else if (burst->kind == ENGINE_REST) {
 			add_value(column, engine_whole(engine_total_of(cost->spans)),
-					 engine_total_of(cost->spans) >= 1);
+				  engine_total_of(cost->spans) >= 1);
 		}
 		sums.spans[ENGINE_TRANSMIT] -= cost->given;
 		engine_add_sums(&column->totals.timed, &sums, 1);

@@ -140,7 +140,8 @@ engine_column_create(struct engine_use *use, unsigned int c)
 
 	if (c < PMU_COLUMNS && engine_has(use->lcore->setup.turn.places, c))
 		return NULL;
-	column = allocate(c < PMU_COLUMNS ? sizeof(*column) : offsetof(struct engine_column, weights));
+	column = allocate(c < PMU_COLUMNS ? sizeof(*column) :
+					    offsetof(struct engine_column, weights));
 	/* Release: pairs with ENGINE_LOAD() in the collector. */
 	rte_atomic_store_explicit(&use->detail->columns[c], column, rte_memory_order_release);
 	return column;

@@ -66,8 +66,8 @@ struct engine_column {
 	RTE_ATOMIC(uint64_t) max; /* The collector takes it. */
 	uint32_t groups; /* A bit for each ENGINE_GROUP weights, once one has been added to. */
 	/*
-	 * A sample counts for all the bursts that it stands for. These may wrap. A set's column ends
-	 * before them: there are many, and to fault their pages in would stall its first turn.
+	 * A sample counts for all the bursts that it stands for. These may wrap. A set's column
+	 * ends before them: there are many, and to fault their pages in would stall its first turn.
 	 */
 	uint32_t weights[PMU_STORED_BUCKETS];
 };
