@@ -22,7 +22,9 @@ add_event(const struct choice *choice, const char *item)
 	struct rte_pmu_counter *counter;
 
 	if (events->count == METER_MAX_EVENTS)
-		cli_fail("no more than %u events can be counted.", METER_MAX_EVENTS);
+		cli_fail("no more than %u events can be counted from outside. Name fewer sets, or "
+			 "start the process with a dormant plugin.",
+			 METER_MAX_EVENTS);
 	if (rte_pmu_counter_open(item, NULL, &counter) < 0)
 		return false;
 	event = rte_pmu_counter_get_event(counter);
@@ -41,7 +43,9 @@ add_event(const struct choice *choice, const char *item)
 static void
 keep_item(const struct rte_pmu_trial *trial, void *items)
 {
-	if (!(trial->flags & RTE_PMU_EVENT_F_TSC))
+	if (trial->set != NULL && trial->status < 0)
+		cli_note("%s", trial->note);
+	else if (!(trial->flags & RTE_PMU_EVENT_F_TSC))
 		append_once(items, json_string_nocheck(trial->item));
 }
 

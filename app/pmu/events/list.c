@@ -2,6 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
+#include <errno.h>
 #include <string.h>
 
 #include <rte_pmu_event.h>
@@ -52,6 +53,23 @@ socket_set_json(const struct rte_pmu_metric_set *set)
 	return cli_need(out);
 }
 
+static void
+keep_best(const struct rte_pmu_trial *trial, void *arg)
+{
+	int *status = arg;
+
+	*status = *status == 0 ? 0 : trial->status;
+}
+
+/* A set of sets goes on without those that fail, and counts if any of them does. */
+static int
+try_set(const struct rte_pmu_metric_set *set)
+{
+	int best = -ENODEV;
+
+	return rte_pmu_event_try(set->name, keep_best, &best) ?: best;
+}
+
 static json_t *
 list_sets(const char *pattern)
 {
@@ -60,11 +78,11 @@ list_sets(const char *pattern)
 
 	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL; i++)
 		if (pattern == NULL || strcasestr(set->name, pattern) != NULL)
-			json_array_append_new(
-				rows, status_json(json_pack("{ss ss ss}", "name", set->name,
-							    "description", set->description,
-							    "events", set->events),
-						  rte_pmu_event_try(set->name, NULL, NULL)));
+			json_array_append_new(rows,
+					      status_json(json_pack("{ss ss ss}", "name", set->name,
+								    "description", set->description,
+								    "events", set->events),
+							  try_set(set)));
 	for (unsigned int i = 0; (set = rte_pmu_socket_set_get(i)) != NULL; i++)
 		if (pattern == NULL || strcasestr(set->name, pattern) != NULL)
 			json_array_append_new(rows, socket_set_json(set));

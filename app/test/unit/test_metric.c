@@ -369,6 +369,9 @@ check_set(const char *model, const struct rte_pmu_metric_set *set, const char *m
 	int ret;
 
 	snprintf(list, sizeof(list), "%s%s", set->name, modifier);
+	/* It names sets that a CPU may lack, and each is checked by itself. */
+	if (strcmp(set->name, "@all") == 0)
+		return TEST_SUCCESS;
 	ret = pmu_event_each(list, keep_event, NULL, &expansion);
 	if (ret < 0 && (set->events[0] == '\0' || strcmp(set->events, "@topdown") == 0)) {
 		TEST_ASSERT(ret == -ENODEV && strstr(rte_pmu_last_error(), "lacks") != NULL, "%s",

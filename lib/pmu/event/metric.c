@@ -14,6 +14,7 @@
 #include "event/metric.h"
 #include "event/sets.h"
 #include "event/socket.h"
+#include "rte_pmu_socket.h"
 
 /* A model is "NAME", or "NAME/W" where formulas need the core's width. */
 static bool
@@ -73,16 +74,31 @@ struct walk {
 
 static int visit(const char *item, void *arg);
 
+static bool
+has_set(const char *name)
+{
+	const struct rte_pmu_metric_set *set;
+
+	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL; i++)
+		if (strcmp(set->name, name) == 0)
+			return set->events[0] != '\0';
+	return true;
+}
+
 /* A sentence, after a blank. */
 static void
 tell_sets(char *text, size_t size)
 {
-	const struct rte_pmu_metric_set *set;
+	typeof(rte_pmu_metric_set_get) *const kinds[] = { rte_pmu_metric_set_get,
+							  rte_pmu_socket_set_get };
 	size_t len = snprintf(text, size, " The sets for this CPU are");
+	const struct rte_pmu_metric_set *set;
 
-	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL && len < size; i++)
-		if (set->events[0] != '\0')
-			len += snprintf(text + len, size - len, " %s,", set->name);
+	for (size_t kind = 0; kind < RTE_DIM(kinds); kind++)
+		for (unsigned int i = 0; (set = kinds[kind](i)) != NULL && len < size; i++)
+			/* Its events may be just another set. */
+			if (set->events[0] != '\0' && has_set(set->events))
+				len += snprintf(text + len, size - len, " %s,", set->name);
 	text[RTE_MIN(len, size - 1) - 1] = '.';
 }
 
@@ -101,14 +117,13 @@ pmu_set_find(const char *item, const struct rte_pmu_metric_set **set)
 	if (*set != NULL && (*set)->events[0] != '\0')
 		return 0;
 	tell_sets(sets, sizeof(sets));
+	pmu_socket_sets_offer(&nearest);
 	if (*set == NULL)
 		return pmu_fail(-ENODEV, "%s: there is no such metric set.%s%s", item,
 				pmu_nearest_text(&nearest), sets);
 	return pmu_fail(-ENODEV,
-			"%s: this CPU lacks the events for it. It needs a hardware PMU, and "
-			"an Intel core from Sandy Bridge or Goldmont on, AMD's Zen 4 or "
-			"Zen 5, or Arm cores of one kind that count stalled slots.%s",
-			item, sets);
+			"%s: this CPU lacks the events for it. It needs a hardware PMU, and %s.%s",
+			item, container_of(*set, const struct pmu_set_row, set)->caveat, sets);
 }
 
 static int

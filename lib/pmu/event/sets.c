@@ -8,7 +8,8 @@
 /* An event by its code, to follow another in a list. */
 #define RAW(terms, name) ",cpu/" terms ",name=" name "/"
 /* For a CPU that no row above is for. */
-#define LACKED(set) { set("") }
+#define LACKED(set, cpus) { set(""), NULL, NULL, cpus }
+#define LEVEL_2 "a Xeon from Ice Lake to Granite Rapids, AMD's Zen 4 or Zen 5"
 
 #define FREQUENCY(events) { "@frequency", "The core's clock against its nominal one", events }
 #define RATIO(cycles, nominal) { { "frequency_ratio", false, cycles " / " nominal } }
@@ -246,7 +247,8 @@ const struct pmu_set_row pmu_set_rows[] = {
 	{ TOPDOWN("cycles" ARM_BLOCKED ",op_spec,op_retired"), "ampereone", NULL, NULL,
 		{ SHARES(WIDE, WIDE " - op_spec - stall_slot_backend", "stall_slot_backend",
 			"op_spec - op_retired", "op_retired") } },
-	LACKED(TOPDOWN),
+	LACKED(TOPDOWN, "an Intel core from Sandy Bridge or Goldmont on, AMD's Zen 4 or Zen 5, or Arm "
+		"cores of one kind that count stalled slots"),
 
 	INTEL_ORDINARY(TOPDOWN1, "intel-icelake", ICELAKE_EXTRA, CLEARS),
 	INTEL_ORDINARY(TOPDOWN1, "intel-sapphire", SAPPHIRE_EXTRA, ""),
@@ -256,7 +258,7 @@ const struct pmu_set_row pmu_set_rows[] = {
 		ICELAKE " " SAPPHIRE " amd-zen4 amd-zen5" },
 	{ TOPDOWN2("@topdown1,@frontend,@backend"), "neoverse-v3" },
 	{ TOPDOWN2("@topdown1,@backend"), "neoverse-v1 neoverse-n2 neoverse-n2-early" },
-	LACKED(TOPDOWN2),
+	LACKED(TOPDOWN2, LEVEL_2 ", or a Neoverse from V1 on"),
 
 	INTEL_FRONTEND(ICELAKE, ICELAKE_DROPPING, "5"),
 	INTEL_FRONTEND(SAPPHIRE, SAPPHIRE_EXTRA, "6"),
@@ -267,7 +269,7 @@ const struct pmu_set_row pmu_set_rows[] = {
 		RAW("event=0x8160", "stall_frontend_cpubound")), "neoverse-v3", NULL, NULL, {
 		ARM_PART("fetch_memory", "frontend", V3_UNFED, "membound"),
 		ARM_PART("fetch_core", "frontend", V3_UNFED, "cpubound") } },
-	LACKED(FRONTEND),
+	LACKED(FRONTEND, LEVEL_2 ", or Neoverse N3 or V3"),
 
 	/* Intel's formula has nine events for eight counters, and a guest has none fixed for slots. */
 	ICELAKE_BACKEND("intel-icelake", NULL, "slots" ICELAKE_CLEARS, "slots", CLEARS),
@@ -285,7 +287,7 @@ const struct pmu_set_row pmu_set_rows[] = {
 		RAW("event=0x816a", "stall_backend_cpubound")), "neoverse-v3", NULL, NULL, {
 		ARM_PART("memory_bound", "backend", "stall_slot_backend", "membound"),
 		ARM_PART("core_bound", "backend", "stall_slot_backend", "cpubound") } },
-	LACKED(BACKEND),
+	LACKED(BACKEND, LEVEL_2 ", or a Neoverse from V1 on"),
 
 	{ SPECULATION(INTEL_LEVEL1 ICELAKE_EXTRA ",branch-misses"
 		RAW("event=0xc3,umask=0x01,cmask=1,edge", "machine_clears.count")), ICELAKE, NULL, NULL,
@@ -296,7 +298,7 @@ const struct pmu_set_row pmu_set_rows[] = {
 		SPECULATION_PARTS("topdown.slots_p", INTEL_WASTED(""), "topdown.br_mispredict_slots") },
 	ZEN_SPECULATION("amd-zen4", "6", "event=0x96", "resyncs_or_nc_redirects"),
 	ZEN_SPECULATION("amd-zen5", "8", "event=0x9f,umask=0x01", "bp_redirects.resync"),
-	LACKED(SPECULATION),
+	LACKED(SPECULATION, LEVEL_2),
 
 	/* Microcode's operations, and those of instructions that only the first decoder can take. */
 	{ RETIRING(INTEL_ALL INTEL_RETIRED RAW("event=0x0e,umask=0x01", "uops_issued.any")
@@ -311,13 +313,13 @@ const struct pmu_set_row pmu_set_rows[] = {
 		RETIRING_PARTS("topdown.slots_p", "uops_retired.slots", "uops_retired.heavy") },
 	ZEN_RETIRING("amd-zen4", "6"),
 	ZEN_RETIRING("amd-zen5", "8"),
-	LACKED(RETIRING),
+	LACKED(RETIRING, LEVEL_2),
 
 	{ FREQUENCY("cycles,ref-cycles"), NULL, "ref-cycles", NULL, RATIO("cycles", "ref-cycles") },
 	/* Older kernels have no name for it. */
 	{ FREQUENCY("cycles" RAW("event=0x120,umask=0x01", "ls_not_halted_p0_cyc")),
 		"amd-zen4 amd-zen5", NULL, NULL, RATIO("cycles", "ls_not_halted_p0_cyc") },
-	LACKED(FREQUENCY),
+	LACKED(FREQUENCY, "an x86 core that counts its nominal clock"),
 	/* Only for runs that ask for these, since each read is a system call and needs privilege. */
 	{ FREQUENCY("msr/aperf/,msr/mperf/"), NULL, NULL, NULL, RATIO("msr/aperf/", "msr/mperf/") },
 

@@ -36,7 +36,9 @@ struct pmu_set_row {
 	struct rte_pmu_metric_set set;
 	const char *models; /* Parted by blanks. NULL for every CPU. */
 	const char *needs; /* An event that the core PMU must have for the row to be chosen. */
-	const char *caveat; /* Short enough for a string of telemetry's. */
+	/* Short enough for a string of telemetry's. A row with no events tells which CPUs have
+	 * them. */
+	const char *caveat;
 	struct pmu_formula formulas[PMU_SET_FORMULAS];
 };
 

@@ -26,7 +26,7 @@ pinned_column(const struct pmu_lcore *lcore, const struct pmu_variants *variants
 	if (variants->event->pub.flags & RTE_PMU_EVENT_F_TSC)
 		return PMU_COLUMN_TIME;
 	PMU_FOREACH(i, lcore->group.open & PMU_FIRST(lcore->nb_seen))
-		if (pmu_variants_same(pmu_events[i], variants))
+		if (pmu_variants_same(lcore->rota.pinned[i], variants))
 			return PMU_COLUMN_OF((int)i);
 	return -1;
 }
@@ -82,13 +82,14 @@ seat_open(struct pmu_lcore *lcore, unsigned int number)
 }
 
 void
-pmu_rota_open(struct pmu_lcore *lcore)
+pmu_rota_open(struct pmu_lcore *lcore, const struct pmu_variants *const *pinned)
 {
 	struct pmu_rota *rota = &lcore->rota;
 	sigset_t before;
 
 	pmu_signals_block(&before);
 	pmu_rota_close(rota, false);
+	rota->pinned = pinned;
 	rota->nb_sets = pmu_nb_sets();
 	rota->turn.places = ~PMU_FIRST(PMU_COLUMN_OF(lcore->nb_seen));
 	rota->random = rte_get_tsc_cycles() + lcore->id;

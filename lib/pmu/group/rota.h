@@ -15,9 +15,11 @@
 #include "stats/turn.h"
 
 struct pmu_lcore;
+struct pmu_variants;
 
 struct pmu_rota {
 	unsigned int nb_sets; /* Those that it has tried to open. */
+	const struct pmu_variants *const *pinned; /* The process's events, by index. */
 	uint32_t open;
 	uint32_t waiting; /* For their turn in this round. */
 	struct pmu_turn turn; /* The present one. */
@@ -34,7 +36,7 @@ struct pmu_rota {
 };
 
 /* Open the sets afresh, beside the events that the lcore has now, and begin a turn. */
-void pmu_rota_open(struct pmu_lcore *lcore);
+void pmu_rota_open(struct pmu_lcore *lcore, const struct pmu_variants *const *pinned);
 
 /* This must come before any change to the lcore's own group, which they would outrank. */
 void pmu_rota_close(struct pmu_rota *rota, bool forked);

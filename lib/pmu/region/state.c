@@ -280,7 +280,7 @@ pmu_state_update(struct pmu_region_lcore *self)
 		pmu_state_refresh(self);
 	self->outdated |= self->layout.ordered != pmu_regions_are_ordered();
 	if (unlikely(rota->nb_sets != pmu_nb_sets())) {
-		pmu_rota_open(self->lcore);
+		pmu_rota_open(self->lcore, pmu_events);
 		self->outdated = true;
 		self->calibrated = false;
 	}
