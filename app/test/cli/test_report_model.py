@@ -123,7 +123,7 @@ def test_the_manual_has_the_id_of_every_warning():
     code = "".join(path.read_text() for path in (root / "app/pmu").glob("**/*.c"))
     ids = set(re.findall(r'(?:WARN|warnings_put_one)\(\s*[^,;]+,\s*"([a-z-]+)"', code))
     manual = "".join((root / f"doc/{name}.md").read_text()
-                     for name in ("report", "top", "diff", "attach"))
+                     for name in ("report", "top", "diff", "attach", "sockets"))
     assert len(ids) > 30 and {name for name in ids if f"`{name}`" not in manual} == set()
 
 

@@ -14,7 +14,6 @@
 #include "event/metric.h"
 #include "event/sets.h"
 #include "event/socket.h"
-#include "rte_pmu_socket.h"
 
 /* A model is "NAME", or "NAME/W" where formulas need the core's width. */
 static bool
@@ -85,21 +84,17 @@ has_set(const char *name)
 	return true;
 }
 
-/* A sentence, after a blank. */
+/* Each after a blank, and before a comma. */
 static void
-tell_sets(char *text, size_t size)
+list_sets(char *text, size_t size)
 {
-	typeof(rte_pmu_metric_set_get) *const kinds[] = { rte_pmu_metric_set_get,
-							  rte_pmu_socket_set_get };
-	size_t len = snprintf(text, size, " The sets for this CPU are");
 	const struct rte_pmu_metric_set *set;
+	size_t len = 0;
 
-	for (size_t kind = 0; kind < RTE_DIM(kinds); kind++)
-		for (unsigned int i = 0; (set = kinds[kind](i)) != NULL && len < size; i++)
-			/* Its events may be just another set. */
-			if (set->events[0] != '\0' && has_set(set->events))
-				len += snprintf(text + len, size - len, " %s,", set->name);
-	text[RTE_MIN(len, size - 1) - 1] = '.';
+	for (unsigned int i = 0; (set = rte_pmu_metric_set_get(i)) != NULL && len < size; i++)
+		/* Its events may be just another set. */
+		if (set->events[0] != '\0' && has_set(set->events))
+			len += snprintf(text + len, size - len, " %s,", set->name);
 }
 
 int
@@ -116,14 +111,17 @@ pmu_set_find(const char *item, const struct rte_pmu_metric_set **set)
 	}
 	if (*set != NULL && (*set)->events[0] != '\0')
 		return 0;
-	tell_sets(sets, sizeof(sets));
+	list_sets(sets, sizeof(sets));
 	pmu_socket_sets_offer(&nearest);
 	if (*set == NULL)
-		return pmu_fail(-ENODEV, "%s: there is no such metric set.%s%s", item,
-				pmu_nearest_text(&nearest), sets);
+		pmu_error_set("there is no such metric set.%s", pmu_nearest_text(&nearest));
+	else
+		pmu_error_set("this CPU lacks the events for it. It needs a hardware PMU, and %s.",
+			      container_of(*set, const struct pmu_set_row, set)->caveat);
 	return pmu_fail(-ENODEV,
-			"%s: this CPU lacks the events for it. It needs a hardware PMU, and %s.%s",
-			item, container_of(*set, const struct pmu_set_row, set)->caveat, sets);
+			"%s: %s The sets for this CPU are%s and the sockets'. \"dpdk-pmu list @\" "
+			"shows which count here.",
+			item, rte_pmu_last_error(), sets);
 }
 
 static int
