@@ -13,6 +13,8 @@
 
 #define ENQUEUE_TURNS 20 /* For each operation. */
 #define DEQUEUE_TURNS 60
+/* The least that a round's four inline calls of DPDK's take, as turns. */
+#define OWN_TURNS 20
 
 static struct rte_crypto_op *ops[BURST]; /* They are never looked at. */
 static uint64_t enqueued, dequeued, refused, ready_at;
@@ -153,6 +155,7 @@ int
 main(int argc, char **argv)
 {
 	run_load(argc, argv, loads, RTE_DIM(loads));
+	truth[0].process += truth[0].packets / BURST * OWN_TURNS;
 	print_truth();
 	printf("enqueued %" PRIu64 "\ndequeued %" PRIu64 "\nrefused %" PRIu64 "\n", enqueued,
 	       dequeued, refused);

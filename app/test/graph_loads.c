@@ -13,6 +13,8 @@
 
 #define NODES 3
 #define WORK_TURNS 3000
+/* What the first node does beside spinning, as turns, from its code for arm64. */
+#define FIRST_OWN_TURNS (has_port ? 40 : 22)
 #define WALKS_A_TURN 5000
 #define WARM_UP_ROUNDS 5
 
@@ -187,7 +189,7 @@ main(int argc, char **argv)
 	run_load(argc, argv, loads, RTE_DIM(loads));
 	printf("made %" PRIu64 "\ncalls %" PRIu64 "\n", made, calls);
 	printf("truth known_first all %.3f\n",
-	       2. * (double)(receive_turns[0] + process_turns[0]) / BURST);
+	       2. * (double)(receive_turns[0] + process_turns[0] + FIRST_OWN_TURNS) / BURST);
 	printf("truth known_work all %.3f\n", 2. * WORK_TURNS / BURST);
 	printf("truth known_last all %.3f\n",
 	       2. * (double)process_turns[0] / BURST + 2 * SEND_TURNS);
