@@ -156,6 +156,7 @@ a_childs_branches_push_off_its_parents_counter_which_still_reads(void)
 	struct rte_pmu_count before, during, after;
 	struct rte_pmu_counter *counter;
 	pid_t pid = fork();
+	int status;
 
 	if (pid == 0)
 		_exit(take_the_pmu());
@@ -163,7 +164,8 @@ a_childs_branches_push_off_its_parents_counter_which_still_reads(void)
 	PMU_TEST_START(&counter, "r400fa", .target = RTE_PMU_TARGET_PROCESS, .id = pid);
 	run_on(pid);
 	PMU_TEST_READ(counter, &before, RTE_PMU_COUNTER_RUNNING);
-	run_on(pid);
+	status = run_on(pid);
+	TEST_ASSERT(WIFSTOPPED(status), "the child has ended, with status %#x", status);
 	PMU_TEST_READ(counter, &during, RTE_PMU_COUNTER_PUSHED_OFF);
 	run_on(pid);
 	PMU_TEST_READ(counter, &after, RTE_PMU_COUNTER_MULTIPLEXED);
