@@ -12,15 +12,16 @@ from ports import EAL
 from runs import NOON
 
 # Eighteen events are more than a group holds, on any machine.
-SETS = ["{" + ",".join(f"page-faults/name={letter}{i}/" for i in range(6)) + "}" for letter in "abc"]
+SETS = ["{" + ",".join(f"page-faults/name={letter}{i}/" for i in range(6)) + "}"
+        for letter in "abc"]
 
 
 @pytest.fixture(scope="module")
 def faulting(pmu, build, tmp_path_factory):
     """The stage "parse" takes 2 page faults for 32 packets, and "forward" 3."""
     run = tmp_path_factory.mktemp("turns")
-    pmu("record", "--no-causes", "--sparse", "1", "-e", ",".join(["minor-faults", *SETS]), "-o", run,
-        build / "app/test/dpdk-test-known", *EAL, "-m", "64", "--", "4000")
+    pmu("record", "--no-causes", "--sparse", "1", "-e", ",".join(["minor-faults", *SETS]),
+        "-o", run, build / "app/test/dpdk-test-known", *EAL, "-m", "64", "--", "4000")
     return run
 
 
@@ -45,7 +46,8 @@ def test_each_set_gives_the_known_cost_and_says_what_it_saw(pmu, faulting):
 def test_every_form_of_the_report_says_what_each_saw(pmu, faulting):
     assert "share of the packets that each set saw:" in pmu("report", faulting).stdout
     rows = csv.DictReader(io.StringIO(pmu("report", "--format", "csv", faulting).stdout))
-    seen = [float(row["coverage"]) for row in rows if (row["name"], row["event"]) == ("parse", "a0")]
+    seen = [float(row["coverage"]) for row in rows
+            if (row["name"], row["event"]) == ("parse", "a0")]
     assert seen and all(0 < share < 1 for share in seen)
 
 
@@ -79,7 +81,8 @@ def test_a_metric_comes_from_its_own_sets_packets_however_the_run_is_kept(pmu, b
     names = [event(16, "cycles", "@basic"), event(17, "instructions", "@basic"),
              event(18, "instructions", "@cache"), event(19, "cache-misses", "@cache"),
              {"type": "region", "id": 0, "name": "work", "spans": []}]
-    row = {"type": "figures", "lcore": 1, "region": 0, "calls": 100, "items": 1000, "bursts": [10, 100],
+    row = {"type": "figures", "lcore": 1, "region": 0, "calls": 100, "items": 1000,
+           "bursts": [10, 100],
            "events": [figure(1000, 50000), *[{}] * 16, figure(900, 90000), figure(900, 180000),
                       figure(100, 40000), figure(100, 200)]}
     batches = [stored.header(), *(
