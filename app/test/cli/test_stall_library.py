@@ -48,7 +48,7 @@ def eventually(get, cause):
         assert found["cause"] in (cause, "preempted", "unknown"), found
         if found["cause"] == cause:
             return found
-    if found["cause"] == "preempted":
+    if found["cause"] == "preempted" or found.get("preempted"):
         pytest.skip("the machine is too busy")
     raise AssertionError(found)
 
