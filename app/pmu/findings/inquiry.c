@@ -36,6 +36,18 @@ inquiry_subject(const struct inquiry *inquiry, const json_t *entry)
 	return subject_of(inquiry, entry);
 }
 
+const char *
+inquiry_warning(const struct inquiry *inquiry, const char *id)
+{
+	const json_t *warnings = doc_at(inquiry->summary, "warnings"), *known;
+	size_t i;
+
+	json_array_foreach(doc_at(inquiry->summary, "warning_ids"), i, known)
+		if (strcmp(json_string_value(known), id) == 0)
+			return json_string_value(json_array_get(warnings, i));
+	return NULL;
+}
+
 double
 subject_share(const struct subject *subject, const char *part)
 {

@@ -92,18 +92,6 @@ measuring_share(const struct subject *subject)
 	return calls * amount_of(subject->entry, "measuring_cost_ns") / subject->elapsed_ns;
 }
 
-static const char *
-warning_with(const json_t *summary, const char *id)
-{
-	const json_t *known;
-	size_t i;
-
-	json_array_foreach(doc_at(summary, "warning_ids"), i, known)
-		if (strcmp(json_string_value(known), id) == 0)
-			return json_string_value(json_array_get(doc_at(summary, "warnings"), i));
-	return NULL;
-}
-
 static bool
 is_mostly_untimed(const struct subject *subject)
 {
@@ -146,7 +134,7 @@ advise_less_measuring(struct finding *finding, bool has_slow_events)
 void
 judge_measuring_cost(const struct inquiry *inquiry, struct finding *finding)
 {
-	const char *slow = warning_with(inquiry->summary, "slow-events");
+	const char *slow = inquiry_warning(inquiry, "slow-events");
 
 	FOREACH_SUBJECT(subject, inquiry) {
 		double share = measuring_share(subject);

@@ -133,6 +133,9 @@ void inquiry_close(struct inquiry *inquiry);
 /* That of any entry with a pid and an lcore, or NULL. */
 const struct subject *inquiry_subject(const struct inquiry *inquiry, const json_t *entry);
 
+/* The words of the warning with an id, or NULL. */
+const char *inquiry_warning(const struct inquiry *inquiry, const char *id);
+
 /* One of its "time_shares", or 0. */
 double subject_share(const struct subject *subject, const char *part);
 

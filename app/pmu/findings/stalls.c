@@ -409,6 +409,7 @@ judge_unexplained_stalls(const struct inquiry *inquiry, struct finding *finding)
 		return;
 	finding_begin(inquiry, finding, "has", "have");
 	cli_extend(&finding->text, " stalls whose cause is not known.");
-	cli_extend(&finding->advice, "Record it with closer looks, and as root if it was not:");
+	cli_extend(&finding->advice, "Record it with closer looks%s:",
+		   inquiry_warning(inquiry, "privilege") != NULL ? ", and as root" : "");
 	cli_extend(&finding->command, "dpdk-pmu record --look 100us -- APPLICATION");
 }

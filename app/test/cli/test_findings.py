@@ -295,6 +295,13 @@ def test_an_old_recording_is_given_no_cause_that_it_lacks(pmu):
     assert "lost its CPU" in findings[0]["evidence"] and "7 mbufs" in findings[1]["cost"]
 
 
+def test_root_is_advised_only_where_the_observer_lacked_privilege(found):
+    lines = [*work(0.1), stall("unknown", 50 * MS)]
+    assert found(*lines)[0]["advice"].startswith("Record it with closer looks:")
+    lines.append({"type": "note", "id": "privilege", "text": "Root would see more."})
+    assert found(*lines)[0]["advice"].startswith("Record it with closer looks, and as root:")
+
+
 def test_a_recording_has_this_machines_set_up(pmu, build, tmp_path):
     report = pmu.json("report", runs.known(build, tmp_path, record=True))
     tuning = report["processes"][0]["tuning"]
