@@ -15,6 +15,7 @@
 #include <rte_pmu_record.h>
 
 #include "base/clock.h"
+#include "base/library.h"
 #include "region/slow.h"
 #include "remove_tree.h"
 #include "test_pmu_region_common.h"
@@ -28,13 +29,26 @@ static struct pmu_board *board;
 static struct pmu_board_lcore *slot;
 
 static int
+offer(const char *socket_name)
+{
+	int ret;
+
+	PMU_TEST_OK(pmu_library_lock());
+	ret = pmu_board_offer(socket_name, pmu_stall_ticks());
+	pmu_unlock();
+	return ret;
+}
+
+static int
 observe(void)
 {
+	unsigned int descriptors = pmu_test_descriptors();
 	struct ucred sender;
 
-	PMU_TEST_OK(pmu_regions_observe(name));
+	PMU_TEST_OK(offer(name));
 	PMU_TEST_OK(pmu_board_accept(listener, &board, &sender));
 	PMU_TEST_IS(sender.pid, getpid());
+	PMU_TEST_IS(pmu_test_descriptors(), descriptors);
 	slot = &board->lcores[rte_lcore_id()];
 	empty_calls(inner, 100, 1);
 	return TEST_SUCCESS;
@@ -50,8 +64,6 @@ case_setup(void)
 	snprintf(folder, sizeof(folder), "/tmp/dpdk-test-board-XXXXXX");
 	TEST_ASSERT(mkdtemp(folder) != NULL, "no folder");
 	PMU_TEST_OK(listener = pmu_board_listen(name));
-	/* The lcore is at work before the board comes. */
-	empty_calls(inner, 100, 1);
 	return observe();
 }
 
@@ -61,6 +73,7 @@ case_teardown(void)
 	pmu_board_release(board);
 	close(listener);
 	rte_pmu_fini();
+	pmu_board_withdraw();
 	remove_tree(folder);
 }
 
@@ -272,40 +285,19 @@ nothing_on_the_board_harms_the_application_or_its_recording(void)
 }
 
 static int
-a_later_observer_gets_a_new_board_and_the_lcore_moves_over(void)
-{
-	struct pmu_board *earlier = board;
-	unsigned int descriptors = pmu_test_descriptors();
-	uint64_t inside;
-
-	PMU_TEST_STEP(observe());
-	PMU_TEST_IS(pmu_test_descriptors(), descriptors);
-	PMU_TEST_IS(slot->tid, syscall(SYS_gettid));
-	rte_pmu_region_begin(inner);
-	inside = middle_of_sleep();
-	rte_pmu_region_end(inner, 1);
-	TEST_ASSERT(stall_at(inside).end > 0, "the stall is not on the new board");
-	PMU_TEST_IS(earlier->lcores[rte_lcore_id()].heart.beat, 0);
-	pmu_board_release(earlier);
-	return TEST_SUCCESS;
-}
-
-static int
-an_offer_that_fails_says_why_and_leaves_the_board_as_it_was(void)
+an_offer_that_fails_says_why_and_leaves_no_board(void)
 {
 	struct rlimit limit;
-	uint64_t before;
 	int ret;
 
-	PMU_TEST_FAILS(pmu_regions_observe(folder), -ECONNREFUSED, folder);
+	pmu_board_withdraw();
+	PMU_TEST_FAILS(offer(folder), -ECONNREFUSED, folder);
 	getrlimit(RLIMIT_FSIZE, &limit);
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 4096, limit.rlim_max });
-	ret = pmu_regions_observe(name);
+	ret = offer(name);
 	setrlimit(RLIMIT_FSIZE, &limit);
 	PMU_TEST_FAILS(ret, -EFBIG, name);
-	before = rte_get_tsc_cycles();
-	empty_calls(inner, 1, 1);
-	PMU_TEST_WITHIN(slot->heart.beat, before, rte_get_tsc_cycles());
+	TEST_ASSERT(!pmu_board_is_offered(), "there is a board");
 	return TEST_SUCCESS;
 }
 
@@ -341,8 +333,7 @@ static struct unit_test_suite suite = {
 		BOARD_CASE(every_line_reaches_the_recording_round_the_ring_and_at_its_end),
 		BOARD_CASE(an_observer_that_does_not_answer_is_waited_for_only_briefly),
 		BOARD_CASE(nothing_on_the_board_harms_the_application_or_its_recording),
-		BOARD_CASE(a_later_observer_gets_a_new_board_and_the_lcore_moves_over),
-		BOARD_CASE(an_offer_that_fails_says_why_and_leaves_the_board_as_it_was),
+		BOARD_CASE(an_offer_that_fails_says_why_and_leaves_no_board),
 		BOARD_CASE(a_forked_child_leaves_the_board_alone),
 		TEST_CASES_END(),
 	},

@@ -143,7 +143,7 @@ send_board(int fd, const char *socket_name)
 int
 pmu_board_offer(const char *socket_name, uint64_t stall_ticks)
 {
-	struct pmu_board *board = NULL, *earlier = board_now();
+	struct pmu_board *board = NULL;
 	int fd = board_create(&board, stall_ticks), ret = fd;
 
 	if (fd >= 0) {
@@ -166,8 +166,6 @@ pmu_board_offer(const char *socket_name, uint64_t stall_ticks)
 				  rte_atomic_load_explicit(&interval, rte_memory_order_seq_cst),
 				  rte_memory_order_relaxed);
 	vacant = NULL;
-	if (earlier != NULL)
-		madvise(earlier, sizeof(*earlier), MADV_REMOVE);
 	return 0;
 }
 

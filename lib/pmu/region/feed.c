@@ -199,7 +199,6 @@ rte_pmu_feed_ops_get(unsigned int version)
 		.lend = pmu_library_lend,
 		.take_back = pmu_library_take_back,
 		.set_totals = set_totals,
-		.observe = pmu_regions_observe,
 		.set_polling = pmu_board_set_polling,
 		.attach = attach,
 		.setup = setup,

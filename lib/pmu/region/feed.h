@@ -20,7 +20,7 @@
 #include "stats/turn.h"
 
 /* It goes up with any change to this file, or to a structure that is used here. */
-#define PMU_FEED_VERSION 5
+#define PMU_FEED_VERSION 6
 
 /*
  * One lcore's feed. Collectors call these one at a time, under a lock, from any thread and while
@@ -103,9 +103,6 @@ struct rte_pmu_feed_ops {
 	/* For telemetry. */
 	void (*set_totals)(pmu_feed_totals_t totals);
 
-	/* Hand a new board to the observer at a socket. The lcores' next setups have their beats.
-	 */
-	int (*observe)(const char *socket_name);
 	/* Tell the observer whether an lcore's silence is a stall. It is for one thread. */
 	void (*set_polling)(unsigned int lcore, bool is_polling);
 

@@ -228,7 +228,7 @@ rte_pmu_lap_register(const char *name)
 	return ret;
 }
 
-void
+static void
 pmu_setting_announce(void)
 {
 	/* Its release pairs with the acquire in pmu_state_refresh(), which reads the setting. */

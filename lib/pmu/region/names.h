@@ -50,7 +50,6 @@ bool pmu_regions_are_ordered(void);
 
 /* Goes up after each change of one of those two settings. */
 extern RTE_ATOMIC(unsigned int) pmu_setting_changes;
-void pmu_setting_announce(void);
 
 /* These need the library's lock. */
 int pmu_region_set_sparse(int id, unsigned int n);

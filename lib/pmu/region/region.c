@@ -350,22 +350,6 @@ rte_pmu_region_set_ordered(int ordered)
 	return 0;
 }
 
-int
-pmu_regions_observe(const char *socket_name)
-{
-	int ret = pmu_library_lock();
-
-	if (ret < 0)
-		return ret;
-	ret = pmu_board_offer(socket_name, pmu_stall_ticks());
-	if (ret == 0) {
-		pmu_setting_announce();
-		force_all_slow();
-	}
-	pmu_unlock();
-	return ret;
-}
-
 static bool
 configure(void)
 {

@@ -120,9 +120,6 @@ void pmu_turns_watch(void);
 
 /* region.c */
 
-/* Hand a new board to the observer at a socket. Any thread may do so, at any time, and again. */
-int pmu_regions_observe(const char *socket_name);
-
 /* The calling lcore's state, up to date and in a measuring call. NULL if it can have none. */
 struct pmu_region_lcore *pmu_region_enter(void);
 

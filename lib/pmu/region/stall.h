@@ -62,9 +62,9 @@ void pmu_stall_sums(unsigned int lcore, const struct pmu_stalls *stalls,
 /* board.c */
 
 /*
- * Make a new board and send it to the observer at a socket. Any earlier board is given up. The
- * lcores move over once they have been sent down the slow path. It needs the library's lock, and
- * waits for nothing. Returns 0, or a negative errno with the error set.
+ * Make a board, where there is none, and send it to the observer at a socket. The lcores join it
+ * once they have been sent down the slow path. It needs the library's lock, and waits for nothing.
+ * Returns 0, or a negative errno with the error set.
  */
 int pmu_board_offer(const char *socket_name, uint64_t stall_ticks);
 bool pmu_board_is_offered(void);
