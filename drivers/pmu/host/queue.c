@@ -13,37 +13,12 @@ __thread int host_port_in_call = HOST_NO_PORT;
 int (*host_port_ring_size)(uint16_t port, uint16_t queue);
 json_t *(*host_alias_of)(const struct host_queue *queue);
 
-static __rte_format_printf(3, 0) void init(struct host_queue *queue, const struct host_queue_id *id,
-					   const char *fmt, va_list args)
-{
-	char name[RTE_PMU_REGION_NAME_MAX + 1];
-	json_t *text;
-
-	/* A device's name may be any bytes, and may be cut within a character. */
-	vsnprintf(name, sizeof(name), fmt, args);
-	text = pmu_json_text(name);
-	queue->id = *id;
-	queue->is_measured =
-		text != NULL &&
-		engine_queue_init(&queue->engine, json_string_value(text), id->is_input);
-	queue->engine.source = host_source_named(id->source);
-	json_decref(text);
-}
-
-void
-host_queue_init(struct host_queue *queue, const struct host_queue_id *id, const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	init(queue, id, fmt, args);
-	va_end(args);
-}
-
 struct host_queue *
 host_queue_create(const struct host_queue_id *id, const char *fmt, ...)
 {
 	struct host_queue *queue = calloc(1, sizeof(*queue));
+	char name[RTE_PMU_REGION_NAME_MAX + 1];
+	json_t *text;
 	va_list args;
 
 	if (queue == NULL) {
@@ -51,8 +26,16 @@ host_queue_create(const struct host_queue_id *id, const char *fmt, ...)
 		return NULL;
 	}
 	va_start(args, fmt);
-	init(queue, id, fmt, args);
+	vsnprintf(name, sizeof(name), fmt, args);
 	va_end(args);
+	/* A device's name may be any bytes, and may be cut within a character. */
+	text = pmu_json_text(name);
+	queue->id = *id;
+	queue->is_measured =
+		text != NULL &&
+		engine_queue_init(&queue->engine, json_string_value(text), id->is_input);
+	queue->engine.source = host_source_named(id->source);
+	json_decref(text);
 	return queue;
 }
 

@@ -20,7 +20,7 @@ struct host_queue_id {
 	bool is_input;
 };
 
-/* It may be part of a source's own structure. It is never freed. */
+/* It is never freed. */
 struct host_queue {
 	struct engine_queue engine;
 	struct host_queue_id id;
@@ -28,11 +28,7 @@ struct host_queue {
 	RTE_ATOMIC(uint32_t) size; /* How many packets it can hold, or 0 if that is not known. */
 };
 
-/* Fill in a zeroed queue, which starts as stopped. The format gives its region's name. */
-void host_queue_init(struct host_queue *queue, const struct host_queue_id *id, const char *fmt, ...)
-	__rte_format_printf(3, 4);
-
-/* The same in memory of its own. NULL, after a note, if there is none. */
+/* It starts as stopped. The format gives its region's name. NULL, after a note, with no memory. */
 struct host_queue *host_queue_create(const struct host_queue_id *id, const char *fmt, ...)
 	__rte_format_printf(2, 3);
 

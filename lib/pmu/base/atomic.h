@@ -26,7 +26,6 @@
 #define rte_atomic_exchange_explicit __atomic_exchange_n
 #define rte_atomic_fetch_add_explicit __atomic_fetch_add
 #define rte_atomic_fetch_sub_explicit __atomic_fetch_sub
-#define rte_atomic_fetch_and_explicit __atomic_fetch_and
 #define rte_atomic_fetch_or_explicit __atomic_fetch_or
 #define rte_atomic_compare_exchange_strong_explicit(at, expected, value, if_equal, if_not) \
 	__atomic_compare_exchange_n(at, expected, value, 0, if_equal, if_not)
