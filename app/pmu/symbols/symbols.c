@@ -311,7 +311,8 @@ stack_name(struct symbols *symbols, const struct stack *stack, uint64_t wait_ns)
 		wait_ns > 0 ? pmu_now_ns(CLOCK_MONOTONIC) + RTE_MIN(wait_ns, UINT64_MAX / 4) : 0;
 
 	for (unsigned int i = 0; i < 2 * stack->depth; i++) {
-		struct entry *entry = entry_of(stack->places[i % stack->depth]);
+		struct entry *entry =
+			entry_of(stack->places[i < stack->depth ? i : i - stack->depth]);
 
 		if (!entry->is_asked && !is_named(entry) &&
 		    (i >= stack->depth || !is_systems(entry->place.build)))

@@ -229,6 +229,7 @@ static int
 try_item(const char *item, void *arg)
 {
 	struct attempt *attempt = arg;
+	const struct attempt *each = attempt;
 	struct pmu_variants *variants;
 	int ret = pmu_variants_create(item, &variants);
 	bool known = false;
@@ -236,9 +237,10 @@ try_item(const char *item, void *arg)
 
 	if (ret < 0)
 		return ret;
-	for (const struct attempt *each = attempt; each != NULL; each = each->pinned)
+	do {
 		for (unsigned int i = 0; i < each->count; i++)
 			known |= pmu_variants_same(each->events[i], variants);
+	} while ((each = each->pinned) != NULL);
 	if (!known) {
 		copy = strdup(item);
 		ret = copy != NULL ? try_variants(attempt, variants) : pmu_fail_nomem();

@@ -155,7 +155,7 @@ static enum rte_pmu_path
 path_of(const struct pmu_lcore *lcore, unsigned int index)
 {
 	const struct pmu_rota *rota = &lcore->rota;
-	bool is_place = rota->turn.places & PMU_BIT(PMU_COLUMN_OF(index));
+	bool is_place = rota->group != NULL && (rota->turn.places & PMU_BIT(PMU_COLUMN_OF(index)));
 
 	if ((is_place ? rota->group : &lcore->group)->trapped & PMU_BIT(index))
 		return RTE_PMU_PATH_SYSCALL;
