@@ -5,6 +5,7 @@
 /* Sets that take turns on four counters. The raw event rN counts N for each unit of work. */
 
 #include <math.h>
+#include <pthread.h>
 
 #include <rte_cycles.h>
 #include <rte_pmu_metric.h>
@@ -229,6 +230,42 @@ a_set_that_is_pushed_off_has_only_true_figures_and_spoils_no_pinned_one(void)
 	return check_sets(id, NB_SETS, UNITS_PER_ITEM, 0.5);
 }
 
+static void *
+add_faults(void *arg __rte_unused)
+{
+	return (void *)(intptr_t)rte_pmu_add_event("page-faults");
+}
+
+static int
+an_event_that_waits_for_the_group_to_come_back_leaves_the_sets_open(void)
+{
+	int id = rte_pmu_region_register("stage");
+	pthread_t thread;
+	void *index;
+
+	PMU_TEST_IS(rte_pmu_add_turns("r1," SETS), 1);
+	call(id, 0, 0);
+	PMU_TEST_IS(pthread_create(&thread, NULL, add_faults, NULL), 0);
+	PMU_TEST_IS(pthread_join(thread, &index), 0);
+	PMU_TEST_IS((intptr_t)index, 1);
+	kernel.taken = kernel.counters;
+	kernel_switch();
+	kernel.opens = 0;
+	for (unsigned int i = 0; i < 10; i++)
+		call(id, 1, UNITS_PER_ITEM);
+	PMU_TEST_IS(kernel.opens, 0);
+
+	kernel.taken = 0;
+	call(id, 0, 0);
+	rte_pmu_region_reset();
+	for (unsigned int turn = 0; turn < 20; turn++) {
+		call(id, 4, UNITS_PER_ITEM);
+		end_turn();
+	}
+	PMU_TEST_IS(stats_of(id)->figures[2]->calls, 20);
+	return check_sets(id, NB_SETS, UNITS_PER_ITEM, 1);
+}
+
 static void
 count_trial(const struct rte_pmu_trial *trial, void *counts)
 {
@@ -299,6 +336,7 @@ static struct unit_test_suite suite = {
 		ICELAKE_CASE(a_turn_waits_for_the_calls_that_began_in_it_but_not_for_older_ones),
 		ICELAKE_CASE(laps_lose_nothing_to_a_change),
 		ICELAKE_CASE(a_set_that_is_pushed_off_has_only_true_figures_and_spoils_no_pinned_one),
+		ICELAKE_CASE(an_event_that_waits_for_the_group_to_come_back_leaves_the_sets_open),
 		ICELAKE_CASE(a_trial_names_the_set_that_cannot_fit_and_goes_on),
 		ICELAKE_CASE(sets_past_the_limit_are_named),
 		TEST_CASE(a_formula_never_mixes_two_sets),

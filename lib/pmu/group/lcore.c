@@ -249,8 +249,12 @@ lcore_catch_up(struct pmu_lcore *lcore)
 {
 	unsigned int count = pmu_nb_events();
 
-	if (lcore->nb_seen < count &&
-	    lcore_open(lcore, PMU_FIRST(count) & ~PMU_FIRST(lcore->nb_seen)) == -EBUSY)
+	if (lcore->nb_seen >= count)
+		return 0;
+	/* Every call of a region tries again, and must not close and open all the sets in vain. */
+	if (lcore->rota.nb_sets > 0 && !pmu_group_is_counting(&lcore->group))
+		return -EBUSY;
+	if (lcore_open(lcore, PMU_FIRST(count) & ~PMU_FIRST(lcore->nb_seen)) == -EBUSY)
 		return -EBUSY;
 	return 0;
 }

@@ -103,10 +103,13 @@ pmu_rota_open(struct pmu_lcore *lcore, const struct pmu_variants *const *pinned)
 void
 pmu_rota_close(struct pmu_rota *rota, bool forked)
 {
+	struct pmu_seat *seats = rota->seats;
+
 	PMU_FOREACH(number, rota->open)
-		(forked ? pmu_group_abandon : pmu_group_close)(&rota->seats[number].group);
-	pmu_local_free(rota->seats, SEATS_SIZE);
+		(forked ? pmu_group_abandon : pmu_group_close)(&seats[number].group);
+	/* First, since another thread may fork at any moment, and its child goes by these. */
 	memset(rota, 0, sizeof(*rota));
+	pmu_local_free(seats, SEATS_SIZE);
 }
 
 static uint64_t
