@@ -7,6 +7,7 @@
 #include "findings/rule.h"
 
 #define LOAD_TO_GUESS 0.5
+#define ENOUGH_IN_TURNS 100 /* Timed calls. Among fewer, one with cold caches could decide. */
 #define SHARE_MOST 1.05 /* Above this, the events are wrong, and a warning says so. */
 
 /* The least shares of a region's time. Those of level 2 are Intel's thresholds. */
@@ -41,9 +42,22 @@ struct loss {
 
 typedef struct loss loss_gauge(const struct subject *subject, const json_t *region);
 
+/* The set in whose turns a metric was counted, or NULL. */
+static const json_t *
+set_with(const json_t *region, const char *metric)
+{
+	FOREACH_ENTRY(set, doc_at(region, "sets"))
+		FOREACH_ENTRY(name, doc_at(set, "metrics"))
+			if (strcmp(json_string_value(name), metric) == 0)
+				return set;
+	return NULL;
+}
+
 static double
 metric_of(const json_t *region, const char *name)
 {
+	if (get_number(set_with(region, name), "timed_calls") < ENOUGH_IN_TURNS)
+		return NAN;
 	return get_number(doc_at(region, "metrics"), name);
 }
 
@@ -59,24 +73,28 @@ loss_of(double part, double least, enum basis basis)
 	return (struct loss){ part >= least && part <= SHARE_MOST ? fmin(part, 1) : 0, basis };
 }
 
+/* For each packet, from a rate for each 1,000 instructions and the instructions that it is of. */
 static double
-instructions_of(const json_t *region)
+misses_of(const json_t *region, const char *mpki)
 {
+	const json_t *set = set_with(region, mpki);
 	const char *name;
 	json_t *figure;
 
-	json_object_foreach(doc_at(region, "events"), name, figure)
+	json_object_foreach(set != NULL ? doc_at(set, "per_item") : doc_at(region, "events"), name,
+			    figure)
 		if (strcmp(name, "instructions") == 0 || strcmp(name, "instructions:uk") == 0)
-			return doc_number(figure, "per_item");
+			return metric_of(region, mpki) / 1000 *
+			       (set != NULL ? json_number_value(figure) :
+					      doc_number(figure, "per_item"));
 	return NAN;
 }
 
 /* Caches go cold at a light load, where that costs no packets. */
 static struct loss
-guess(const struct subject *subject, const json_t *region, double mpki, double miss_ns,
+guess(const struct subject *subject, const json_t *region, double misses, double miss_ns,
       double least)
 {
-	double misses = mpki * instructions_of(region) / 1000;
 	double part = misses * miss_ns / doc_number(region, "ns_per_item");
 
 	if (!(part >= least && subject->load >= LOAD_TO_GUESS))
@@ -183,7 +201,7 @@ gauge_memory(const struct subject *subject, const json_t *region)
 		return loss_of(metric_of(region, "memory_bound"), MEMORY_BOUND, MEASURED);
 	if (loss.part > 0 || backend < MEMORY_BOUND)
 		return loss;
-	loss = guess(subject, region, metric_of(region, "cache_mpki"),
+	loss = guess(subject, region, misses_of(region, "cache_mpki"),
 		     cache_miss_ns(subject->process), MEMORY_BOUND);
 	loss.part = fmin(loss.part, backend);
 	return loss;
@@ -212,7 +230,7 @@ judge_memory_bound(const struct inquiry *inquiry, struct finding *finding)
 static struct loss
 gauge_mispredicts(const struct subject *subject, const json_t *region)
 {
-	struct loss loss = guess(subject, region, metric_of(region, "branch_mpki"), BRANCH_MISS_NS,
+	struct loss loss = guess(subject, region, misses_of(region, "branch_mpki"), BRANCH_MISS_NS,
 				 MISPREDICTS);
 
 	if (has_metric(region, "branch_mispredicts"))
@@ -285,14 +303,14 @@ judge_frontend_bound(const struct inquiry *inquiry, struct finding *finding)
 static struct loss
 gauge_walks(const struct subject *subject, const json_t *region)
 {
-	double mpki =
-		fmax(metric_of(region, "dtlb_mpki"), 0) + fmax(metric_of(region, "itlb_mpki"), 0);
+	double misses =
+		fmax(misses_of(region, "dtlb_mpki"), 0) + fmax(misses_of(region, "itlb_mpki"), 0);
 	const json_t *caveats = doc_at(region, "caveats");
 
 	if (json_object_get(caveats, "dtlb_mpki") != NULL ||
 	    json_object_get(caveats, "itlb_mpki") != NULL)
 		return (struct loss){ 0 };
-	return guess(subject, region, mpki, WALK_NS, WALKS);
+	return guess(subject, region, misses, WALK_NS, WALKS);
 }
 
 void

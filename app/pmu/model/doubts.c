@@ -2,6 +2,7 @@
  * Copyright(c) 2026 The dpdk-pmu authors
  */
 
+#include <stdlib.h>
 #include <string.h>
 
 #include <rte_pmu_event.h>
@@ -98,20 +99,29 @@ doubt_sample(struct run *run, const struct row *row, const json_t *entry)
 static void
 doubt_turns(struct run *run, const struct row *row)
 {
+	bool is_all = true;
+	char *sets = NULL;
+
 	for (unsigned int c = 0; c < run->events.count && row->stats.sums.calls > 0; c++) {
 		const struct pmu_figure_sums *sums = &pmu_row_figure(&row->stats, c)->sums;
 		const struct event *event = run->events.at[c];
 		const char *before = c > 0 ? run->events.at[c - 1]->set : NULL;
 
 		/* A set's first event stands for it. */
-		if (event->set != NULL && strcmp(event->set, before ?: "") != 0 &&
-		    !event->has_failed && sums->calls < sums->untimed + ROUGH_CALLS)
-			RUN_WARN(run, "few-turns",
-				 "The sets' turns met few calls of {names}, so the metrics there "
-				 "are "
-				 "rough or missing. Record for longer, or fewer sets.",
-				 .name = row->region->name);
+		if (event->set == NULL || strcmp(event->set, before ?: "") == 0 ||
+		    event->has_failed)
+			continue;
+		if (sums->calls < sums->untimed + ROUGH_CALLS)
+			cli_extend(&sets, "%s%s", sets != NULL ? ", " : "", event->set);
+		else
+			is_all = false;
 	}
+	if (sets != NULL)
+		RUN_WARN(run, "few-turns",
+			 "For {detail}, the turns met few calls of {names}, so those figures are "
+			 "rough or missing. Record for longer, or fewer sets.",
+			 is_all ? "every set" : sets, .name = row->region->name);
+	free(sets);
 }
 
 void

@@ -235,8 +235,8 @@ set_entry(json_t *row, const char *name)
 	json_array_foreach(doc_at(row, "sets"), i, set)
 		if (strcmp(doc_text(set, "name"), name) == 0)
 			return set;
-	set = cli_need(
-		json_pack("{ss sf s{} s[]}", "name", name, "coverage", 1.0, "per_item", "metrics"));
+	set = cli_need(json_pack("{ss sf sn s{} s[]}", "name", name, "coverage", 1.0, "timed_calls",
+				 "per_item", "metrics"));
 	json_array_append_new(doc_at(row, "sets"), set);
 	return set;
 }
@@ -283,13 +283,18 @@ summary_add_metrics(const struct header *header, const char *const *names, const
 }
 
 static void
-add_to_set(json_t *out, const struct event *event, double cost, double coverage)
+add_to_set(json_t *out, const struct event *event, const struct row *row,
+	   const struct pmu_figure *figure)
 {
+	double coverage = pmu_row_coverage(&row->stats, figure);
 	json_t *set = set_entry(out, event->set);
+	double calls = fmin(doc_number(set, "timed_calls"), timed_calls(figure));
 
-	json_object_set_new(doc_at(set, "per_item"), event->name, summary_real(cost));
+	json_object_set_new(doc_at(set, "per_item"), event->name,
+			    summary_real(per_item(figure, figure->sums.total)));
 	json_object_set_new(set, "coverage",
 			    json_real(fmin(doc_number(set, "coverage"), coverage)));
+	json_object_set_new(set, "timed_calls", summary_count((uint64_t)fmin(calls, 0x1p63)));
 }
 
 static void
@@ -307,7 +312,7 @@ add_metrics(json_t *out, const struct run *run, const struct row *row)
 		if (figure->sums.calls == 0)
 			continue;
 		if (event->set != NULL)
-			add_to_set(out, event, cost, pmu_row_coverage(&row->stats, figure));
+			add_to_set(out, event, row, figure);
 		names[count] = event->name;
 		sets[count] = event->set;
 		values[count++] = cost * event->scale;

@@ -196,3 +196,37 @@ def test_diff_has_each_part_under_its_parent_in_every_form(pmu, tmp_path):
     assert "| ` - memory_bound ` | 10.0% | 45.0% | +35.0 pt | - |  |\n" in pmu(
         "diff", "--format", "markdown", *before, "--vs", after).stdout
     assert pmu.json("diff", "--lcore", "1", after, saved)["regions"][0]["metrics"] == {}
+
+
+def in_turns(path, timed, **sets):
+    """A queue as made_up() has it. Each set saw a quarter of its calls, and timed so many."""
+    first, *lines = map(json.loads, made_up(path, {}).read_text().splitlines())
+    events = [(f"@{name}", *event) for name, counts in sets.items() for event in counts.items()]
+    figures = next(line for line in lines if line.get("type") == "figures")
+    figures["events"] += [{}] * 16 + [
+        {"calls": CALLS // 4, "untimed": CALLS // 4 - timed, "items": PACKETS // 4,
+         "total": count * PACKETS // 4} for _, _, count in events]
+    return runs.write(path, [first, *(
+        {"type": "event", "index": 16 + i, "name": name, "unit": "", "scale": 1.0, "set": within}
+        for i, (within, name, _) in enumerate(events)), *lines])
+
+
+@pytest.mark.parametrize("timed, expected", [(99, []), (100, ["memory-bound"])])
+def test_no_finding_rests_on_a_few_calls_in_a_sets_turns(pmu, tmp_path, timed, expected):
+    report = pmu.json("report", in_turns(tmp_path / "a.jsonl", timed, backend=WAITING))
+    assert report["regions"][0]["sets"][0]["timed_calls"] == timed
+    assert [one["id"] for one in report["findings"] if one["id"] in FINDINGS] == expected
+
+
+def test_the_warning_of_few_calls_names_only_the_sets_that_had_few(pmu, tmp_path):
+    path = in_turns(tmp_path / "a.jsonl", 50, os={"page-faults": 0}, cache=MISSING)
+    path.write_text(path.read_text().replace(str(CALLS // 4 - 50), str(CALLS // 4 - 2), 1))
+    assert any(text.startswith("For @os, the turns met few calls of port0.rx0")
+               for text in pmu.json("report", path)["warnings"])
+
+
+def test_misses_for_each_packet_are_from_one_sets_turns(pmu, tmp_path):
+    report = pmu.json("report", in_turns(tmp_path / "a.jsonl", 1000, cache=MISSING,
+                                         basic={"cycles": 3000, "instructions": 4000}))
+    finding, = (one for one in report["findings"] if one["id"] in FINDINGS)
+    assert finding["cost"].startswith("Perhaps 240 ns")
