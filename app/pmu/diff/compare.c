@@ -19,6 +19,7 @@ struct comparison {
 	json_t *all; /* The runs of both sides. */
 	struct warnings *warnings;
 	const char *metric;
+	bool took_turns; /* The metric did, in some run. */
 	enum verdict verdict;
 };
 
@@ -174,7 +175,8 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 				json_is_null(variance) ?
 					INFINITY :
 					json_number_value(variance) / (items * items);
-			is_estimate |= variance != NULL ||
+			sides[side].took_turns |= get_flag(json_object_get(region, "turns"), event);
+			is_estimate |= variance != NULL || sides[side].took_turns ||
 				       (key != NULL &&
 					json_object_get(json_object_get(region, "variances"),
 							TIME_METRIC) != NULL);
@@ -201,6 +203,7 @@ compare_event(struct comparison *comparison, const char *name, const char *event
 	json_object_set_new(out, "high", relative(estimate.high, baseline));
 	if (strcmp(event, comparison->metric) == 0) {
 		verdict = verdict_of(estimate, baseline, comparison->question->limit);
+		comparison->took_turns |= sides[0].took_turns || sides[1].took_turns;
 		comparison->verdict = RTE_MAX(comparison->verdict, verdict);
 		json_object_set_new(out, "verdict", json_string(verdict_names[verdict]));
 	}
@@ -427,6 +430,12 @@ basis(const struct comparison *comparison)
 	if (a > 1 || b > 1)
 		return json_string(RANGE
 				   " The side with one run is taken to vary as the other does.");
+	if (comparison->took_turns)
+		return json_sprintf(
+			"One run a side cannot judge %s, which was counted in turns. Give "
+			"three or more a side, or name it alone in -e to count it all "
+			"the time.",
+			comparison->metric);
 	return json_string("One run a side shows how these two runs differ, but not how much runs "
 			   "of one build do. It can judge instructions, branches and page faults, "
 			   "which repeat, but not time or other events. For those, give three or "

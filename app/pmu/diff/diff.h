@@ -32,7 +32,8 @@ is_percentile(const char *metric)
  * "p50", "p99", "quiet_p50" and "quiet_p99", each in nanoseconds times the lcores' items and
  * added up, or null if an lcore lacks it. "spans" and "functions" have by a key of their own each
  * one's "name", "ns_per_item", and for a span its "region". "totals" has by a region's name its
- * "metrics", "shares" and "parents" over all lcores, as a summary does.
+ * "metrics", "shares" and "parents" over all lcores, as a summary does. A region's "turns" has as
+ * its keys the events that took turns.
  */
 json_t *side_load(const char *path, const struct filter *filter);
 
@@ -53,6 +54,7 @@ struct series {
 	double best, second; /* The two lowest. The second is infinite if there is one run. */
 	double items; /* Of all its runs. */
 	double sampling; /* The sum of the variances that sampling gives its runs. */
+	bool took_turns; /* In some run, and so it does not repeat. */
 };
 
 /* The bounds are of the second value less the first, and infinite if nothing is known. */

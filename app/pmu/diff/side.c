@@ -98,8 +98,12 @@ add_variance(json_t *region, const char *name, const json_t *figure, double scal
 	json_t *variances = json_object_get(region, "variances");
 	double error = get_number(figure, "sampling_error") * get_number(figure, "total") * scale;
 
-	if (get_flag(figure, "estimate") && json_object_get(figure, "sampling_error") != NULL &&
-	    !json_is_null(json_object_get(variances, name)))
+	/* Its calls come in runs of a turn, so their own spread would understate the error. */
+	if (json_object_get(figure, "coverage") != NULL)
+		json_object_set_new(json_object_get(region, "turns"), name, json_true());
+	else if (get_flag(figure, "estimate") &&
+		 json_object_get(figure, "sampling_error") != NULL &&
+		 !json_is_null(json_object_get(variances, name)))
 		add_to(variances, name, error * error);
 }
 
@@ -229,9 +233,9 @@ add_entry(json_t *regions, const json_t *entry)
 	const char *name;
 
 	if (region == NULL) {
-		region = cli_need(json_pack("{sf sf ss s{} s{} s{} s{}}", "items", 0.0, "calls",
+		region = cli_need(json_pack("{sf sf ss s{} s{} s{} s{} s{}}", "items", 0.0, "calls",
 					    0.0, "device", get_text(entry, "device"), "sums",
-					    "covered", "variances", "percentiles"));
+					    "covered", "variances", "percentiles", "turns"));
 		json_object_set_new(regions, get_text(entry, "name"), region);
 	}
 	add_to(region, "items", items);

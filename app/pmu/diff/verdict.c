@@ -128,7 +128,7 @@ estimate_change(const struct series sides[SIDES], const char *metric)
 	/* One run a side says nothing of noise, so only a count that repeats can be judged. */
 	if (a->count > 1 || b->count > 1)
 		reach = margin(a, b);
-	else if (a->mean != b->mean && !metric_repeats(metric))
+	else if (a->mean != b->mean && (!metric_repeats(metric) || a->took_turns || b->took_turns))
 		reach = INFINITY;
 	/* Runs may agree by chance on a few events, such as the faults of starting up. */
 	if (a->mean != b->mean && strcmp(metric, TIME_METRIC) != 0)

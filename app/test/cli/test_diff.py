@@ -188,3 +188,21 @@ def test_unlike_conditions_are_warned_of(pmu, save):
     for words in ["CPU model differs", "from 32 to 8", "same run", "Doubt.", "run has cycles"]:
         assert words in warnings
     assert pmu.json("diff", save(entry(tsc=1)), save(entry(tsc=1, burst=31)))["warnings"] == []
+
+
+@pytest.mark.parametrize("error", [None, 0.0001])
+def test_an_event_that_took_turns_is_judged_by_the_spread_between_runs(pmu, save, error):
+    """A plugin gives it no sampling error, and a region one that takes calls to be independent."""
+    def run(cost):
+        one = entry(instructions=cost)
+        one["events"]["instructions"].update(estimate=True, coverage=0.3, sampling_error=error,
+                                             total=cost * one["items"])
+        return save(one)
+
+    alone = pmu.json("diff", run(100), run(110))
+    assert alone["verdict"] == INCONCLUSIVE and "which was counted in turns" in alone["basis"]
+    for rise, verdict in (0, PASS), (10, REGRESSION):
+        got = pmu.json("diff", *map(run, [99.5, 100, 100.5]), "--vs",
+                       *(run(cost + rise) for cost in [99.6, 100.1, 100.6]))
+        assert (got["verdict"], got["warning_ids"]) == (verdict, [])
+        assert got["regions"][0]["events"]["instructions"]["estimate"]
