@@ -60,7 +60,7 @@ add_trial(const struct rte_pmu_trial *trial, void *arg)
 	struct findings *findings = arg;
 	char message[2048];
 
-	if (trial->status == -EINVAL)
+	if (trial->status == -EINVAL && trial->set == NULL)
 		cli_fail("%s", trial->note);
 	if (trial->status == 0) {
 		findings->nb_files += strcmp(trial->pmu, "dpdk") != 0;
@@ -93,7 +93,7 @@ add_trial(const struct rte_pmu_trial *trial, void *arg)
 static void
 check_counting(struct findings *findings, const char *events)
 {
-	json_t *row;
+	json_t *said = cli_need(json_object()), *row;
 	size_t i;
 
 	json_array_foreach(findings->events, i, row) {
@@ -107,8 +107,10 @@ check_counting(struct findings *findings, const char *events)
 		if (!ran)
 			continue;
 		json_object_set_new(row, "stays_at_zero", json_boolean(count == 0));
-		if (count != 0)
+		/* Several sets may have it. */
+		if (count != 0 || get_flag(said, name))
 			continue;
+		json_object_set_new(said, name, json_true());
 		text = cli_format("%s: it opens, but stayed at 0 under a load %s", name,
 				  sure ? "that is sure to cause it. Reports would show a false 0. "
 					 "A hypervisor may be filtering it, as on cloud instances "
@@ -119,6 +121,7 @@ check_counting(struct findings *findings, const char *events)
 				      cli_json_string(text));
 		free(text);
 	}
+	json_decref(said);
 }
 
 static json_t *
@@ -304,10 +307,12 @@ check_events(const char *events, bool json)
 	int for_loads = counters > 0 ? probe_counters_for_loads() : 0;
 	json_t *limits, *sockets, *out;
 	bool ready;
+	int error;
 
 	findings.no_pmu = counters == -ENODEV;
 	events = events != NULL ? events : DEFAULT_EVENTS;
-	if (trials_run(events, add_trial, &findings) < 0 && json_array_size(findings.events) == 0)
+	error = trials_run(events, add_trial, &findings);
+	if (error == -EINVAL || (error < 0 && json_array_size(findings.events) == 0))
 		cli_fail("%s", rte_pmu_last_error());
 	check_counting(&findings, events);
 	sockets = check_sockets(&findings, events);

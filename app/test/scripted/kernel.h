@@ -43,6 +43,7 @@ extern struct kernel {
 	bool interrupts; /* Events may have a period. */
 	unsigned int rdpmc_ns; /* How far each rdpmc moves CLOCK_MONOTONIC_RAW. */
 	unsigned int noisy_clocks; /* So many readings of that clock will be late. */
+	bool true_tsc_rate; /* Otherwise a second has a hundred times its ticks. */
 	bool no_rdpmc;
 	bool no_locked_memory;
 	bool raised_only; /* Software events count what kernel_raise() gives, and no work. */

@@ -57,3 +57,11 @@ executable('dpdk-test-liar', files('arm64.c', 'kernel.c', 'liar.c', 'system.c'),
         link_args: scripted_wraps + ['-Wl,--wrap=load_run,--wrap=bench_move,--wrap=getrusage',
             '-Wl,--wrap=pmu_perf_open,--wrap=pmu_perf_map,--wrap=pmu_perf_unmap'],
         dependencies: [dpdk_dep, pmu_private_deps, verify_dep])
+
+# Driven by cli/test_turns.py.
+executable('dpdk-test-scripted-forwarder', files('arm64.c', 'forwarder.c', 'kernel.c', 'system.c'),
+        objects: pmu_objects.extract_objects(pmu_sources),
+        link_whole: ethdev_static,
+        include_directories: [pmu_inc, '..'],
+        link_args: scripted_wraps + [ethdev_wrap_flag],
+        dependencies: [dpdk_dep, pmu_private_deps])

@@ -35,7 +35,7 @@ KERNEL_WRAPPED(fopen64);
 uint64_t
 __wrap_rte_get_tsc_hz(void)
 {
-	return 100 * __real_rte_get_tsc_hz();
+	return (kernel.true_tsc_rate ? 1 : 100) * __real_rte_get_tsc_hz();
 }
 
 /* The library times its reads by this clock, so it must not see the signal handler. */

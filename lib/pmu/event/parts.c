@@ -78,13 +78,18 @@ give_set(const char *item, bool is_implied, const struct pmu_parts *parts)
 {
 	struct pmu_listed_set listed = { .item = item, .is_implied = is_implied };
 	const struct rte_pmu_metric_set *set = set_of(item);
+	const char *modifiers = item + strcspn(item, ":");
 	char members[RTE_PMU_EVENT_MAX_LEN];
 
 	if (!is_set_of_sets(set)) {
 		name_set(&listed);
 		return parts->set(&listed, parts->arg);
 	}
-	snprintf(members, sizeof(members), "{%s}%s", set->events, item + strcspn(item, ":"));
+	/* A member that fails is passed over, so this would leave none and be no error. */
+	if (modifiers[strspn(modifiers, ":ukUK")] != '\0')
+		return pmu_syntax_error(item, modifiers - item + strspn(modifiers, ":ukUK") + 1,
+					"expected the modifier u or k");
+	snprintf(members, sizeof(members), "{%s}%s", set->events, modifiers);
 	return pmu_parse_list(members, visit_member, (void *)(uintptr_t)parts);
 }
 
