@@ -44,10 +44,11 @@ turns() {
 }
 
 turns turning stage 12 1
-turns turning port 12 1 ",$(set_of e 6)"
+turns turning port 30 1 ",$(set_of e 6)"
 grep -q 'name=e1.*needs e6' /tmp/json
 verdict a_set_that_cannot_fit_is_named
-turns turning both 12 1
+# The truth of its port leaves out what measuring the stage costs.
+turns turning both 12 2
 turns turning saturated 30 1
 grep -q duration_ns /tmp/json && ! grep '"cause": "' /tmp/json | grep -v preempted
 verdict no_change_of_turn_makes_a_stall
