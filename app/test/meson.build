@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Copyright(c) 2026 The dpdk-pmu authors
 
-test_eal_args = ['--no-huge', '-m', '64', '--no-pci', '--no-shconf']
+test_eal_base = ['--no-huge', '--no-pci', '--no-shconf']
+test_eal_args = test_eal_base + ['-m', '64']
 # For programs that are slow to compile, and that no guest runs.
 is_native = not meson.is_cross_build()
 

@@ -371,9 +371,12 @@ keep_half(uint16_t port __rte_unused, uint16_t queue __rte_unused, struct rte_mb
 static void
 step_inner(void)
 {
-	int region = rte_pmu_region_register("stage");
 	struct rte_mbuf *packets[BURST];
+	int region;
 
+	/* The plugin has set the lcore up by the time that there is a region. */
+	receive(0, 0, packets, 0);
+	region = rte_pmu_region_register("stage");
 	for (unsigned int i = 0; i < 200 * BURSTS; i++) {
 		uint16_t count = receive(0, 0, packets, BURST);
 

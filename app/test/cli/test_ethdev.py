@@ -205,9 +205,11 @@ def test_it_lives_beside_the_applications_callbacks_and_regions(build, record, t
     assert items(report) == {"port0.rx0": PACKETS, "filter": PACKETS, "loop": PACKETS // 2}
     assert len(report["processes"]) == 1
     report, _ = record(steps(program, "start inner"))
-    [burst] = [row["events"]["tsc"] for row in report["regions"]
+    [burst] = [row for row in report["regions"]
                if row["name"] == "port0.rx0" and row["items"] == 200 * PACKETS]
-    assert 0 < burst["self_per_item"] < 0.5 * burst["per_item"]
+    time = burst["events"]["tsc"]
+    inner_ns = (time["per_item"] - time["self_per_item"]) * 1e9 / burst["tsc_hz"]
+    assert time["self_per_item"] > 0 and inner_ns * burst["mean_burst"] > 0.9 * 10000
 
 
 def test_static_dpdk_is_measured_with_the_flags_that_record_names(pmu, record, tmp_path):

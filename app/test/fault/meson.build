@@ -31,7 +31,7 @@ dpdk_test_fault = executable('dpdk-test-fault',
 # the next one's would come from the heap, and look like a leak.
 foreach name : ['pmu_disk_autotest', 'pmu_fault_autotest']
     test(name, dpdk_test_fault, timeout: 600,
-            args: test_eal_args + ['-m', '1024', '--no-telemetry', '--trace=lib.pmu',
+            args: test_eal_base + ['-m', '1024', '--no-telemetry', '--trace=lib.pmu',
                 '--trace-bufsz=64K', '--trace-dir=' + meson.current_build_dir(), name])
 endforeach
 

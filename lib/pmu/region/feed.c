@@ -58,7 +58,7 @@ setup(struct pmu_feed_setup *setup)
 		.ordered = layout->ordered,
 		.traced = pmu_region_is_traced(),
 		.beat = self->heart != NULL ? &self->heart->beat : NULL,
-		.has_regions = pmu_has_own_regions(),
+		.has_regions = &pmu_own_regions_exist,
 	};
 	self->feed_columns = UINT32_MAX;
 	pmu_region_leave(self);

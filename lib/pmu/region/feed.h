@@ -20,7 +20,7 @@
 #include "stats/turn.h"
 
 /* It goes up with any change to this file, or to a structure that is used here. */
-#define PMU_FEED_VERSION 6
+#define PMU_FEED_VERSION 7
 
 /*
  * One lcore's feed. Collectors call these one at a time, under a lock, from any thread and while
@@ -50,7 +50,8 @@ struct pmu_feed_setup {
 	bool watched; /* Or else a reading's switches never change. */
 	bool ordered;
 	bool traced;
-	bool has_regions; /* The application measures regions of its own. */
+	/* Whether the application has regions of its own, which it may begin to at any time. */
+	const RTE_ATOMIC(bool) * has_regions;
 	RTE_ATOMIC(uint64_t) * beat; /* On the board, or NULL. It stays writable for good. */
 };
 

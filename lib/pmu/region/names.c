@@ -24,7 +24,7 @@ static struct pmu_region *regions[PMU_REGION_IDS];
 static char *lap_names[RTE_PMU_LAP_MAX];
 static RTE_ATOMIC(unsigned int) default_sparse = 1;
 static RTE_ATOMIC(bool) unordered;
-static RTE_ATOMIC(bool) has_own;
+RTE_ATOMIC(bool) pmu_own_regions_exist;
 
 /*
  * An entry is written first, and its count is then raised with a release. That pairs with the
@@ -47,12 +47,6 @@ pmu_regions_end(void)
 	unsigned int extra = rte_atomic_load_explicit(&nb_extra, rte_memory_order_acquire);
 
 	return extra > 0 ? PMU_FIRST_EXTRA_ID + extra : pmu_nb_regions();
-}
-
-bool
-pmu_has_own_regions(void)
-{
-	return rte_atomic_load_explicit(&has_own, rte_memory_order_relaxed);
 }
 
 const struct pmu_region *
@@ -150,7 +144,7 @@ rte_pmu_region_register(const char *name)
 	ret = check_name(name, "region") < 0 ? -EINVAL : region_add(name, false);
 	if (ret >= 0) {
 		rte_atomic_store_explicit(&regions[ret]->is_own, true, rte_memory_order_relaxed);
-		rte_atomic_store_explicit(&has_own, true, rte_memory_order_relaxed);
+		rte_atomic_store_explicit(&pmu_own_regions_exist, true, rte_memory_order_relaxed);
 	}
 	pmu_unlock();
 	return ret;
@@ -306,7 +300,7 @@ pmu_regions_clear(void)
 	unsigned int end = pmu_regions_end();
 
 	nb_regions = nb_extra = 0;
-	has_own = false;
+	pmu_own_regions_exist = false;
 	for (unsigned int id = 0; id < end; id++) {
 		for (unsigned int span = 1; regions[id] != NULL && span < regions[id]->nb_spans;
 		     span++)

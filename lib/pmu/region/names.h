@@ -31,7 +31,13 @@ unsigned int pmu_regions_end(void);
 const struct pmu_region *pmu_region_at(unsigned int id);
 
 /* Whether any region is the application's, and not a feed's. */
-bool pmu_has_own_regions(void);
+extern RTE_ATOMIC(bool) pmu_own_regions_exist;
+
+static inline bool
+pmu_has_own_regions(void)
+{
+	return rte_atomic_load_explicit(&pmu_own_regions_exist, rte_memory_order_relaxed);
+}
 
 bool pmu_region_is_own(unsigned int id);
 

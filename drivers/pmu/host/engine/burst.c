@@ -30,7 +30,7 @@ engine_burst_open(struct engine_lcore *lcore, enum engine_burst_kind kind, struc
 	burst->start = start;
 	burst->valid = (UINT32_C(1) << lcore->width) - 1;
 	burst->with_syscall = lcore->with_syscall;
-	burst->follows_regions = lcore->setup.has_regions && kind == ENGINE_WHOLE;
+	burst->follows_regions = engine_has_regions(lcore) && kind == ENGINE_WHOLE;
 	if (burst->follows_regions) {
 		engine.ops->nesting_begin();
 		engine.ops->nesting_read(start, &burst->nesting);

@@ -204,7 +204,8 @@ calibrate(struct engine_lcore *lcore, bool with_syscall, unsigned int batches)
 	bool is_ready = true;
 
 	own->setup = lcore->setup;
-	own->setup.has_regions = own->setup.traced = false;
+	own->setup.has_regions = NULL;
+	own->setup.traced = false;
 	own->setup.syscall_mask = with_syscall ? lcore->setup.syscall_mask : 0;
 	own->setup.sparse = 1;
 	own->setup.turn = (struct pmu_turn){ 0 };

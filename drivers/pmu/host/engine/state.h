@@ -386,6 +386,13 @@ engine_raise(RTE_ATOMIC(uint64_t) * max, uint64_t value)
 		rte_atomic_store_explicit(max, value, rte_memory_order_relaxed);
 }
 
+static inline bool
+engine_has_regions(const struct engine_lcore *lcore)
+{
+	return lcore->setup.has_regions != NULL &&
+	       rte_atomic_load_explicit(lcore->setup.has_regions, rte_memory_order_relaxed);
+}
+
 static inline void
 engine_be_wary(struct engine_lcore *lcore, unsigned int bursts)
 {

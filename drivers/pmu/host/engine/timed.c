@@ -257,7 +257,7 @@ engine_timed_poll(struct engine_use *use, const struct engine_door *door, void *
 
 	take(lcore, PMU_SYSCALL_LAST, &entry);
 	/* Before a sample the turn stays, unless the application's regions have changed it. */
-	turns = turn_is_over(lcore, &entry) && (lcore->weight == 0 || lcore->setup.has_regions);
+	turns = turn_is_over(lcore, &entry) && (lcore->weight == 0 || engine_has_regions(lcore));
 	settles_first |= turns;
 	if (unlikely(settles_first)) {
 		settle_before_poll(lcore, &entry);
