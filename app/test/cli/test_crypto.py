@@ -43,7 +43,10 @@ def test_a_forwarders_crypto_is_a_span_of_its_packets_cost(run, tmp_path, words)
         (tmp_path / "run").rename(tmp_path / str(attempt))
     assert pair["ns_per_item"] == span
     lcore = one(report["lcores"], lcore=0)
-    assert queue["busy_share"] + pair["busy_share"] <= 1.1 * lcore["busy_share"]
+    # The span is the pair's share, and not the queue's as well.
+    rest = 1 - spans(queue)["crypto"] / queue["ns_per_item"]
+    assert queue["busy_share"] <= 1.02 * rest * lcore["busy_share"]
+    assert queue["busy_share"] + pair["busy_share"] <= 1.0001
 
 
 def test_waiting_for_the_device_is_no_cost(run):

@@ -57,10 +57,11 @@ periods() {
 		is_worker && $1 == key && !seen++ { print int($2 / 200000) }'
 }
 
-# The clock gives the truth. QEMU runs its CPUs in turns, and the other's turn is a stall with no
-# cause, in which the timer is late.
+# The worker's time on its CPU is the truth. QEMU runs its CPUs in turns, and the other's turn is a
+# stall in an interrupt or with no cause, in which the timer is late.
 taken=$(sum 1 '"[0-9a-f]{5,}"') lost=$(($(sum 1 '"throttled_ns"') / 200000))
-most=$(periods elapsed_ns) least=$((most - $(periods unknown)))
+most=$(($(periods elapsed_ns) - $(periods off_cpu_ns)))
+least=$((most - $(periods unknown) - $(periods interrupts)))
 echo "$taken samples and time for $lost more, against $least to $most"
 [ $((taken + lost)) -gt $((least * 95 / 100)) ] && [ $((taken + lost)) -lt $((most * 105 / 100)) ]
 verdict the_time_lost_accounts_for_the_missing_samples
