@@ -50,6 +50,21 @@ first_shared(const json_t *all, const json_t *frames, unsigned int *rank)
 	return at;
 }
 
+/* A handler that ends with a jump leaves no frame, and then x86's entry seems to call these. */
+static const char *
+call_jumped_to(const char *function)
+{
+	static const char *const jumps[][2] = { { "ksys_mmap_pgoff", "mmap" },
+						{ "vm_mmap_pgoff", "mmap" },
+						{ "ksys_read", "read" },
+						{ "ksys_write", "write" } };
+
+	for (size_t i = 0; i < RTE_DIM(jumps); i++)
+		if (strcmp(function, jumps[i][0]) == 0)
+			return jumps[i][1];
+	return NULL;
+}
+
 /* A call's handler is named such as __x64_sys_futex, on every architecture but POWER. */
 static const char *
 call_in(const json_t *frames)
@@ -61,6 +76,10 @@ call_in(const json_t *frames)
 
 		if (get_flag(frame, "kernel") && strncmp(function, "__", 2) == 0 && mark != NULL)
 			return mark + strlen("_sys_");
+		if (strcmp(get_text(json_array_get(frames, i + 1), "function"), "do_syscall_64") ==
+			    0 &&
+		    call_jumped_to(function) != NULL)
+			return call_jumped_to(function);
 	}
 	return NULL;
 }
