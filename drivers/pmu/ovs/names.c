@@ -21,13 +21,14 @@
 #include "queue.h"
 
 #define ASK_EVERY_NS (PMU_NS_PER_S / 2)
+#define ASK_AGAIN_NS (PMU_NS_PER_S / 20) /* For a port that has no name yet. */
 #define TIMEOUT_US 200000
 
 static struct sockaddr_un database = { .sun_family = AF_UNIX };
 
 /*
- * Each name, under "port N", "path SOCKET" or "file NAME". One stays when its port is deleted, for
- * the port's last interval.
+ * Each name, under "port N", "device NAME", "path SOCKET" or "file NAME". One stays when its port
+ * is deleted, for the port's last interval.
  */
 static json_t *names;
 
@@ -108,41 +109,48 @@ value_in(const json_t *row, const char *column, const char *key)
 }
 
 static void
+keep(const char *kind, const char *value, const char *ends, json_t *name)
+{
+	char *key;
+
+	if (value == NULL || !json_is_string(name) ||
+	    asprintf(&key, "%s %.*s", kind, (int)strcspn(value, ends), value) < 0)
+		return;
+	json_object_set(names, key, name);
+	free(key);
+}
+
+static void
 learn(const json_t *row)
 {
 	const char *type = json_string_value(json_object_get(row, "type")) ?: "";
 	json_t *name = json_object_get(row, "name");
-	const char *kind = "file", *value = json_string_value(name);
-	char *key;
 
 	if (strcmp(type, "dpdk") == 0) {
-		kind = "port";
-		value = value_in(row, "status", "port_no");
+		keep("port", value_in(row, "status", "port_no"), "", name);
+		keep("device", value_in(row, "options", "dpdk-devargs"), ",", name);
 	} else if (strcmp(type, "dpdkvhostuserclient") == 0) {
-		kind = "path";
-		value = value_in(row, "options", "vhost-server-path");
+		keep("path", value_in(row, "options", "vhost-server-path"), "", name);
+	} else {
+		keep("file", json_string_value(name), "", name);
 	}
 	if (strcmp(json_string_value(json_object_get(row, "admin_state")) ?: "", "down") == 0)
 		host_note("Open vSwitch does not poll a port that has been set down, as one was. A "
 			  "PMD that then has nothing to poll looks hung.");
-	if (value != NULL && json_is_string(name) && asprintf(&key, "%s %s", kind, value) >= 0) {
-		json_object_set(names, key, name);
-		free(key);
-	}
 }
 
 static void
-refresh(void)
+refresh(uint64_t most_age_ns)
 {
-	static uint64_t due;
+	static uint64_t asked_at;
 	static bool has_answered;
 	json_t *reply, *result, *row;
 	size_t i, j;
 
-	if (pmu_now_ns(CLOCK_MONOTONIC) < due)
+	if (pmu_now_ns(CLOCK_MONOTONIC) - asked_at < most_age_ns)
 		return;
 	reply = ask();
-	due = pmu_now_ns(CLOCK_MONOTONIC) + ASK_EVERY_NS;
+	asked_at = pmu_now_ns(CLOCK_MONOTONIC);
 	json_array_foreach(json_object_get(reply, "result"), i, result)
 		json_array_foreach(json_object_get(result, "rows"), j, row)
 			learn(row);
@@ -173,11 +181,11 @@ name_of(const struct host_queue *queue)
 	if (strcmp(id->source, "vhost") == 0)
 		return name_under("path %s", id->device) ?:
 			       name_under("file %s", basename(id->device));
+	if (id->port == HOST_NO_PORT)
+		return NULL;
 	/* The id of a port that has stopped may be another's by now. */
-	if (id->port != HOST_NO_PORT &&
-	    rte_atomic_load_explicit(&queue->engine.is_running, rte_memory_order_relaxed))
-		return name_under("port %d", id->port);
-	return NULL;
+	return (rte_atomic_load_explicit(&queue->engine.is_running, rte_memory_order_relaxed) ? name_under("port %d", id->port) : NULL) ?:
+		       name_under("device %s", id->device);
 }
 
 static json_t *
@@ -186,7 +194,7 @@ alias_of(const struct host_queue *queue)
 	json_t *alias;
 
 	pthread_mutex_lock(&lock);
-	refresh();
+	refresh(name_of(queue) != NULL ? ASK_EVERY_NS : ASK_AGAIN_NS);
 	alias = json_string(name_of(queue));
 	pthread_mutex_unlock(&lock);
 	return alias;
@@ -197,7 +205,7 @@ static json_t *
 interval(void)
 {
 	pthread_mutex_lock(&lock);
-	refresh();
+	refresh(ASK_EVERY_NS);
 	pthread_mutex_unlock(&lock);
 	return NULL;
 }
