@@ -43,8 +43,8 @@ def in_guest(folder, job, *options):
 def out(tmp_path_factory):
     """The other CPU's turn may stretch a planting, and then they are all planted again."""
     for _ in range(4):
-        folder = in_guest(tmp_path_factory.mktemp("guest"), JOB.format(**PLANTINGS), "--kernel-args",
-                          "nohz_full=1")
+        folder = in_guest(tmp_path_factory.mktemp("guest"), JOB.format(**PLANTINGS),
+                          "--kernel-args", "nohz_full=1")
         if all(len(planted.mark((folder / f"{level}.txt").read_text(), folder / level))
                == len(names.split()) for level, names in PLANTINGS.items()):
             break
