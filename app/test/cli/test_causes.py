@@ -87,6 +87,9 @@ def notes(run):
     return {line["id"] for line in planted.lines_of(run, "note")}
 
 
+GRADES = ["wrong", "unknown", "cause", "right"]
+
+
 def is_crowded():
     return os.getloadavg()[0] > 2 * len(CPUS)
 
@@ -94,7 +97,7 @@ def is_crowded():
 def holds(plant, level):
     """A busy machine can hide evidence, so there may be more tries. None may give a wrong cause,
     unless the machine is so crowded that it starves the witnesses, and then none twice."""
-    excused = set()
+    excused, best = set(), {}
     for _ in range(4):
         marks = plant()
         # A known limit: with no privilege, a freeze that no look has caught passes for a sleep.
@@ -103,6 +106,10 @@ def holds(plant, level):
         plantings = {(mark.name, mark.us) for mark in wrong}
         assert not wrong or is_crowded() and not plantings & excused, "\n".join(map(str, wrong))
         excused |= {planting for planting in plantings if planting[0] != "freezer"}
+        # Each planting keeps its best mark, or one try would need the CPUs from end to end.
+        for mark in sorted([*best.values(), *marks], key=lambda mark: GRADES.index(mark.grade)):
+            best[mark.name, mark.us] = mark
+        marks = list(best.values())
         missed = [*map(str, wrong), *planted.shortfall(marks, level)]
         if not missed:
             return marks

@@ -165,13 +165,16 @@ def test_switching_under_traffic_loses_no_packet_and_leaks_nothing(build, rounds
         dormant = daemon.holdings()
         daemon.ask("run")
         held, first = switch(9)
-        held_after, last = switch(rounds + -rounds % 3)
+        half = -(-rounds // 6) * 3
+        _, middle = switch(half)
+        held_after, last = switch(half)
     assert last["mistakes"] == 0 and last["packets"] > first["packets"] + 1000 * rounds
     assert [held[key] for key in ("descriptors", "threads")] == [
         dormant[key] for key in ("descriptors", "threads")]
     # Neighbouring mappings merge or do not, by chance.
     assert abs(held_after.pop("mappings") - held.pop("mappings")) <= 4 and held_after == held
-    assert last["heap"] - first["heap"] < 8192
+    # A leak shows in both halves, and what is made once, when it is first needed, in only one.
+    assert min(last["heap"] - middle["heap"], middle["heap"] - first["heap"]) < 4096
     assert daemon.process.returncode == 0
 
 

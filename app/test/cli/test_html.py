@@ -556,7 +556,8 @@ def test_a_real_run_has_its_named_stalls_and_the_warning_of_record(browser, page
     if "would estimate them instead" not in done.stderr:
         pytest.skip("the kernel allows this user no perf events")
     browser.open(page(tmp_path), "stall-list.find=plant_mutex")
-    assert "system call in each span" in " ".join(browser.each("#warnings"))
+    # Where measuring took much of the lcore, a finding says it in the warning's place.
+    assert "--sparse 1024" in " ".join(browser.each("#warnings, #findings"))
     browser.find("#stall-list a").click()
     assert "blocked" in browser.text("#stall") and "plant_mutex" in browser.text(".stack")
 
