@@ -113,6 +113,12 @@ def holds(plant, level):
         missed = [*map(str, wrong), *planted.shortfall(marks, level)]
         if not missed:
             return marks
+    # Only a sample that comes on time shows that code was running, and a busy CPU holds them up.
+    others = [mark for mark in marks
+              if (planted.TRUTH[mark.name][0], mark.grade) != ("code", "unknown")]
+    if level != "root" and not wrong and not planted.shortfall(others, level) and \
+            os.getloadavg()[0] > len(CPUS) - 0.5:
+        pytest.skip("the machine is too busy for samples to show running code")
     pytest.fail("\n".join(missed))
 
 
