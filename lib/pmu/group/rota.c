@@ -8,6 +8,7 @@
 #include <rte_cycles.h>
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "base/thread.h"
 #include "group/lcore.h"
 #include "group/sets.h"
@@ -112,20 +113,13 @@ pmu_rota_close(struct pmu_rota *rota, bool forked)
 	pmu_local_free(seats, SEATS_SIZE);
 }
 
-static uint64_t
-draw(struct pmu_rota *rota, uint64_t limit)
-{
-	rota->random = rota->random * UINT64_C(6364136223846793005) + 1;
-	return (rota->random >> 32) * limit >> 32;
-}
-
 /* Each round has every set once. Its order is random, so that no load can keep step with it. */
 static unsigned int
 draw_set(struct pmu_rota *rota)
 {
 	uint32_t rest = rota->waiting = rota->waiting ?: rota->open;
 
-	for (uint64_t skips = draw(rota, __builtin_popcount(rest)); skips > 0; skips--)
+	for (uint64_t skips = pmu_draw(&rota->random, __builtin_popcount(rest)); skips > 0; skips--)
 		rest &= rest - 1;
 	rota->waiting &= ~(rest & -rest);
 	return __builtin_ctz(rest);
@@ -171,7 +165,8 @@ pmu_rota_next(struct pmu_rota *rota)
 	rota->change_ticks = RTE_MIN(rota->began - start, rota->change_ticks * 9 / 8 + hz / 100000);
 	length = RTE_MIN(RTE_MAX(hz / TURNS_PER_S, CHANGES_IN_TURN * rota->change_ticks),
 			 hz / LEAST_TURNS_PER_S);
-	rota->ends = rota->began + length / 2 + draw(rota, RTE_MIN(length, (uint64_t)UINT32_MAX));
+	rota->ends = rota->began + length / 2 +
+		     pmu_draw(&rota->random, RTE_MIN(length, (uint64_t)UINT32_MAX));
 	if (rota->open == (rota->group != NULL ? PMU_BIT(rota->turn.set - 1) : 0))
 		rota->ends = UINT64_MAX;
 }

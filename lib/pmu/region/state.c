@@ -9,6 +9,7 @@
 #include <rte_cycles.h>
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "group/sets.h"
 #include "region/names.h"
 #include "region/slow.h"
@@ -307,10 +308,8 @@ pmu_state_update(struct pmu_region_lcore *self)
 static void
 draw(struct pmu_region_lcore *self, struct pmu_picker *picker, unsigned int n)
 {
-	uint32_t place;
+	uint32_t place = pmu_draw(&self->random, n);
 
-	self->random = self->random * UINT64_C(6364136223846793005) + 1;
-	place = (self->random >> 32) * n >> 32;
 	picker->countdown = picker->remainder + place + 1;
 	picker->remainder = n - 1 - place;
 }

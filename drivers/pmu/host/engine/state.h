@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "base/random.h"
 #include "engine.h"
 #include "region/feed.h"
 
@@ -436,8 +437,7 @@ engine_span_shown(const struct engine_use *use, enum engine_span span)
 static inline uint64_t
 engine_draw(struct engine_lcore *lcore, uint64_t limit)
 {
-	lcore->random = lcore->random * UINT64_C(6364136223846793005) + 1;
-	return (lcore->random >> 32) * limit >> 32;
+	return pmu_draw(&lcore->random, limit);
 }
 
 /* lcore.c. Those that make something give NULL if memory has run out. */
