@@ -177,6 +177,7 @@ static const char *
 name_of(const struct host_queue *queue)
 {
 	const struct host_queue_id *id = &queue->id;
+	const char *name = NULL;
 
 	if (strcmp(id->source, "vhost") == 0)
 		return name_under("path %s", id->device) ?:
@@ -184,8 +185,9 @@ name_of(const struct host_queue *queue)
 	if (id->port == HOST_NO_PORT)
 		return NULL;
 	/* The id of a port that has stopped may be another's by now. */
-	return (rte_atomic_load_explicit(&queue->engine.is_running, rte_memory_order_relaxed) ? name_under("port %d", id->port) : NULL) ?:
-		       name_under("device %s", id->device);
+	if (rte_atomic_load_explicit(&queue->engine.is_running, rte_memory_order_relaxed))
+		name = name_under("port %d", id->port);
+	return name ?: name_under("device %s", id->device);
 }
 
 static json_t *
