@@ -123,8 +123,8 @@ endforeach
 
 # Driven by cli/stored.py.
 store_link_args = []
-foreach name : ['calloc', 'fdatasync', 'malloc', 'openat64', 'pwrite64', 'realloc', 'reallocarray',
-        'renameat', 'unlinkat']
+foreach name : ['calloc', 'fdatasync', 'malloc', 'open64', 'openat64', 'pwrite64', 'realloc',
+        'reallocarray', 'renameat', 'unlinkat']
     store_link_args += '-Wl,--wrap=' + name
 endforeach
 executable('dpdk-test-store', 'store_steps.c', link_args: store_link_args,

@@ -10,7 +10,8 @@
  * each batch, and at the end the most that the folder held and the number of steps on the disk. It
  * kills itself in the step whose number is KILL_AT, after half of it if that is a write. With
  * STRIDE in its environment, each step of tidying is tried with its first allocation failing, then
- * with the one so many later, and so on until it gets through.
+ * with the one so many later, and so on until it gets through. With ROBBED, every other segment is
+ * deleted between its making and its locking, as by another process that tidies just then.
  */
 
 #include <dirent.h>
@@ -73,6 +74,16 @@ WRAP(int, openat64, int dir, const char *path, int flags, mode_t mode)
 	if (flags & O_CREAT)
 		step();
 	return __real_openat64(dir, path, flags, mode);
+}
+
+WRAP(int, open64, const char *path, int flags, mode_t mode)
+{
+	static unsigned int segments;
+	int fd = __wrap_openat64(AT_FDCWD, path, flags, mode);
+
+	if ((flags & O_CREAT) && getenv("ROBBED") != NULL && segments++ % 2 == 1)
+		unlink(path);
+	return fd;
 }
 
 /* Only a power cut could tell, and thousands of real ones would take minutes. */

@@ -7,7 +7,6 @@ import base64
 import contextlib
 import fcntl
 import gzip
-import itertools
 import json
 import os
 import random
@@ -149,12 +148,18 @@ def test_the_limit_is_the_folders_across_processes(pmu, build, tmp_path):
         thread.join()
     assert len(results) == 3 and max(done.peak for done in results) <= 1 << 20
     report = pmu.json("report", tmp_path)
-    # These run flat out, so one may end while another has the folder, and the folder is full.
     for (_, items), pid in zip(runs, (1, 2, 3)):
-        found = one(report["regions"], pid=pid)["items"]
-        assert found == sum(items) or (any(done.errors for done in results)
-                                       and found in itertools.accumulate(items))
+        assert one(report["regions"], pid=pid)["items"] == sum(items)
     assert "folded" in report["warning_ids"]
+
+
+def test_a_segment_that_is_deleted_before_it_is_locked_costs_no_interval(pmu, build, tmp_path,
+                                                                         monkeypatch):
+    batches, items = stored.run(200, 600)
+    monkeypatch.setenv("ROBBED", "1")
+    assert not stored.write(build, tmp_path, batches, "1M").errors
+    report = pmu.json("report", tmp_path)
+    assert total(report) == sum(items) and set(report["warning_ids"]) <= {"folded"}
 
 
 def test_only_our_own_files_are_deleted(pmu, build, tmp_path):
@@ -245,6 +250,17 @@ def test_a_process_that_is_stopped_while_it_tidies_holds_up_no_other(pmu, build,
         os.close(lock)
         assert not [feed(batch) for batch in batches[150:]][-1]
     assert total(pmu.json("report", tmp_path)) == sum(items)
+
+
+def test_the_last_lines_wait_for_a_process_that_is_tidying(pmu, build, tmp_path):
+    batches, items = stored.run(150, 600)
+    lock = os.open(tmp_path, os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    with feeding(build, tmp_path, "128K") as feed:
+        assert [feed(batch) for batch in batches[:100]][-1]
+        threading.Timer(0.02, os.close, [lock]).start()
+        feed(stored.END)
+    assert total(pmu.json("report", tmp_path)) == sum(items[:99])
 
 
 def test_a_recording_that_starts_in_a_full_folder_waits_for_room(pmu, build, tmp_path):

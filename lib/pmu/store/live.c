@@ -16,13 +16,15 @@
 
 /* With O_APPEND, a write that comes just after a truncation leaves no hole to hide that. */
 #define FLAGS (O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK)
+#define LOCK_TRIES 100
+#define LOCK_RETRY_US 1000
 
 /* It asks no server, so that it returns when the disk does not. */
 static int
 look(int fd, const char *path, struct statx *status)
 {
 	return statx(fd, path, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW | AT_STATX_DONT_SYNC,
-		     STATX_INO | STATX_SIZE | STATX_TYPE, status) < 0 ?
+		     STATX_INO | STATX_SIZE | STATX_TYPE | STATX_NLINK, status) < 0 ?
 		       -errno :
 		       0;
 }
@@ -46,6 +48,23 @@ lock(const struct pmu_live *live, int fd)
 	return live->is_segment && flock(fd, LOCK_EX | LOCK_NB) < 0 ? -errno : 0;
 }
 
+/*
+ * Until it is locked, a process that is tidying takes a new segment for an empty one that was left.
+ * That process has the lock for a moment, and deletes the file.
+ */
+static int
+claim(const struct pmu_live *live, int fd, struct statx *status)
+{
+	int ret = lock(live, fd);
+
+	for (unsigned int tries = 1; ret == -EWOULDBLOCK && tries < LOCK_TRIES; tries++) {
+		usleep(LOCK_RETRY_US);
+		ret = lock(live, fd);
+	}
+	ret = ret ?: look(fd, "", status);
+	return ret == 0 && live->is_segment && status->stx_nlink == 0 ? -ESTALE : ret;
+}
+
 int
 pmu_live_create(struct pmu_live *live, const char *path, bool reuses)
 {
@@ -54,9 +73,8 @@ pmu_live_create(struct pmu_live *live, const char *path, bool reuses)
 			 pmu_open_far(AT_FDCWD, path, FLAGS | O_CREAT | (reuses ? 0 : O_EXCL)) :
 			 -ENOMEM;
 	struct statx status = { 0 };
-	int ret = fd < 0 ? fd : look(fd, "", &status) ?: lock(live, fd);
+	int ret = fd < 0 ? fd : claim(live, fd, &status);
 
-	/* A process that is tidying may have taken the new file for an empty one that was left. */
 	if (ret == -EWOULDBLOCK || ret == -ELOOP || ret == -EISDIR || ret == -ENXIO ||
 	    (reuses && ret == -EACCES) ||
 	    (ret == 0 && (!S_ISREG(status.stx_mode) || status.stx_size > 0)))
