@@ -226,6 +226,8 @@ put_worst_ports(const json_t *summary)
 	       plural(summary, "drop_intervals"),
 	       units_span_of_day(doc_integer(worst, "start_ns"), doc_integer(worst, "end_ns"))
 		       .text);
+	if (doc_number(summary, "drop_intervals") > 1)
+		put_drop_counts("Then,", worst, doc_text(worst, "device"));
 	json_array_foreach(ports, i, port) {
 		if (chosen[i] && dropped_by(port) > 0)
 			put_drop_counts("In all,", port, doc_text(port, "name"));

@@ -263,6 +263,12 @@ def test_a_refusal_is_a_drop_only_as_far_as_packets_are_missing(pmu, run, interv
         not unsent, not_forwarded > 0, queue["refused"] > 0)
 
 
+def test_the_short_report_says_what_the_worst_interval_dropped(pmu, run):
+    text = said(pmu("report", run(*([ethdev(rx(1000), ports=[port(imissed=count)])]
+                                    for count in (2, 7, 3)))))
+    assert re.search(r"Then, port 0 \S+ 7 imissed.* In all, port 0 \S+ 12 imissed", text)
+
+
 def test_ports_share_a_loss_and_oerrors_is_not_counted_twice(pmu, run):
     report = pmu.json("report", run([ethdev(
         rx(1000), tx(0, 300), tx(0, 100, port=1, device="b"), tx(0, 600, port=2, device="c"),
