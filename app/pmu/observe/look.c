@@ -34,23 +34,27 @@
 
 #define MAX_WAITING_FINDINGS 512
 
+/* A stall's line is about so many times as long with a stack. */
+#define STACK_WEIGHT 4
+
 static bool
 has_room_for(struct watch *watch, const struct finding *finding, uint64_t now)
 {
 	uint64_t ticks = finding->stall.end - finding->stall.start;
-	double left = allowance_left(&watch->findings, now);
+	struct allowance *findings = &watch->findings[finding->cause.cause];
+	uint64_t *bar = &watch->bars[finding->cause.cause];
+	double left = allowance_left(findings, now);
 
 	if (watch->nb_waiting >= MAX_WAITING_FINDINGS)
 		return false;
 	if (finding->is_ongoing)
 		return true;
 	/* The last half is kept for the longest. */
-	if (left < watch->findings.most / 2) {
-		if (left < 1 || ticks <= watch->bar)
+	if (left < findings->most / 2) {
+		if (left < 1 || ticks <= *bar)
 			return false;
-		watch->bar = ticks + ticks / 4;
+		*bar = ticks + ticks / 4;
 	}
-	watch->findings.left--;
 	return true;
 }
 
@@ -107,6 +111,9 @@ judge(struct watch *watch, struct watched *watched, struct finding finding, uint
 		return;
 	}
 	verdict_add_stacks(watch, watched, &finding);
+	if (!finding.is_ongoing)
+		watch->findings[finding.cause.cause].left -=
+			finding.nb_copies > 0 ? STACK_WEIGHT : 1;
 	*watch->last = memcpy(cli_need(malloc(sizeof(finding))), &finding, sizeof(finding));
 	watch->last = &(*watch->last)->next;
 	watch->nb_waiting++;
@@ -342,7 +349,7 @@ do_round(struct watch *watch, uint64_t now)
 	if (!is_any_asleep || watch->has_new_threads)
 		witnesses_update(watch, watch->has_new_threads);
 	watch->has_new_threads = false;
-	watch->bar = 0;
+	memset(watch->bars, 0, sizeof(watch->bars));
 	watch->round = now;
 }
 

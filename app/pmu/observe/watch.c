@@ -25,7 +25,7 @@
 /* While all is calm, a look is at the heartbeats alone for so long, and the rings can wait. */
 #define CALM_NS 6000000
 
-/* So many stalls are findings at once, and then in each second. Long ones may overdraw that. */
+/* So many stalls of a cause are findings at once, and then in each second. */
 #define FINDINGS_AT_ONCE 2000
 #define FINDINGS_PER_SECOND 100
 
@@ -243,8 +243,9 @@ watcher_start(const struct scene *scene)
 	tracepoints_ring(watch->kit.points, HAPPENS_SIGNAL, &watch->leader_signals, watch->pid, -1,
 			 SIGNAL_RING_BYTES);
 	watcher->look_ns = scene->settings->look_ns;
-	watcher->watch.findings =
-		allowance_of(FINDINGS_AT_ONCE, FINDINGS_PER_SECOND, scene->ticks_per_ns);
+	for (unsigned int cause = 0; cause < PMU_CAUSES; cause++)
+		watcher->watch.findings[cause] =
+			allowance_of(FINDINGS_AT_ONCE, FINDINGS_PER_SECOND, scene->ticks_per_ns);
 	watcher->watch.last = &watcher->watch.waiting;
 	pthread_mutexattr_init(&attributes);
 	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);

@@ -110,8 +110,10 @@ struct watch {
 	struct cpu_times cpu_times[CPU_SETSIZE];
 	uint64_t round; /* When the latest was. */
 	bool has_new_threads;
-	struct allowance findings;
-	uint64_t bar; /* The longest stall of this round that was past the allowance. */
+	/* By cause, so that a flood of one leaves room for the others. */
+	struct allowance findings[PMU_CAUSES];
+	uint64_t
+		bars[PMU_CAUSES]; /* The longest stall of this round that was past its allowance. */
 	unsigned int nb_waiting;
 	struct finding *waiting, **last;
 	unsigned int nb_threads;

@@ -165,6 +165,19 @@ def test_slow_faults_just_after_a_storm_get_no_wrong_cause(site, level):
 
 
 @pytest.mark.heavy
+def test_a_flood_of_one_cause_is_summed_and_leaves_room_for_another(site):
+    def attempt():
+        output, run = site.record(site.program("regions", 300, *["sleep"] * 700, "faults"), "root")
+        lines = [line for line in planted.lines_of(run, "stall") if line["cause"] == "blocked"]
+        summed = sum(line["count"] for line in planted.lines_of(run, "noise")
+                     if line["cause"] == "blocked" and line.get("stalls"))
+        assert len(lines) >= 250 and summed > 0 and len(lines) + summed >= 690
+        assert [mark.grade for mark in planted.mark(output, run) if mark.name == "faults"] == [
+            "right"]
+    eventually(attempt)
+
+
+@pytest.mark.heavy
 def test_stalls_in_idle_polls_get_their_causes_and_a_sleep_is_none(site):
     def plant():
         output, run = site.record(site.program(
