@@ -147,6 +147,63 @@ load_again(void)
 	walk(0, 300000);
 }
 
+#ifdef RTE_GRAPH_MODEL_MCORE_DISPATCH
+static RTE_ATOMIC(bool) has_made_all;
+
+static int
+walk_dispatched(void *graph)
+{
+	while (!rte_atomic_load_explicit(&has_made_all, rte_memory_order_acquire))
+		rte_graph_walk(graph);
+	/* A walk takes only so many streams from its queue. */
+	for (unsigned int walks = 0; walks < WALKS_A_TURN; walks++)
+		rte_graph_walk(graph);
+	return 0;
+}
+
+static struct rte_graph *
+clone_for(rte_graph_t parent, unsigned int lcore)
+{
+	struct rte_graph_param parameters = { 0 };
+	char name[16];
+	rte_graph_t id;
+
+	snprintf(name, sizeof(name), "%u", lcore);
+	id = rte_graph_clone(parent, name, &parameters);
+	NEED(id != RTE_GRAPH_ID_INVALID &&
+	     rte_graph_model_mcore_dispatch_core_bind(id, (int)lcore) == 0);
+	return rte_graph_lookup(rte_graph_id_to_name(id));
+}
+
+/* Lcore 1 gets the later nodes' work, but for what its queue has no room for. */
+static void
+load_dispatch(void)
+{
+	struct rte_graph *graphs[2];
+	rte_graph_t parent;
+
+	has_port = false;
+	NEED(rte_graph_model_mcore_dispatch_node_lcore_affinity_set(first.name, 0) == 0 &&
+	     rte_graph_model_mcore_dispatch_node_lcore_affinity_set(work.name, 1) == 0);
+	parent = create()->id;
+	NEED(rte_graph_worker_model_set(RTE_GRAPH_MODEL_MCORE_DISPATCH) == 0);
+	for (unsigned int lcore = 0; lcore < RTE_DIM(graphs); lcore++)
+		graphs[lcore] = clone_for(parent, lcore);
+	NEED(rte_eal_remote_launch(walk_dispatched, graphs[1], 1) == 0);
+	for (unsigned long round = 0; round < rounds; round++)
+		rte_graph_walk(graphs[0]);
+	rte_atomic_store_explicit(&has_made_all, true, rte_memory_order_release);
+	NEED(rte_eal_wait_lcore(1) == 0);
+}
+#else
+static void
+load_dispatch(void)
+{
+	puts("This DPDK has no dispatch model.");
+	exit(0);
+}
+#endif
+
 /* The thread's CPU time for a node's call. With no wrapper, each node has its own function. */
 static double
 turn(struct rte_graph *graph, rte_node_process_t wrapper)
@@ -180,8 +237,8 @@ load_turns(void)
 	}
 }
 
-static const struct load loads[] = { LOAD(saturated), LOAD(light), LOAD(alone),
-				     LOAD(cold),      LOAD(again), LOAD(turns) };
+static const struct load loads[] = { LOAD(saturated), LOAD(light), LOAD(alone),	  LOAD(cold),
+				     LOAD(again),     LOAD(turns), LOAD(dispatch) };
 
 int
 main(int argc, char **argv)

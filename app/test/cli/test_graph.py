@@ -40,6 +40,21 @@ def test_an_lcore_with_no_queue_is_as_busy_as_its_nodes(run):
     assert all(node["events"]["tsc"]["estimate"] for node in nodes)
 
 
+def test_nodes_are_counted_on_the_lcores_that_the_dispatch_model_gives_them(pmu, build, tmp_path):
+    done = pmu("record", "-o", tmp_path, "--", build / "app/test/dpdk-test-graph-loads", *EAL,
+               "--vdev", "net_null0", "-m", "128", "--", "dispatch", 20000, status=None)
+    if "no dispatch model" in done.stdout:
+        pytest.skip("this DPDK has no dispatch model")
+    assert done.returncode == 0, done.stderr
+    report = pmu.json("report", tmp_path)
+    totals = [one(report["region_totals"], name=name, items=said(done.stdout, "made"))
+              for name in NODES]
+    assert one(report["regions"], name="known_first")["lcore"] == 0
+    assert one(report["regions"], name="known_work", lcore=1)["items"] > 0
+    # These two spin for about as long, though each on its own CPU.
+    assert 1 / 3 < totals[1]["ns_per_item"] / totals[0]["ns_per_item"] < 3
+
+
 def test_exact_times_every_call(run):
     _, _, nodes = run("alone 2000", "--exact")
     assert all(node["events"]["tsc"]["untimed_calls"] <= node["preempted_calls"] + 5
