@@ -81,11 +81,10 @@ outside_add_traffic(struct run *run, const struct process *process, uint64_t spa
 	traffic->sent += sent;
 }
 
-/* A generator's packets are those that it sends, though it may get a few answers. */
 static bool
 counts_sent(const struct traffic *traffic)
 {
-	return traffic->received < traffic->sent / 100;
+	return is_generator((double)traffic->received, (double)traffic->sent);
 }
 
 static double

@@ -47,6 +47,13 @@ void outside_add_traffic(struct run *run, const struct process *process, uint64_
  */
 bool outside_items(struct run *run, const struct lcore *lcore, double *items, double *share);
 
+/* A generator's packets are those that it sends, though it may get a few answers. */
+static inline bool
+is_generator(double received, double sent)
+{
+	return received < sent / 100;
+}
+
 /* Over the time for which its packets are known, or NaN. */
 double outside_packets_per_ns(struct run *run, const struct process *process);
 

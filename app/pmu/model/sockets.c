@@ -175,7 +175,7 @@ edge_packets(struct run *run, const struct claim *claim)
 		return outside_packets_per_ns(run, claim->process) * claim->span_ns;
 	if (packets == NULL)
 		return NAN;
-	return packets->received < packets->sent / 100 ? packets->sent : packets->received;
+	return is_generator(packets->received, packets->sent) ? packets->sent : packets->received;
 }
 
 /* A packet passes through several regions, so it is the one with the most that has them all. */
