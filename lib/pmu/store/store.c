@@ -122,7 +122,8 @@ static int
 make_room(struct pmu_store *store)
 {
 	uint64_t deadline = pmu_now_ns(CLOCK_MONOTONIC) + MAKE_ROOM_NS;
-	/* A process that has tidied for too long may be stopped, so it is awaited only at the end. */
+	/* A process that has tidied for too long may be stopped, so it is awaited only at the end.
+	 */
 	bool is_patient = store->error == 0 || store->has_ended;
 	int ret;
 
