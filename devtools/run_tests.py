@@ -46,7 +46,11 @@ GUESTS = [
 BESIDE = "app/test/install/test_beside.py"
 # The plugin, and what depends on DPDK's trace or telemetry.
 ON_TESTING = [BESIDE] + [f"app/test/cli/test_{name}.py"
-                         for name in ["ethdev", "report", "telemetry"]]
+                         for name in ["ethdev", "graph", "report", "telemetry"]]
+# These judge the times of real lcores, which poll on every CPU that a small machine has.
+TIMED = [f"app/test/cli/test_{name}.py" for name in """
+    attach causes crypto dormant engine ethdev event findings_live graph missed no_harm openvswitch
+    record rings sockets_live stacks stall_library top vhost""".split()]
 
 
 @dataclass
@@ -66,6 +70,7 @@ class Job:
     quick: bool = False
     guest: bool = False
     heavy_packages: bool = False
+    alone: bool = False  # No other job runs beside it.
 
 
 @dataclass
@@ -205,13 +210,16 @@ def find_jobs() -> Iterator[Job]:
                       partial(guest_job, *shlex.split(boot), str(script)), guest=True)
     yield pytest("causes on arm64", "app/test/cli/guest_causes.py", guest=True)
     yield pytest("findings on arm64", "app/test/cli/guest_findings.py", guest=True)
-    yield pytest("pytest heavy", "app/test/cli", "-m", "heavy", heavy_packages=True)
+    yield pytest("pytest heavy", "app/test/cli", *(f"--ignore={path}" for path in TIMED),
+                 "-m", "heavy", heavy_packages=True)
+    yield pytest("pytest heavy, timed", *TIMED, "-m", "heavy", heavy_packages=True, alone=True)
     for file in sorted(Path("app/test/cli").glob("test_*.py")):
-        yield pytest(f"pytest {file.stem}", str(file), "-m", "not heavy", quick=True)
+        yield pytest(f"pytest {file.stem}", str(file), "-m", "not heavy", quick=True,
+                     alone=str(file) in TIMED)
     yield pytest("install", *install, "-m", "not heavy", quick=True)
 
 
-def run_job(job: Job, verbose: bool) -> tuple[Counter[str], str]:
+def run_job(job: Job, verbose: bool) -> tuple[list[Case], str]:
     start, spent.cpu_seconds = time.monotonic(), 0.0
     cases, output = job.run()
     log = log_path(job.name, "log")
@@ -227,7 +235,24 @@ def run_job(job: Job, verbose: bool) -> tuple[Counter[str], str]:
         elif case.verdict == "FAIL":
             lines.append(f"   FAIL: {case.name} (see {log})")
             lines += [f"      {line}" for line in case.detail.splitlines()]
-    return counts, "\n".join(lines)
+    return cases, "\n".join(lines)
+
+
+def run_jobs(jobs: list[Job], verbose: bool) -> Iterator[tuple[Job, Case]]:
+    for alone, width in (False, len(os.sched_getaffinity(0))), (True, 1):
+        with ThreadPoolExecutor(width) as pool:
+            futures = {pool.submit(run_job, job, verbose): job
+                       for job in jobs if job.alone == alone}
+            for future in as_completed(futures):
+                cases, report = future.result()
+                print(report, flush=True)
+                yield from ((futures[future], case) for case in cases)
+
+
+def gist(case: Case) -> str:
+    """pytest marks the lines that say what was wrong. Other programs print them last."""
+    marked = re.findall(r"^E +(.*)$", case.detail, re.MULTILINE)
+    return (marked[0] if marked else last_lines(case.detail, 1).strip())[:400]
 
 
 def main() -> int:
@@ -246,12 +271,11 @@ def main() -> int:
         install = '. devtools/common.sh && install_packages "${heavy_packages[@]}"'
         subprocess.run(["bash", "-c", install], check=True)
     LOGS.mkdir(exist_ok=True)
-    total: Counter[str] = Counter()
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for future in as_completed([pool.submit(run_job, job, args.verbose) for job in jobs]):
-            counts, report = future.result()
-            total += counts
-            print(report, flush=True)
+    results = list(run_jobs(jobs, args.verbose))
+    total = Counter(case.verdict for _, case in results)
+    for job, case in results:
+        if case.verdict == "FAIL":
+            print(f"Failed in {job.name}: {case.name}: {gist(case)}")
     if quick:
         print("test.sh --all has more: guests, sanitizers, a browser, packages, other releases.")
     print(f"{total['PASS']} passed, {total['FAIL']} failed, {total['SKIP']} skipped")
