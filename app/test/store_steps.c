@@ -11,7 +11,7 @@
  * kills itself in the step whose number is KILL_AT, after half of it if that is a write. With
  * STRIDE in its environment, each step of tidying is tried with its first allocation failing, then
  * with the one so many later, and so on until it gets through. With ROBBED, every other segment is
- * deleted between its making and its locking, as by another process that tidies just then.
+ * deleted between its making and its locking, as another process may do after a long delay.
  */
 
 #include <dirent.h>
@@ -197,6 +197,8 @@ main(int argc, char **argv)
 			continue;
 		check(ret);
 	}
+	if (store != NULL)
+		check(pmu_store_flush(store));
 	measure();
 	printf("peak %lld\nsteps %ld\n", peak, steps);
 	pmu_store_close(store);

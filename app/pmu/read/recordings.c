@@ -250,14 +250,55 @@ is_copy(struct recordings *all, const struct file *file, const struct file *earl
 	return true;
 }
 
+/* The index may have forgotten a recording of which a part remains. */
+static bool
+is_forgotten(const struct recordings *all, const char *recording)
+{
+	for (size_t i = 0; i < all->nb_summaries; i++) {
+		const json_t *index = all->files.at[i]->facts.index, *part;
+		size_t at;
+
+		json_array_foreach(json_object_get(index, "parts"), at, part)
+			if (strcmp(get_text(part, "recording"), recording) == 0)
+				return json_object_get(json_object_get(index, "folded"),
+						       recording) == NULL;
+	}
+	return false;
+}
+
+static bool
+has_segment_of(const struct recordings *all, const char *recording)
+{
+	for (size_t i = all->nb_summaries; i < all->files.count; i++)
+		if (strcmp(all->files.at[i]->facts.segment.recording, recording) == 0)
+			return true;
+	return false;
+}
+
+static void
+warn_of_unfinished(struct recordings *all, const struct file *summary)
+{
+	const char *recording;
+	json_t *value;
+
+	json_object_foreach(json_object_get(summary->facts.index, "unfinished"), recording, value)
+		if (!has_segment_of(all, recording))
+			RUN_WARN(
+				all->run, "segments-missing",
+				"The end of {names} is missing: it has been moved, or could not be "
+				"written, as on a full disk.",
+				.name = recording);
+}
+
 static void
 warn_of_gap(struct recordings *all, const struct file *file, const struct file *earlier)
 {
 	struct pmu_segment_name before = file->name;
 
 	if (before.number-- > 0 && !is_folded(all, &before) &&
-	    (earlier == NULL || earlier->group != file->group ||
-	     earlier->facts.segment.number != before.number))
+	    (earlier == NULL || earlier->group != file->group ?
+		     !is_forgotten(all, before.recording) :
+		     earlier->facts.segment.number != before.number))
 		RUN_WARN(all->run, "segments-missing",
 			 "The {segment|segments} before {names} {is|are} missing, and so are "
 			 "{its|their} "
@@ -306,6 +347,8 @@ recordings_read(struct recordings *all)
 		warn_of_gap(all, file, earlier);
 		earlier = file;
 		if (!is_outside(run, file)) {
+			if (all->in_folder)
+				warn_of_unfinished(all, file);
 			ret = read_file(all, file,
 					i + 1 == all->files.count ||
 						files[i + 1]->group != file->group);

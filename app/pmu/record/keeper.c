@@ -20,14 +20,22 @@ keeper_open(struct keeper *keeper, const char *folder, const json_t *lines,
 void
 keeper_add(struct keeper *keeper, json_t *lines)
 {
+	json_t *all = keeper->names ?: cli_need(json_array()), *line;
+	size_t i, nb_names;
 	int ret, error;
-	json_t *line;
-	size_t i;
 
-	json_array_foreach(lines, i, line)
-		if (json_object_get(line, "lines") != NULL)
-			pmu_json_put(line, "lost", get_integer(line, "lost") + keeper->lost);
-	ret = pmu_store_add(keeper->store, lines);
+	json_array_extend(all, lines);
+	nb_names = json_array_size(all);
+	json_array_foreach(all, i, line) {
+		if (json_object_get(line, "lines") == NULL)
+			continue;
+		pmu_json_put(line, "lost", get_integer(line, "lost") + keeper->lost);
+		nb_names = i;
+	}
+	ret = pmu_store_add(keeper->store, all);
+	while (json_array_size(all) > (ret < 0 ? nb_names : 0))
+		json_array_remove(all, json_array_size(all) - 1);
+	keeper->names = all;
 	keeper->lost += ret < 0;
 	keeper->error = keeper->error ?: ret;
 	error = pmu_store_error(keeper->store) ?: ret;
@@ -45,10 +53,11 @@ keeper_close(struct keeper *keeper)
 
 	while (pmu_store_tidy(keeper->store) > 0)
 		continue;
-	ret = pmu_store_error(keeper->store) ?: keeper->error;
+	ret = pmu_store_flush(keeper->store) ?: keeper->error;
 	if (ret < 0)
 		cli_note("part of the recording %s is lost: %s.", pmu_store_path(keeper->store),
 			 pmu_store_strerror(ret));
 	pmu_store_close(keeper->store);
+	json_decref(keeper->names);
 	return ret == 0;
 }

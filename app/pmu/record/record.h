@@ -52,6 +52,7 @@ void observers_finish(struct observers *observers);
 /* It starts zeroed. */
 struct keeper {
 	struct pmu_store *store;
+	json_t *names; /* Those that came with an interval that was refused. They come only once. */
 	json_int_t lost; /* Intervals that the store has refused. */
 	int error; /* Why it refused the first. */
 	int told; /* The latest error that the user has been told of. */

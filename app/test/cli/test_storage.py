@@ -14,6 +14,7 @@ import re
 import shutil
 import subprocess
 import threading
+import time
 
 import pytest
 import stored
@@ -159,7 +160,17 @@ def test_a_segment_that_is_deleted_before_it_is_locked_costs_no_interval(pmu, bu
     monkeypatch.setenv("ROBBED", "1")
     assert not stored.write(build, tmp_path, batches, "1M").errors
     report = pmu.json("report", tmp_path)
-    assert total(report) == sum(items) and set(report["warning_ids"]) <= {"folded"}
+    assert total(report) == sum(items)
+
+
+@pytest.mark.parametrize("seconds, stays", [(0, True), (60, False)])
+def test_an_empty_segment_is_left_for_its_writer_to_lock_but_not_for_good(build, tmp_path, seconds,
+                                                                          stays):
+    empty = tmp_path / "pmu-20260101T000000Z-1-0.000000.jsonl"
+    empty.touch()
+    os.utime(empty, (time.time() - seconds,) * 2)
+    stored.write(build, tmp_path, stored.run(3)[0], "1M")
+    assert empty.exists() == stays
 
 
 def test_only_our_own_files_are_deleted(pmu, build, tmp_path):
@@ -258,8 +269,8 @@ def test_the_last_lines_wait_for_a_process_that_is_tidying(pmu, build, tmp_path)
     fcntl.flock(lock, fcntl.LOCK_EX)
     with feeding(build, tmp_path, "128K") as feed:
         assert [feed(batch) for batch in batches[:100]][-1]
+        assert feed(stored.END)
         threading.Timer(0.02, os.close, [lock]).start()
-        feed(stored.END)
     assert total(pmu.json("report", tmp_path)) == sum(items[:99])
 
 
@@ -333,6 +344,30 @@ def test_a_gap_is_still_warned_of_when_it_lies_in_the_summary(pmu, build, tmp_pa
     assert (total(report) < sum(items)) == bool(change)
     assert warns(report, "before they could be folded") == bool(change)
     assert "segments-missing" not in pmu.json("report", "--from=198s", tmp_path)["warning_ids"]
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_a_lost_end_is_still_warned_of_when_the_rest_is_in_the_summary(pmu, build, tmp_path,
+                                                                       is_lost):
+    stored.write(build, tmp_path, stored.run(30)[0], "128K")
+    if is_lost:
+        max(tmp_path.glob("*.jsonl")).unlink()
+    stored.write(build, tmp_path, stored.run(200, start=NOON + DAY, pid=7)[0], "128K")
+    assert not list(tmp_path.glob("*-4242-*"))
+    assert warns(pmu.json("report", tmp_path), "The end of pmu-") == is_lost
+
+
+def test_a_slow_recording_among_very_many_restarts_has_no_gap(pmu, build, tmp_path):
+    batches, items = stored.run(8, 600)
+    with feeding(build, tmp_path, "128K") as feed:
+        for batch in batches[:-1]:
+            feed(batch)
+        for i in range(200):
+            more, packets = stored.run(1, start=NOON + DAY + i * 600 * SECOND, pid=7, seed=i)
+            stored.write(build, tmp_path, more, "128K")
+            items += packets
+        report = pmu.json("report", tmp_path)
+    assert total(report) == sum(items) and "segments-missing" not in report["warning_ids"]
 
 
 @pytest.mark.heavy

@@ -245,7 +245,7 @@ listen_to_lcores(bool listens)
 static int
 close_store(void)
 {
-	int ret = pmu_store_error(recording.store) ?: recording.lost_error;
+	int ret = pmu_store_flush(recording.store) ?: recording.lost_error;
 
 	if (ret < 0) {
 		pmu_error_set("part of the recording %s is lost: %s.",

@@ -39,6 +39,8 @@
 /* A program that is restarted again and again must not make more than a report can open. */
 #define MAX_RECORDINGS 512
 #define PACK_CHUNK (256 << 10)
+/* A writer has locked its new segment within so many seconds of making it. */
+#define LOCKING_SECONDS 10
 
 struct listing {
 	int dir;
@@ -110,6 +112,7 @@ list(struct pmu_folder *folder, struct listing *listing)
 	for (size_t i = 0; i < listing->count; i++)
 		listing->nb_recordings += i == 0 || strcmp(listing->segments[i - 1].recording,
 							   listing->segments[i].recording) != 0;
+	folder->used = listing->used;
 	/* A large file that somebody has put there is no reason to stop recording. */
 	listing->limit = most - RTE_MIN(others, most / 2);
 	folder->segment_size =
@@ -197,6 +200,17 @@ static int delete(const struct listing *listing, const struct pmu_segment_name *
 	return unlinkat(listing->dir, name, 0) == 0 || errno == ENOENT ? 1 : -errno;
 }
 
+static bool
+is_just_made(const struct listing *listing, const struct pmu_segment_name *segment, int fd)
+{
+	bool is_latest = segment + 1 == listing->segments + listing->count ||
+			 strcmp(segment[1].recording, segment->recording) != 0;
+	struct stat status;
+
+	return is_latest && fstat(fd, &status) == 0 && status.st_size == 0 &&
+	       llabs(time(NULL) - status.st_mtime) <= LOCKING_SECONDS;
+}
+
 /*
  * Lock a segment and read its header. Returns 1 if it is ours, with no header if it is empty, 0 if
  * it is open or is not ours, or an error.
@@ -218,10 +232,13 @@ segment_open(struct pmu_folder *folder, const struct listing *listing,
 		return json_object_set_new(folder->strangers, name, json_true()) < 0 ? -ENOMEM : 0;
 	if (fd < 0)
 		return fd == -ENOENT ? 0 : fd;
-	if (flock(fd, LOCK_EX | LOCK_NB) < 0) {
-		ret = errno == EWOULDBLOCK ? 0 : -errno;
+	if (is_just_made(listing, segment, fd))
+		ret = -EWOULDBLOCK;
+	else
+		ret = flock(fd, LOCK_EX | LOCK_NB) < 0 ? -errno : 0;
+	if (ret < 0) {
 		close(fd);
-		return ret;
+		return ret == -EWOULDBLOCK ? 0 : ret;
 	}
 	ret = pmu_reader_open(reader, fd);
 	fetched = ret == 0 ? pmu_reader_next(reader, PMU_LINE_MAX) : PMU_NO_LINE;

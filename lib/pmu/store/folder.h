@@ -13,7 +13,8 @@ struct pmu_folder {
 	char *path;
 	struct pmu_limits limits;
 	int64_t now; /* The latest time that has been recorded, by which ages are judged. */
-	uint64_t segment_size; /* At which to close a segment, as of the latest look. */
+	uint64_t used; /* By our files, as of the latest look. */
+	uint64_t segment_size; /* At which to close a segment, as of then too. */
 	uint64_t largest_segment; /* One interval may be more than that. */
 	json_t *strangers; /* Its keys are files that have our kind of name and are not ours. */
 };

@@ -16,8 +16,6 @@
 
 /* With O_APPEND, a write that comes just after a truncation leaves no hole to hide that. */
 #define FLAGS (O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK)
-#define LOCK_TRIES 100
-#define LOCK_RETRY_US 1000
 
 /* It asks no server, so that it returns when the disk does not. */
 static int
@@ -48,23 +46,6 @@ lock(const struct pmu_live *live, int fd)
 	return live->is_segment && flock(fd, LOCK_EX | LOCK_NB) < 0 ? -errno : 0;
 }
 
-/*
- * Until it is locked, a process that is tidying takes a new segment for an empty one that was left.
- * That process has the lock for a moment, and deletes the file.
- */
-static int
-claim(const struct pmu_live *live, int fd, struct statx *status)
-{
-	int ret = lock(live, fd);
-
-	for (unsigned int tries = 1; ret == -EWOULDBLOCK && tries < LOCK_TRIES; tries++) {
-		usleep(LOCK_RETRY_US);
-		ret = lock(live, fd);
-	}
-	ret = ret ?: look(fd, "", status);
-	return ret == 0 && live->is_segment && status->stx_nlink == 0 ? -ESTALE : ret;
-}
-
 int
 pmu_live_create(struct pmu_live *live, const char *path, bool reuses)
 {
@@ -73,11 +54,13 @@ pmu_live_create(struct pmu_live *live, const char *path, bool reuses)
 			 pmu_open_far(AT_FDCWD, path, FLAGS | O_CREAT | (reuses ? 0 : O_EXCL)) :
 			 -ENOMEM;
 	struct statx status = { 0 };
-	int ret = fd < 0 ? fd : claim(live, fd, &status);
+	int ret = fd < 0 ? fd : lock(live, fd) ?: look(fd, "", &status);
 
+	/* After a long delay before the lock, a process that tidies may have taken it for waste. */
 	if (ret == -EWOULDBLOCK || ret == -ELOOP || ret == -EISDIR || ret == -ENXIO ||
 	    (reuses && ret == -EACCES) ||
-	    (ret == 0 && (!S_ISREG(status.stx_mode) || status.stx_size > 0)))
+	    (ret == 0 && (!S_ISREG(status.stx_mode) || status.stx_size > 0 ||
+			  (live->is_segment && status.stx_nlink == 0))))
 		ret = -EEXIST;
 	if (ret < 0) {
 		if (fd >= 0)

@@ -20,10 +20,7 @@ struct pmu_live {
 	off_t size;
 };
 
-/*
- * With reuses, it also takes an empty file that is there already, as logrotate leaves one. -ESTALE
- * means that a new segment was deleted before it could be locked.
- */
+/* With reuses, it also takes an empty file that is there already, as logrotate leaves one. */
 int pmu_live_create(struct pmu_live *live, const char *path, bool reuses);
 
 /*

@@ -30,14 +30,12 @@
 /* For how long to tidy, or wait for a process that does, when there is no room for a segment. */
 #define MAKE_ROOM_NS (PMU_NS_PER_S / 2)
 #define RETRY_US 1000
-#define CREATE_TRIES 8
 /* A segment covers at most one part in so many of the age limit. */
 #define AGE_SHARE 8
 /* Errors of our own, which no write to a file gives. */
 #define NO_ROOM (-ERANGE)
 #define TOO_LARGE (-EMSGSIZE)
 
-#define END "{\"type\":\"end\"}\n"
 #define CONTINUES "{\"type\":\"end\",\"continues\":1}\n"
 #define UNWRITTEN "{\"type\":\"unwritten\",\"why\":\"%s\"}\n"
 
@@ -59,7 +57,7 @@ struct pmu_store {
 	int64_t file_start;
 	bool has_interval; /* The open file has. */
 	bool is_untidy;
-	bool has_ended; /* Its last lines have been added. */
+	bool has_waited; /* In vain, for a process that has the folder and may be stopped. */
 	json_int_t stretch;
 	STAILQ_HEAD(, batch) waiting;
 	size_t nb_waiting; /* Bytes. */
@@ -106,6 +104,7 @@ tidy(struct pmu_store *store)
 
 	/* A fault that is likely to last is tried again only with the next segment. */
 	store->is_untidy = ret > 0 || ret == -EWOULDBLOCK || ret == -ENOMEM || ret == -EMFILE;
+	store->has_waited &= ret == -EWOULDBLOCK;
 	return ret;
 }
 
@@ -117,30 +116,31 @@ pmu_store_tidy(struct pmu_store *store)
 	return ret == -EWOULDBLOCK ? 0 : ret;
 }
 
-/* Tidying leaves room for the next segment, so there is work here only if something has changed. */
+/* Only something unusual makes work here, since tidying leaves room for the next segment. */
 static int
 make_room(struct pmu_store *store)
 {
-	uint64_t deadline = pmu_now_ns(CLOCK_MONOTONIC) + MAKE_ROOM_NS;
-	/* A process that has tidied for too long may be stopped, so it is awaited only at the end.
-	 */
-	bool is_patient = store->error == 0 || store->has_ended;
-	int ret;
+	uint64_t now = pmu_now_ns(CLOCK_MONOTONIC), deadline = now + MAKE_ROOM_NS, used;
+	struct pmu_folder *folder = &store->folder;
+	int ret = pmu_folder_has_room(folder, false);
 
-	while ((ret = pmu_folder_has_room(&store->folder, false)) == 0) {
-		uint64_t now;
-
+	for (used = folder->used; ret == 0; ret = pmu_folder_has_room(folder, false)) {
+		/* One that is far over a new limit and is shrinking need not hold the recording up.
+		 */
+		if (now > deadline && used > folder->limits.max_size && folder->used < used)
+			return 0;
 		ret = tidy(store);
+		store->has_waited |= ret == -EWOULDBLOCK && now > deadline;
+		if (ret == -EWOULDBLOCK && !store->has_waited)
+			usleep(RETRY_US);
+		else if (ret <= 0)
+			return pmu_folder_has_room(folder, true) > 0 ? 0 :
+			       ret == 0 || ret == -EWOULDBLOCK	     ? NO_ROOM :
+								       ret;
+		else if (now > deadline)
+			return 0;
 		now = pmu_now_ns(CLOCK_MONOTONIC);
 		note_progress(now);
-		if (ret == -EWOULDBLOCK && is_patient && now <= deadline)
-			usleep(RETRY_US);
-		else if (ret <= 0 && pmu_folder_has_room(&store->folder, true) > 0)
-			return 0;
-		else if (ret <= 0)
-			return ret == 0 || ret == -EWOULDBLOCK ? NO_ROOM : ret;
-		else if (now > deadline)
-			return 0; /* It is far over a new limit, and shrinking: do not wait. */
 	}
 	return RTE_MIN(ret, 0);
 }
@@ -181,9 +181,6 @@ create_file(struct pmu_store *store)
 			snprintf(name, sizeof(name), "%s.jsonl", store->name.recording);
 		snprintf(path, sizeof(path), "%s/%s", store->folder.path, name);
 		ret = pmu_live_create(&store->live, path, false);
-		/* Under the same number, since a gap tells a reader that a segment is missing. */
-		for (unsigned int tries = 1; ret == -ESTALE && tries < CREATE_TRIES; tries++)
-			ret = pmu_live_create(&store->live, path, false);
 	}
 	return ret;
 }
@@ -414,9 +411,6 @@ enqueue(struct pmu_store *store, const json_t *lines)
 	if (ret == 0 || ret == TOO_LARGE) {
 		STAILQ_INSERT_TAIL(&store->waiting, batch, link);
 		store->nb_waiting += batch->len;
-		store->has_ended =
-			batch->len >= strlen(END) &&
-			memcmp(batch->text + batch->len - strlen(END), END, strlen(END)) == 0;
 	} else if (batch != NULL) {
 		free(batch->text);
 		free(batch);
@@ -481,6 +475,13 @@ pmu_store_open(struct pmu_store **out, const char *dir, const json_t *lines,
 	else
 		*out = store;
 	return ret;
+}
+
+int
+pmu_store_flush(struct pmu_store *store)
+{
+	store->has_waited = false;
+	return store->error = on_disk(store, write_waiting);
 }
 
 int

@@ -12,7 +12,7 @@
  *
  *   pmu_store_open(&store, dir, lines, &limits);
  *   each interval:  pmu_store_add(store, lines);  while (pmu_store_tidy(store) > 0) continue;
- *   at the end:     the same with {"type":"end"} last;  pmu_store_error();  pmu_store_close();
+ *   at the end:     the same with {"type":"end"} last;  pmu_store_flush();  pmu_store_close();
  */
 
 #include "base/json.h"
@@ -53,6 +53,10 @@ int pmu_store_tidy(struct pmu_store *store);
 
 /* Why lines are waiting to be written, or 0 if none is. */
 int pmu_store_error(const struct pmu_store *store);
+
+/* The same after a last try, which waits a little for any process that is tidying. */
+int pmu_store_flush(struct pmu_store *store);
+
 const char *pmu_store_strerror(int error);
 
 /* Of its latest file, or of the folder until it has had room for one. */

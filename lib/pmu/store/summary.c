@@ -355,6 +355,29 @@ note_gap(struct pmu_summary *summary, const struct pmu_segment_name *name)
 	return json_object_set_new(summary->index, "has_gaps", json_true()) < 0 ? -ENOMEM : 0;
 }
 
+/* A reader must miss what was to follow a segment, also once that one has gone. */
+static int
+note_ending(struct pmu_summary *summary, const char *recording, bool is_unfinished)
+{
+	json_t *unfinished = json_object_get(summary->index, "unfinished");
+
+	json_object_del(unfinished, recording);
+	if (!is_unfinished)
+		return 0;
+	if (!json_is_object(unfinished) &&
+	    json_object_set_new(summary->index, "unfinished", unfinished = json_object()) < 0)
+		return -ENOMEM;
+	return json_object_set_new(unfinished, recording, json_true()) < 0 ? -ENOMEM : 0;
+}
+
+static bool
+promises_more(const json_t *line)
+{
+	return json_object_get(line, "continues") != NULL ||
+	       (json_object_get(line, "why") != NULL &&
+		strcmp(pmu_kind_of(line)->type, "unwritten") == 0);
+}
+
 int
 pmu_summary_take(struct pmu_summary *summary, struct pmu_reader *reader, const json_t *header,
 		 const struct pmu_segment_name *name)
@@ -362,6 +385,7 @@ pmu_summary_take(struct pmu_summary *summary, struct pmu_reader *reader, const j
 	struct draft draft = { .header = json_deep_copy(header), .lasting = json_object() };
 	json_t *folded = json_object_get(summary->index, "folded");
 	int ret = draft.header != NULL && draft.lasting != NULL ? note_gap(summary, name) : -ENOMEM;
+	bool is_unfinished = false;
 
 	rte_strlcpy(draft.part.recording, name->recording, sizeof(draft.part.recording));
 	while (ret == 0 && pmu_reader_next(reader, PMU_LINE_MAX) > PMU_NO_LINE) {
@@ -376,6 +400,7 @@ pmu_summary_take(struct pmu_summary *summary, struct pmu_reader *reader, const j
 					    pmu_json_integer(line, "start_ns") / PMU_DAY_NS);
 		if (ret == 0 && draft.fold != NULL)
 			pmu_fold_add(draft.fold, line);
+		is_unfinished = promises_more(line);
 	}
 	/* The rest of a damaged segment will never be read, but that of any other may be next time.
 	 */
@@ -391,7 +416,7 @@ pmu_summary_take(struct pmu_summary *summary, struct pmu_reader *reader, const j
 	if (ret == 0 && json_object_set_new(folded, name->recording,
 					    json_integer((json_int_t)name->number)) < 0)
 		ret = -ENOMEM;
-	return ret;
+	return ret ?: note_ending(summary, name->recording, is_unfinished);
 }
 
 /* The place of the part before or after this one in its recording, or SIZE_MAX. */
@@ -576,8 +601,12 @@ pmu_summary_write(struct pmu_summary *summary, int fd, uint64_t size)
 	int ret;
 
 	while (json_object_size(folded) >
-	       RTE_MIN(size / BYTES_PER_RECORDING, (uint64_t)MAX_REMEMBERED))
-		json_object_del(folded, json_object_iter_key(json_object_iter(folded)));
+	       RTE_MIN(size / BYTES_PER_RECORDING, (uint64_t)MAX_REMEMBERED)) {
+		const char *oldest = json_object_iter_key(json_object_iter(folded));
+
+		note_ending(summary, oldest, false);
+		json_object_del(folded, oldest);
+	}
 	ret = write_index(summary, fd, &place);
 	for (size_t i = 0; ret == 0 && i < summary->nb_parts; place += summary->parts[i++].size)
 		ret = copy_part(summary, &summary->parts[i], fd, place);
