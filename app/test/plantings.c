@@ -70,19 +70,25 @@ ticks_of(uint64_t ns)
 	return ns * (shared->tsc_hz / 1e9);
 }
 
+/* The time since the last step, unless that was so long ago that it cannot have been running. */
+static __rte_always_inline uint64_t
+step(uint64_t *last)
+{
+	uint64_t before = *last;
+
+	dawdle();
+	*last = rte_rdtsc();
+	return *last - before < ticks_of(10000) ? *last - before : 0;
+}
+
 /* Only time in which it has run counts, so a disturbance makes it longer. */
 static __rte_always_inline void
 work_for(uint64_t ns)
 {
-	uint64_t last = rte_rdtsc(), longest = ticks_of(10000);
+	uint64_t last = rte_rdtsc();
 
-	for (int64_t left = ticks_of(ns); left > 0;) {
-		uint64_t now = rte_rdtsc();
-
-		left -= now - last < longest ? now - last : 0;
-		last = now;
-		dawdle();
-	}
+	for (uint64_t ran = 0; ran < ticks_of(ns);)
+		ran += step(&last);
 }
 
 static __rte_always_inline void
@@ -585,13 +591,18 @@ prepare_spinlock(uint64_t ns)
 	return have_held(hold_spinlock, ns);
 }
 
+/* The holder ends it on time even if this CPU was not being run, so it then makes that up. */
 PLANTED void
-plant_spinlock(uint64_t ns __rte_unused)
+plant_spinlock(uint64_t ns)
 {
+	uint64_t last, ran = 0;
+
 	sem_post(&shared->neighbour.go);
-	while (!rte_spinlock_trylock(&shared->spinlock))
-		dawdle();
+	for (last = rte_rdtsc(); !rte_spinlock_trylock(&shared->spinlock);)
+		ran += step(&last);
 	rte_spinlock_unlock(&shared->spinlock);
+	while (ran < ticks_of(ns))
+		ran += step(&last);
 }
 
 PLANTED void

@@ -90,13 +90,9 @@ def notes(run):
 GRADES = ["wrong", "unknown", "cause", "right"]
 
 
-def is_crowded():
-    return os.getloadavg()[0] > 2 * len(CPUS)
-
-
 def holds(plant, level):
-    """A busy machine can hide evidence, so there may be more tries. None may give a wrong cause,
-    unless the machine is so crowded that it starves the witnesses, and then none twice."""
+    """The machine may take a hand in a planting, or hide its evidence, so there may be more tries.
+    No planting may be wrong twice, and the last try may have none that is."""
     excused, best = set(), {}
     for _ in range(4):
         marks = plant()
@@ -104,8 +100,8 @@ def holds(plant, level):
         wrong = [mark for mark in planted.wrong(marks) if level == "root" or
                  (mark.name, mark.us, mark.line["cause"]) != ("freezer", 300, "blocked")]
         plantings = {(mark.name, mark.us) for mark in wrong}
-        assert not wrong or is_crowded() and not plantings & excused, "\n".join(map(str, wrong))
-        excused |= {planting for planting in plantings if planting[0] != "freezer"}
+        assert not plantings & excused, "\n".join(map(str, wrong))
+        excused |= plantings
         # Each planting keeps its best mark, or one try would need the CPUs from end to end.
         for mark in sorted([*best.values(), *marks], key=lambda mark: GRADES.index(mark.grade)):
             best[mark.name, mark.us] = mark
@@ -113,12 +109,6 @@ def holds(plant, level):
         missed = [*map(str, wrong), *planted.shortfall(marks, level)]
         if not missed:
             return marks
-    # Only a sample that comes on time shows that code was running, and a busy CPU holds them up.
-    others = [mark for mark in marks
-              if (planted.TRUTH[mark.name][0], mark.grade) != ("code", "unknown")]
-    if level != "root" and not wrong and not planted.shortfall(others, level) and \
-            os.getloadavg()[0] > len(CPUS) - 0.5:
-        pytest.skip("the machine is too busy for samples to show running code")
     pytest.fail("\n".join(missed))
 
 
@@ -202,8 +192,8 @@ def test_a_faster_look_gives_short_stalls_their_stacks(site):
         marks = site.marks("regions", 500, *["loop"] * 10, options=["--look", "100us"])
         assert not planted.wrong(marks)
         return sum(mark.grade == "right" for mark in marks)
-    # The usual look finds hardly one. On a crowded machine the observer often waits for its turn.
-    assert any(attempt() >= (3 if is_crowded() else 8) for _ in range(8))
+    # The usual look finds hardly one.
+    assert any(attempt() >= 8 for _ in range(8))
 
 
 @needs_root
