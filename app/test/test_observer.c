@@ -131,6 +131,19 @@ code_that_is_seen_throughout_is_blamed(void)
 }
 
 static int
+code_that_is_seen_once_among_system_calls_is_not_blamed(void)
+{
+	watched->glimpses[watched->nb_glimpses++] =
+		(struct glimpse){ START, START + 2 * MS, START + 3 * MS, PMU_CAUSE_CODE };
+	ASSERT_CAUSE(5 * MS, PMU_CAUSE_CODE);
+	watched->glimpses[watched->nb_glimpses++] =
+		(struct glimpse){ START + 3 * MS, START + 3 * MS, START + 5 * MS,
+				  SUSPECT_IN_KERNEL };
+	ASSERT_CAUSE(5 * MS, PMU_CAUSE_UNKNOWN);
+	return TEST_SUCCESS;
+}
+
+static int
 a_sample_of_a_stalls_last_moment_counts_for_nothing(void)
 {
 	see_code(START + 790 * US);
@@ -370,6 +383,7 @@ static struct unit_test_suite suite = {
 		WRITTEN_CASE(missed_ticks_in_user_mode_are_the_hosts),
 		WRITTEN_CASE(code_that_runs_round_a_pause_is_not_blamed_for_it),
 		WRITTEN_CASE(code_that_is_seen_throughout_is_blamed),
+		WRITTEN_CASE(code_that_is_seen_once_among_system_calls_is_not_blamed),
 		WRITTEN_CASE(a_sample_of_a_stalls_last_moment_counts_for_nothing),
 		WRITTEN_CASE(a_pause_inside_a_call_is_not_the_kernels),
 		WRITTEN_CASE(a_long_fault_or_interrupt_counts_unless_the_watcher_was_paused_too),

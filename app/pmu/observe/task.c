@@ -161,6 +161,15 @@ task_is_frozen(struct task task)
 }
 
 bool
+task_is_in_epoll(struct task task)
+{
+	char text[128];
+
+	task_file(task, "wchan", text, sizeof(text));
+	return strstr(text, "ep_poll") != NULL || strstr(text, "epoll") != NULL;
+}
+
+bool
 task_is_traced(struct task task)
 {
 	char text[512];

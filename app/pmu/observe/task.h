@@ -54,6 +54,7 @@ struct task_sleep {
 bool task_sleep(struct task task, struct task_sleep *sleep);
 
 bool task_is_frozen(struct task task);
+bool task_is_in_epoll(struct task task);
 bool task_is_traced(struct task task);
 
 /* A CPU's time as the timer has sampled it, in steps of CPU_TIME_STEP_NS. */

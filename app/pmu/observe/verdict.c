@@ -193,6 +193,14 @@ may_be_faults(const struct watched *watched, const struct finding *finding)
 	       (cause == PMU_CAUSE_BLOCKED || cause == PMU_CAUSE_KERNEL || cause == PMU_CAUSE_CODE);
 }
 
+/* A sample that falls between two system calls stands for far more time than the code had. */
+static bool
+may_be_calls(const struct tally *tally, const struct share *cause)
+{
+	return cause->cause == PMU_CAUSE_CODE &&
+	       cause->ticks < 3 * shares_of(&tally->shares, SUSPECT_IN_KERNEL).ticks;
+}
+
 void
 verdict_reach(struct watch *watch, struct watched *watched, struct tally *tally,
 	      struct finding *finding)
@@ -217,6 +225,7 @@ verdict_reach(struct watch *watch, struct watched *watched, struct tally *tally,
 	}
 	/* One other cause could have had all of that, and the second all that has no records. */
 	if (finding->cause.ticks < unexplained || may_be_faults(watched, finding) ||
+	    may_be_calls(tally, &finding->cause) ||
 	    finding->cause.ticks < second + shares_of(&tally->shares, SUSPECT_UNSEEN).ticks)
 		finding->cause = (struct share){ PMU_CAUSE_UNKNOWN };
 	if (lacks_records(watched, tally, stall)) {

@@ -4,7 +4,8 @@
 
 /*
  * Without privilege, a sleep that no look has caught could be a call that blocked or a stop. But a
- * stop wakes every thread of the process, also those that have nothing else to wake for.
+ * stop wakes every thread of the process, also those that have nothing else to wake for. A
+ * freezer may leave most as they are, but wakes one that is in epoll, as EAL's for interrupts is.
  */
 
 #include <dirent.h>
@@ -77,20 +78,29 @@ witnesses_update(struct watch *watch, bool chooses)
 	if (chooses)
 		choose(watch);
 	for (unsigned int i = 0; !chooses && i < watch->nb_witnesses; i++)
-		has_stirred(watch, &watch->witnesses[i]);
+		watch->witnesses[i].is_restless = has_stirred(watch, &watch->witnesses[i]);
 }
 
 enum pmu_cause
 witnesses_ask(struct watch *watch, const struct watched *watched)
 {
 	unsigned int stirred = 0;
+	bool may_be_frozen = false;
 
-	for (unsigned int i = 0; i < watch->nb_witnesses; i++)
-		stirred += has_stirred(watch, &watch->witnesses[i]);
+	for (unsigned int i = 0; i < watch->nb_witnesses; i++) {
+		struct witness *witness = &watch->witnesses[i];
+		struct task task = { watch->pid, witness->tid };
+
+		if (!has_stirred(watch, witness))
+			continue;
+		stirred++;
+		may_be_frozen |= !witness->is_restless && task_is_in_epoll(task);
+	}
 	if (stirred == watch->nb_witnesses && stirred > 1)
 		return PMU_CAUSE_STOPPED;
 	/* One may have had work of its own. A debugger can stop a single thread. */
-	if (2 * stirred > watch->nb_witnesses || task_is_traced(watched->probes.task))
+	if (2 * stirred > watch->nb_witnesses || may_be_frozen ||
+	    task_is_traced(watched->probes.task))
 		return PMU_CAUSE_UNKNOWN;
 	return PMU_CAUSE_BLOCKED;
 }

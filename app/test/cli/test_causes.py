@@ -96,9 +96,7 @@ def holds(plant, level):
     excused, best = set(), {}
     for _ in range(4):
         marks = plant()
-        # A known limit: with no privilege, a freeze that no look has caught passes for a sleep.
-        wrong = [mark for mark in planted.wrong(marks) if level == "root" or
-                 (mark.name, mark.us, mark.line["cause"]) != ("freezer", 300, "blocked")]
+        wrong = planted.wrong(marks)
         plantings = {(mark.name, mark.us) for mark in wrong}
         assert not plantings & excused, "\n".join(map(str, wrong))
         excused |= plantings
