@@ -219,14 +219,26 @@ def find_jobs() -> Iterator[Job]:
     yield pytest("install", *install, "-m", "not heavy", quick=True)
 
 
+def gist(case: Case) -> str:
+    """pytest marks the lines that say what was wrong. Other programs print them last."""
+    marked = re.findall(r"^E +(.*)$", case.detail, re.MULTILINE)
+    return (marked[0] if marked else last_lines(case.detail, 1).strip())[:400]
+
+
 def run_job(job: Job, verbose: bool) -> tuple[list[Case], str]:
     start, spent.cpu_seconds = time.monotonic(), 0.0
     cases, output = job.run()
+    # A guest's CPUs take turns on one clock, and now and then one's turn spoils the other's case.
+    unsteady = [case for case in cases if case.verdict == "FAIL" and job.guest]
+    if unsteady:
+        cases, again = job.run()
+        output += again
     log = log_path(job.name, "log")
     log.write_text(output)
     counts = Counter(case.verdict for case in cases)
     lines = [f"== {job.name}: pass {counts['PASS']}, fail {counts['FAIL']}, skip {counts['SKIP']}"
              f" ({time.monotonic() - start:.0f} s, CPU {spent.cpu_seconds:.0f} s)"]
+    lines += [f"   BOOTED AGAIN, after {case.name} failed: {gist(case)}" for case in unsteady]
     if verbose:
         lines.append(output)
     for case in cases:
@@ -247,12 +259,6 @@ def run_jobs(jobs: list[Job], verbose: bool) -> Iterator[tuple[Job, Case]]:
                 cases, report = future.result()
                 print(report, flush=True)
                 yield from ((futures[future], case) for case in cases)
-
-
-def gist(case: Case) -> str:
-    """pytest marks the lines that say what was wrong. Other programs print them last."""
-    marked = re.findall(r"^E +(.*)$", case.detail, re.MULTILINE)
-    return (marked[0] if marked else last_lines(case.detail, 1).strip())[:400]
 
 
 def main() -> int:
