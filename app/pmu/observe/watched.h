@@ -102,6 +102,7 @@ struct watch {
 	struct witness {
 		pid_t tid;
 		uint64_t turns;
+		bool is_in_epoll;
 		bool is_restless; /* It woke in the last round, with no stall to explain that. */
 	} witnesses[MAX_WITNESSES];
 	struct turns *turns[CPU_SETSIZE];

@@ -45,6 +45,7 @@ choose(struct watch *watch)
 		    task_status(task).state != 'S')
 			continue;
 		next.turns = task_schedule(task).turns;
+		next.is_in_epoll = task_is_in_epoll(task);
 		for (unsigned int at = 0; at < watch->nb_witnesses; at++)
 			if (next.turns < watch->witnesses[at].turns) {
 				struct witness busier = watch->witnesses[at];
@@ -89,12 +90,11 @@ witnesses_ask(struct watch *watch, const struct watched *watched)
 
 	for (unsigned int i = 0; i < watch->nb_witnesses; i++) {
 		struct witness *witness = &watch->witnesses[i];
-		struct task task = { watch->pid, witness->tid };
 
 		if (!has_stirred(watch, witness))
 			continue;
 		stirred++;
-		may_be_frozen |= !witness->is_restless && task_is_in_epoll(task);
+		may_be_frozen |= witness->is_in_epoll && !witness->is_restless;
 	}
 	if (stirred == watch->nb_witnesses && stirred > 1)
 		return PMU_CAUSE_STOPPED;
