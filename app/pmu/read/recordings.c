@@ -250,22 +250,6 @@ is_copy(struct recordings *all, const struct file *file, const struct file *earl
 	return true;
 }
 
-/* The index may have forgotten a recording of which a part remains. */
-static bool
-is_forgotten(const struct recordings *all, const char *recording)
-{
-	for (size_t i = 0; i < all->nb_summaries; i++) {
-		const json_t *index = all->files.at[i]->facts.index, *part;
-		size_t at;
-
-		json_array_foreach(json_object_get(index, "parts"), at, part)
-			if (strcmp(get_text(part, "recording"), recording) == 0)
-				return json_object_get(json_object_get(index, "folded"),
-						       recording) == NULL;
-	}
-	return false;
-}
-
 static bool
 has_segment_of(const struct recordings *all, const char *recording)
 {
@@ -296,9 +280,8 @@ warn_of_gap(struct recordings *all, const struct file *file, const struct file *
 	struct pmu_segment_name before = file->name;
 
 	if (before.number-- > 0 && !is_folded(all, &before) &&
-	    (earlier == NULL || earlier->group != file->group ?
-		     !is_forgotten(all, before.recording) :
-		     earlier->facts.segment.number != before.number))
+	    (earlier == NULL || earlier->group != file->group ||
+	     earlier->facts.segment.number != before.number))
 		RUN_WARN(all->run, "segments-missing",
 			 "The {segment|segments} before {names} {is|are} missing, and so are "
 			 "{its|their} "

@@ -173,6 +173,14 @@ def test_an_empty_segment_is_left_for_its_writer_to_lock_but_not_for_good(build,
     assert empty.exists() == stays
 
 
+def test_many_names_do_not_make_their_interval_too_large(pmu, build, tmp_path):
+    batches, items = stored.run(3)
+    batches[1] = stored.text_of({"type": "region", "id": i, "name": f"r{i:0>50}"}
+                                for i in range(1, 400)) + batches[1]
+    assert len(batches[1]) > 32 << 10 and not stored.write(build, tmp_path, batches, "128K").errors
+    assert total(pmu.json("report", tmp_path)) == sum(items)
+
+
 def test_only_our_own_files_are_deleted(pmu, build, tmp_path):
     stored.write(build, tmp_path, stored.run(3, pid=9)[0])
     ours = "pmu-20200101T000000Z-1-0"
@@ -207,7 +215,7 @@ def test_an_interval_that_is_too_large_for_the_limit_is_named(pmu, build, tmp_pa
 
 def test_a_line_that_cannot_be_folded_is_named(pmu, build, tmp_path):
     batches, _ = stored.run(20, 3600)
-    batches.insert(1, stored.batch(NOON, 0, [{"type": "novel", "count": 1}]))
+    batches.insert(1, stored.batch(NOON, 0, [{"type": "novel", "count": 1, "why": "x"}]))
     stored.write(build, tmp_path, batches, age="1h")
     assert warns(pmu.json("report", tmp_path), "their figures are missing: novel")
 
@@ -357,13 +365,14 @@ def test_a_lost_end_is_still_warned_of_when_the_rest_is_in_the_summary(pmu, buil
     assert warns(pmu.json("report", tmp_path), "The end of pmu-") == is_lost
 
 
-def test_a_slow_recording_among_very_many_restarts_has_no_gap(pmu, build, tmp_path):
+@pytest.mark.parametrize("later", [DAY, 3600 * SECOND])
+def test_a_slow_recording_among_very_many_restarts_has_no_gap(pmu, build, tmp_path, later):
     batches, items = stored.run(8, 600)
     with feeding(build, tmp_path, "128K") as feed:
         for batch in batches[:-1]:
             feed(batch)
         for i in range(200):
-            more, packets = stored.run(1, start=NOON + DAY + i * 600 * SECOND, pid=7, seed=i)
+            more, packets = stored.run(1, start=NOON + later + i * 600 * SECOND, pid=7, seed=i)
             stored.write(build, tmp_path, more, "128K")
             items += packets
         report = pmu.json("report", tmp_path)

@@ -331,10 +331,13 @@ summary_room(const struct listing *listing)
 static int
 replace_summary(const struct listing *listing, struct pmu_summary *summary)
 {
-	int fd = new_file(listing);
+	int ret = 0, fd;
 
-	return commit(listing, fd, PMU_SUMMARY_NAME, fd < 0 ? fd : pmu_summary_write(summary, fd, summary_room(listing))) ?:
-		       1;
+	for (size_t i = 0; ret == 0 && i < listing->count; i++)
+		ret = pmu_summary_remember(summary, listing->segments[i].recording);
+	fd = ret ?: new_file(listing);
+	ret = fd < 0 ? fd : pmu_summary_write(summary, fd, summary_room(listing));
+	return commit(listing, fd, PMU_SUMMARY_NAME, ret) ?: 1;
 }
 
 /* It is not deleted, since a report may still read some of it. */

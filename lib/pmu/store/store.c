@@ -45,6 +45,7 @@ struct batch {
 	int64_t start; /* Of its interval, or 0 if it has none. */
 	char *text;
 	size_t len;
+	size_t names_len; /* Of the lines before its interval. */
 };
 
 struct pmu_store {
@@ -133,12 +134,10 @@ make_room(struct pmu_store *store)
 		store->has_waited |= ret == -EWOULDBLOCK && now > deadline;
 		if (ret == -EWOULDBLOCK && !store->has_waited)
 			usleep(RETRY_US);
-		else if (ret <= 0)
+		else if (ret <= 0 || now > deadline)
 			return pmu_folder_has_room(folder, true) > 0 ? 0 :
-			       ret == 0 || ret == -EWOULDBLOCK	     ? NO_ROOM :
+			       ret >= 0 || ret == -EWOULDBLOCK	     ? NO_ROOM :
 								       ret;
-		else if (now > deadline)
-			return 0;
 		now = pmu_now_ns(CLOCK_MONOTONIC);
 		note_progress(now);
 	}
@@ -374,7 +373,6 @@ fill_batch(struct pmu_store *store, const json_t *lines, struct batch *batch)
 {
 	FILE *f = open_memstream(&batch->text, &batch->len);
 	int ret = f != NULL ? 0 : -ENOMEM;
-	size_t seen = 0;
 
 	for (size_t i = 0; ret == 0 && i < json_array_size(lines); i++) {
 		const json_t *line = json_array_get(lines, i);
@@ -386,12 +384,15 @@ fill_batch(struct pmu_store *store, const json_t *lines, struct batch *batch)
 		}
 		ret = fflush(f) != 0 ? -ENOMEM :
 				       look_over(store, batch->text, batch->text + batch->len, 0);
-		seen = batch->len;
+		batch->names_len = batch->len;
 		ret = ret ?: write_interval_line(store, line, batch, f);
 	}
 	if ((f != NULL && fclose(f) != 0) || batch->text == NULL)
 		return -ENOMEM;
-	return ret ?: look_over(store, batch->text + seen, batch->text + batch->len, batch->start);
+	if (ret < 0)
+		return ret;
+	return look_over(store, batch->text + batch->names_len, batch->text + batch->len,
+			 batch->start);
 }
 
 static int
@@ -402,8 +403,9 @@ enqueue(struct pmu_store *store, const json_t *lines)
 	int ret = batch != NULL ? fill_batch(store, lines, batch) : -ENOMEM;
 
 	/* The reason goes in its place, for whoever reads the folder and has not seen the log. */
-	if (ret == 0 && most > 0 && batch->len > most / 4) {
-		batch->len = snprintf(batch->text, batch->len, UNWRITTEN,
+	if (ret == 0 && most > 0 && batch->start != 0 && batch->len - batch->names_len > most / 4) {
+		batch->len = batch->names_len +
+			     snprintf(batch->text + batch->names_len, most / 4, UNWRITTEN,
 				      "an interval took over a quarter of the size limit");
 		batch->start = 0;
 		ret = TOO_LARGE;

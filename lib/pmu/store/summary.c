@@ -348,10 +348,6 @@ note_gap(struct pmu_summary *summary, const struct pmu_segment_name *name)
 
 	if ((json_int_t)name->number == (last != NULL ? json_integer_value(last) + 1 : 0))
 		return 0;
-	/* The index may have forgotten a recording of which a part remains. */
-	for (size_t i = 0; last == NULL && i < summary->nb_parts; i++)
-		if (strcmp(summary->parts[i].recording, name->recording) == 0)
-			return 0;
 	return json_object_set_new(summary->index, "has_gaps", json_true()) < 0 ? -ENOMEM : 0;
 }
 
@@ -373,9 +369,10 @@ note_ending(struct pmu_summary *summary, const char *recording, bool is_unfinish
 static bool
 promises_more(const json_t *line)
 {
+	const struct pmu_line_kind *kind = pmu_kind_of(line);
+
 	return json_object_get(line, "continues") != NULL ||
-	       (json_object_get(line, "why") != NULL &&
-		strcmp(pmu_kind_of(line)->type, "unwritten") == 0);
+	       (kind != NULL && strcmp(kind->type, "unwritten") == 0);
 }
 
 int
@@ -411,8 +408,6 @@ pmu_summary_take(struct pmu_summary *summary, struct pmu_reader *reader, const j
 	if (ret == 0 && draft.fold != NULL)
 		ret = draft_finish(&draft, summary, draft.place);
 	draft_clear(&draft);
-	/* Put in anew, so that it is the last to be forgotten. */
-	json_object_del(folded, name->recording);
 	if (ret == 0 && json_object_set_new(folded, name->recording,
 					    json_integer((json_int_t)name->number)) < 0)
 		ret = -ENOMEM;
@@ -591,6 +586,17 @@ copy_part(const struct pmu_summary *summary, const struct pmu_part *part, int fd
 		done += len;
 	}
 	return ret;
+}
+
+int
+pmu_summary_remember(struct pmu_summary *summary, const char *recording)
+{
+	json_t *folded = json_object_get(summary->index, "folded");
+	json_t *last = json_incref(json_object_get(folded, recording));
+
+	/* The keys keep their order, and the first are the first to be forgotten. */
+	json_object_del(folded, recording);
+	return last != NULL && json_object_set_new(folded, recording, last) < 0 ? -ENOMEM : 0;
 }
 
 int

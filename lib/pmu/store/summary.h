@@ -39,6 +39,9 @@ bool pmu_summary_is_too_large(const struct pmu_summary *summary, uint64_t size);
 /* Give up the least that makes it smaller. -ENOSPC if there is nothing left to give up. */
 int pmu_summary_shrink(struct pmu_summary *summary, uint64_t size);
 
+/* The index has room for only so many recordings. Make this one the last that it forgets. */
+int pmu_summary_remember(struct pmu_summary *summary, const char *recording);
+
 int pmu_summary_write(struct pmu_summary *summary, int fd, uint64_t size);
 
 #endif /* PMU_STORE_SUMMARY_H */
