@@ -272,7 +272,7 @@ configure_sparse(void)
 	unsigned long n;
 	char *end;
 
-	default_sparse = 1;
+	rte_atomic_store_explicit(&default_sparse, 1, rte_memory_order_relaxed);
 	if (text == NULL)
 		return;
 	n = strtoul(text, &end, 10);
@@ -280,7 +280,7 @@ configure_sparse(void)
 		PMU_LOG(ERR,
 			"RTE_PMU_SPARSE takes a number from 1 to 2^30. Every call is measured.");
 	else
-		default_sparse = n;
+		rte_atomic_store_explicit(&default_sparse, n, rte_memory_order_relaxed);
 }
 
 void
@@ -291,7 +291,7 @@ pmu_regions_configure(void)
 	configure_sparse();
 	if (pmu_setting_switch("RTE_PMU_ORDERED", &ordered) < 0)
 		PMU_LOG(ERR, "%s Readings are ordered.", rte_pmu_last_error());
-	unordered = !ordered;
+	rte_atomic_store_explicit(&unordered, !ordered, rte_memory_order_relaxed);
 }
 
 void
@@ -299,8 +299,9 @@ pmu_regions_clear(void)
 {
 	unsigned int end = pmu_regions_end();
 
-	nb_regions = nb_extra = 0;
-	pmu_own_regions_exist = false;
+	rte_atomic_store_explicit(&nb_regions, 0, rte_memory_order_relaxed);
+	rte_atomic_store_explicit(&nb_extra, 0, rte_memory_order_relaxed);
+	rte_atomic_store_explicit(&pmu_own_regions_exist, false, rte_memory_order_relaxed);
 	for (unsigned int id = 0; id < end; id++) {
 		for (unsigned int span = 1; regions[id] != NULL && span < regions[id]->nb_spans;
 		     span++)
@@ -308,7 +309,9 @@ pmu_regions_clear(void)
 		free(regions[id]);
 		regions[id] = NULL;
 	}
-	while (nb_lap_handles > 1)
-		free(lap_names[--nb_lap_handles]);
+	for (unsigned int i =
+		     rte_atomic_exchange_explicit(&nb_lap_handles, 1, rte_memory_order_relaxed);
+	     i > 1; i--)
+		free(lap_names[i - 1]);
 	pmu_regions_configure();
 }
