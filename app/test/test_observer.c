@@ -148,6 +148,10 @@ a_sample_of_a_stalls_last_moment_counts_for_nothing(void)
 {
 	see_code(START + 790 * US);
 	ASSERT_CAUSE(800 * US, PMU_CAUSE_UNKNOWN);
+	/* Taking it lasts as long, however short a stall may be. */
+	watch->stall_ticks = 10 * US;
+	ASSERT_CAUSE(800 * US, PMU_CAUSE_UNKNOWN);
+	ASSERT_CAUSE(900 * US, PMU_CAUSE_CODE);
 	return TEST_SUCCESS;
 }
 

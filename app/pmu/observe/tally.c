@@ -12,6 +12,10 @@
 /* A CPU with no tick may count stolen time a second late. */
 #define ROUNDS_TO_COUNT_STEAL 8
 
+/* A sample holds its thread up for as long as this, also when the stall was over as it was taken.
+ */
+#define SAMPLE_NS 50000
+
 struct division {
 	struct watch *watch;
 	struct watched *watched;
@@ -129,10 +133,13 @@ divide_on(struct division *division, const struct span *span)
 static bool
 vouches(const struct division *division, const struct glimpse *glimpse)
 {
-	uint64_t margin = glimpse->cause == PMU_CAUSE_CODE ? division->watch->stall_ticks / 2 : 0;
+	uint64_t half = division->watch->stall_ticks / 2;
+	uint64_t margin = glimpse->cause == PMU_CAUSE_CODE ?
+				  RTE_MAX(half, watch_ticks(division->watch, SAMPLE_NS)) :
+				  0;
 	struct stretch stall = division->tally->covers;
 
-	if (glimpse->poked != 0 && glimpse->poked < stall.start + division->watch->stall_ticks / 2)
+	if (glimpse->poked != 0 && glimpse->poked < stall.start + half)
 		return false;
 	return glimpse->tsc >= stall.start && glimpse->tsc + margin <= stall.end;
 }
