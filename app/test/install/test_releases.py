@@ -254,23 +254,27 @@ def differences(was, now, path="report"):
         yield f"{path} was {was!r:.200}, and is {now!r:.200}"
 
 
-def by_function(report):
-    """A later release may name more, as in the vDSO, and leaves off a symbol's version."""
+def by_function(report, inlining):
+    """A later release may name more, as in the vDSO, and leaves off a symbol's version. In a module
+    that has debug information, it gives inlined functions their own part of the samples."""
     for key in "functions", "function_totals":
         rows, report[key] = report[key], {}
         for row in rows:
             module = report[key].setdefault(
                 f"{row.get('pid')} {row.get('lcore')} {row['module']}", {"all samples": 0})
             module["all samples"] += row["samples"]
-            if (name := row.pop("function").partition("@")[0]) != "[unknown]":
+            name = row.pop("function").partition("@")[0]
+            if name != "[unknown]" and row["module"] not in inlining:
                 module[name] = row
     return report
 
 
 def check_same_report(old, new, stored):
-    was = by_function(old.report(stored))
+    now = new.report(stored)
+    inlining = {row["module"] for row in now["functions"] if row["inlined_in"]}
+    was = by_function(old.report(stored), inlining)
     assert was["regions"] or was["counters"]
-    assert list(differences(was, by_function(new.report(stored)))) == []
+    assert list(differences(was, by_function(now, inlining))) == []
 
 
 def test_a_changed_figure_a_lost_key_and_a_lost_row_are_differences():
