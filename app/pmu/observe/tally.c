@@ -12,8 +12,7 @@
 /* A CPU with no tick may count stolen time a second late. */
 #define ROUNDS_TO_COUNT_STEAL 8
 
-/* A sample holds its thread up for as long as this, also when the stall was over as it was taken.
- */
+/* A sample holds its thread up for so long, even if the stall was over as it was taken. */
 #define SAMPLE_NS 50000
 
 struct division {

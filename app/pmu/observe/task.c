@@ -146,27 +146,35 @@ task_sleep(struct task task, struct task_sleep *sleep)
 	return count >= 3;
 }
 
-bool
-task_is_frozen(struct task task)
+/* Whether the kernel's function that it sleeps in has one of these in its name. */
+static bool
+sleeps_in(struct task task, const char *const *places)
 {
-	/* Where each version of cgroups holds a task. The last has the second inlined. */
-	static const char *const places[] = { "refrigerator", "do_freezer_trap", "get_signal" };
 	char text[128];
 
 	task_file(task, "wchan", text, sizeof(text));
-	for (size_t i = 0; i < RTE_DIM(places); i++)
-		if (strstr(text, places[i]) != NULL)
+	for (; *places != NULL; places++)
+		if (strstr(text, *places) != NULL)
 			return true;
 	return false;
 }
 
 bool
+task_is_frozen(struct task task)
+{
+	/* Where each version of cgroups holds a task. The last has the second inlined. */
+	static const char *const places[] = { "refrigerator", "do_freezer_trap", "get_signal",
+					      NULL };
+
+	return sleeps_in(task, places);
+}
+
+bool
 task_is_in_epoll(struct task task)
 {
-	char text[128];
+	static const char *const places[] = { "ep_poll", "epoll", NULL };
 
-	task_file(task, "wchan", text, sizeof(text));
-	return strstr(text, "ep_poll") != NULL || strstr(text, "epoll") != NULL;
+	return sleeps_in(task, places);
 }
 
 bool

@@ -114,8 +114,7 @@ struct watch {
 	bool has_new_threads;
 	/* By cause, so that a flood of one leaves room for the others. */
 	struct allowance findings[PMU_CAUSES];
-	uint64_t
-		bars[PMU_CAUSES]; /* The longest stall of this round that was past its allowance. */
+	uint64_t bars[PMU_CAUSES]; /* This round's longest stall that was past its allowance. */
 	unsigned int nb_waiting;
 	struct finding *waiting, **last;
 	unsigned int nb_threads;

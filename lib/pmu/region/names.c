@@ -297,7 +297,7 @@ pmu_regions_configure(void)
 void
 pmu_regions_clear(void)
 {
-	unsigned int end = pmu_regions_end();
+	unsigned int end = pmu_regions_end(), laps;
 
 	rte_atomic_store_explicit(&nb_regions, 0, rte_memory_order_relaxed);
 	rte_atomic_store_explicit(&nb_extra, 0, rte_memory_order_relaxed);
@@ -309,9 +309,8 @@ pmu_regions_clear(void)
 		free(regions[id]);
 		regions[id] = NULL;
 	}
-	for (unsigned int i =
-		     rte_atomic_exchange_explicit(&nb_lap_handles, 1, rte_memory_order_relaxed);
-	     i > 1; i--)
-		free(lap_names[i - 1]);
+	laps = rte_atomic_exchange_explicit(&nb_lap_handles, 1, rte_memory_order_relaxed);
+	while (laps > 1)
+		free(lap_names[--laps]);
 	pmu_regions_configure();
 }

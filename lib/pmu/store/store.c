@@ -117,6 +117,15 @@ pmu_store_tidy(struct pmu_store *store)
 	return ret == -EWOULDBLOCK ? 0 : ret;
 }
 
+/* Tidying has gone no further, with this result. Take the room that is kept for it, if need be. */
+static int
+make_do(struct pmu_folder *folder, int tidied)
+{
+	if (pmu_folder_has_room(folder, true) > 0)
+		return 0;
+	return tidied < 0 && tidied != -EWOULDBLOCK ? tidied : NO_ROOM;
+}
+
 /* Only something unusual makes work here, since tidying leaves room for the next segment. */
 static int
 make_room(struct pmu_store *store)
@@ -126,8 +135,7 @@ make_room(struct pmu_store *store)
 	int ret = pmu_folder_has_room(folder, false);
 
 	for (used = folder->used; ret == 0; ret = pmu_folder_has_room(folder, false)) {
-		/* One that is far over a new limit and is shrinking need not hold the recording up.
-		 */
+		/* One that is far over a new limit, and is shrinking, holds nothing up. */
 		if (now > deadline && used > folder->limits.max_size && folder->used < used)
 			return 0;
 		ret = tidy(store);
@@ -135,9 +143,7 @@ make_room(struct pmu_store *store)
 		if (ret == -EWOULDBLOCK && !store->has_waited)
 			usleep(RETRY_US);
 		else if (ret <= 0 || now > deadline)
-			return pmu_folder_has_room(folder, true) > 0 ? 0 :
-			       ret >= 0 || ret == -EWOULDBLOCK	     ? NO_ROOM :
-								       ret;
+			return make_do(folder, ret);
 		now = pmu_now_ns(CLOCK_MONOTONIC);
 		note_progress(now);
 	}

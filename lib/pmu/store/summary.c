@@ -610,7 +610,7 @@ pmu_summary_write(struct pmu_summary *summary, int fd, uint64_t size)
 	       RTE_MIN(size / BYTES_PER_RECORDING, (uint64_t)MAX_REMEMBERED)) {
 		const char *oldest = json_object_iter_key(json_object_iter(folded));
 
-		note_ending(summary, oldest, false);
+		json_object_del(json_object_get(summary->index, "unfinished"), oldest);
 		json_object_del(folded, oldest);
 	}
 	ret = write_index(summary, fd, &place);
